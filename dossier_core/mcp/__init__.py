@@ -1,0 +1,1 @@
+"""The MCP tools and the two ways to reach them: the app's HTTP endpoint and stdio."""

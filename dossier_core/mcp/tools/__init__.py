@@ -1,0 +1,8 @@
+"""The tools, by subject. Each parses its arguments, calls one use case and returns its result."""
+
+from dossier_core.mcp.tool import Tool
+from dossier_core.mcp.tools import conflicts, dossiers
+
+TOOLS = {
+    found.name: found for module in (dossiers, conflicts) for found in vars(module).values() if isinstance(found, Tool)
+}

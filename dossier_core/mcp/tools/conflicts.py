@@ -1,0 +1,41 @@
+"""Settling conflicts."""
+
+from typing import Any
+
+from pydantic import Field
+
+from dossier_core.mcp.tool import Arguments, tool
+from dossier_core.mcp.tools.dossiers import FieldArguments
+from dossier_core.model.errors import invalid
+from dossier_core.model.result import Result
+from dossier_core.service import conflicts
+from dossier_core.service.context import Context
+
+
+class ResolutionArguments(Arguments):
+    keep: str = Field(default="", description="current, proposed or both")
+    distilled_state_markdown: str | None = Field(default=None, description="The settled body")
+    frontmatter_updates: FieldArguments = FieldArguments()
+    base_revision: str = Field(default="", description="The revision that the conflict was shown against")
+
+
+class ConflictArguments(Arguments):
+    id: str = Field(default="", description="The dossier's slug or id. Leave out to list every conflict")
+    conflict_id: str = ""
+    resolution: str | ResolutionArguments = Field(default="", description="current, proposed, both, or an object")
+
+
+@tool()
+def dossier_conflict(ctx: Context, args: ConflictArguments) -> Result[Any]:
+    """List open conflicts; with `conflict_id`, show what is in dispute; with `resolution` too, settle it.
+    The choice is the person's: ask them first."""
+    given = ResolutionArguments(keep=args.resolution) if isinstance(args.resolution, str) else args.resolution
+    if not args.conflict_id:
+        if args.resolution:
+            raise invalid("Name the conflict_id that this resolution is for.")
+        return conflicts.list_conflicts(ctx, args.id)
+    if not args.resolution:
+        return conflicts.show_conflict(ctx, args.id, args.conflict_id)
+    fields = given.frontmatter_updates.given()
+    resolution = conflicts.Resolution(given.keep, given.distilled_state_markdown, fields, given.base_revision)
+    return conflicts.resolve(ctx, args.id, args.conflict_id, resolution)

@@ -1,0 +1,132 @@
+"""Listing, reading, saving and creating dossiers."""
+
+from pydantic import Field
+
+from dossier_core.mcp.tool import Arguments, Id, tool
+from dossier_core.model.artifact import SUFFIXES, TYPES, NewArtifact
+from dossier_core.model.errors import invalid
+from dossier_core.model.fields import STATUSES
+from dossier_core.model.result import Result
+from dossier_core.model.sections import SectionEdit
+from dossier_core.service import listing, promoting, reading, saving
+from dossier_core.service.commit import Saved
+from dossier_core.service.context import Context
+
+
+class ListArguments(Arguments):
+    status: str = Field(default="", description=f"{', '.join(STATUSES)} or all. Default: the first three")
+    lead: str = Field(default="", description="A lead's name, or unassigned")
+    limit: int = 50
+    offset: int = 0
+
+
+@tool(read_only=True)
+def dossier_list(ctx: Context, args: ListArguments) -> Result[list[listing.Listed]]:
+    """List dossiers (durable topics) in priority order, with status, lead, next action and open questions."""
+    return listing.list_dossiers(ctx, args.status, args.lead, args.limit, args.offset)
+
+
+class RecallArguments(Arguments):
+    id: Id
+    section: str = Field(default="", description="Only the section with this heading")
+    page: int = 1
+
+
+@tool(read_only=True)
+def dossier_recall(ctx: Context, args: RecallArguments) -> Result[reading.Recall]:
+    """Read a dossier's distilled state, fields, revision and list of sources, without binding the session to it.
+    A state over 150,000 characters comes in pages."""
+    return reading.recall(ctx, args.id, args.section, args.page)
+
+
+class SectionArguments(Arguments):
+    heading: str = Field(description="A `##` heading, such as Findings. It is created if missing")
+    append: str | None = None
+    replace: str | None = None
+
+    def edit(self) -> SectionEdit:
+        if (self.append is None) == (self.replace is None):
+            raise invalid(f'Give the section "{self.heading}" either append or replace.')
+        return SectionEdit(self.heading, self.append or self.replace or "", self.replace is not None)
+
+
+class ArtifactArguments(Arguments):
+    type: str = Field(default="source_snapshot", description=", ".join(TYPES))
+    title: str
+    content_format: str = Field(default="markdown", description=", ".join(SUFFIXES))
+    content: str
+    provenance: dict[str, str] | str = Field(default="", description='Where it came from: {"origin": …, "url": …}')
+    ref: str = Field(default="", description="A label by which this same save cites it: [src:@label#L2-L5]")
+
+    def artifact(self) -> NewArtifact:
+        given = self.provenance
+        provenance = given if isinstance(given, dict) else {"origin": given} if given else {}
+        return NewArtifact(self.title, self.content, self.type, self.content_format, provenance, self.ref)
+
+
+class FieldArguments(Arguments):
+    name: str | None = None
+    status: str | None = Field(default=None, description=", ".join(STATUSES))
+    lead: str | None = None
+    next_action: str | None = None
+    open_questions: list[str] | str | None = Field(default=None, description="The whole list")
+    importance: str | None = Field(default=None, description="high or low")
+    urgency: str | None = Field(default=None, description="high or low")
+    due_date: str | None = Field(default=None, description="YYYY-MM-DD, tomorrow, friday, +2w, 12 Jan")
+
+    def given(self) -> dict[str, object]:
+        return self.model_dump(include=set(FieldArguments.model_fields), exclude_none=True)
+
+
+class SaveArguments(Arguments):
+    id: Id
+    base_revision: str = Field(default="", description="The revision you last read. Appending needs none")
+    distilled_state_markdown: str | None = Field(default=None, description="The whole new body")
+    sections: list[SectionArguments] = []
+    frontmatter_updates: FieldArguments = FieldArguments()
+    artifacts: list[ArtifactArguments] = []
+
+
+@tool(always_load=True)
+def dossier_save(ctx: Context, args: SaveArguments) -> Result[Saved]:
+    """Save to a dossier; no confirmation is needed. Prefer `sections` (append never conflicts) to a whole body.
+    Archive sources in `artifacts` and cite them in the same call by `ref`. What others changed meanwhile is
+    merged; a real clash is kept as a conflict for the person, so nothing is lost."""
+    edits = [section.edit() for section in args.sections]
+    artifacts = [artifact.artifact() for artifact in args.artifacts]
+    fields = args.frontmatter_updates.given()
+    request = saving.SaveRequest(args.base_revision, args.distilled_state_markdown, edits, fields, artifacts)
+    return saving.save(ctx, args.id, request)
+
+
+class UpdateArguments(FieldArguments):
+    id: Id
+    base_revision: str = ""
+
+
+@tool()
+def dossier_update(ctx: Context, args: UpdateArguments) -> Result[Saved]:
+    """Change a dossier's fields and nothing else. An empty text clears the lead, next action or due date."""
+    return saving.update(ctx, args.id, args.given(), args.base_revision)
+
+
+class MaterialArguments(Arguments):
+    from_file_path: str = Field(default="", description="A text file to archive as a source")
+    session_content: str = Field(default="", description="Text to archive as a source")
+
+    def material(self, ctx: Context, title: str = "") -> promoting.Material:
+        file = ctx.path(self.from_file_path) if self.from_file_path else None
+        return promoting.Material(file, self.session_content, title)
+
+
+class PromoteArguments(MaterialArguments):
+    name: str
+    distilled_state_markdown: str = ""
+    lead: str = ""
+    force: bool = Field(default=False, description="Create it even if it looks like an existing dossier")
+
+
+@tool()
+def dossier_promote(ctx: Context, args: PromoteArguments) -> Result[Saved]:
+    """Create a dossier for a new topic."""
+    return promoting.promote(ctx, args.name, args.distilled_state_markdown, args.material(ctx), args.lead, args.force)

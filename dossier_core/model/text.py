@@ -1,0 +1,62 @@
+"""Users' text: comparing it, splitting it and showing it safely."""
+
+import re
+import unicodedata
+
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+# Only the marks that Latin, Greek and Cyrillic use as accents: in other scripts a mark changes the word.
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_STROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def lines(text: str) -> list[str]:
+    """Lines with their ends. Unlike `str.splitlines`, only a line feed ends one, as in citations and editors."""
+    return _LINE.findall(text)
+
+
+def fold(text: str) -> str:
+    """The form in which case and accents do not count."""
+    if text.isascii():
+        return text.lower()
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
+    return unicodedata.normalize("NFC", bare).translate(_STROKED)
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def name_key(name: str) -> str:
+    """Equal for spellings that differ only in case or spacing."""
+    return unicodedata.normalize("NFC", one_line(name)).casefold()
+
+
+def printable(text: str) -> str:
+    """Text in which control characters are visible instead of being obeyed by the terminal."""
+    return _CONTROL.sub(_picture, text.replace("\r\n", "\n"))
+
+
+def _picture(match: re.Match[str]) -> str:
+    code = ord(match[0])
+    return chr(0x2400 + code) if code < 0x20 else "\ufffd"
+
+
+def clip(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 1].rstrip() + "…"
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def match_rank(query: str, text: str) -> int | None:
+    """How well a typed query fits, both folded: lower is better, and None is no fit."""
+    words = query.split()
+    if not all(word in text for word in words):
+        return None
+    if text == query:
+        return 0
+    if text.startswith(query):
+        return 1
+    return 2 if all(f" {word}" in f" {text}" for word in words) else 3

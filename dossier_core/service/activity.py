@@ -1,0 +1,28 @@
+"""What just happened to a dossier, for the app's status line."""
+
+from datetime import datetime
+
+from dossier_core.service.commit import observe
+from dossier_core.service.context import Context
+
+_VERBS = {
+    "create": "created",
+    "promote": "created",
+    "archived": "archived",
+    "link": "added a source to",
+    "conflict_created": "hit a conflict on",
+    "conflict_resolved": "settled a conflict on",
+}
+
+
+def activity(ctx: Context, folder_name: str) -> tuple[datetime, str] | None:
+    """The latest change, unless the caller made it. A hand edit goes on the record now, before another replaces it."""
+    folder = ctx.store.folder(folder_name)
+    with folder.lock(patience=1):
+        observe(ctx, folder, current := folder.read())
+        entry = folder.audit.latest()
+    if not entry or entry.actor == ctx.actor:
+        return None
+    if entry.event in ("external_edit", "adopted"):
+        return ctx.store.now(), f"{current.fields.name} changed on disk"
+    return entry.ts, f"{entry.actor or 'someone'} {_VERBS.get(entry.event, 'saved')} {current.fields.name}"

@@ -1,0 +1,35 @@
+"""Warnings about a body: its size and its citations."""
+
+from dossier_core.model import citations
+from dossier_core.service.context import Context
+from dossier_core.store import tokens
+from dossier_core.store.document import Document
+from dossier_core.store.folder import Folder
+
+_NAMED = 5
+
+
+def token_count(ctx: Context, folder: Folder, version: Document) -> tokens.TokenCount:
+    return tokens.count(version.body, ctx.store.cache / "tokens" / folder.slug)
+
+
+def size_warnings(ctx: Context, folder: Folder, version: Document) -> list[str]:
+    target = version.token_target or ctx.store.config.token_target
+    # A token is at least a byte, so most bodies need no counting.
+    if len(version.content) <= target or (counted := token_count(ctx, folder, version)).tokens <= target:
+        return []
+    return [f"The state is {counted} tokens, over its target of {target:,}. Nothing was cut; consider distilling it."]
+
+
+def dead_citations(folder: Folder, body: str) -> list[str]:
+    faults = [f"{found} ({fault})" for found in citations.find_all(body) if (fault := folder.archive.fault_in(found))]
+    return [*faults, *(f"{text} (not of the form [src:art_<id>#L4-L9])" for text in citations.malformed(body))]
+
+
+def body_warnings(ctx: Context, folder: Folder, version: Document, earlier_body: str = "") -> list[str]:
+    """What to tell the writer of a body. A save that left the body alone is not told about its citations."""
+    warnings = size_warnings(ctx, folder, version)
+    if version.body != earlier_body and (dead := dead_citations(folder, version.body)):
+        more = f"; and {len(dead) - _NAMED} more" if len(dead) > _NAMED else ""
+        warnings.append(f"These citations do not resolve: {'; '.join(dead[:_NAMED])}{more}.")
+    return warnings

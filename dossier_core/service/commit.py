@@ -1,0 +1,199 @@
+"""The one path by which a dossier changes."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from typing import NamedTuple
+
+from dossier_core.model import limits
+from dossier_core.model.artifact import NewArtifact
+from dossier_core.model.errors import DossierError
+from dossier_core.model.fields import Updates, describe
+from dossier_core.model.ids import new_id
+from dossier_core.model.result import Result
+from dossier_core.model.text import clip
+from dossier_core.service.context import Context
+from dossier_core.store import files
+from dossier_core.store.archive import Pending
+from dossier_core.store.audit import Entry
+from dossier_core.store.conflicts import EDIT, Conflict
+from dossier_core.store.document import Document
+from dossier_core.store.folder import Folder, Overtaken
+
+BY_HAND = "hand edit"
+_ATTEMPTS = 5
+
+
+class Edit(NamedTuple):
+    """What to make of the current version."""
+
+    updates: Updates = {}
+    body: str | None = None
+    event: str = ""  # for the audit log; by default it follows from what changed
+    message: str = ""
+    warnings: Sequence[str] = ()
+    touch: bool = True
+
+
+class Saved(NamedTuple):
+    id: str
+    slug: str
+    revision: str
+    previous_revision: str
+    artifact_ids: Sequence[str] = ()
+
+
+class Committed(NamedTuple):
+    before: Document
+    after: Document
+    result: Result[Saved]
+
+
+@contextmanager
+def staging(ctx: Context, folder: Folder, dossier_id: str, artifacts: Sequence[NewArtifact]) -> Iterator[list[Pending]]:
+    """Check and write the artifacts before the lock is taken, since a large one takes a while."""
+    with ExitStack() as stack:
+        yield [stack.enter_context(folder.archive.stage(new, dossier_id, ctx.store.now())) for new in artifacts]
+
+
+@contextmanager
+def writing(ctx: Context, folder: Folder) -> Iterator[None]:
+    """Hold a dossier's lock, and afterwards tell every process to look at it again."""
+    _ = ctx.store.config  # refuses a store that a newer Dossier has upgraded since it was opened
+    try:
+        with folder.lock():
+            yield
+    finally:
+        ctx.store.catalog.written(folder.name)
+
+
+def commit(
+    ctx: Context, folder: Folder, decide: Callable[[Document], Edit], artifacts: Sequence[Pending] = ()
+) -> Committed:
+    """Apply what `decide` makes of the version that is current under the lock. It may raise, and nothing is written."""
+    with writing(ctx, folder):
+        for _ in range(_ATTEMPTS):
+            current = folder.read()
+            with suppress(Overtaken):
+                return _write(ctx, folder, current, decide(current), artifacts)
+    raise DossierError("store_busy", f"{folder.file} keeps changing under another program. Nothing was saved.")
+
+
+def _write(ctx: Context, folder: Folder, current: Document, edit: Edit, artifacts: Sequence[Pending]) -> Committed:
+    if edit.body is not None:
+        limits.BODY.check(len(edit.body.encode()))
+    changed = current.repairs or current.fields.updated(edit.updates) != current.fields
+    new = current
+    if changed or edit.body not in (None, current.body):
+        new = current.revised(edit.updates, edit.body, ctx.store.now() if edit.touch else None)
+    warnings = [*edit.warnings, *(f"{folder.slug}: {note}." for note in current.notes)]
+    if current.repairs:
+        warnings[-1] += " The values that were read are now written down."
+    added: list[Pending] = []
+    late = None
+
+    def admit() -> None:
+        for pending in artifacts:
+            if folder.archive.admit(pending, commits=new is current and pending is artifacts[-1]):
+                added.append(pending)
+
+    try:
+        if new is not current or artifacts or edit.event:
+            observe(ctx, folder, current)
+        if new is current:
+            admit()
+        else:
+            late = folder.replace(current, new, admit)
+    except Overtaken:
+        for pending in added:
+            pending.target.rename(pending.temp)
+        raise
+    except OSError:
+        for pending in added:
+            pending.target.unlink()
+        raise
+    try:
+        if new is not current or added or edit.event:
+            message = "; ".join(filter(None, [edit.message, *describe(current.fields, new.fields)]))
+            event = edit.event or _event(current, new)
+            record(ctx, folder, new, event, message, before=current.revision, artifacts=[p.id for p in added])
+            folder.keep(new, sync=False)  # so that a later hand edit can be compared with it
+        if late is not None:
+            warnings.append(_rescue(ctx, folder, current, late))
+    except OSError as error:
+        warnings.append(f"Saved, but the audit log or history could not be written: {error.strerror}.")
+    saved = Saved(new.id, folder.slug, new.revision, current.revision, [pending.id for pending in artifacts])
+    return Committed(current, new, Result(saved, warnings))
+
+
+def _event(before: Document, after: Document) -> str:
+    if before.fields.status == after.fields.status:
+        return "save"
+    return "archived" if after.fields.status == "archived" else "status_changed"
+
+
+def record(
+    ctx: Context,
+    folder: Folder,
+    version: Document,
+    event: str,
+    message: str = "",
+    *,
+    before: str | None = None,
+    artifacts: Sequence[str] = (),
+) -> None:
+    """Add to the audit log. The caller holds the lock and has called `observe`."""
+    revisions = (version.revision if before is None else before, version.revision)
+    entry = Entry(ctx.store.now(), event, version.id, ctx.actor, ctx.session_id, *revisions, clip(message, 4000))
+    folder.audit.append(entry._replace(artifacts_added=tuple(artifacts)))
+
+
+def observe(ctx: Context, folder: Folder, current: Document) -> None:
+    """Put a version that Dossier did not write on the record. The caller holds the lock."""
+    last = folder.audit.latest(with_revision=True)
+    if last and last.after_revision == current.revision:
+        return
+    folder.keep(current)
+    previous = folder.version(last.after_revision) if last else None
+    if last and previous:
+        moment = max(last.ts, min(current.modified, ctx.store.now()))
+        message = "; ".join(describe(previous.fields, current.fields))
+        entry = Entry(moment, "external_edit", current.id, BY_HAND, message=clip(message, 4000))
+    else:
+        # The Go tool names revisions differently and keeps no copy of the current one, so nothing can be compared.
+        entry = Entry(last.ts if last else min(current.updated_at, ctx.store.now()), "adopted", current.id)
+    folder.audit.append(
+        entry._replace(before_revision=last.after_revision if last else "", after_revision=current.revision)
+    )
+
+
+def heal(ctx: Context, ref: str) -> Result[Saved]:
+    """Write down the values that are being read in place of missing or invalid ones."""
+    return commit(ctx, ctx.store.locate(ref), lambda _: Edit(message="healed", touch=False)).result
+
+
+def open_conflict(ctx: Context, folder: Folder, current: Document, proposal: Conflict) -> Conflict:
+    """Keep a proposal for a person to settle, once however often it is made. The caller holds the lock."""
+    for known in folder.conflicts.all()[0]:
+        if known._replace(id="", ts=proposal.ts, actor=proposal.actor, session=proposal.session) == proposal:
+            return known
+    conflict = proposal._replace(id=new_id("conf"))
+    observe(ctx, folder, current)
+    folder.conflicts.add(conflict)
+    event = "conflict_created" if conflict.kind == EDIT else "merge_conflict"
+    with suppress(OSError):  # the proposal is safe, and the caller has to hear of it
+        record(ctx, folder, current, event, f"Conflict {conflict.id} opened", artifacts=conflict.artifact_ids)
+    return conflict
+
+
+def _rescue(ctx: Context, folder: Folder, base: Document, content: bytes) -> str:
+    """Keep what an editor wrote into `dossier.md` at the instant that it was replaced."""
+    try:
+        edited = Document(content, folder.file, folder.slug)
+    except DossierError:
+        files.write(path := folder.path / f"dossier (conflicted copy {new_id('edit')}).md", content)
+        return f"A hand edit landed during this save and is kept as {path}."
+    folder.keep(edited)
+    fields = base.fields.changes_to(edited.fields)
+    proposal = Conflict("", base.id, EDIT, ctx.store.now(), base.revision, edited.body, fields, actor=BY_HAND)
+    conflict = open_conflict(ctx, folder, folder.read(), proposal)
+    return f"A hand edit landed during this save and is kept as conflict {conflict.id}."

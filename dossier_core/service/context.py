@@ -1,0 +1,21 @@
+"""Who is calling, and on which store."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from dossier_core.store.root import Store
+
+
+class Context(NamedTuple):
+    store: Store
+    actor: str  # as the audit log names it: app, cli, agent, hook
+    session_id: str = ""
+    connection: str = ""  # stands in for an agent whose session is unknown
+    cwd: Path | None = None  # the caller's, where that is not this process's
+
+    @property
+    def reader(self) -> str:
+        return self.session_id or self.connection
+
+    def path(self, given: str | Path) -> Path:
+        return (self.cwd or Path.cwd()) / Path(given).expanduser()

@@ -1,0 +1,58 @@
+"""Builds the sample store by replaying `assets/demo.yaml` through the real use cases, with the clock set back."""
+
+import re
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from dossier_core.model import citations
+from dossier_core.model.artifact import NewArtifact
+from dossier_core.model.errors import DossierError
+from dossier_core.model.ids import slugify
+from dossier_core.model.sections import SectionEdit
+from dossier_core.resources import asset
+from dossier_core.service.context import Context
+from dossier_core.service.creating import NewDossier, create
+from dossier_core.service.opening import open_store
+from dossier_core.service.saving import SaveRequest, save
+from dossier_core.store.root import Store
+
+
+def build_demo(home: Path, cache: Path, now: datetime | None = None) -> None:
+    today = now or datetime.now(UTC)
+    moment = today
+    ctx = open_store(Store(home, lambda: moment, cache), "agent").data
+    text = re.sub(r"<([+-]\d+)d>", lambda m: str(ctx.store.today() + timedelta(int(m[1]))), asset("demo.yaml"))
+    script = yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+    for topic in script["topics"]:
+        moment = today - timedelta(days=int(topic["days_ago"]), hours=3)
+        sources = _sources(topic)
+        saved = create(ctx, NewDossier(topic["name"], topic["body"], topic["fields"], sources)).data
+        ids = dict(zip((source.ref for source in sources), saved.artifact_ids, strict=True))
+        for position, step in enumerate(topic.get("later", [])):
+            moment = today - timedelta(days=int(step["days_ago"]), hours=2, minutes=-position)
+            _replay(ctx._replace(actor=step.get("by", "agent")), topic["name"], step, ids, saved.revision)
+    ctx.store.catalog.close()
+
+
+def _sources(step: dict[str, Any]) -> list[NewArtifact]:
+    return [
+        NewArtifact(source["title"], source["text"], source["type"], "txt", {"origin": source["origin"]}, ref)
+        for ref, source in step.get("sources", {}).items()
+    ]
+
+
+def _replay(ctx: Context, name: str, step: dict[str, Any], ids: dict[str, str], first_revision: str) -> None:
+    edits = [
+        SectionEdit(heading, citations.bind_refs(text, ids), replace=kind == "replace")
+        for kind in ("append", "replace")
+        for heading, text in step.get(kind, {}).items()
+    ]
+    base = first_revision if "stale" in step else ctx.store.locate(slugify(name)).read().revision
+    try:
+        save(ctx, slugify(name), SaveRequest(base, None, edits, step.get("fields", {}), _sources(step)))
+    except DossierError as error:
+        if error.code != "concurrent_edit":  # which is what a stale step is there to cause
+            raise

@@ -1,0 +1,71 @@
+"""The use cases as one async service, for the app and the MCP servers. File work runs off the event loop."""
+
+import asyncio
+from collections.abc import Callable, Coroutine, Sequence
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from dossier_core.model.errors import explained
+from dossier_core.model.listing import Change
+from dossier_core.service import activity, conflicts, creating, drafts, listing, opening, promoting, reading, saving
+from dossier_core.service.context import Context
+from dossier_core.store.watcher import Watcher
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+def _offered(
+    use_case: Callable[Concatenate[Context, P], R],
+) -> Callable[Concatenate["DossierService", P], Coroutine[Any, Any, R]]:
+    async def method(service: "DossierService", /, *args: P.args, **kwargs: P.kwargs) -> R:
+        return await service.run(use_case, *args, **kwargs)
+
+    method.__doc__ = use_case.__doc__
+    return method
+
+
+class DossierService:
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self._watcher: Watcher | None = None
+
+    async def run(self, use_case: Callable[Concatenate[Context, P], R], /, *args: P.args, **kwargs: P.kwargs) -> R:
+        def call() -> R:
+            with explained():
+                return use_case(self.context, *args, **kwargs)
+
+        return await asyncio.to_thread(call)
+
+    def subscribe(self, listener: Callable[[Sequence[Change]], object]) -> Callable[[], None]:
+        """Call `listener` on this event loop after changes by anyone. Answers a function that ends that."""
+        loop = asyncio.get_running_loop()
+        return self.context.store.catalog.subscribe(lambda changes: loop.call_soon_threadsafe(listener, changes))
+
+    def watch(self, report: Callable[[str], object] = lambda _: None) -> None:
+        """Follow hand edits from now on. `report` is told, from another thread, when that runs into trouble."""
+        if not self._watcher:
+            store = self.context.store
+            self._watcher = Watcher(store.home, store.catalog, report)
+            self._watcher.start()
+
+    async def close(self) -> None:
+        if self._watcher:
+            await asyncio.to_thread(self._watcher.stop)
+            self._watcher = None
+        await asyncio.to_thread(self.context.store.catalog.close)
+
+    board = _offered(listing.board)
+    list_dossiers = _offered(listing.list_dossiers)
+    recall = _offered(reading.recall)
+    activity = _offered(activity.activity)
+    create = _offered(creating.create)
+    promote = _offered(promoting.promote)
+    save = _offered(saving.save)
+    update = _offered(saving.update)
+    start_draft = _offered(drafts.start_draft)
+    save_draft = _offered(drafts.save_draft)
+    undo = _offered(saving.undo)
+    list_conflicts = _offered(conflicts.list_conflicts)
+    compare = _offered(conflicts.compare)
+    resolve = _offered(conflicts.resolve)
+    set_theme = _offered(opening.set_theme)

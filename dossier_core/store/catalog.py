@@ -1,0 +1,190 @@
+"""A row for every dossier, kept current from file signatures and cached between runs."""
+
+import os
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from dossier_core.model.errors import DossierError
+from dossier_core.model.fields import Fields
+from dossier_core.model.ids import RESERVED_SLUGS
+from dossier_core.model.listing import Change, Row, Unreadable
+from dossier_core.store import cache, files
+from dossier_core.store.journal import Journal
+
+# A sweep of this many folders takes about a millisecond, so a small store is swept on every read.
+SMALL_STORE = 100
+# What a row is read from.
+_PARTS = ("/dossier.md", "/conflicts")
+_CACHE = "catalog-1"
+
+Listener = Callable[[Sequence[Change]], object]
+
+
+class _Known(NamedTuple):
+    signatures: tuple[files.Signature | None, ...]
+    state: Row | Unreadable
+
+
+class Snapshot:
+    """The catalog at one moment."""
+
+    def __init__(self, rows: list[Row], unreadable: list[Unreadable]) -> None:
+        self.rows = rows  # in priority order
+        self.unreadable = unreadable
+        self.copies: dict[str, list[Row]] = {}  # by id, where several folders have the same one
+        if len({row.id for row in rows}) < len(rows):
+            for row in rows:
+                self.copies.setdefault(row.id, []).append(row)
+            self.copies = {dossier_id: same for dossier_id, same in self.copies.items() if len(same) > 1}
+
+
+class Catalog:
+    def __init__(self, home: Path, cache_folder: Callable[[], Path]) -> None:
+        self._home = home
+        self._cache_folder = cache_folder
+        self._journal = Journal(home / ".run" / "changes")
+        self._lock = threading.RLock()
+        self._known: dict[str, _Known] = {}
+        self._order: dict[str, tuple[bool, int, str, float, str]] = {}
+        self._snapshot: Snapshot | None = None
+        self._folder_of: dict[str, str] = {}
+        self._loaded = self._unsaved = False
+        self._listeners: list[Listener] = []
+        self.watched = False  # whether a watcher reports hand edits
+
+    def subscribe(self, listener: Listener) -> Callable[[], None]:
+        """Call `listener`, from any thread, with each batch of changes. Answers a function that ends that."""
+        self._listeners.append(listener)
+        return lambda: self._listeners.remove(listener)
+
+    def snapshot(self) -> Snapshot:
+        with self._lock:
+            self.refresh()
+            if self._snapshot is None:
+                self._order = dict(sorted(self._order.items(), key=lambda item: item[1]))  # nearly sorted already
+                rows = [state for name in self._order if isinstance(state := self._known[name].state, Row)]
+                broken = [known.state for known in self._known.values() if isinstance(known.state, Unreadable)]
+                self._snapshot = Snapshot(rows, sorted(broken))
+            return self._snapshot
+
+    def folders(self) -> list[str]:
+        with self._lock:
+            return list(self._known)
+
+    def original(self, dossier_id: str) -> str | None:
+        """The folder last seen with this id under its own slug, if it still is; found without a sweep."""
+        with self._lock:
+            self._load()
+            if name := self._folder_of.get(dossier_id):
+                self.check([name])
+            return self._folder_of.get(dossier_id)
+
+    def refresh(self) -> None:
+        with self._lock:
+            if not self.catch_up() and (not self.watched or len(self._known) <= SMALL_STORE):
+                self.sweep()
+
+    def catch_up(self) -> bool:
+        """Take in what other processes wrote. Answers whether that took a sweep."""
+        with self._lock:
+            news = self._journal.news()
+            if news is None:
+                self.sweep()
+            else:
+                self.check(news, announce=True)
+            return news is None
+
+    def written(self, folder: str) -> None:
+        """Tell this process and the others that a folder was written to."""
+        self._journal.record(folder)
+        if self.watched:
+            self.catch_up()
+
+    def candidates(self) -> list[str]:
+        """Every folder that may hold a dossier."""
+        try:
+            names = [name for name in os.listdir(self._home) if name[0] != "." and name not in RESERVED_SLUGS]
+        except FileNotFoundError:
+            return []
+        return names + [f"archive/{name}" for name in files.names_in(self._home / "archive")]
+
+    def sweep(self) -> None:
+        with self._lock:
+            self._load()
+            self.check({*self.candidates(), *self._known})
+            if not self.watched:
+                self.save()
+
+    def check(self, folders: Iterable[str], *, announce: bool = False) -> None:
+        """Reread the folders whose files changed. With `announce`, listeners hear of the others too."""
+        changes = []
+        home = f"{self._home}/"
+        with self._lock:
+            for name in folders:
+                known = self._known.get(name)
+                try:
+                    signatures = tuple([files.signature(home + name + part) for part in _PARTS])
+                except OSError:
+                    signatures = ((0, 0, 0, 0),)  # reading it will name the cause
+                if signatures != known.signatures if known else signatures[0]:
+                    changes.append(self._reread(name, signatures))
+                elif announce and known and isinstance(known.state, Row):
+                    changes.append(Change(name, known.state, known.state))
+            for listener in tuple(self._listeners) if changes else ():
+                listener(changes)
+
+    def _reread(self, name: str, signatures: tuple[files.Signature | None, ...]) -> Change:
+        old = self._known.pop(name, None)
+        before = old.state if old and isinstance(old.state, Row) else None
+        self._order.pop(name, None)
+        if before and self._folder_of.get(before.id) == name:
+            del self._folder_of[before.id]
+        state = self._read(name) if signatures[0] else None
+        if state:
+            self._remember(name, _Known(signatures, state))
+        self._snapshot, self._unsaved = None, True
+        return Change(name, before, state if isinstance(state, Row) else None)
+
+    def _remember(self, name: str, known: _Known) -> None:
+        self._known[name] = known
+        if isinstance(row := known.state, Row):
+            self._order[name] = row.order()
+            if row.stored_slug == name:
+                self._folder_of[row.id] = name
+
+    def _read(self, name: str) -> Row | Unreadable:
+        from dossier_core.store.folder import Folder  # brings in YAML, which a warm cache does not need
+
+        folder = Folder(self._home, name)
+        try:
+            version = folder.read()
+            conflicts = folder.conflicts.ids()
+        except DossierError as error:
+            return Unreadable(name, error.message)
+        except OSError as error:
+            return Unreadable(name, f"{folder.file}: {error.strerror}")
+        touched = version.last_touched_at.timestamp()
+        notes = tuple(version.notes)
+        return Row(name, version.id, version.stored_slug, version.fields, touched, version.revision, conflicts, notes)
+
+    def _load(self) -> None:
+        if not self._loaded:
+            self._loaded = True
+            for signatures, head, fields, tail in cache.load(self._cache_folder() / _CACHE) or ():
+                row = Row._make((*head, Fields._make(fields), *tail))
+                self._remember(row.folder, _Known(signatures, row))
+
+    def save(self) -> None:
+        with self._lock:
+            if self._unsaved:
+                self._unsaved = False
+                known = (self._known[name] for name in sorted(self._order, key=self._order.__getitem__))
+                plain = [(sigs, row[:3], tuple(row.fields), row[4:]) for sigs, row in known if isinstance(row, Row)]
+                cache.save(self._cache_folder() / _CACHE, plain)
+
+    def close(self) -> None:
+        with self._lock:
+            self.save()
+            self._journal.close()

@@ -1,0 +1,58 @@
+"""`config.yaml`: settings, with unknown keys and comments kept."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from dossier_core.model import limits
+from dossier_core.model.errors import DossierError, invalid
+from dossier_core.store import files, frontmatter
+from dossier_core.store.yamltext import YamlError, YamlText, text_of
+
+SCHEMA_VERSION = 2
+
+
+class Config(NamedTuple):
+    schema_version: int = 0
+    token_target: int = 100_000
+    theme: str = "dossier-dark"
+
+
+def _load(path: Path) -> tuple[str, YamlText]:
+    limits.BODY.check(path.stat().st_size if path.exists() else 0)
+    raw = frontmatter.decoded(path.read_bytes(), path) if path.exists() else ""
+    try:
+        return raw, YamlText(raw.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
+    except YamlError as error:
+        raise invalid(f"{path}, line {error.line}: {error.cause}") from None
+
+
+def read(path: Path) -> Config:
+    yaml = _load(path)[1]
+    settings: list[object] = []
+    for key, default in Config._field_defaults.items():
+        text = text_of(yaml.values.get(key))
+        if text and isinstance(default, int):
+            if not (digits := text.replace("_", "").replace(",", "")).isdecimal():
+                raise invalid(f'{path}, line {yaml.line_of(key)}: {key} must be a whole number, not "{text}".')
+            settings.append(int(digits))
+        else:
+            settings.append(text or default)
+    config = Config._make(settings)
+    if config.schema_version > SCHEMA_VERSION:
+        raise DossierError(
+            "unsupported_schema",
+            f"{path} has schema_version {config.schema_version}, which is newer than this Dossier "
+            f"understands ({SCHEMA_VERSION}). Upgrade Dossier to open this store.",
+        )
+    return config
+
+
+def update(path: Path, changes: Mapping[str, object]) -> None:
+    raw, yaml = _load(path)
+    try:
+        text = yaml.edited(changes).text
+    except YamlError as error:
+        raise invalid(f"{path}, line {error.line}: {error.cause}") from None
+    mark = "\ufeff" if raw.startswith("\ufeff") else ""
+    files.write(path, mark + (text.replace("\n", "\r\n") if "\r\n" in raw else text))

@@ -1,0 +1,131 @@
+"""Writes that are whole or absent, and that survive a power cut."""
+
+import json
+import os
+import stat
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from pathlib import Path
+from typing import Any
+
+TEMP_PREFIX = ".tmp-"
+Signature = tuple[int, int, int, int]
+
+# Told the temporary file whose rename will commit a request. Whether that file is still there afterwards
+# shows whether a process that died had committed.
+commit_witness: ContextVar[Callable[[Path], None] | None] = ContextVar("commit_witness", default=None)
+
+
+def signature(path: str | Path, dir_fd: int | None = None) -> Signature | None:
+    """Changes whenever the file does; None if it is absent."""
+    try:
+        info = os.stat(path, dir_fd=dir_fd)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return info.st_ino, info.st_size, info.st_mtime_ns, info.st_ctime_ns
+
+
+def names_in(folder: str | Path) -> list[str]:
+    """The visible entries of a folder that may not exist, sorted."""
+    try:
+        return sorted(name for name in os.listdir(folder) if not name.startswith("."))
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
+def temp_path(folder: Path) -> Path:
+    return folder / f"{TEMP_PREFIX}{os.urandom(8).hex()}"
+
+
+def sync_path(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def make_folder(path: Path) -> Path:
+    """Create a folder in a parent that exists: a dossier that was moved away is not recreated by a late write."""
+    with suppress(FileExistsError):
+        path.mkdir(mode=0o700)
+        sync_path(path.parent)
+    return path
+
+
+def _private(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
+
+
+@contextmanager
+def staged(folder: Path, chunks: Iterable[bytes], *, sync: bool = True) -> Iterator[Path]:
+    """A complete temporary file, removed on leaving unless it was published."""
+    temp = temp_path(folder)
+    try:
+        with open(temp, "xb", opener=_private) as file:
+            file.writelines(chunks)
+            file.flush()
+            if sync:
+                os.fsync(file.fileno())
+        yield temp
+    finally:
+        with suppress(OSError):
+            temp.unlink()
+
+
+def publish(temp: Path, target: Path, *, sync: bool = True, commits: bool = False) -> None:
+    """Rename into place, keeping the mode of what is replaced. `commits` marks the step that applies a request."""
+    with suppress(FileNotFoundError):
+        os.chmod(temp, stat.S_IMODE(os.stat(target).st_mode))
+    if commits and (witness := commit_witness.get()):
+        witness(temp)
+    os.replace(temp, target)
+    if sync:
+        # The rename has happened and is visible: reporting a failure now would invite the same write again.
+        with suppress(OSError):
+            sync_path(target.parent)
+
+
+def write(path: Path, content: bytes | str, *, sync: bool = True, commits: bool = False) -> None:
+    """Replace a file atomically, through a symlink if it is one."""
+    target = path.resolve() if path.is_symlink() else path
+    with staged(target.parent, [content.encode() if isinstance(content, str) else content], sync=sync) as temp:
+        publish(temp, target, sync=sync, commits=commits)
+
+
+def append_record(path: Path, record: Mapping[str, object]) -> None:
+    """Add a line to a JSON Lines file. A torn last line is closed first, so that it damages only itself."""
+    line = json.dumps(record, ensure_ascii=False, separators=(",", ":")).encode() + b"\n"
+    with open(path, "a+b", opener=_private) as file:
+        size = file.seek(0, os.SEEK_END)
+        torn = size and os.pread(file.fileno(), 1, size - 1) != b"\n"
+        file.write(b"\n" + line if torn else line)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def parse_record(line: bytes) -> dict[str, Any] | None:
+    try:
+        record = json.loads(line)
+    except (ValueError, RecursionError):
+        return None
+    return record if isinstance(record, dict) else None
+
+
+def read_record(path: Path) -> dict[str, Any] | None:
+    """The JSON object in a file; None if it is absent or damaged."""
+    try:
+        return parse_record(path.read_bytes())
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def read_records(path: Path) -> tuple[list[dict[str, Any]], list[int]]:
+    """The records of a JSON Lines file, and the numbers of its damaged lines."""
+    try:
+        rows = path.read_bytes().splitlines()
+    except FileNotFoundError:
+        return [], []
+    parsed = [(number, parse_record(row)) for number, row in enumerate(rows, 1) if row.strip()]
+    return [record for _, record in parsed if record is not None], [n for n, record in parsed if record is None]

@@ -1,0 +1,80 @@
+"""One dossier's folder: its current version, its history and the commit that replaces one with the next."""
+
+import os
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
+from pathlib import Path
+
+from dossier_core.model import limits
+from dossier_core.model.errors import DossierError
+from dossier_core.model.ids import is_token
+from dossier_core.store import files, frontmatter
+from dossier_core.store.archive import Archive
+from dossier_core.store.audit import AuditLog
+from dossier_core.store.conflicts import ConflictFolder
+from dossier_core.store.document import Document
+from dossier_core.store.locks import locked
+
+_LARGEST = limits.BODY.size * 2 + limits.FRONTMATTER.size  # a full body still fits with Windows line ends
+
+
+class Overtaken(Exception):
+    """`dossier.md` was edited by hand while a save was being prepared."""
+
+
+class Folder:
+    def __init__(self, home: Path, name: str) -> None:
+        self.name = name  # relative to the store
+        self.path = home / name
+        self.slug = self.path.name
+        self.file = self.path / "dossier.md"
+        self.history = self.path / "history"
+        self.archive = Archive(self.path)
+        self.audit = AuditLog(self.path)
+        self.conflicts = ConflictFolder(self.path)
+
+    def lock(self, patience: float | None = None) -> AbstractContextManager[None]:
+        return locked(self.path / ".lock", patience)
+
+    def read(self) -> Document:
+        return self.read_file(self.file)
+
+    def read_file(self, path: Path) -> Document:
+        with open(path, "rb") as file:
+            info = os.fstat(file.fileno())
+            if info.st_size > _LARGEST:
+                raise frontmatter.unreadable(path, 1, f"the body is over the limit of {limits.BODY.label}")
+            return Document(file.read(), path, self.slug, info.st_mtime)
+
+    def revisions(self) -> list[str]:
+        return [name.removesuffix(".md") for name in files.names_in(self.history) if name.endswith(".md")]
+
+    def version(self, revision: str, shelf: Path | None = None) -> Document | None:
+        """A version from the history, or from another shelf of files named by revision."""
+        if is_token(revision):
+            with suppress(FileNotFoundError, DossierError):
+                return self.read_file((shelf or self.history) / f"{revision}.md")
+        return None
+
+    def keep(self, version: Document, *, sync: bool = True) -> None:
+        """Make sure that the history holds this version."""
+        path = files.make_folder(self.history) / f"{version.revision}.md"
+        if not path.exists() or path.read_bytes() != version.content:
+            files.write(path, version.content, sync=sync)
+        elif sync:
+            files.sync_path(path)
+            files.sync_path(self.history)
+
+    def replace(self, current: Document, new: Document, before_commit: Callable[[], None]) -> bytes | None:
+        """Commit `new`. Editors take no lock, so this answers what one wrote into the old file at the last instant."""
+        target = self.file.resolve() if self.file.is_symlink() else self.file
+        with files.staged(target.parent, [new.content]) as temp:
+            self.keep(current)
+            before_commit()
+            with open(target, "rb", buffering=0) as old:
+                if old.readall() != current.content or os.fstat(old.fileno()).st_ino != target.stat().st_ino:
+                    raise Overtaken
+                files.publish(temp, target, commits=True)
+                old.seek(0)
+                late = old.readall()
+        return None if late == current.content else late

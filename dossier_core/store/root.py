@@ -1,0 +1,102 @@
+"""The store as a whole: where it is, its settings, and finding a dossier in it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from datetime import UTC, date, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dossier_core.model.dates import local_day
+from dossier_core.model.errors import DossierError
+from dossier_core.model.text import fold, one_line
+from dossier_core.store import cache, files
+from dossier_core.store.catalog import Catalog
+
+# These bring in YAML, which the session-start hook has no time for; they are imported when first used.
+if TYPE_CHECKING:
+    from dossier_core.store.config import Config
+    from dossier_core.store.folder import Folder
+
+Clock = Callable[[], datetime]
+
+
+def default_home() -> Path:
+    return Path(os.environ.get("DOSSIER_HOME") or "~/.dossier")
+
+
+class Store:
+    def __init__(self, home: Path | None = None, clock: Clock | None = None, cache_folder: Path | None = None) -> None:
+        self.home = (home or default_home()).expanduser().resolve()
+        self.now: Clock = clock or (lambda: datetime.now(UTC))
+        self.catalog = Catalog(self.home, lambda: self.cache)
+        self.config_path = self.home / "config.yaml"
+        self._cache = cache_folder
+        self._config: tuple[files.Signature | None, Config] | None = None
+
+    @cached_property
+    def cache(self) -> Path:
+        return self._cache or cache.cache_folder(self.home)
+
+    def today(self) -> date:
+        return local_day(self.now())
+
+    @property
+    def config(self) -> Config:
+        from dossier_core.store import config
+
+        signature = files.signature(self.config_path)
+        if not self._config or self._config[0] != signature:
+            self._config = signature, config.read(self.config_path)
+        return self._config[1]
+
+    def run(self, *parts: str) -> Path:
+        """A folder under `.run/`, all of which is disposable."""
+        path = self.home
+        for part in (".run", *parts):
+            (path := path / part).mkdir(mode=0o700, exist_ok=True)
+        return path
+
+    def folder(self, name: str) -> Folder:
+        from dossier_core.store.folder import Folder
+
+        return Folder(self.home, name)
+
+    def locate(self, ref: str, *, by_name: bool = False) -> Folder:
+        """The dossier with this slug or id. Only reads may pass `by_name`; a near miss is never taken."""
+        plain = ref[:1] not in ("", ".") and "/" not in ref and ref.isprintable() and len(ref.encode()) < 256
+        if plain and os.path.lexists(self.home / ref / "dossier.md"):
+            return self.folder(ref)
+        if ref.startswith("dos_") and (name := self.catalog.original(ref)):
+            return self.folder(name)
+        snapshot = self.catalog.snapshot()
+        rows = snapshot.rows
+        matches = (
+            [broken.folder for broken in snapshot.unreadable if ref in (broken.folder, Path(broken.folder).name)]
+            or [row.folder for row in rows if ref in (row.folder, row.slug)]
+            or [row.folder for row in rows if ref == row.id and row.slug == row.stored_slug]
+            or [row.folder for row in rows if ref in (row.id, row.stored_slug)]
+        )
+        if not matches and by_name:
+            wanted = fold(one_line(ref))
+            matches = [row.folder for row in rows if wanted in (fold(row.fields.name), fold(row.slug), row.id)]
+        if len(matches) > 1:
+            message = f'"{ref}" could be any of: {", ".join(matches)}. Use one of these slugs.'
+            raise DossierError("ambiguous_target", message, details={"candidates": matches})
+        if not matches:
+            raise self._not_found(ref)
+        return self.folder(matches[0])
+
+    def _not_found(self, ref: str) -> DossierError:
+        from rapidfuzz import fuzz, process
+
+        snapshot = self.catalog.snapshot()
+        names = {row.slug: fold(f"{row.slug} {row.fields.name}") for row in snapshot.rows}
+        near = process.extract(fold(ref[:200]), names, scorer=fuzz.partial_ratio, limit=3, score_cutoff=70)
+        suggestions = [slug for _, _, slug in near]
+        hint = f" Did you mean {' or '.join(suggestions)}?" if suggestions else ""
+        if ref.startswith("dos_") and snapshot.unreadable:
+            hint += f" It may be one that cannot be read: {snapshot.unreadable[0].message}"
+        return DossierError("not_found", f'There is no dossier "{ref}".{hint}', details={"suggestions": suggestions})
