@@ -1,0 +1,261 @@
+# The sample store of `dossier demo`. Every person, company and figure is invented.
+# <-3d> is the date three days ago. A `stale` step is based on the topic's first revision, so it ends in a conflict.
+topics:
+  - name: Usage-based pricing
+    days_ago: 34
+    fields:
+      lead: Maya Lindqvist
+      importance: high
+      urgency: low
+      due_date: <+18d>
+      next_action: Model the three tiers against last year's invoices
+      open_questions: ["Do annual contracts keep their price until renewal?"]
+    sources:
+      review:
+        title: Pricing review notes
+        type: decision_evidence
+        origin: meeting notes
+        text: |
+          Pricing review
+          Present: Maya, Jonas, finance
+
+          Seats no longer track value: the top 10% of accounts make 71% of API calls.
+          Agreed: meter API calls and keep a platform fee of $400 a month.
+          Per-report pricing was dropped because customers cannot predict it.
+    body: |
+      # Usage-based pricing
+
+      ## Situation
+      Seat pricing undercharges heavy users: the top 10% of accounts make **71%** of API calls. [src:@review#L4]
+
+      ## Decisions
+      - [<-34d>] Meter API calls, with a $400 platform fee: it tracks value and keeps a floor. (By: Maya Lindqvist) [src:@review#L5]
+
+      ## Findings
+      - [Rejected] Per-report pricing; customers cannot predict it. [src:@review#L6]
+
+      ## Active Monitors
+      - [SLACK: #pricing](https://chat.example.com/pricing): Sales reactions land here. (Last polled: <-9d>)
+
+      ## Current State
+      The tiers are drafted but not yet tested against invoices.
+
+      ## Next Steps
+      - Model the three tiers against last year's invoices.
+    later:
+      - days_ago: 4
+        sources:
+          model:
+            title: Tier model results
+            type: query
+            origin: warehouse query
+            text: |
+              tier      accounts  change in bill
+              starter   612       -4%
+              growth    188       +6%
+              scale     41        +38%
+              accounts whose bill would more than double: 9
+        append:
+          Findings: "- Scale accounts would pay 38% more, and 9 bills would more than double. [src:@model#L4-L5]"
+          Decisions: "- [<-4d>] Cap any rise at 25% for the first year: it keeps the 9 largest accounts. (By: Maya Lindqvist) [src:@model#L5]"
+        replace:
+          Current State: |
+            The model is done. The cap, as billing will apply it:
+
+            ```python
+            bill = min(metered + PLATFORM_FEE, last_year * 1.25)
+            ```
+          Next Steps: "- Brief the account managers of the 9 largest accounts."
+        fields:
+          next_action: Brief account managers on the 9 largest accounts
+      - days_ago: 2
+        by: app
+        fields: {urgency: high, due_date: <+4d>}
+
+  - name: Queue migration to Kafka
+    days_ago: 27
+    fields:
+      lead: Jonas Achterberg
+      importance: high
+      urgency: low
+      due_date: <+24d>
+      next_action: Run both queues side by side for a week
+      open_questions: ["Who is on call during the cutover?"]
+    sources:
+      load:
+        title: Load test output
+        type: file_snapshot
+        origin: load-test.log
+        text: |
+          old broker saturates at 9,400 messages/s
+          projected peak next autumn: 14,000 messages/s
+          kafka, 3 brokers: 61,000 messages/s, p99 38 ms
+          ordering holds per order id
+    body: |
+      # Queue migration to Kafka
+
+      ## Situation
+      The broker saturates at 9,400 messages/s; next autumn's peak is 14,000. [src:@load#L1-L2]
+
+      ## Decisions
+      - [<-27d>] Partition by order id: consumers rely on ordering. (By: Jonas Achterberg) [src:@load#L4]
+
+      ## Findings
+      - Three brokers carry 61,000 messages/s at a p99 of 38 ms. [src:@load#L3]
+
+      ## Current State
+      Both queues run side by side in staging.
+
+      ## Next Steps
+      - Run both queues side by side for a week.
+    later:
+      - days_ago: 1
+        by: app
+        replace:
+          Current State: Both queues have run side by side in production for six days with no lost messages.
+        fields:
+          next_action: Book the cutover window
+      - days_ago: 0
+        stale: yes
+        replace:
+          Current State: Both queues have run side by side in production for seven days with 14 duplicate messages.
+        append:
+          Next Steps: "- Make the refund consumer idempotent."
+        fields:
+          next_action: Fix duplicate deliveries before the cutover
+
+  - name: Single sign-on for enterprise
+    days_ago: 41
+    fields:
+      lead: Maya Lindqvist
+      importance: high
+      urgency: high
+      due_date: <-2d>
+      next_action: Finish SAML metadata exchange with the pilot customer
+    sources:
+      deal:
+        title: Deal desk summary
+        type: source_snapshot
+        origin: CRM export
+        text: |
+          Three open deals need SAML, worth $310,000 a year together.
+          None of them asks for SCIM before summer.
+    body: |
+      # Single sign-on for enterprise
+
+      ## Situation
+      Three deals worth $310,000 a year wait on SAML. [src:@deal#L1]
+
+      ## Decisions
+      - [<-40d>] Ship SAML before SCIM: nobody needs provisioning until summer. (By: Maya Lindqvist) [src:@deal#L2]
+
+      ## Active Monitors
+      - [TICKET: SEC-88](https://tracker.example.com/SEC-88): Security review. (Last polled: <-1d>)
+
+      ## Current State
+      Login works against the test identity provider.
+    later:
+      - days_ago: 5
+        append:
+          Findings: "- The security review wants signed logout requests, which our library cannot send."
+        fields:
+          status: blocked
+          next_action: Get a waiver from security, or swap the library
+          open_questions: ["Will security accept unsigned logout for the pilot?"]
+
+  - name: Onboarding email rewrite
+    days_ago: 45
+    fields: {lead: Maya Lindqvist, next_action: Draft the day-three email}
+    body: |
+      # Onboarding email rewrite
+
+      ## Situation
+      The five onboarding emails still describe last year's product.
+
+      ## Current State
+      The first two are rewritten.
+
+  - name: Invoice PDF redesign
+    days_ago: 30
+    fields: {lead: Maya Lindqvist, urgency: high, next_action: Ship the new template}
+    body: |
+      # Invoice PDF redesign
+
+      ## Situation
+      Customers in Germany need the VAT id on every page.
+    later:
+      - days_ago: 3
+        append:
+          Current State: The new template is live for all customers.
+        fields: {status: resolved, next_action: ""}
+
+  - name: Staff engineer hiring
+    days_ago: 19
+    fields:
+      lead: Zoë Nakamura
+      status: waiting
+      importance: high
+      due_date: <+11d>
+      next_action: Hear back from the second finalist
+      open_questions: ["Can we offer relocation?", "Who mentors them in the first month?"]
+    sources:
+      debrief:
+        title: Interview debrief
+        type: decision_evidence
+        origin: hiring panel
+        text: |
+          Two finalists out of 34 applicants.
+          The panel replaced the take-home with a pairing session: 5 of 12 candidates had withdrawn over it.
+    body: |
+      # Staff engineer hiring
+
+      ## Situation
+      One opening on the platform team; two finalists from 34 applicants. [src:@debrief#L1]
+
+      ## Decisions
+      - [<-18d>] Pair instead of a take-home: 5 of 12 withdrew over it. (By: Zoë Nakamura) [src:@debrief#L2]
+
+      ## Current State
+      One offer is out.
+
+  - name: Backup restore drill
+    days_ago: 12
+    fields: {lead: Zoë Nakamura, urgency: high, due_date: <+6d>, next_action: Restore last night's snapshot to staging}
+    body: |
+      # Backup restore drill
+
+      ## Situation
+      Nobody has restored the orders database from a backup this year, and the auditors will ask.
+
+      ## Current State
+      A staging cluster is reserved.
+
+  - name: Webhook retries
+    days_ago: 9
+    fields: {lead: Jonas Achterberg, importance: high, due_date: <+15d>, next_action: Add the dead-letter list}
+    body: |
+      # Webhook retries
+
+      ## Situation
+      A failed webhook is dropped after one attempt, so customers miss payment events.
+
+      ## Current State
+      Retries with backoff are merged.
+
+  - name: Public status page
+    days_ago: 6
+    fields: {next_action: Find someone to own it, open_questions: ["Host it ourselves or buy one?"]}
+    body: |
+      # Public status page
+
+      ## Situation
+      During an incident, support answers the same question about forty times an hour.
+
+  - name: Office network upgrade
+    days_ago: 80
+    fields: {lead: Jonas Achterberg, status: archived}
+    body: |
+      # Office network upgrade
+
+      ## Current State
+      Dropped: the lease ends in spring.

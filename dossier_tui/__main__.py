@@ -1,0 +1,3 @@
+from dossier_tui.cli.main import main
+
+main()

@@ -1,0 +1,186 @@
+"""Wires the screens to the service, the store's changes and the endpoint."""
+
+import asyncio
+import logging
+from collections.abc import Coroutine, Sequence
+from contextlib import suppress
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from textual.app import App
+from textual.dom import DOMNode
+from textual.notifications import SeverityLevel
+
+from dossier_core.model.errors import DossierError
+from dossier_core.model.listing import Change, Row
+from dossier_core.model.result import Result
+from dossier_core.model.settlement import Settlement
+from dossier_core.model.text import printable
+from dossier_core.resources import STYLES
+from dossier_core.service.commit import Saved
+from dossier_core.service.facade import DossierService
+from dossier_core.service.listing import Board
+from dossier_tui import clipboard
+from dossier_tui.palette import DARK, LIGHT, palette_of
+from dossier_tui.screens.leads import LeadScreen
+from dossier_tui.screens.page import Page
+from dossier_tui.status import Status
+
+if TYPE_CHECKING:
+    from dossier_core.mcp.dispatch import Call
+    from dossier_core.mcp.host import Endpoint, EndpointState
+
+log = logging.getLogger(__name__)
+_MOST_REPORTED = 20  # of one batch of changes; more than that is a copy or a checkout, not someone's edit
+
+
+class DossierApp(App[None], inherit_bindings=False):
+    TITLE = "Dossier"
+    CSS_PATH = STYLES / "app.tcss"
+    ENABLE_COMMAND_PALETTE = False  # each page offers its own, made from its keys
+    BINDINGS = [("ctrl+q", "quit"), ("ctrl+c", "quit")]
+
+    def __init__(self, service: DossierService, *, sample: bool = False, serve: bool = True) -> None:
+        super().__init__()
+        self.service = service
+        self.board = Board()
+        self.status = Status(sample=sample)
+        self.undoable: list[Saved] = []
+        self.settlements: dict[str, Settlement] = {}  # choices made on conflicts that were then left
+        self._serve = serve
+        self.status.endpoint = "MCP starting" if serve else "MCP off"
+        self._endpoint: Endpoint | None = None
+        self._hosting: asyncio.Task[None] | None = None
+        self._news: list[Change] = []
+        self._digesting = asyncio.Lock()
+        self.animation_level = "none"
+        for palette in (DARK, LIGHT):
+            self.register_theme(palette.theme)
+        self.theme = palette_of(service.context.store.config.theme).name
+
+    @property
+    def page(self) -> Page | None:
+        """The full screen in view, which may be behind a dialog."""
+        return next((screen for screen in reversed(self.screen_stack) if isinstance(screen, Page)), None)
+
+    async def on_mount(self) -> None:
+        self.board = await self.service.board()
+        self._unsubscribe = self.service.subscribe(self._store_changed)
+        await self.push_screen(LeadScreen())
+        self.call_after_refresh(self._start_background_work)
+        self.set_interval(60, self._follow_the_date)
+
+    def _start_background_work(self) -> None:
+        loop = asyncio.get_running_loop()
+        self.service.watch(lambda message: loop.call_soon_threadsafe(self.tell, message, "warning"))
+        if self._serve:
+            self._hosting = asyncio.create_task(self._guarded(self._host()))
+
+    async def _host(self) -> None:
+        # Importing the MCP SDK takes about a second, so it happens in a thread after the first paint.
+        host = await asyncio.to_thread(import_module, "dossier_core.mcp.host")
+        self._endpoint = endpoint = host.Endpoint(self.service, self._endpoint_changed, self._agent_called)
+        await endpoint.run()
+
+    async def on_unmount(self) -> None:
+        with suppress(AttributeError):  # the first load failed
+            self._unsubscribe()
+        if self._endpoint and self._hosting:
+            self._endpoint.stop()
+            await self._hosting
+        elif self._hosting:
+            self._hosting.cancel()
+        await self.service.close()
+
+    def _endpoint_changed(self, state: "EndpointState") -> None:
+        self.status.endpoint, self.status.serving = state.label, state.serving
+        if state.notice:
+            self.tell(state.notice, "warning")
+        self._show_status()
+
+    def _agent_called(self, call: "Call") -> None:
+        subject = call.arguments.get("id") or call.arguments.get("query") or ""
+        self.status.happened(self.service.context.store.now(), f"agent: {call.name.removeprefix('dossier_')} {subject}")
+        self._show_status()
+
+    def _show_status(self) -> None:
+        if self.is_running and (page := self.page) and page.is_mounted:
+            page.show_status()
+
+    def _follow_the_date(self) -> None:
+        if self.board.today != self.service.context.store.today():
+            self._store_changed([Change("", None, None)])
+
+    def _store_changed(self, changes: Sequence[Change]) -> None:
+        if not self._news and self.is_running:
+            self.spawn(self._digest())
+        self._news += changes
+
+    async def _digest(self) -> None:
+        async with self._digesting:
+            changes, self._news = self._news, []
+            self.board = await self.service.board()
+            if page := self.page:
+                page.store_changed(changes)
+            for change in changes if len(changes) <= _MOST_REPORTED else ():
+                if change.after and change.after != change.before:
+                    await self._report(change, change.after)
+            self._show_status()
+
+    async def _report(self, change: Change, row: Row) -> None:
+        if change.new_conflicts:
+            self.tell(f"New conflict on {row.fields.name}. Both versions are kept; press ! to settle it.", "warning")
+        with suppress(DossierError):  # the folder has gone again, or is busy
+            if activity := await self.service.activity(row.folder):
+                self.status.happened(*activity)
+
+    def spawn(self, work: Coroutine[Any, Any, object], owner: DOMNode | None = None, *, replacing: str = "") -> None:
+        """Run something without holding up the keys. A failure becomes a message.
+
+        It ends with its `owner`, and cancels the owner's earlier work of the name `replacing`.
+        """
+        worker = (owner or self).run_worker(guarded := self._guarded(work), group=replacing, exclusive=bool(replacing))
+        if task := worker._task:  # closing work that was cancelled before it began keeps Python from warning
+            task.add_done_callback(lambda _: (guarded.close(), work.close()))
+
+    async def _guarded(self, work: Coroutine[Any, Any, object]) -> None:
+        try:
+            await work
+        except DossierError as error:
+            self.complain(error)
+        except Exception as error:
+            if self.is_running:
+                log.exception("unexpected failure")
+                self.tell(f"That failed unexpectedly: {error!r}", "error")
+
+    def _fatal_error(self) -> None:
+        """Textual would print a traceback with every local variable; that goes to the log instead."""
+        log.error("the app stopped", exc_info=self._exception)
+        where = self.service.context.store.cache / "dossier.log"
+        self.exit(return_code=1, message=printable(f"Dossier had to stop: {self._exception}. Details are in {where}."))
+
+    def tell(self, message: str, severity: SeverityLevel = "information") -> None:
+        self.notify(printable(message), severity=severity, markup=False, timeout=3 if severity == "information" else 8)
+
+    def complain(self, error: DossierError) -> None:
+        if "conflict_id" not in error.details:  # a new conflict announces itself
+            self.tell(error.message, "error")
+
+    def saved(self, result: Result[Saved], what: str, *, undoable: bool = True) -> None:
+        changed = result.data.revision != result.data.previous_revision
+        if undoable := undoable and changed and bool(result.data.previous_revision):
+            self.undoable.append(result.data)
+        self.status.message = f"{what}{' · u undoes it' if undoable else ''}"
+        self._show_status()
+        for warning in result.warnings:
+            self.tell(warning, "warning")
+
+    async def copy(self, text: str, what: str) -> None:
+        self.copy_to_clipboard(text)  # through the terminal, which also works over SSH
+        if not self.is_headless:
+            await asyncio.to_thread(clipboard.copy, text)
+        self.tell(f"Copied {what}.")
+
+    def switch_theme(self) -> None:
+        self.theme = (LIGHT if self.current_theme.dark else DARK).name
+        self.spawn(self.service.set_theme(self.theme))

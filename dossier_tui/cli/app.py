@@ -1,0 +1,63 @@
+"""Commands that open the app."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from dossier_core import __version__
+from dossier_core.model.errors import invalid
+from dossier_core.model.result import Result, envelope
+from dossier_core.service.context import Context
+from dossier_core.service.opening import open_store
+from dossier_core.store.root import Store
+from dossier_tui.cli.common import failures_reported, home_option, open_context, print_json
+
+
+def _require_terminal() -> None:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise invalid("The app needs a terminal. `dossier --help` lists the commands that do not.")
+
+
+def _run(context: Context, *, sample: bool = False) -> None:
+    from dossier_core.service.facade import DossierService
+    from dossier_core.store.logs import log_to_file
+    from dossier_tui.app import DossierApp
+
+    log_to_file(context.store)
+    app = DossierApp(DossierService(context), sample=sample)
+    app.run()
+    sys.exit(app.return_code or 0)
+
+
+@click.command()
+@home_option
+def tui() -> None:
+    """Open the app."""
+    with failures_reported():
+        _require_terminal()
+        _run(open_context("app"))
+
+
+@click.command()
+def demo() -> None:
+    """Open the app on a throwaway store of sample topics."""
+    from tempfile import TemporaryDirectory
+
+    from dossier_core.service.demo import build_demo
+
+    with failures_reported(), TemporaryDirectory(prefix="dossier-demo-", ignore_cleanup_errors=True) as scratch:
+        _require_terminal()
+        home, cache = Path(scratch, "store"), Path(scratch, "cache")
+        build_demo(home, cache)
+        _run(open_store(Store(home, cache_folder=cache), "app").data, sample=True)
+
+
+@click.command()
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+def version(as_json: bool) -> None:
+    """Print the version."""
+    if as_json:
+        print_json(envelope(Result({"version": __version__})))
+    else:
+        click.echo(f"dossier {__version__}")

@@ -1,0 +1,39 @@
+"""Commands that create dossiers."""
+
+from pathlib import Path
+
+import click
+
+from dossier_core.model.result import Result
+from dossier_core.service import creating, promoting
+from dossier_core.service.commit import Saved
+from dossier_core.service.context import Context
+from dossier_core.store.inputs import read_text
+from dossier_tui.cli.common import FILE, reporting
+
+
+@click.command()
+@click.argument("name")
+@click.option("--distilled", default="", metavar="TEXT", help="The distilled state.")
+@click.option("--distilled-file", type=FILE, help="A file that holds the distilled state.")
+@click.option("--from-file", type=FILE, help="A text file to archive as a source.")
+@click.option("--lead", default="")
+@click.option("--force", is_flag=True, help="Create it even if it looks like an existing dossier.")
+@reporting(lambda saved: f"Created {saved.slug} ({saved.id})")
+def promote(
+    ctx: Context, name: str, distilled: str, distilled_file: Path | None, from_file: Path | None, lead: str, force: bool
+) -> Result[Saved]:
+    """Create a dossier."""
+    if distilled and distilled_file:
+        raise click.UsageError("Give --distilled or --distilled-file, not both.")
+    body = read_text(distilled_file) if distilled_file else distilled
+    return promoting.promote(ctx, name, body, promoting.Material(from_file), lead, force)
+
+
+@click.command("import")
+@click.argument("paths", metavar="PATH...", type=FILE, nargs=-1, required=True)
+@click.option("--lead", default="")
+@reporting(lambda report: "\n".join(f"{item.path} → {item.slug} ({item.outcome})" for item in report))
+def import_(ctx: Context, paths: tuple[Path, ...], lead: str) -> Result[list[creating.Imported]]:
+    """Make dossiers of Markdown files, or of folders of them."""
+    return creating.import_files(ctx, paths, lead)

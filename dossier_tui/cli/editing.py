@@ -1,0 +1,82 @@
+"""Commands that change a dossier."""
+
+from pathlib import Path
+
+import click
+
+from dossier_core.model.result import Result
+from dossier_core.model.sections import SectionEdit
+from dossier_core.service import saving
+from dossier_core.service.commit import Saved
+from dossier_core.service.context import Context
+from dossier_core.store.inputs import read_text
+from dossier_tui.cli.common import FILE, dossier_argument, reporting
+
+
+def saved_line(saved: Saved) -> str:
+    changed = saved.revision != saved.previous_revision or saved.artifact_ids
+    return f"{'Saved' if changed else 'No change to'} {saved.slug} ({saved.revision})"
+
+
+@click.command()
+@dossier_argument
+@click.option("--from-file", type=FILE, required=True, help="The new text; - reads standard input.")
+@click.option("--base", default="", metavar="REV", help="The revision that the text is based on, as show prints it.")
+@click.option("--section", default="", metavar="HEADING", help="Replace only this section.")
+@click.option("--append", default="", metavar="HEADING", help="Add to this section. Needs no base.")
+@reporting(saved_line)
+def save(ctx: Context, dossier: str, from_file: Path, base: str, section: str, append: str) -> Result[Saved]:
+    """Save a distilled state, or one section of it."""
+    if section and append:
+        raise click.UsageError("Give --section or --append, not both.")
+    text = read_text(from_file)
+    edits = [SectionEdit(section or append, text, replace=not append)] if section or append else []
+    return saving.save(ctx, dossier, saving.SaveRequest(base, None if edits else text, edits))
+
+
+def _setter(name: str, field: str, metavar: str, summary: str) -> click.Command:
+    @click.command(name, help=summary)
+    @dossier_argument
+    @click.argument("value", metavar=metavar)
+    @reporting(saved_line)
+    def command(ctx: Context, dossier: str, value: str) -> Result[Saved]:
+        return saving.update(ctx, dossier, {field: value})
+
+    return command
+
+
+status = _setter("status", "status", "STATUS", "Set the status: active, waiting, blocked, resolved, archived.")
+lead = _setter("lead", "lead", "NAME", 'Set the lead; "" clears it.')
+next_action = _setter("next", "next_action", "TEXT", 'Set the next action; "" clears it.')
+rename = _setter("rename", "name", "NAME", "Change the name. The slug stays.")
+
+
+@click.command()
+@dossier_argument
+@click.argument("action", type=click.Choice(["add", "set", "clear"], case_sensitive=False))
+@click.argument("texts", metavar="[QUESTION]...", nargs=-1)
+@reporting(saved_line)
+def questions(ctx: Context, dossier: str, action: str, texts: tuple[str, ...]) -> Result[Saved]:
+    """Add to, set or clear the open questions."""
+    return saving.edit_questions(ctx, dossier, action, texts)
+
+
+@click.command()
+@dossier_argument
+@click.option("--importance", metavar="h|l")
+@click.option("--urgency", metavar="h|l")
+@click.option("--due", "due_date", metavar="DATE", help='2027-01-12, tomorrow, fri, +2w, 12 Jan; "" clears it.')
+@reporting(saved_line)
+def priority(ctx: Context, dossier: str, **given: str | None) -> Result[Saved]:
+    """Set importance, urgency or the due date."""
+    if not (fields := {key: value for key, value in given.items() if value is not None}):
+        raise click.UsageError("Give --importance, --urgency or --due.")
+    return saving.update(ctx, dossier, fields)
+
+
+@click.command()
+@dossier_argument
+@reporting(saved_line)
+def archive(ctx: Context, dossier: str) -> Result[Saved]:
+    """Archive a dossier. It stays readable and searchable."""
+    return saving.update(ctx, dossier, {"status": "archived"})

@@ -1,0 +1,45 @@
+"""Commands for MCP clients."""
+
+from typing import NamedTuple
+
+import click
+
+from dossier_core.mcp import address
+from dossier_core.model.result import Result
+from dossier_core.service.context import Context
+from dossier_tui.cli.common import failures_reported, home_option, open_context, reporting
+
+
+@click.group()
+def mcp() -> None:
+    """Serve the MCP tools, or say where the app serves them."""
+
+
+@mcp.command()
+@home_option
+def serve() -> None:
+    """Serve the tools over standard input and output."""
+    import asyncio
+
+    from dossier_core.mcp import stdio
+    from dossier_core.store.logs import log_to_file
+
+    with failures_reported():
+        context = open_context("agent")
+        log_to_file(context.store)
+        asyncio.run(stdio.serve(context))
+
+
+class Location(NamedTuple):
+    url: str
+    token: str
+    open: bool
+
+
+@mcp.command()
+@reporting(lambda found: f"{found.url}\nAuthorization: Bearer {found.token}")
+def url(ctx: Context) -> Result[Location]:
+    """Print the URL and token of the app's HTTP endpoint."""
+    live = address.live(ctx.store)
+    found = live or address.usual(ctx.store)
+    return Result(Location(found.url, found.token, bool(live)), [] if live else ["It answers while the app is open."])

@@ -1,0 +1,42 @@
+"""Commands that list and show dossiers."""
+
+from pathlib import Path
+
+import click
+
+from dossier_core.model.fields import PRIORITY_NAMES, STATUSES
+from dossier_core.model.result import Result
+from dossier_core.service import listing
+from dossier_core.service.context import Context
+from dossier_tui.cli.common import optional_dossier, reporting, table
+
+
+def _rows(rows: list[listing.Listed]) -> str:
+    if not rows:
+        return "No dossiers here. `dossier promote NAME` creates one; `--status all` includes finished ones."
+    cells = (
+        (
+            row.slug + (" (conflict)" if row.conflicts else ""),
+            f"{row.priority_score} {PRIORITY_NAMES[row.priority_score]}",
+            *(row.status, row.lead, row.due_date, row.name, row.next_action),
+        )
+        for row in rows
+    )
+    return table(("SLUG", "PRIORITY", "STATUS", "LEAD", "DUE", "NAME", "NEXT ACTION"), cells)
+
+
+@click.command()
+@click.option("--status", default="", help=f"{', '.join(STATUSES)} or all. Default: the first three.")
+@click.option("--lead", default="", help="A lead's name, or unassigned.")
+@reporting(_rows, bare=True)
+def ls(ctx: Context, status: str, lead: str) -> Result[list[listing.Listed]]:
+    """List dossiers in priority order."""
+    return listing.list_dossiers(ctx, status, lead)
+
+
+@click.command()
+@optional_dossier
+@reporting(str)
+def path(ctx: Context, dossier: str) -> Result[Path]:
+    """Print the folder of a dossier, or of the store."""
+    return listing.path_of(ctx, dossier)

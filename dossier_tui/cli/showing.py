@@ -1,0 +1,37 @@
+"""The command that prints one dossier, under both of its names."""
+
+import click
+
+from dossier_core.model.result import Result
+from dossier_core.service import reading
+from dossier_core.service.context import Context
+from dossier_tui.cli.common import dossier_argument, reporting
+
+
+def _state(state: reading.Recall) -> str:
+    header = state.frontmatter
+    facts = [
+        ("Name", header.name),
+        ("Id", f"{header.id} ({header.slug})"),
+        ("Status", header.status),
+        ("Priority", header.fields.priority_label),
+        ("Lead", header.lead),
+        ("Due", header.due_date),
+        ("Next", header.next_action),
+        *(("Question", question) for question in header.open_questions),
+        ("Revision", state.revision),
+        ("Size", state.tokens),
+    ]
+    return "".join(f"{label:<9} {value}\n" for label, value in facts if value) + "\n" + state.distilled_state
+
+
+@click.command()
+@dossier_argument
+@click.option("--section", default="", help="Only the section with this heading.")
+@reporting(_state, bare=True)
+def show(ctx: Context, dossier: str, section: str) -> Result[reading.Recall]:
+    """Print a dossier's fields, revision and distilled state."""
+    return reading.recall(ctx, dossier, section)
+
+
+recall = click.Command("recall", callback=show.callback, params=show.params, help="The same as show.")

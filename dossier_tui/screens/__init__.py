@@ -1,0 +1,1 @@
+"""One module per screen, each with a stylesheet of the same name in `styles/`."""

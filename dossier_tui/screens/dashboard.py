@@ -1,0 +1,205 @@
+"""The topics of one lead, or of everyone, in priority order."""
+
+import asyncio
+from functools import lru_cache
+from typing import NamedTuple, TypeAlias
+
+from rich.text import Text
+from textual import events, getters, on
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+from textual.widgets import Input, Static
+
+from dossier_core.model.errors import DossierError
+from dossier_core.model.fields import Fields
+from dossier_core.model.leads import Scope
+from dossier_core.model.listing import Row, Unreadable
+from dossier_core.model.text import count, fold
+from dossier_tui import wording
+from dossier_tui.keys import key
+from dossier_tui.screens.edits import Topic, create_dialog
+from dossier_tui.screens.page import stylesheet
+from dossier_tui.screens.topic_page import TopicPage
+from dossier_tui.widgets.markdown import MarkdownView
+from dossier_tui.widgets.table import Column, Table
+from dossier_tui.wording import plain, prose
+
+_PREVIEW_DELAY = 0.06  # so that holding a key down does not read every topic that it passes
+
+
+class Divider(NamedTuple):
+    finished: int
+    folder: str = ""
+
+
+Line: TypeAlias = Row | Unreadable | Divider
+
+
+@lru_cache(maxsize=100_000)
+def _searchable(fields: Fields) -> str:
+    texts = (fields.name, fields.status, fields.lead, fields.next_action, fields.priority_label)
+    return fold(" ".join((*texts, *fields.open_questions)))
+
+
+class DashboardScreen(TopicPage):
+    DEFAULT_CSS = stylesheet("dashboard")
+    AUTO_FOCUS = "Table"
+    BINDINGS = [
+        key("enter", "choose", "open", "Open the topic", priority=False),
+        key("slash", "filter", "filter", "Filter the list", show=True),
+        key("c,ctrl+n", "create", "new", "Create a topic", show=True),
+        key("f", "leads", "leads", "Return to the leads"),
+        key("full_stop", "fold", "finished", "Show or hide resolved and archived topics"),
+    ]
+    typed = getters.query_one(Input)
+    preview = getters.query_one(MarkdownView)
+
+    def __init__(self, scope: Scope) -> None:
+        super().__init__()
+        self.scope = scope
+        self.table = Table[Line]((), self._cells, lambda line: line.folder)
+        self._rows: list[Row] = []
+        self._folded = False
+        self._previewed = ""
+
+    def content(self) -> ComposeResult:
+        yield Input(placeholder="Filter by name, status, lead, next action or question", compact=True)
+        with Horizontal():
+            yield self.table
+            with Vertical(id="preview"):
+                yield Static(id="facts")
+                yield MarkdownView()
+
+    def on_mount(self) -> None:
+        self.preview.can_focus = False
+        self.set_focus(self.table)
+        self._take_board()
+
+    @property
+    def topic(self) -> Topic | None:
+        row = self.table.current
+        return Topic(row.folder, row.revision, row.fields) if isinstance(row, Row) else None
+
+    async def load(self) -> None:
+        self._take_board()
+
+    def _take_board(self) -> None:
+        self._rows = rows = self.scope.select(self.app.board.rows)
+        year = str(self.app.board.today.year)
+        other_year = any(row.fields.due_date[:4] not in ("", year) for row in rows)
+        longest_name = max((len(row.fields.name) for row in rows), default=0)
+        self.table.columns = (
+            Column("Topic", min(22, max(12, longest_name + 4)), 4, most=max(12, longest_name + 4)),
+            Column("Priority", 10),
+            Column("Status", 10),
+            Column("Lead", 8, 1, drop=1 if self.scope.lead is None else 3, most=18),
+            Column("Due", 9 if other_year else 6),
+            Column("Next action", 11, 3, drop=2),
+        )
+        self._show_rows()
+
+    def _show_rows(self, cursor: int | None = None) -> None:
+        rows, words = self._rows, fold(self.typed.value).split()
+        for word in words:
+            rows = [row for row in rows if word in _searchable(row.fields)]
+        live = [row for row in rows if row.fields.live]
+        finished = rows[len(live) :]
+        # A file that cannot be read has no known lead, so it is shown to everyone.
+        lines: list[Line] = [*live, *(() if words else self.app.board.unreadable)]
+        if finished:
+            lines += [Divider(len(finished)), *(() if self._folded and not words else finished)]
+        if cursor == 0 and finished and not live:
+            cursor = 1
+        empty = "Nothing matches. Esc clears the filter." if words else "No topics here yet. Press c to create one."
+        self.table.show(lines, empty, cursor)
+        summary = f"{len(rows)} of {count(len(self._rows), 'topic')}" if words else f"{len(live)} live"
+        self.set_title(self.scope.title, right=plain(summary, self.palette.muted))
+
+    def _cells(self, line: Line) -> list[Text] | Text:
+        palette = self.palette
+        if isinstance(line, Divider):
+            return plain(f"{'▸' if self._folded else '▾'} Resolved and archived ({line.finished})", palette.muted)
+        if isinstance(line, Unreadable):
+            return plain(f"✗ {line.folder} cannot be read; enter says why", palette.bad)
+        fields = line.fields
+        tone = "" if fields.live else palette.muted
+        mark = Text.assemble((f"{wording.CONFLICT_MARK} ", f"bold {palette.warn}")) if line.conflicts else Text()
+        return [
+            mark + plain(fields.name, tone),
+            wording.priority(fields, palette),
+            wording.status(fields.status, palette),
+            plain(fields.lead, tone),
+            wording.due(fields, self.app.board.today, palette),
+            plain(fields.next_action, palette.muted),
+        ]
+
+    @on(Table.Highlighted)
+    @on(events.Resize)
+    def _preview_soon(self) -> None:
+        if self.has_class("-wide"):
+            self.app.spawn(self._show_preview(), self, replacing="preview")
+
+    async def _show_preview(self) -> None:
+        await asyncio.sleep(_PREVIEW_DELAY)
+        line, palette = self.table.current, self.palette
+        facts, body, sources = Text(), "", []
+        if isinstance(line, Row | Unreadable):
+            try:
+                state = (await self.service.recall(line.folder)).data
+            except DossierError as error:
+                facts = prose(error.message, palette.bad)
+            else:
+                facts = wording.state_facts(state, self.app.board.today, palette)
+                body, sources = state.distilled_state, [artifact.id for artifact in state.artifacts]
+        if line == self.table.current:
+            self.query_one("#facts", Static).update(facts)
+            self.preview.show(body, sources, keep_place=line is not None and line.folder == self._previewed)
+            self._previewed = line.folder if line else ""
+
+    def created(self, folder: str) -> None:
+        self.typed.clear()
+        self._take_board()
+        self.table.move_to(next((n for n, line in enumerate(self.table.rows) if line.folder == folder), 0))
+
+    @on(Table.Chosen)
+    async def action_choose(self) -> None:
+        from dossier_tui.screens.recall import RecallScreen
+
+        if isinstance(line := self.table.current, Divider):
+            self.action_fold()
+        elif line:
+            await self.open(RecallScreen(line.folder))
+
+    def action_fold(self) -> None:
+        self._folded = not self._folded
+        self._show_rows()
+
+    def action_filter(self) -> None:
+        self.add_class("-filtering")
+        self.set_focus(self.typed)
+
+    @on(Input.Changed)
+    def _filtered(self) -> None:
+        self._show_rows(0 if self.typed.value else None)
+
+    @on(Input.Submitted)
+    def _leave_filter(self) -> None:
+        self.set_focus(self.table)
+        self.set_class(bool(self.typed.value), "-filtering")
+
+    def on_key(self, event: events.Key) -> None:
+        if self.typed.has_focus:
+            self.table.steer(event)
+
+    def action_back(self) -> None:
+        if self.has_class("-filtering"):
+            self.typed.clear()
+            self._leave_filter()
+        else:
+            super().action_back()
+
+    def action_leads(self) -> None:
+        super().action_back()
+
+    async def action_create(self) -> None:
+        await self.open(create_dialog(self.app, self.scope.lead or ""))

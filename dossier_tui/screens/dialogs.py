@@ -1,0 +1,183 @@
+"""Small forms over a page. One that fails to save stays open, with the reason and what was typed."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
+
+from rich.text import Text
+from textual import events, on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Vertical
+from textual.screen import ModalScreen
+from textual.widgets import Input, Static, TextArea
+
+from dossier_core.model.errors import DossierError
+from dossier_core.model.text import fold, match_rank, one_line, printable
+from dossier_tui.screens.page import stylesheet
+from dossier_tui.widgets.table import Column, Table
+from dossier_tui.wording import plain, prose
+
+if TYPE_CHECKING:
+    from dossier_tui.app import DossierApp
+
+T = TypeVar("T")
+
+
+class Dialog(ModalScreen[None], Generic[T]):
+    if TYPE_CHECKING:
+        app: DossierApp
+
+    DEFAULT_CSS = stylesheet("dialogs")
+    SCOPED_CSS = False
+    BINDINGS = [Binding("escape", "cancel", priority=True)]
+    hint = "enter save · esc cancel"
+
+    def __init__(self, title: str, submit: Callable[[T], Awaitable[object]]) -> None:
+        super().__init__()
+        self._title = title
+        self._submit = submit
+        self._busy = False
+
+    def content(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def compose(self) -> ComposeResult:
+        with Vertical(id="dialog") as box:
+            box.border_title = plain(self._title)
+            box.border_subtitle = plain(self.hint)
+            yield from self.content()
+            yield Static(id="error")
+
+    def on_mount(self) -> None:
+        self.set_focus(next((widget for widget in self.query("#dialog *") if widget.can_focus), None))
+
+    def on_click(self, event: events.Click) -> None:
+        if event.widget is self:
+            self.action_cancel()
+
+    def action_cancel(self) -> None:
+        if self.is_active:
+            self.dismiss()
+
+    def finish(self, value: T) -> None:
+        if not self._busy:
+            self._busy = True
+            self.app.spawn(self._finish(value))
+
+    async def _finish(self, value: T) -> None:
+        try:
+            await self._submit(value)
+        except DossierError as error:
+            if "conflict_id" not in error.details and self.is_active:  # a conflict keeps what was typed
+                self.query_one("#error", Static).update(prose(error.message))
+                self.add_class("-failed")
+                return
+            self.app.complain(error)
+        finally:
+            self._busy = False
+        self.action_cancel()
+
+
+class LineDialog(Dialog[str]):
+    def __init__(
+        self, title: str, value: str, submit: Callable[[str], Awaitable[object]], placeholder: str = ""
+    ) -> None:
+        super().__init__(title, submit)
+        self._value = value
+        self._shown = one_line(printable(value))
+        self._placeholder = placeholder
+
+    def content(self) -> ComposeResult:
+        yield Input(self._shown, self._placeholder, compact=True)
+
+    @on(Input.Submitted)
+    def _submitted(self, event: Input.Submitted) -> None:
+        self.finish(self._value if event.value == self._shown else event.value)
+
+
+class TextDialog(Dialog[str]):
+    BINDINGS = [Binding("ctrl+s", "save")]
+    hint = "ctrl+s save · esc cancel"
+
+    def __init__(
+        self, title: str, value: str, submit: Callable[[str], Awaitable[object]], placeholder: str = ""
+    ) -> None:
+        super().__init__(title, submit)
+        self._value = value
+        self._area = TextArea(printable(value), compact=True, placeholder=placeholder, highlight_cursor_line=False)
+
+    def content(self) -> ComposeResult:
+        yield self._area
+
+    def on_mount(self) -> None:
+        self._area.move_cursor(self._area.document.end)
+
+    def action_save(self) -> None:
+        self.finish(self._value if self._area.text == printable(self._value) else self._area.text)
+
+
+class Option(NamedTuple, Generic[T]):
+    value: T
+    label: Text
+    note: Text = Text()
+
+
+class PickDialog(Dialog[T]):
+    """A list that narrows as one types. `invent` offers an option for text that is not in it."""
+
+    hint = "type to narrow · enter pick · esc cancel"
+
+    def __init__(
+        self,
+        title: str,
+        options: Sequence[Option[T]],
+        submit: Callable[[T], Awaitable[object]],
+        *,
+        cursor: int = 0,
+        invent: Callable[[str], Option[T]] | None = None,
+        closes_first: bool = False,  # for picks that lead to another screen
+    ) -> None:
+        super().__init__(title, submit)
+        self._options = [(fold(option.label.plain).lstrip("●◐■✓· "), option) for option in options]
+        self._start = cursor
+        self._invent = invent
+        self._closes_first = closes_first
+        self._narrowed_by = ""
+        note = min(44, max((option.note.cell_len for option in options), default=0))
+        columns = [Column("", 16, 1), Column("", note)]
+        self._table = Table[Option[T]](columns, lambda option: option[1:], lambda option: option.label.plain)
+        self._table.can_focus = False
+        self._table.styles.height = max(3, min(len(options) + bool(invent), 14))
+
+    def content(self) -> ComposeResult:
+        yield Input(placeholder="Type to narrow…", compact=True)
+        yield self._table
+
+    def on_mount(self) -> None:
+        self._table.show([option for _, option in self._options], "Nothing to pick from.", self._start)
+
+    @on(Input.Changed)
+    def _narrow(self, event: Input.Changed | Input.Submitted) -> None:
+        if event.value == self._narrowed_by:
+            return
+        self._narrowed_by, query = event.value, fold(one_line(event.value))
+        ranked = [(rank, option) for text, option in self._options if (rank := match_rank(query, text)) is not None]
+        ranked.sort(key=lambda pair: pair[0] if query else 0)
+        options = [option for _, option in ranked]
+        if self._invent and query and not (ranked and ranked[0][0] == 0):
+            options.insert(sum(rank < 3 for rank, _ in ranked), self._invent(one_line(event.value)))
+        self._table.show(options, "Nothing matches.", 0)
+
+    def on_key(self, event: events.Key) -> None:
+        self._table.steer(event)
+
+    @on(Input.Submitted)
+    @on(Table.Chosen)
+    def _picked(self, event: Input.Submitted | Table.Chosen) -> None:
+        if isinstance(event, Input.Submitted):
+            self._narrow(event)
+        if not (option := self._table.current):
+            return
+        if self._closes_first:
+            self.action_cancel()
+        self.finish(option.value)

@@ -1,0 +1,72 @@
+"""The dialogs that edit a topic in place. Each carries the revision that was on screen when it opened."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from dossier_core.model import leads
+from dossier_core.model.fields import STATUSES, Fields, label
+from dossier_core.model.text import one_line
+from dossier_tui import wording
+from dossier_tui.palette import palette_of
+from dossier_tui.screens.dialogs import Dialog, LineDialog, Option, PickDialog, TextDialog
+from dossier_tui.screens.priority import PriorityDialog
+from dossier_tui.wording import plain
+
+if TYPE_CHECKING:
+    from dossier_tui.app import DossierApp
+
+
+class Topic(NamedTuple):
+    folder: str
+    revision: str
+    fields: Fields
+
+
+def edit_dialog(app: "DossierApp", topic: Topic, field: str) -> Dialog[Any]:
+    fields, palette = topic.fields, palette_of(app.theme)
+    title = f"{label(field).capitalize()} · {fields.name}"
+
+    async def save(updates: Mapping[str, object]) -> None:
+        # Only what was changed is sent, so that an agent's change to the rest is no conflict.
+        if changed := {key: value for key, value in updates.items() if value != fields.value(key)}:
+            app.saved(await app.service.update(topic.folder, changed, topic.revision), f"Saved {label(field)}")
+
+    def save_text(text: str) -> Awaitable[None]:
+        return save({field: text})
+
+    match field:
+        case "status":
+            statuses = [Option(status, wording.status(status, palette)) for status in STATUSES]
+            return PickDialog(title, statuses, save_text, cursor=STATUSES.index(fields.status))
+        case "priority":
+            return PriorityDialog(fields, app.board.today, save)
+        case "lead":
+            return lead_dialog(app, title, fields.lead, save_text)
+        case "open_questions":
+            listed = "".join(f"{one_line(question)}\n" for question in fields.open_questions)
+
+            async def save_questions(text: str) -> None:
+                await save({field: text.split("\n")} if text != listed else {})
+
+            return TextDialog(title, listed, save_questions, "One question a line")
+    return LineDialog(title, str(fields.value(field)), save_text)
+
+
+def lead_dialog(app: "DossierApp", title: str, current: str, submit: Callable[[str], Awaitable[None]]) -> Dialog[str]:
+    muted = palette_of(app.theme).muted
+    names = [lead.scope.lead for lead in app.board.leads if lead.scope.lead]
+    options = [*(Option(name, plain(name)) for name in names), Option("", plain("nobody (unassigned)", muted))]
+    keys = [leads.lead_key(option.value) for option in options]
+    at = keys.index(key) if (key := leads.lead_key(current)) in keys else 0
+    return PickDialog(title, options, submit, cursor=at, invent=lambda name: Option(name, plain(f"{name} (new lead)")))
+
+
+def create_dialog(app: "DossierApp", lead: str) -> Dialog[str]:
+    async def create(name: str) -> None:
+        result = await app.service.promote(name, lead=lead)
+        app.saved(result, f"Created {name}")
+        app.board = await app.service.board()
+        if app.page:
+            app.page.created(result.data.slug)
+
+    return LineDialog(f"New topic{f' for {lead}' if lead else ''}", "", create, "Its name")

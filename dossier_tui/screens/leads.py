@@ -1,0 +1,118 @@
+"""The landing screen: pick whose topics to look at."""
+
+from rich.text import Text
+from textual import events, getters, on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.widgets import Input, Static
+
+from dossier_core.model.leads import LeadSummary, narrowed
+from dossier_core.model.text import count
+from dossier_tui.keys import key
+from dossier_tui.screens.page import Page, stylesheet
+from dossier_tui.widgets.table import Column, Table
+from dossier_tui.wording import CONFLICT_MARK, dotted, plain
+
+_COLUMNS = (Column("Lead", 18, 1, most=32), Column("Live", 4), Column("Total", 5), Column("", 22, 1))
+_FIRST_RUN = (
+    ("ctrl+n", "create your first topic here"),
+    ("dossier init", "connect Claude Code, then ask it to “make this a dossier”"),
+    ("dossier import FILE…", "turn Markdown notes into topics"),
+    ("dossier demo", "look around a sample store first"),
+)
+
+
+class LeadInput(Input):
+    """Leaves to the screen the keys that cannot begin a name."""
+
+    def check_consume_key(self, key: str, character: str | None) -> bool:
+        if character == "q" and not self.value:
+            return isinstance(self.screen, LeadScreen) and self.screen.has_lead_beginning("q")
+        return character not in ("?", "!", "/") and super().check_consume_key(key, character)
+
+
+class LeadScreen(Page):
+    DEFAULT_CSS = stylesheet("leads")
+    AUTO_FOCUS = "Input"
+    BINDINGS = [
+        key("enter", "choose", "open", "Open this lead's topics", show=True),
+        key("ctrl+n", "create", "new topic", "Create a topic", show=True),
+        key("ctrl+q,q", "quit", "quit", "Quit", show=True),
+        Binding("escape,slash", "clear", priority=True),
+    ]
+    typed = getters.query_one(Input)
+
+    def content(self) -> ComposeResult:
+        self.table = Table[LeadSummary](_COLUMNS, self._cells, lambda lead: lead.scope)
+        self.table.can_focus = False
+        yield LeadInput(placeholder="Whose topics? Type a name…", compact=True, select_on_focus=False)
+        yield self.table
+        yield Static(id="first-run")
+
+    def _cells(self, lead: LeadSummary) -> list[Text]:
+        palette = self.palette
+        notes = [
+            plain(f"{lead.blocked} blocked" if lead.blocked else "", palette.muted),
+            plain(f"{CONFLICT_MARK} {count(lead.conflicts, 'conflict')}" if lead.conflicts else "", palette.warn),
+        ]
+        name = plain(lead.scope.title, "" if lead.scope.lead else f"italic {palette.accent}")
+        return [
+            name,
+            Text(f"{lead.live:>4}"),
+            Text.assemble((f"{len(lead.rows):>5}", palette.muted)),
+            dotted(notes, palette),
+        ]
+
+    async def load(self) -> None:
+        board, palette = self.app.board, self.palette
+        unreadable = plain(f"{len(board.unreadable)} unreadable, under All" if board.unreadable else "", palette.bad)
+        self.set_title(
+            "Leads", right=dotted([unreadable, plain(count(len(board.rows), "topic"), palette.muted)], palette)
+        )
+        self.set_class(not board.rows and not board.unreadable, "-empty")
+        steps = [Text.assemble((f"{step:<22}", f"bold {palette.accent}"), effect) for step, effect in _FIRST_RUN]
+        welcome = [
+            plain("No topics yet.", "bold"),
+            plain("A dossier keeps what you and your agents know about one topic."),
+        ]
+        self.query_one("#first-run", Static).update(Text("\n").join([*welcome, Text(), *steps]))
+        self._narrow(None)
+
+    def _narrow(self, cursor: int | None) -> None:
+        leads, best = narrowed(self.app.board.leads, self.typed.value)
+        self.table.show(leads, "No lead has that name. Esc clears what you typed.", None if cursor is None else best)
+        self._narrowed_by = self.typed.value
+
+    def has_lead_beginning(self, letter: str) -> bool:
+        return any(f" {letter}" in f" {lead.scope.title.lower()}" for lead in self.app.board.leads)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "back"
+
+    @on(Input.Changed)
+    def _typed(self) -> None:
+        self._narrow(0)
+
+    def on_key(self, event: events.Key) -> None:
+        self.table.steer(event)
+
+    def action_clear(self) -> None:
+        self.typed.clear()
+
+    def action_choose(self) -> None:
+        # Queued behind the letters that the input has not handled yet.
+        self.typed.call_later(self._open_lead)
+
+    @on(Table.Chosen)
+    async def _open_lead(self) -> None:
+        from dossier_tui.screens.dashboard import DashboardScreen
+
+        if self._narrowed_by != self.typed.value:
+            self._narrow(0)
+        if lead := self.table.current:
+            await self.open(DashboardScreen(lead.scope))
+
+    async def action_create(self) -> None:
+        from dossier_tui.screens.edits import create_dialog
+
+        await self.open(create_dialog(self.app, ""))

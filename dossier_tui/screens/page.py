@@ -1,0 +1,152 @@
+"""What every full screen shares: the bars, the common keys, and reloading when the store changes."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from rich.text import Text
+from textual import getters
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.screen import Screen
+
+from dossier_core.model.errors import DossierError
+from dossier_core.model.listing import Change
+from dossier_core.resources import STYLES
+from dossier_core.service.facade import DossierService
+from dossier_tui.keys import declared, key
+from dossier_tui.palette import Palette, palette_of
+from dossier_tui.widgets.bars import Bar, KeyBar
+from dossier_tui.wording import plain
+
+if TYPE_CHECKING:
+    from dossier_tui.app import DossierApp
+
+
+def stylesheet(name: str) -> str:
+    """As default CSS, a screen's styles are parsed when it is first shown without restyling the others."""
+    return Path(STYLES, f"{name}.tcss").read_text(encoding="utf-8")
+
+
+class Page(Screen[None]):
+    if TYPE_CHECKING:
+        app: DossierApp
+
+    DEFAULT_CSS = stylesheet("page")
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-medium"), (140, "-wide")]
+    BINDINGS = [
+        key("escape", "back", "back", "Go back"),
+        key("exclamation_mark", "needs_you", "needs you", "List everything that waits for your decision"),
+        key("question_mark,f1", "help", "help", "Show every key of this screen"),
+        key("ctrl+p", "palette", "palette", "Find a command or a topic by name"),
+        key("ctrl+t", "theme", "theme", "Switch between the light and the dark theme"),
+        key("q,ctrl+q", "quit", "quit", "Quit"),
+    ]
+    title_bar = getters.query_one("#title", Bar)
+    status_bar = getters.query_one("#status", Bar)
+    _loading = _stale = False
+
+    @property
+    def service(self) -> DossierService:
+        return self.app.service
+
+    @property
+    def palette(self) -> Palette:
+        return palette_of(self.app.theme)
+
+    def content(self) -> ComposeResult:
+        raise NotImplementedError
+
+    async def load(self) -> None:
+        """Read what the screen shows, and show it."""
+        raise NotImplementedError
+
+    def concerns(self, change: Change) -> bool:
+        return True
+
+    def created(self, folder: str) -> None:
+        """Told when the person has created a topic from this page."""
+
+    def load_failed(self, error: DossierError) -> None:
+        self.app.complain(error)
+
+    def compose(self) -> ComposeResult:
+        yield Bar(id="title")
+        yield from self.content()
+        yield Bar(id="status")
+        yield KeyBar()
+
+    def on_screen_resume(self) -> None:
+        self.reload()
+
+    def store_changed(self, changes: Sequence[Change]) -> None:
+        if any(map(self.concerns, changes)):
+            self.reload()
+
+    def reload(self) -> None:
+        """Load again. Requests that arrive during a load cause one more, not one each."""
+        self._stale = True
+        if not self._loading:
+            self._loading = True
+            self.app.spawn(self._load_until_fresh(), owner=self)
+
+    async def _load_until_fresh(self) -> None:
+        try:
+            while self._stale:
+                self._stale = False
+                self.show_status()
+                self.show_keys()
+                try:
+                    await self.load()
+                except DossierError as error:
+                    self.load_failed(error)
+        finally:
+            self._loading = False
+
+    def set_title(self, *crumbs: str, right: Text | None = None) -> None:
+        palette = self.palette
+        names = [plain("Dossier", f"bold {palette.accent}"), *map(plain, crumbs)]
+        names[-1].stylize("bold")
+        self.title_bar.show(Text.assemble((" › ", palette.muted)).join(names), right)
+
+    def show_status(self) -> None:
+        self.status_bar.show(*self.app.status.texts(self.app.board, self.palette))
+
+    def usable_keys(self) -> list[Binding]:
+        """The keys that can act now."""
+        return [binding for binding in declared(type(self)) if self.check_action(binding.action.partition("(")[0], ())]
+
+    def show_keys(self) -> None:
+        keys = self.usable_keys()
+        pinned = [binding for binding in keys if binding.action in ("back", "help")]
+        self.query_one(KeyBar).offer([binding for binding in keys if binding.show], pinned)
+
+    async def open(self, screen: Screen[Any]) -> None:
+        await self.app.push_screen(screen)
+
+    def action_back(self) -> None:
+        if self.is_active:
+            self.app.pop_screen()
+
+    async def action_help(self) -> None:
+        from dossier_tui.screens.help import HelpScreen
+
+        await self.open(HelpScreen(self.usable_keys()))
+
+    async def action_palette(self) -> None:
+        from dossier_tui.screens.commands import command_palette
+
+        await self.open(command_palette(self))
+
+    async def action_needs_you(self) -> None:
+        from dossier_tui.screens.needs_you import NeedsYouScreen
+
+        if not isinstance(self, NeedsYouScreen):
+            await self.open(NeedsYouScreen())
+
+    def action_theme(self) -> None:
+        self.app.switch_theme()
+        self.reload()
+
+    def action_quit(self) -> None:
+        self.app.exit()

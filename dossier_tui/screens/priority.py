@@ -1,0 +1,82 @@
+"""The 2x2 picker for importance and urgency, with the due date."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from datetime import date
+
+from textual import events, getters, on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Grid, Horizontal
+from textual.widgets import Input, Label, Static
+
+from dossier_core.model.dates import parse_date
+from dossier_core.model.errors import DossierError
+from dossier_core.model.fields import PRIORITY_NAMES, QUADRANTS, Fields
+from dossier_tui.screens.dialogs import Dialog
+
+
+class Matrix(Grid, can_focus=True):
+    BINDINGS = [
+        *(Binding(str(number), f"pick({number})") for number in QUADRANTS),
+        Binding("left,h,right,l", "flip(1)"),
+        Binding("up,k,down,j", "flip(2)"),
+    ]
+
+    def __init__(self, priority: int) -> None:
+        super().__init__()
+        self.priority = priority
+
+    def compose(self) -> ComposeResult:
+        yield from (Label(text, classes="axis") for text in ("", "urgent", "not urgent"))
+        for number, name in PRIORITY_NAMES.items():
+            if number % 2:
+                yield Label("important" if number == 1 else "not important", classes="axis side")
+            yield Static(f"{number} {name}", name=str(number), classes="quadrant")
+
+    def on_mount(self) -> None:
+        self.action_pick(self.priority)
+
+    def on_click(self, event: events.Click) -> None:
+        if event.widget and event.widget.name:
+            self.action_pick(int(event.widget.name))
+
+    def action_pick(self, priority: int) -> None:
+        self.priority = priority
+        for quadrant in self.query(".quadrant"):
+            quadrant.set_class(quadrant.name == str(priority), "-picked")
+
+    def action_flip(self, axis: int) -> None:
+        self.action_pick(((self.priority - 1) ^ axis) + 1)
+
+
+class PriorityDialog(Dialog[Mapping[str, object]]):
+    BINDINGS = [Binding("enter", "save")]
+    hint = "1-4 or arrows · tab due date · enter save · esc cancel"
+    due = getters.query_one(Input)
+
+    def __init__(
+        self, fields: Fields, today: date, submit: Callable[[Mapping[str, object]], Awaitable[object]]
+    ) -> None:
+        super().__init__(f"Priority · {fields.name}", submit)
+        self._fields = fields
+        self._today = today
+
+    def content(self) -> ComposeResult:
+        yield Matrix(self._fields.priority)
+        with Horizontal(id="due"):
+            yield Label("due", classes="axis side")
+            yield Input(self._fields.due_date, "fri, +2w, 12 Jan", compact=True)
+            yield Label(id="reading")
+
+    @on(Input.Changed)
+    def _read_back(self) -> None:
+        try:
+            reading = f"{parse_date(self.due.value, self._today):%a %d %b %Y}" if self.due.value.strip() else "none"
+        except DossierError:
+            reading = "…"
+        self.query_one("#reading", Label).update(reading)
+
+    @on(Input.Submitted)
+    def action_save(self) -> None:
+        importance, urgency = QUADRANTS[self.query_one(Matrix).priority]
+        self.finish({"importance": importance, "urgency": urgency, "due_date": self.due.value})

@@ -1,0 +1,90 @@
+"""A page with a topic under the cursor, and the keys that act on it wherever it is shown."""
+
+import asyncio
+import os
+import shlex
+from contextlib import nullcontext
+
+from dossier_core.model.errors import invalid
+from dossier_tui.keys import key
+from dossier_tui.screens.edits import Topic, edit_dialog
+from dossier_tui.screens.page import Page
+
+
+class TopicPage(Page):
+    BINDINGS = [
+        key("s", "edit('status')", "status", "Set the status", show=True),
+        key("p", "edit('priority')", "priority", "Set the priority and the due date", show=True),
+        key("l", "edit('lead')", "lead", "Set the lead", show=True),
+        key("n", "edit('next_action')", "next", "Set the next action", show=True),
+        key("r", "edit('name')", "rename", "Rename the topic"),
+        key("o", "edit('open_questions')", "questions", "Edit the open questions"),
+        key("e", "editor", "edit", "Edit the distilled state in $VISUAL or $EDITOR", show=True),
+        key("u", "undo", "undo", "Undo your last edit", show=True),
+        key("y", "copy", "copy", "Copy as Markdown"),
+        key("x", "conflict", "conflict", "Settle this topic's conflict"),
+    ]
+
+    @property
+    def topic(self) -> Topic | None:
+        raise NotImplementedError
+
+    def required_topic(self) -> Topic | None:
+        if not (topic := self.topic):
+            self.app.tell("That key needs a topic under the cursor.")
+        return topic
+
+    async def action_edit(self, field: str) -> None:
+        if topic := self.required_topic():
+            await self.open(edit_dialog(self.app, topic, field))
+
+    def action_undo(self) -> None:
+        if self.app.undoable:
+            self.app.spawn(self._undo())
+        else:
+            self.app.tell("There is nothing to undo.")
+
+    async def _undo(self) -> None:
+        if self.app.undoable:
+            saved = self.app.undoable.pop()
+            self.app.saved(await self.service.undo(saved), f"Undid your edit of {saved.slug}", undoable=False)
+
+    def action_copy(self) -> None:
+        if topic := self.required_topic():
+            self.app.spawn(self._copy(topic))
+
+    async def _copy(self, topic: Topic) -> None:
+        state = (await self.service.recall(topic.folder)).data
+        await self.app.copy(state.distilled_state, "the distilled state")
+
+    async def action_conflict(self) -> None:
+        from dossier_tui.screens.conflict import ConflictScreen
+
+        if topic := self.required_topic():
+            if conflicts := next((row.conflicts for row in self.app.board.rows if row.folder == topic.folder), ()):
+                await self.open(ConflictScreen(topic.folder, conflicts[0]))
+            else:
+                self.app.tell(f"{topic.fields.name} has no open conflict.")
+
+    def action_editor(self) -> None:
+        if topic := self.required_topic():
+            self.app.spawn(self._edit_externally(topic))
+
+    async def _edit_externally(self, topic: Topic) -> None:
+        editor = os.environ.get("VISUAL", "").strip() or os.environ.get("EDITOR", "").strip() or "vi"
+        draft = await self.service.start_draft(topic.folder)
+        failure, code = "", 1
+        # The editor is awaited, so that the endpoint keeps serving; holding back repaints keeps that from deadlocking.
+        with self.app.batch_update(), nullcontext() if self.app.is_headless else self.app.suspend():
+            try:
+                code = await (await asyncio.create_subprocess_exec(*shlex.split(editor), draft.path)).wait()
+            except (OSError, ValueError) as error:
+                failure = f'The editor "{editor}" could not be started ({error}). Set $VISUAL or $EDITOR.'
+        self.app.refresh(layout=True)
+        result = await self.service.save_draft(draft, abandoned=code != 0)
+        if failure:
+            raise invalid(failure)
+        if result:
+            self.app.saved(result, "Saved the distilled state")
+        else:
+            self.app.tell("Nothing was changed.")

@@ -1,0 +1,31 @@
+"""What the status line says."""
+
+from datetime import datetime
+
+from rich.text import Text
+
+from dossier_core.model.text import count
+from dossier_core.service.listing import Board
+from dossier_tui.palette import Palette
+from dossier_tui.wording import dotted, plain
+
+
+class Status:
+    def __init__(self, *, sample: bool) -> None:
+        self._sample = sample
+        self.endpoint = ""
+        self.serving = False
+        self.message = ""
+
+    def happened(self, moment: datetime, what: str) -> None:
+        self.message = f"{moment.astimezone():%H:%M} {what}"
+
+    def texts(self, board: Board, palette: Palette) -> tuple[Text, Text]:
+        waiting = sum(len(row.conflicts) for row in board.rows)
+        light = ("● ", palette.good) if self.serving else ("○ ", palette.muted)
+        right = [
+            plain(f"! {count(waiting, 'needs', 'need')} you" if waiting else "", palette.warn),
+            plain("sample data" if self._sample else "", palette.muted),
+            Text.assemble(light, plain(self.endpoint, palette.muted)),
+        ]
+        return plain(self.message, palette.muted), dotted(right, palette)

@@ -1,0 +1,74 @@
+import random
+import shutil
+import subprocess
+
+import pytest
+from hypothesis import given
+
+from dossier_core.model.merge import Clash, clashes, merge_bodies, merge_lines
+from dossier_core.model.settlement import Settlement, field_dispute
+from tests.model.test_sections import markdown
+from tests.support import BODY, refused
+
+
+def edited(rows, rng, tag):
+    rows = list(rows)
+    for n in range(rng.randint(1, 3)):
+        at = rng.randrange(len(rows))
+        rows[at : at + rng.randint(0, 1)] = [f"{tag}{n}\n"] * rng.randint(0, 1)
+    return rows
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="compares with git merge-file")
+def test_line_merges_agree_with_git(tmp_path):
+    rng = random.Random(1)
+    base = [f"line {n}\n" for n in range(14)]
+    clean = 0
+    for _ in range(200):
+        ours, theirs = edited(base, rng, "ours"), edited(base, rng, "theirs")
+        for name, rows in zip("obt", (ours, base, theirs), strict=True):
+            (tmp_path / name).write_text("".join(rows))
+        git = subprocess.run(["git", "merge-file", "-p", *"obt"], cwd=tmp_path, capture_output=True, text=True)
+        parts = list(merge_lines(base, ours, theirs))
+        assert bool(clashes(parts)) == bool(git.returncode)
+        if not git.returncode:
+            clean += 1
+            assert "".join(parts) == git.stdout
+    assert 50 < clean < 190
+
+
+@given(markdown, markdown, markdown)
+def test_keeping_both_loses_no_line_that_either_side_added(base, current, proposed):
+    settlement = Settlement(merge_bodies(base, current, proposed, by_line=True), {}, [])
+    settlement.pick_rest("both")
+    old, kept = ({row.strip() for row in text.split("\n")} for text in (base, settlement.body))
+    assert {row.strip() for row in f"{current}\n{proposed}".split("\n")} - old - {""} <= kept
+
+
+def test_different_sections_merge_and_new_ones_keep_their_place():
+    current = BODY.replace("Seats", "Licences") + "\n## Risks\nChurn."
+    proposed = BODY.replace("## Findings", "## Decisions\n- Go.\n\n## Findings").replace("Drafted", "Done")
+    merged = merge_bodies(BODY, current, proposed, by_line=False)
+    assert "".join(merged) == proposed.replace("Seats", "Licences") + "\n## Risks\nChurn."
+
+
+def test_removing_a_section_that_the_other_side_changed_clashes():
+    removed = BODY.replace("## Findings\n- One.\n\n", "")
+    [clash] = clashes(merge_bodies(BODY, BODY.replace("One", "Two"), removed, by_line=True))
+    assert clash == Clash("Findings", "## Findings\n- Two.\n\n", "")
+
+
+def test_choices_can_be_undone_and_survive_a_rebase():
+    def fresh(*more):
+        return Settlement(["a\n", Clash("S", "b\n", "c\n"), *more], {}, [field_dispute("status", "active", "blocked")])
+
+    settlement = fresh()
+    with refused("invalid_input", "pick a side"):
+        settlement.pick(0, "both")
+    settlement.pick(1, "both")
+    settlement.edit(1, "mine")
+    assert settlement.body == "a\nmine\n"
+    assert (settlement.undo(), settlement.body, settlement.span(1)) == (1, "a\nb\nc\n", range(1, 3))
+    rebased = fresh(Clash("T", "x\n", "y\n"))
+    rebased.carry_over(settlement)
+    assert (rebased.undecided, rebased.body) == ([0, 2], "a\nb\nc\nx\n")

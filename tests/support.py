@@ -1,0 +1,173 @@
+import asyncio
+import json
+import os
+import subprocess
+import sys
+import time
+from contextlib import asynccontextmanager, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pytest
+
+from dossier_core.model.errors import DossierError
+from dossier_core.model.sections import SectionEdit
+from dossier_core.service import creating, opening, reading, saving
+from dossier_core.store.root import Store
+
+DATA = Path(__file__).parent / "data"
+DOSSIER = str(Path(sys.executable).with_name("dossier"))
+NOW = datetime(2026, 12, 25, 12, tzinfo=UTC)
+BODY = "# Pricing\n\n## Situation\nSeats undercharge.\n\n## Findings\n- One.\n\n## Current State\nDrafted.\n"
+POSTGRES, POSTGRES_CONFLICT = "postgres-16-upgrade", "conf_20261225103138"
+
+
+def opened(home, clock=None, actor="cli"):
+    return opening.open_store(Store(home, clock), actor).data
+
+
+def create(ctx, name="Pricing", body=BODY, artifacts=(), **fields):
+    return creating.create(ctx, creating.NewDossier(name, body, fields, artifacts)).data
+
+
+def state(ctx, ref="pricing"):
+    return reading.recall(ctx, ref).data
+
+
+def body_of(ctx, ref="pricing"):
+    return state(ctx, ref).distilled_state
+
+
+def save(ctx, ref="pricing", base="", **request):
+    return saving.save(ctx, ref, saving.SaveRequest(base, **request))
+
+
+def append(ctx, text, heading="Findings", ref="pricing"):
+    return save(ctx, ref, sections=[SectionEdit(heading, text)])
+
+
+def hand_edit(path, old, new):
+    content = path.read_bytes()
+    assert old.encode() in content
+    path.write_bytes(content.replace(old.encode(), new.encode()))
+
+
+def tree(folder):
+    """Every lasting file with its content."""
+    paths = (path for path in folder.rglob("*") if path.is_file() and ".run" not in path.parts)
+    return {str(path.relative_to(folder)): path.read_bytes() for path in paths if path.name != ".lock"}
+
+
+@contextmanager
+def refused(code, saying=""):
+    with pytest.raises(DossierError) as caught:
+        yield caught
+    assert (caught.value.code, saying) == (code, saying if saying in caught.value.message else caught.value.message)
+
+
+def conflict_from(ctx, ref="pricing", base="", **request):
+    with refused("concurrent_edit") as caught:
+        save(ctx, ref, base, **request)
+    return caught.value.details["conflict_id"]
+
+
+def eventually(condition, patience=20):
+    deadline = time.monotonic() + patience
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return found
+
+
+async def soon(condition, patience=20):
+    deadline = time.monotonic() + patience
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        await asyncio.sleep(0.02)
+    return found
+
+
+class Cli:
+    """The real executable, with nothing in its environment but a scratch home and a store."""
+
+    def __init__(self, home):
+        self.env = {"HOME": os.environ["HOME"], "DOSSIER_HOME": str(home), "PATH": "/usr/bin:/bin"}
+        self.env |= {"TZ": "UTC", "LANG": "C.UTF-8"}
+        self.cwd = None
+
+    def __call__(self, *args, code=0, stdin="", **env):
+        command = [DOSSIER, *map(str, args)]
+        done = subprocess.run(
+            command, env=self.env | env, cwd=self.cwd, input=stdin, capture_output=True, encoding="utf-8", timeout=120
+        )
+        assert done.returncode == code, done.stderr
+        assert "Traceback" not in done.stderr and "unexpectedly" not in done.stderr
+        return done
+
+    def json(self, *args, **options):
+        return json.loads(self(*args, "--json", **options).stdout)
+
+    def data(self, *args, **options):
+        return self.json(*args, **options)["data"]
+
+
+class Agent:
+    def __init__(self, client):
+        self.client = client
+
+    async def reply(self, tool, /, meta=None, **arguments):
+        result = await self.client.call_tool(f"dossier_{tool}", arguments, meta=meta)
+        [block] = result.content
+        reply = json.loads(block.text)
+        assert bool(result.is_error) == (not reply["ok"])
+        return reply
+
+    async def __call__(self, tool, /, **arguments):
+        reply = await self.reply(tool, **arguments)
+        assert reply["ok"], reply
+        return reply["data"]
+
+    async def error(self, tool, /, **arguments):
+        return (await self.reply(tool, **arguments))["error"]
+
+
+@asynccontextmanager
+async def stdio_agent(home, cwd=None, **env):
+    from mcp import Client, StdioServerParameters
+
+    server = StdioServerParameters(command=DOSSIER, args=["mcp", "serve"], env=Cli(home).env | env, cwd=cwd)
+    async with Client(server) as client:
+        yield Agent(client)
+
+
+@asynccontextmanager
+async def http_agent(home):
+    import httpx2
+    from mcp import Client
+    from mcp.client.streamable_http import streamable_http_client
+
+    endpoint = json.loads((home / ".run/endpoint.json").read_text())
+    headers = {"Authorization": f"Bearer {endpoint['token']}"}
+    async with (
+        httpx2.AsyncClient(headers=headers, trust_env=False, timeout=60) as http,
+        Client(streamable_http_client(endpoint["url"], http_client=http)) as client,
+    ):
+        yield Agent(client)
+
+
+@asynccontextmanager
+async def hosted(home):
+    """The app's endpoint without its screens. Yields the states that it reports and the calls that it gets."""
+    from dossier_core.mcp.host import Endpoint
+    from dossier_core.service.facade import DossierService
+
+    states, calls = [], []
+    endpoint = Endpoint(service := DossierService(opened(home, actor="app")), states.append, calls.append)
+    task = asyncio.create_task(endpoint.run())
+    try:
+        await soon(lambda: states)
+        yield states, calls
+    finally:
+        endpoint.stop()
+        await task
+        await service.close()
