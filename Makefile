@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint snapshots
+CLAUDE_CODE := @anthropic-ai/claude-code@2.1.358
+
+.PHONY: client demo test lint snapshots
 
 .venv/ready: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -19,6 +21,10 @@ lint: .venv/ready
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The real client, for the end-to-end tests. They are skipped without it.
+client:
+	npm install --prefix .tools/claude --no-audit --no-fund --ignore-scripts $(CLAUDE_CODE)
 
 # After a deliberate change to a screen.
 snapshots: .venv/ready

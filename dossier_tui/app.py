@@ -27,7 +27,7 @@ from dossier_tui.screens.page import Page
 from dossier_tui.status import Status
 
 if TYPE_CHECKING:
-    from dossier_core.mcp.dispatch import Call
+    from dossier_core.mcp.calls import Call
     from dossier_core.mcp.host import Endpoint, EndpointState
 
 log = logging.getLogger(__name__)

@@ -1,49 +1,56 @@
-"""Runs one tool call and words its reply."""
+"""Runs one tool call."""
 
-import json
 import logging
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from pathlib import Path
 
 from pydantic import ValidationError
 
+from dossier_core.mcp import receipts
+from dossier_core.mcp.calls import Call, Reply, reply_for
+from dossier_core.mcp.tool import Tool
 from dossier_core.mcp.tools import TOOLS
 from dossier_core.model.errors import DossierError, explained, invalid
-from dossier_core.model.result import Result, envelope
 from dossier_core.service.context import Context
+from dossier_core.store.sessions import checked_id
 
 log = logging.getLogger(__name__)
 
 
-class Call(NamedTuple):
-    name: str
-    arguments: Mapping[str, Any]
-    meta: Mapping[str, Any]
-
-
-class Reply(NamedTuple):
-    text: str
-    failed: bool = False
-
-
-def reply_for(outcome: Result[Any] | DossierError) -> Reply:
-    text = json.dumps(envelope(outcome), ensure_ascii=False, separators=(",", ":"))
-    return Reply(text.encode(errors="replace").decode(), isinstance(outcome, DossierError))
-
-
 def dispatch(ctx: Context, call: Call) -> Reply:
+    if not (tool := TOOLS.get(call.name)):
+        return reply_for(DossierError("not_found", f'There is no tool "{call.name}". Tools: {", ".join(TOOLS)}.'))
+
+    def run() -> Reply:
+        return _answered(call, lambda: _run(ctx, tool, call))
+
+    if tool.read_only or not call.caller.request_id:
+        return run()
+    return _answered(call, lambda: receipts.once(ctx.store, call.caller.request_id, run, repeatable=tool.repeatable))
+
+
+def _answered(call: Call, work: Callable[[], Reply]) -> Reply:
     try:
-        if not (tool := TOOLS.get(call.name)):
-            raise DossierError("not_found", f'There is no tool "{call.name}". Tools: {", ".join(TOOLS)}.')
-        try:
-            args = tool.arguments.model_validate(dict(call.arguments))
-        except ValidationError as error:
-            faults = [f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()[:10]]
-            raise invalid(f"{'; '.join(faults)}. Arguments: {', '.join(tool.arguments.model_fields)}.") from None
         with explained():
-            return reply_for(tool.handler(ctx, args))
+            return work()
     except DossierError as error:
         return reply_for(error)
     except Exception as error:
         log.exception("%s failed", call.name)
         return reply_for(DossierError("internal_error", f"{call.name} failed unexpectedly: {error!r}"))
+
+
+def _run(ctx: Context, tool: Tool, call: Call) -> Reply:
+    caller, known = call.caller, tool.arguments.model_fields
+    try:
+        args = tool.arguments.model_validate({k: v for k, v in call.arguments.items() if k != "session_id"})
+    except ValidationError as error:
+        faults = [f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()[:10]]
+        raise invalid(f"{'; '.join(faults)}. Arguments: {', '.join(known)}.") from None
+    session_id = caller.session_id and checked_id(caller.session_id)
+    cwd = Path(caller.cwd) if caller.cwd else None
+    result = tool.handler(
+        ctx._replace(actor="agent", session_id=session_id, connection=caller.connection, cwd=cwd), args
+    )
+    doubtful = caller.warning and "session_id" in known and not tool.read_only
+    return reply_for(result.warn(caller.warning) if doubtful else result)

@@ -13,8 +13,10 @@ from mcp.server.transport_security import TransportSecuritySettings
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from dossier_core.claude.identity import Identity
 from dossier_core.mcp import address
-from dossier_core.mcp.dispatch import Call, Reply, dispatch
+from dossier_core.mcp.calls import Call, Caller, Reply
+from dossier_core.mcp.dispatch import dispatch
 from dossier_core.mcp.server import build_server
 from dossier_core.model import limits
 from dossier_core.model.errors import DossierError
@@ -57,7 +59,7 @@ class Endpoint:
         self, service: DossierService, on_state: Callable[[EndpointState], object], on_call: Callable[[Call], object]
     ) -> None:
         self._store = service.context.store
-        self._agents = DossierService(service.context._replace(actor="agent", connection="http"))
+        self._service = service
         self._on_state = on_state
         self._on_call = on_call
         self._stopping = asyncio.Event()
@@ -85,7 +87,7 @@ class Endpoint:
 
     async def _answer(self, call: Call) -> Reply:
         self._on_call(call)
-        return await self._agents.run(dispatch, call)
+        return await self._service.run(dispatch, call)
 
     def _listen(self) -> tuple[socket.socket, address.Address, str]:
         usual = address.usual(self._store)
@@ -100,7 +102,8 @@ class Endpoint:
     async def _serve(self) -> None:
         listener, here, notice = await asyncio.to_thread(self._listen)
         hosts = [f"{name}:{here.port}" for name in (address.HOST, "localhost")]
-        app = build_server(self._answer).streamable_http_app(
+        # The app's own environment says nothing about who is calling.
+        app = build_server(self._answer, Identity({}), Caller(connection="http")).streamable_http_app(
             stateless_http=True,
             json_response=True,
             max_request_body_size=limits.REQUEST.size,

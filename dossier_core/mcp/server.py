@@ -1,6 +1,6 @@
 """The MCP server that both transports run."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from functools import cache
 from typing import Any
 
@@ -8,7 +8,8 @@ from mcp import types
 from mcp.server import Server, ServerRequestContext
 
 from dossier_core import __version__
-from dossier_core.mcp.dispatch import Call, Reply
+from dossier_core.claude.identity import JOIN_TOOL, Identity
+from dossier_core.mcp.calls import CALLER_KEY, Call, Caller, Reply
 from dossier_core.mcp.tools import TOOLS
 
 _INSTRUCTIONS = (
@@ -40,14 +41,26 @@ def _untitled(schema: Any) -> Any:
     return {key: _untitled(value) for key, value in schema.items() if key != "title" or not isinstance(value, str)}
 
 
-def build_server(answer: Callable[[Call], Awaitable[Reply]]) -> Server[Any]:
+def build_server(answer: Callable[[Call], Awaitable[Reply]], identity: Identity, anyone: Caller) -> Server[Any]:
+    """`anyone` is what is known of every caller on this transport."""
     definitions = _definitions()
+
+    def caller(arguments: Mapping[str, Any], meta: Mapping[str, Any]) -> Caller:
+        if isinstance(forwarded := meta.get(CALLER_KEY), dict):
+            return Caller._make(str(forwarded.get(key, "")) for key in Caller._fields)
+        session_id, warning = identity.session(arguments.get("session_id"), meta)
+        return anyone._replace(session_id=session_id, warning=warning)
 
     async def list_tools(_ctx: ServerRequestContext[Any], _params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=list(definitions.values()))
 
     async def call_tool(_ctx: ServerRequestContext[Any], params: types.CallToolRequestParams) -> types.CallToolResult:
-        reply = await answer(Call(params.name, params.arguments or {}, params.meta or {}))
+        arguments = params.arguments or {}
+        if params.name == JOIN_TOOL:  # called by a hook, and not listed
+            identity.join(arguments)
+            reply = Reply("{}")
+        else:
+            reply = await answer(Call(params.name, arguments, caller(arguments, params.meta or {})))
         return types.CallToolResult(content=[types.TextContent(type="text", text=reply.text)], is_error=reply.failed)
 
     return Server(

@@ -21,6 +21,10 @@ class Arguments(BaseModel):
         return {key: value for key, value in given.items() if value is not None} if isinstance(given, dict) else given
 
 
+class SessionArguments(Arguments):
+    session_id: str = Field(default="", description="Leave out in Claude Code, which supplies it")
+
+
 A = TypeVar("A", bound=Arguments)
 
 
@@ -30,16 +34,19 @@ class Tool(NamedTuple):
     arguments: type[Arguments]
     handler: Callable[[Context, Any], Result[Any]]
     read_only: bool
+    repeatable: bool  # running it again completes it rather than doubles it
     always_load: bool  # shown to the model without its having to ask
 
 
 def tool(
-    *, read_only: bool = False, always_load: bool = False
+    *, read_only: bool = False, repeatable: bool = False, always_load: bool = False
 ) -> Callable[[Callable[[Context, A], Result[Any]]], Tool]:
     """Make a tool of a function: its name, its docstring and the type of its `args` are the definition."""
 
     def define(handler: Callable[[Context, A], Result[Any]]) -> Tool:
         description = " ".join((handler.__doc__ or "").split())
-        return Tool(handler.__name__, description, get_type_hints(handler)["args"], handler, read_only, always_load)
+        return Tool(
+            handler.__name__, description, get_type_hints(handler)["args"], handler, read_only, repeatable, always_load
+        )
 
     return define

@@ -1,14 +1,12 @@
 """Ids, revisions and slugs."""
 
 import hashlib
-import re
 import unicodedata
 
 from dossier_core.model.text import fold
 
 RESERVED_SLUGS = frozenset({"context", "sessions", "archive"})
 _SLUG_BYTES = 80
-_TOKEN = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.:@-]{0,127}")
 
 
 def new_id(prefix: str) -> str:
@@ -24,11 +22,6 @@ def derived_id(prefix: str, seed: str) -> str:
 
 def revision_of(content: bytes) -> str:
     return f"rev_{hashlib.sha256(content).hexdigest()[:32]}"
-
-
-def is_token(text: str) -> bool:
-    """Whether an id from outside is safe as a file name."""
-    return bool(_TOKEN.fullmatch(text))
 
 
 def slugify(name: str) -> str:

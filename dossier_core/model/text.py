@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+_TOKEN = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.:@-]{0,127}")
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 # Only the marks that Latin, Greek and Cyrillic use as accents: in other scripts a mark changes the word.
 _ACCENTS = re.compile("[\u0300-\u036f]")
@@ -21,6 +22,11 @@ def fold(text: str) -> str:
         return text.lower()
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
     return unicodedata.normalize("NFC", bare).translate(_STROKED)
+
+
+def is_token(text: str) -> bool:
+    """Whether an id from outside is safe as a file name."""
+    return bool(_TOKEN.fullmatch(text))
 
 
 def one_line(text: str) -> str:

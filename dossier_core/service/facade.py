@@ -6,7 +6,18 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from dossier_core.model.errors import explained
 from dossier_core.model.listing import Change
-from dossier_core.service import activity, conflicts, creating, drafts, listing, opening, promoting, reading, saving
+from dossier_core.service import (
+    activity,
+    conflicts,
+    context_files,
+    creating,
+    drafts,
+    listing,
+    opening,
+    promoting,
+    reading,
+    saving,
+)
 from dossier_core.service.context import Context
 from dossier_core.store.watcher import Watcher
 
@@ -52,6 +63,7 @@ class DossierService:
         if self._watcher:
             await asyncio.to_thread(self._watcher.stop)
             self._watcher = None
+        await self.run(context_files.refresh_if_installed)
         await asyncio.to_thread(self.context.store.catalog.close)
 
     board = _offered(listing.board)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from dossier_core.model.artifact import NewArtifact
 from dossier_core.model.result import Result
+from dossier_core.service import sessions
 from dossier_core.service.commit import Saved
 from dossier_core.service.context import Context
 from dossier_core.service.creating import NewDossier, create, file_artifact
@@ -32,4 +33,9 @@ def promote(
     force: bool = False,
 ) -> Result[Saved]:
     artifacts = material.artifacts(ctx) if material else []
-    return create(ctx, NewDossier(name, body or None, {"lead": lead}, artifacts, "promote"))
+    result = create(ctx, NewDossier(name, body or None, {"lead": lead}, artifacts, "promote"))
+    if ctx.session_id and not sessions.bound_id(ctx):
+        sessions.switch(ctx, result.data.slug)
+        advice = "This session is now bound to it. dossier_session gives the guide to keeping it."
+        return result._replace(next_actions=[advice])
+    return result

@@ -146,8 +146,8 @@ class _Save(NamedTuple):
     def note_for_reader(self, done: Committed) -> None:
         """The writer now knows its own change, but not what it was merged with."""
         ctx, request = self.ctx, self.request
-        if ctx.session_id and (session := SessionFile(ctx.store.home, ctx.session_id)).read().turns_since_save:
-            session.update({"turns_since_save": 0})
+        if ctx.session_id and (file := SessionFile(ctx.store.home, ctx.session_id)).read().dossier_id == done.after.id:
+            file.update({"turns_since_save": -1, "reminded": False})
         start = (request.body is not None and request.base_revision) or self.seen.revision
         known = base_version(ctx.store, self.folder, done.before, start)
         if known is done.before:

@@ -48,6 +48,12 @@ def note_read(ctx: Context, folder: Folder, version: Document, shown: str, page:
         _remember(ctx, version.id, now)
 
 
+def note_unread(ctx: Context, ref: str) -> None:
+    """Record that the caller holds none of the body, as after a compaction."""
+    version = ctx.store.locate(ref).read()
+    _remember(ctx, version.id, Seen(version.revision, marks(version.body)))
+
+
 def note_saved(ctx: Context, folder: Folder, known: Document, unread: frozenset[int] = frozenset()) -> None:
     """Record the version that the caller has in mind after its own save."""
     shelve(ctx.store, folder, known)

@@ -16,8 +16,8 @@ from dossier_core.model.citations import Citation
 from dossier_core.model.dates import parse_stamp, stamp
 from dossier_core.model.errors import DossierError, invalid, not_utf8
 from dossier_core.model.fields import choice
-from dossier_core.model.ids import derived_id, is_token, new_id
-from dossier_core.model.text import count, one_line
+from dossier_core.model.ids import derived_id, new_id
+from dossier_core.model.text import count, is_token, one_line
 from dossier_core.store import files, frontmatter, inputs
 from dossier_core.store.yamltext import Verbatim, text_of
 

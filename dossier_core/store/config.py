@@ -15,6 +15,7 @@ SCHEMA_VERSION = 2
 class Config(NamedTuple):
     schema_version: int = 0
     token_target: int = 100_000
+    save_reminder_turns: int = 10
     theme: str = "dossier-dark"
 
 

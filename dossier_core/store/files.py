@@ -14,7 +14,7 @@ Signature = tuple[int, int, int, int]
 
 # Told the temporary file whose rename will commit a request. Whether that file is still there afterwards
 # shows whether a process that died had committed.
-commit_witness: ContextVar[Callable[[Path], None] | None] = ContextVar("commit_witness", default=None)
+commit_witness: ContextVar[Callable[[Path, Path], None] | None] = ContextVar("commit_witness", default=None)
 
 
 def signature(path: str | Path, dir_fd: int | None = None) -> Signature | None:
@@ -79,7 +79,7 @@ def publish(temp: Path, target: Path, *, sync: bool = True, commits: bool = Fals
     with suppress(FileNotFoundError):
         os.chmod(temp, stat.S_IMODE(os.stat(target).st_mode))
     if commits and (witness := commit_witness.get()):
-        witness(temp)
+        witness(temp, target)
     os.replace(temp, target)
     if sync:
         # The rename has happened and is visible: reporting a failure now would invite the same write again.

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from dossier_core.model import limits
 from dossier_core.model.errors import DossierError
-from dossier_core.model.ids import is_token
+from dossier_core.model.text import is_token
 from dossier_core.store import files, frontmatter
 from dossier_core.store.archive import Archive
 from dossier_core.store.audit import AuditLog

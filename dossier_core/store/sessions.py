@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dossier_core.model.errors import invalid
-from dossier_core.model.ids import is_token
+from dossier_core.model.text import is_token
 from dossier_core.store import files
 from dossier_core.store.locks import locked
 
@@ -15,9 +15,10 @@ class Session(NamedTuple):
     dossier_id: str = ""
     bound_at: str = ""
     last_seen_revision: str = ""
-    turns_since_save: int = 0
+    turns_since_save: int = 0  # -1 during a turn that has saved
+    reminded: bool = False
     archived_bytes: int = 0  # how much of the transcript is in an archive
-    capture_failure: str = ""
+    transcript_path: str = ""
 
 
 def checked_id(session_id: str) -> str:

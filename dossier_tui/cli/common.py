@@ -12,12 +12,14 @@ from typing import Any
 
 import click
 
+from dossier_core.claude.identity import Identity
 from dossier_core.model.errors import DossierError, explained
 from dossier_core.model.result import Json, Result, envelope, to_json
 from dossier_core.model.text import one_line, printable
 from dossier_core.service.context import Context
 from dossier_core.service.opening import open_store
 from dossier_core.store.root import Store
+from dossier_core.store.sessions import checked_id
 
 FILE = click.Path(path_type=Path, allow_dash=True, readable=False)
 
@@ -56,7 +58,8 @@ def chosen_store() -> Store:
 def open_context(actor: str = "cli") -> Context:
     opened = open_store(chosen_store(), actor)
     _warn(opened.warnings)
-    return opened.data
+    session_id = Identity(os.environ).session()[0] if actor == "cli" else ""
+    return opened.data._replace(session_id=session_id and checked_id(session_id))
 
 
 def _warn(warnings: Iterable[str]) -> None:

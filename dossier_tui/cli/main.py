@@ -4,7 +4,31 @@ import os
 import sys
 
 
+def run_hook(name: str, home: str | None) -> None:
+    from contextlib import suppress
+    from pathlib import Path
+
+    from dossier_core.claude import hooks
+
+    with suppress(OSError):  # a closed stream is not worth failing the client for
+        payload = hooks.read_payload(0)
+        output = hooks.run(name, payload, Path(home) if home else None, lambda text: print(text, file=sys.stderr))
+        sys.stdout.buffer.write(f"{output}\n".encode(errors="replace") if output else b"")
+        sys.stdout.flush()
+
+
 def main() -> None:
+    # Claude Code waits for its hooks, so the forms that `init` registers skip importing click.
+    match sys.argv[1:]:
+        case ["hook", "session-start" | "session-end" | "pre-compaction" | "stop" as name]:
+            run_hook(name, None)
+        case ["hook", "session-start" | "session-end" | "pre-compaction" | "stop" as name, "--home", home]:
+            run_hook(name, home)
+        case _:
+            _run_command()
+
+
+def _run_command() -> None:
     from dossier_tui.cli.root import root
 
     try:

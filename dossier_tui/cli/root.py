@@ -16,7 +16,11 @@ SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
         "editing": ("save", "status", "lead", "next", "rename", "questions", "priority", "archive"),
         "conflicts": ("conflicts", "resolve"),
     },
-    "Agents": {"mcp": ("mcp",)},
+    "Claude Code": {
+        "setup": ("init", "install", "uninstall", "context", "hook"),
+        "sessions": ("active", "switch"),
+        "mcp": ("mcp",),
+    },
 }
 _MODULES = {name: module for modules in SECTIONS.values() for module, names in modules.items() for name in names}
 

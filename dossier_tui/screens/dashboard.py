@@ -92,7 +92,7 @@ class DashboardScreen(TopicPage):
             Column("Topic", min(22, max(12, longest_name + 4)), 4, most=max(12, longest_name + 4)),
             Column("Priority", 10),
             Column("Status", 10),
-            Column("Lead", 8, 1, drop=1 if self.scope.lead is None else 3, most=18),
+            Column("Lead", 8, 2, drop=1 if self.scope.lead is None else 3, most=16),
             Column("Due", 9 if other_year else 6),
             Column("Next action", 11, 3, drop=2),
         )

@@ -25,7 +25,7 @@ class ConflictArguments(Arguments):
     resolution: str | ResolutionArguments = Field(default="", description="current, proposed, both, or an object")
 
 
-@tool()
+@tool(repeatable=True)
 def dossier_conflict(ctx: Context, args: ConflictArguments) -> Result[Any]:
     """List open conflicts; with `conflict_id`, show what is in dispute; with `resolution` too, settle it.
     The choice is the person's: ask them first."""

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from dossier_core.mcp.tool import Arguments, Id, tool
+from dossier_core.mcp.tool import Arguments, Id, SessionArguments, tool
 from dossier_core.model.artifact import SUFFIXES, TYPES, NewArtifact
 from dossier_core.model.errors import invalid
 from dossier_core.model.fields import STATUSES
@@ -26,7 +26,7 @@ def dossier_list(ctx: Context, args: ListArguments) -> Result[list[listing.Liste
     return listing.list_dossiers(ctx, args.status, args.lead, args.limit, args.offset)
 
 
-class RecallArguments(Arguments):
+class RecallArguments(SessionArguments):
     id: Id
     section: str = Field(default="", description="Only the section with this heading")
     page: int = 1
@@ -78,7 +78,7 @@ class FieldArguments(Arguments):
         return self.model_dump(include=set(FieldArguments.model_fields), exclude_none=True)
 
 
-class SaveArguments(Arguments):
+class SaveArguments(SessionArguments):
     id: Id
     base_revision: str = Field(default="", description="The revision you last read. Appending needs none")
     distilled_state_markdown: str | None = Field(default=None, description="The whole new body")
@@ -119,7 +119,7 @@ class MaterialArguments(Arguments):
         return promoting.Material(file, self.session_content, title)
 
 
-class PromoteArguments(MaterialArguments):
+class PromoteArguments(MaterialArguments, SessionArguments):
     name: str
     distilled_state_markdown: str = ""
     lead: str = ""

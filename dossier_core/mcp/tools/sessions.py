@@ -1,0 +1,22 @@
+"""Binding a session to a dossier."""
+
+from pydantic import Field
+
+from dossier_core.claude.capture import capture_before_switch
+from dossier_core.mcp.tool import SessionArguments, tool
+from dossier_core.model.result import Result
+from dossier_core.service import sessions
+from dossier_core.service.context import Context
+
+
+class ResumeArguments(SessionArguments):
+    id: str = Field(default="", description="The slug or id to bind. Leave out to see what is bound")
+
+
+@tool(always_load=True, repeatable=True)
+def dossier_session(ctx: Context, args: ResumeArguments) -> Result[sessions.Resumed]:
+    """Pick up a topic: bind this session to a dossier and get its state, with the guide to keeping it.
+    A bound session's transcript is archived, and its state is restored after compaction."""
+    if args.id and ctx.session_id:
+        capture_before_switch(ctx, args.id)
+    return sessions.resume(ctx, args.id)

@@ -1,0 +1,82 @@
+"""Commands that connect Dossier to Claude Code."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from dossier_core.claude import executable, setup
+from dossier_core.claude.hooks import EVENTS
+from dossier_core.model.result import Result
+from dossier_core.service import context_files
+from dossier_core.service.context import Context
+from dossier_tui.cli.common import FILE, home_option, reporting, say
+from dossier_tui.cli.main import run_hook
+
+yes_option = click.option("-y", "--yes", is_flag=True, help="Do not ask.")
+
+
+def _asker(yes: bool) -> setup.Ask:
+    def ask(lines: Sequence[str], question: str, assumed: bool) -> bool:
+        interactive = not yes and sys.stdin.isatty()
+        say("\n".join(lines if assumed or interactive else ()), err=True)
+        return click.confirm(question, default=True, err=True) if interactive else yes and assumed
+
+    return ask
+
+
+def _changes(done: setup.Setup) -> list[str]:
+    lines = [*(f"Changed {path}" for path in done.changed), *(f"Backup  {path}" for path in done.backups)]
+    return lines or ["Nothing in Claude Code's config was changed."]
+
+
+def _report(done: setup.Setup) -> str:
+    marks = [f"  {'✓' if c.available else '✗'} {c.name}{f' ({c.note})' if c.note else ''}" for c in done.capabilities]
+    ready = ["", "Restart Claude Code and say “make this a dossier”. Run `dossier` to open the app."]
+    return "\n".join([f"Store   {done.store}", *_changes(done), "", *marks, *(ready if done.changed else ())])
+
+
+@click.command()
+@yes_option
+@click.option("--offline", is_flag=True, help="Do not download the token vocabulary.")
+@click.option("--vocabulary", type=FILE, help="A local copy of cl100k_base.tiktoken.")
+@reporting(_report)
+def init(ctx: Context, yes: bool, offline: bool, vocabulary: Path | None) -> Result[setup.Setup]:
+    """Create the store and connect Claude Code."""
+    return setup.init(ctx, _asker(yes), offline=offline, vocabulary=vocabulary)
+
+
+@click.command()
+@reporting(lambda path: f"Installed {path}. Run `{path} init` to register it.")
+def install(_ctx: Context) -> Result[Path]:
+    """Make a stable ~/.local/bin/dossier."""
+    return executable.install()
+
+
+@click.command()
+@yes_option
+@reporting(lambda done: "\n".join([*_changes(done), f"Your store at {done.store} is untouched."]))
+def uninstall(ctx: Context, yes: bool) -> Result[setup.Setup]:
+    """Take Dossier out of Claude Code's config. The store stays."""
+    return setup.uninstall(ctx, _asker(yes))
+
+
+@click.group()
+def context() -> None:
+    """The guide, instructions and topic list in context/."""
+
+
+@context.command()
+@reporting(lambda names: f"Wrote {', '.join(names)}" if names else "The context files are up to date.")
+def refresh(ctx: Context) -> Result[list[str]]:
+    """Bring them up to date, except those you have edited."""
+    return context_files.refresh(ctx)
+
+
+@click.command()
+@click.argument("name", type=click.Choice(list(EVENTS)))
+@home_option
+def hook(name: str) -> None:
+    """Run one of Claude Code's hooks."""
+    run_hook(name, click.get_current_context().meta.get("home"))
