@@ -128,7 +128,7 @@ class DossierApp(App[None], inherit_bindings=False):
             self._show_status()
 
     async def _report(self, change: Change, row: Row) -> None:
-        if change.new_conflicts:
+        if set(change.new_conflicts) - {getattr(self.page, "conflict_id", None)}:
             self.tell(f"New conflict on {row.fields.name}. Both versions are kept; press ! to settle it.", "warning")
         with suppress(DossierError):  # the folder has gone again, or is busy
             if activity := await self.service.activity(row.folder):

@@ -10,6 +10,7 @@ from dossier_core.model.errors import DossierError
 from dossier_core.model.result import Result
 from dossier_core.service import context_files
 from dossier_core.service.context import Context
+from dossier_core.service.doctor import Finding
 from dossier_core.store import tokens
 
 # Shows the lines and asks the question. The last argument is what `--yes` answers.
@@ -64,3 +65,16 @@ def init(ctx: Context, ask: Ask, *, offline: bool, vocabulary: Path | None) -> R
 def uninstall(ctx: Context, ask: Ask) -> Result[Setup]:
     claude = ClaudeCode()
     return _confirmed(ctx, claude, claude.plan_uninstall, ask)
+
+
+def wiring_findings() -> list[Finding]:
+    try:
+        missing = [c for c in ClaudeCode().capabilities() if not c.available]
+    except DossierError as error:
+        return [Finding("error", "claude_code", "Claude Code", error.message, "Then run `dossier init`.")]
+    names = ", ".join(f"{c.name} ({c.note})" if c.note else c.name for c in missing)
+    return (
+        [Finding("warning", "claude_code", "Claude Code", f"not set up: {names}", "Run `dossier init`.")]
+        if missing
+        else []
+    )

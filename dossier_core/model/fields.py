@@ -13,6 +13,7 @@ STATUSES = (*LIVE, "resolved", "archived")
 LEVELS = ("high", "low")
 QUADRANTS = {1: ("high", "high"), 2: ("high", "low"), 3: ("low", "high"), 4: ("low", "low")}
 PRIORITY_NAMES = {1: "Do", 2: "Plan", 3: "Delegate", 4: "Delete"}
+MERGED_INTO = "Merged into "  # and the survivor's id: the next action of a topic that was merged away
 
 Value: TypeAlias = str | tuple[str, ...]
 Updates: TypeAlias = Mapping[str, Value]
@@ -43,6 +44,11 @@ class Fields(NamedTuple):
     @property
     def due(self) -> date | None:
         return date.fromisoformat(self.due_date) if self.due_date else None
+
+    @property
+    def merged_into(self) -> str:
+        merged = self.status == "archived" and self.next_action.startswith(f"{MERGED_INTO}dos_")
+        return self.next_action.removeprefix(MERGED_INTO).split()[0] if merged else ""
 
     def overdue(self, today: date) -> bool:
         return self.live and "" < self.due_date < today.isoformat()

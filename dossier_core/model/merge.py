@@ -14,10 +14,13 @@ class Clash(NamedTuple):
     section: str
     current: str
     proposed: str
+    joined: str = ""  # both, where they join in some other way than line by line
 
     @property
     def both(self) -> str:
         """The current lines, then the proposed ones that they lack."""
+        if self.joined:
+            return self.joined
         have = {row.strip() for row in lines(self.current)} - {""}
         rows = lines(self.proposed)
         extra = [row for row, code in zip(rows, sections.fenced(rows), strict=True) if code or row.strip() not in have]

@@ -92,6 +92,16 @@ def find(body: str, heading: str) -> Section | None:
     return next((section for section in split(body)[1:] if section.key == key), None)
 
 
+def span(body: str, heading: str) -> range:
+    """The lines, from 0, of a section's content."""
+    start = 0
+    for section in split(body):
+        if section.heading and section.key[0] == heading_key(heading):
+            return range(start + 1, start + len(lines(section.text)))
+        start += section.text.count("\n")
+    return range(0)
+
+
 def title(body: str) -> str:
     return next((found.title for found in headings(lines(body)) if found.level == 1), "")
 
@@ -168,7 +178,7 @@ def _apply(body: str, edit: SectionEdit) -> str:
         content = text if edit.replace else extended(sections[at].content, text)
         texts[at] = texts[at].partition("\n")[0] + f"\n{content}".rstrip("\n") + "\n"
     else:
-        at = _place_for(key[0], [name for name, _ in keys])
+        at = place_for(key[0], [name for name, _ in keys])
         texts.insert(at, f"## {heading}\n{text}".rstrip("\n") + "\n")
         texts[at - 1] = spaced(texts[at - 1])
     if at < len(texts) - 1:
@@ -176,7 +186,7 @@ def _apply(body: str, edit: SectionEdit) -> str:
     return "".join(texts)
 
 
-def _place_for(key: str, present: Sequence[str]) -> int:
+def place_for(key: str, present: Sequence[str]) -> int:
     """A standard section goes before the standard ones that follow it; any other goes last."""
     order = [heading_key(name) for name in STANDARD]
     later = order[order.index(key) + 1 :] if key in order else []

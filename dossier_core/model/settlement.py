@@ -33,7 +33,7 @@ def field_dispute(key: str, current: Value, proposed: Value) -> Dispute:
     if key == "open_questions":
         both = "\n".join(dict.fromkeys((*current, *proposed)))
     elif key == "next_action":
-        both = "; ".join(filter(None, (mine, other)))
+        both = mine if other in mine else "; ".join(filter(None, (mine, other)))
     return Dispute(key, label(key), mine, other, both)
 
 

@@ -1,6 +1,9 @@
 """Warnings about a body: its size and its citations."""
 
+from contextlib import suppress
+
 from dossier_core.model import citations
+from dossier_core.model.errors import DossierError
 from dossier_core.service.context import Context
 from dossier_core.store import tokens
 from dossier_core.store.document import Document
@@ -21,6 +24,15 @@ def size_warnings(ctx: Context, folder: Folder, version: Document) -> list[str]:
     return [f"The state is {counted} tokens, over its target of {target:,}. Nothing was cut; consider distilling it."]
 
 
+def merged_warnings(ctx: Context, version: Document) -> list[str]:
+    if not (survivor := version.fields.merged_into):
+        return []
+    with suppress(DossierError):
+        folder = ctx.store.locate(survivor)
+        survivor = f'"{folder.read().fields.name}" ({folder.slug})'
+    return [f"This topic was merged into {survivor}. Continue there."]
+
+
 def dead_citations(folder: Folder, body: str) -> list[str]:
     faults = [f"{found} ({fault})" for found in citations.find_all(body) if (fault := folder.archive.fault_in(found))]
     return [*faults, *(f"{text} (not of the form [src:art_<id>#L4-L9])" for text in citations.malformed(body))]
@@ -28,7 +40,7 @@ def dead_citations(folder: Folder, body: str) -> list[str]:
 
 def body_warnings(ctx: Context, folder: Folder, version: Document, earlier_body: str = "") -> list[str]:
     """What to tell the writer of a body. A save that left the body alone is not told about its citations."""
-    warnings = size_warnings(ctx, folder, version)
+    warnings = [*merged_warnings(ctx, version), *size_warnings(ctx, folder, version)]
     if version.body != earlier_body and (dead := dead_citations(folder, version.body)):
         more = f"; and {len(dead) - _NAMED} more" if len(dead) > _NAMED else ""
         warnings.append(f"These citations do not resolve: {'; '.join(dead[:_NAMED])}{more}.")

@@ -32,6 +32,7 @@ class Edit(NamedTuple):
     message: str = ""
     warnings: Sequence[str] = ()
     touch: bool = True
+    before_commit: Callable[[Document], None] | None = None  # told the new version
 
 
 class Saved(NamedTuple):
@@ -92,6 +93,8 @@ def _write(ctx: Context, folder: Folder, current: Document, edit: Edit, artifact
     late = None
 
     def admit() -> None:
+        if edit.before_commit:
+            edit.before_commit(new)
         for pending in artifacts:
             if folder.archive.admit(pending, commits=new is current and pending is artifacts[-1]):
                 added.append(pending)

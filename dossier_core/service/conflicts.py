@@ -6,13 +6,15 @@ from typing import NamedTuple, cast
 
 from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.fields import Updates, checked, choice
+from dossier_core.model.ids import revision_of
 from dossier_core.model.merge import Part, merge_bodies
 from dossier_core.model.result import Result
 from dossier_core.model.settlement import SIDES, Dispute, Settlement, Side, merge_fields
+from dossier_core.service import merging
 from dossier_core.service.checks import body_warnings
 from dossier_core.service.commit import Edit, Saved, commit, writing
 from dossier_core.service.context import Context
-from dossier_core.store.conflicts import Conflict
+from dossier_core.store.conflicts import MERGE, Conflict
 from dossier_core.store.document import Document
 from dossier_core.store.folder import Folder
 from dossier_core.store.readers import base_version
@@ -87,19 +89,27 @@ def _settlement(ctx: Context, folder: Folder, current: Document, conflict: Confl
 def compare(ctx: Context, ref: str, conflict_id: str) -> Result[Comparison]:
     folder = ctx.store.locate(ref, by_name=True)
     current, conflict = folder.read(), folder.conflicts.read(conflict_id)
-    settlement = _settlement(ctx, folder, current, conflict, by_line=True)
+    sources = [artifact.id for artifact in folder.archive.all()[0]]
+    if conflict.kind == MERGE:
+        source = merging.source_of(ctx, folder, conflict)
+        theirs = source.read()
+        settlement = merging.settlement_for(source, theirs, folder, current)
+        revision = _pair_revision(current, theirs)
+        labels = (f"{current.fields.name} (survives)", theirs.fields.name)
+        sources += [artifact.id for artifact in source.archive.all()[0] if artifact.id not in sources]
+    else:
+        settlement, revision = _settlement(ctx, folder, current, conflict, by_line=True), current.revision
+        by = f" by {conflict.actor}" if conflict.actor else ""
+        labels = ("Current", f"Proposed{by}, {conflict.ts.astimezone():%m/%d %H:%M}")
     summary = _summary(folder, current.fields.name, conflict)
     proposal = (conflict.body, conflict.fields, conflict.artifact_ids)
-    labels = (
-        "Current",
-        f"Proposed{f' by {conflict.actor}' if conflict.actor else ''}, {conflict.ts.astimezone():%m/%d %H:%M}",
-    )
-    sources = [artifact.id for artifact in folder.archive.all()[0]]
     return Result(
-        Comparison(
-            ConflictDetail(summary, current.revision, settlement.disputes, *proposal, labels, sources), settlement
-        )
+        Comparison(ConflictDetail(summary, revision, settlement.disputes, *proposal, labels, sources), settlement)
     )
+
+
+def _pair_revision(target: Document, source: Document) -> str:
+    return revision_of(target.content + source.content)
 
 
 def show_conflict(ctx: Context, ref: str, conflict_id: str) -> Result[ConflictDetail]:
@@ -111,24 +121,33 @@ def resolve(ctx: Context, ref: str, conflict_id: str, resolution: Resolution) ->
     folder = ctx.store.locate(ref)
     if not resolution.keep and resolution.body is None:
         raise invalid("Say what to keep (current, proposed or both), or give the settled text.")
-    side = cast(Side, keep := choice("side", resolution.keep or "current", KEEP))
+    keep = choice("side", resolution.keep or "current", KEEP)
+    outcome = "discarded" if keep == "discard" else f"kept {keep}" if resolution.body is None else "piece by piece"
+    closing = Edit(event="conflict_resolved", message=f"Conflict {conflict_id} settled: {outcome}")
+
+    def settled(settlement: Settlement, revision: str) -> Edit:
+        if resolution.revision not in ("", revision):
+            message = "The dossier changed while this conflict was being settled. Look at it again."
+            raise DossierError("concurrent_edit", message, details={"current_revision": revision})
+        single = settlement.pick_rest(cast(Side, keep))
+        return closing._replace(
+            updates=checked({**settlement.updates, **resolution.fields}, ctx.store.today()),
+            body=settlement.body if resolution.body is None else resolution.body,
+            warnings=[f"The {title} stays as it is: a dossier has only one." for title in single],
+        )
+
+    def decide(current: Document) -> Edit:
+        if keep == "discard":
+            return closing
+        # Keeping the current side leaves a section that both changed exactly as it is.
+        settlement = _settlement(ctx, folder, current, folder.conflicts.read(conflict_id), by_line=keep != "current")
+        return settled(settlement, current.revision)
+
+    if keep != "discard" and (conflict := folder.conflicts.read(conflict_id)).kind == MERGE:
+        source = merging.source_of(ctx, folder, conflict)
+        return merging.carry_out(ctx, source, folder, lambda s, theirs, ours: settled(s, _pair_revision(ours, theirs)))
     with writing(ctx, folder):
-        conflict = folder.conflicts.read(conflict_id)
-
-        def decide(current: Document) -> Edit:
-            if resolution.revision not in ("", current.revision):
-                message = "The dossier changed while this conflict was being settled. Look at it again."
-                raise DossierError("concurrent_edit", message, details={"current_revision": current.revision})
-            if keep == "discard":
-                return Edit(event="conflict_resolved", message=f"Conflict {conflict_id} settled: discarded")
-            # Keeping the current side leaves a section that both changed exactly as it is.
-            settlement = _settlement(ctx, folder, current, conflict, by_line=side != "current")
-            warnings = [f"The {title} stays as it is: a dossier has only one." for title in settlement.pick_rest(side)]
-            updates = checked({**settlement.updates, **resolution.fields}, ctx.store.today())
-            body = settlement.body if resolution.body is None else resolution.body
-            outcome = f"kept {side}" if resolution.body is None else "piece by piece"
-            return Edit(updates, body, "conflict_resolved", f"Conflict {conflict_id} settled: {outcome}", warnings)
-
+        folder.conflicts.require(conflict_id)
         done = commit(ctx, folder, decide)
         folder.conflicts.close(conflict_id)
     return done.result.warn(*body_warnings(ctx, folder, done.after, done.before.body))

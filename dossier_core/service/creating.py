@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,8 +32,11 @@ class NewDossier(NamedTuple):
     event: str = "create"
 
 
-def create(ctx: Context, new: NewDossier) -> Result[Saved]:
-    """The folder is built under a temporary name, so that a dossier appears whole or not at all."""
+def create(ctx: Context, new: NewDossier, last_check: Callable[[], None] = lambda: None) -> Result[Saved]:
+    """The folder is built under a temporary name, so that a dossier appears whole or not at all.
+
+    `last_check` may refuse; no other dossier is created between it and this one.
+    """
     store = ctx.store
     fields = Fields("").updated(checked({**new.fields, "name": new.name}, store.today()))
     body = sections.outline(fields.name) if new.body is None else new.body
@@ -48,15 +51,16 @@ def create(ctx: Context, new: NewDossier) -> Result[Saved]:
         ids = [staged.id for staged in pending]
         body = citations.bind_refs(body, {a.ref: id_ for a, id_ in zip(new.artifacts, ids, strict=True) if a.ref})
         with locked(store.run() / "create.lock"):
+            last_check()
             folder = store.folder(_free_slug(store.home, fields.name, dossier_id))
             version = first_version(dossier_id, folder.slug, fields, body, store.now(), folder.file)
             files.write(draft.file, version.content)
             draft.keep(version, sync=False)
             record(ctx, draft, version, new.event, before="", artifacts=ids)
             files.publish(draft.path, folder.path, commits=True)
+            store.catalog.written(folder.name)
     finally:
         shutil.rmtree(draft.path, ignore_errors=True)
-    store.catalog.written(folder.name)
     if ctx.reader:
         seen.note_saved(ctx, folder, version)
     return Result(Saved(dossier_id, folder.slug, version.revision, "", ids), body_warnings(ctx, folder, version))

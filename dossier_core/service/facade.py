@@ -2,27 +2,33 @@
 
 import asyncio
 from collections.abc import Callable, Coroutine, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from dossier_core.model.errors import explained
 from dossier_core.model.listing import Change
+from dossier_core.search.index import index_of
 from dossier_core.service import (
     activity,
     conflicts,
     context_files,
-    creating,
     drafts,
     listing,
+    merging,
     opening,
     promoting,
     reading,
     saving,
+    searching,
+    sources,
 )
 from dossier_core.service.context import Context
 from dossier_core.store.watcher import Watcher
 
 P = ParamSpec("P")
 R = TypeVar("R")
+# Enough that calls waiting for a lock or for the index never hold up the others.
+_THREADS = ThreadPoolExecutor(64, "dossier")
 
 
 def _offered(
@@ -45,7 +51,7 @@ class DossierService:
             with explained():
                 return use_case(self.context, *args, **kwargs)
 
-        return await asyncio.to_thread(call)
+        return await asyncio.get_running_loop().run_in_executor(_THREADS, call)
 
     def subscribe(self, listener: Callable[[Sequence[Change]], object]) -> Callable[[], None]:
         """Call `listener` on this event loop after changes by anyone. Answers a function that ends that."""
@@ -56,10 +62,11 @@ class DossierService:
         """Follow hand edits from now on. `report` is told, from another thread, when that runs into trouble."""
         if not self._watcher:
             store = self.context.store
-            self._watcher = Watcher(store.home, store.catalog, report)
+            self._watcher = Watcher(store.home, store.catalog, report, index_of(store).recheck)
             self._watcher.start()
 
     async def close(self) -> None:
+        index_of(self.context.store).stopping = True
         if self._watcher:
             await asyncio.to_thread(self._watcher.stop)
             self._watcher = None
@@ -70,7 +77,6 @@ class DossierService:
     list_dossiers = _offered(listing.list_dossiers)
     recall = _offered(reading.recall)
     activity = _offered(activity.activity)
-    create = _offered(creating.create)
     promote = _offered(promoting.promote)
     save = _offered(saving.save)
     update = _offered(saving.update)
@@ -81,3 +87,10 @@ class DossierService:
     compare = _offered(conflicts.compare)
     resolve = _offered(conflicts.resolve)
     set_theme = _offered(opening.set_theme)
+    search = _offered(searching.search)
+    body_line = _offered(searching.body_line)
+    list_sources = _offered(sources.list_sources)
+    read_around = _offered(sources.read_around)
+    link = _offered(promoting.link)
+    link_candidates = _offered(promoting.link_candidates)
+    merge = _offered(merging.merge)

@@ -1,14 +1,24 @@
-"""Promoting: a conversation or a file becomes a dossier."""
+"""Getting material into the store: promoted to a new dossier, or linked to one that exists."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from dossier_core.model import limits
 from dossier_core.model.artifact import NewArtifact
+from dossier_core.model.errors import DossierError, invalid
+from dossier_core.model.listing import Row
 from dossier_core.model.result import Result
-from dossier_core.service import sessions
+from dossier_core.search.similarity import likely_duplicates
+from dossier_core.service import searching, sessions
 from dossier_core.service.commit import Saved
 from dossier_core.service.context import Context
 from dossier_core.service.creating import NewDossier, create, file_artifact
+from dossier_core.service.saving import SaveRequest, save
+from dossier_core.store import inputs
+
+_SAMPLE = 20_000  # characters of a source that say what it is about
 
 
 class Material(NamedTuple):
@@ -23,6 +33,43 @@ class Material(NamedTuple):
         pasted = NewArtifact(self.title or "Session content", self.text, "source_snapshot", "txt", origin)
         return [*([file_artifact(self.file, self.title)] if self.file else []), *([pasted] if self.text else [])]
 
+    def sample(self) -> str:
+        pieces = (
+            inputs.stream_text(self.file, limits.ARTIFACT, "binary_artifact_unsupported") if self.file else iter(())
+        )
+        return f"{self.title}\n{self.text[:_SAMPLE]}\n{next(pieces, '')[:_SAMPLE]}"
+
+
+class Candidate(NamedTuple):
+    id: str
+    slug: str
+    name: str
+    status: str
+    lead: str
+    confidence: float
+    reason: str
+
+
+def _candidate(row: Row, confidence: float, reason: str) -> Candidate:
+    return Candidate(
+        row.id, row.slug, row.fields.name, row.fields.status, row.fields.lead, round(confidence, 2), reason
+    )
+
+
+def _ambiguous(message: str, candidates: Sequence[Candidate], advice: str) -> DossierError:
+    listed = "".join(f"\n  {c.slug} ({c.confidence:.0%}, {c.status}): {c.reason}" for c in candidates)
+    return DossierError("ambiguous_target", message + listed, data=list(candidates), next_actions=[advice])
+
+
+def duplicates_of(ctx: Context, name: str, body: str = "") -> list[Candidate]:
+    def body_of(row: Row) -> str:
+        with suppress(OSError, DossierError):
+            return ctx.store.folder(row.folder).read().body
+        return ""
+
+    rows = [row for row in ctx.store.catalog.snapshot().rows if not row.fields.merged_into]
+    return [_candidate(*likeness) for likeness in likely_duplicates(name, body, rows, body_of)]
+
 
 def promote(
     ctx: Context,
@@ -32,10 +79,37 @@ def promote(
     lead: str = "",
     force: bool = False,
 ) -> Result[Saved]:
-    artifacts = material.artifacts(ctx) if material else []
-    result = create(ctx, NewDossier(name, body or None, {"lead": lead}, artifacts, "promote"))
+    """Create a dossier unless it looks like one that exists."""
+    material = material or Material()
+    name.encode()
+
+    def refuse_duplicates() -> None:
+        if not force and (candidates := duplicates_of(ctx, name, body or material.text)):
+            advice = "Ask the person: continue one of these and link the material to it, or promote again with force."
+            raise _ambiguous(f'"{name}" may exist already. Nothing was created.', candidates, advice)
+
+    if material.file:
+        refuse_duplicates()  # before copying what may be a gigabyte
+    new = NewDossier(name, body or None, {"lead": lead}, material.artifacts(ctx), "promote")
+    result = create(ctx, new, last_check=refuse_duplicates)
     if ctx.session_id and not sessions.bound_id(ctx):
         sessions.switch(ctx, result.data.slug)
         advice = "This session is now bound to it. dossier_session gives the guide to keeping it."
         return result._replace(next_actions=[advice])
     return result
+
+
+def link_candidates(ctx: Context, material: Material) -> list[Candidate]:
+    related = (entry for entry in searching.related(ctx, material.sample()) if not entry[0].fields.merged_into)
+    return [_candidate(row, share, f"both mention {', '.join(words)}") for row, share, words in related][:3]
+
+
+def link(ctx: Context, ref: str, material: Material) -> Result[Saved]:
+    """Archive a source in a dossier. Given none, it ranks the candidates and never picks one."""
+    if not (artifacts := material.artifacts(ctx)):
+        raise invalid("There is nothing to link. Give a file or some text.")
+    if not ref:
+        candidates = link_candidates(ctx, material)
+        message = "Nothing was linked. Say which dossier this belongs to." + " None looks related." * (not candidates)
+        raise _ambiguous(message, candidates, "Ask the person which dossier, then link again with its slug.")
+    return save(ctx, ref, SaveRequest(artifacts=artifacts, event="link"))

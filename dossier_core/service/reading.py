@@ -13,7 +13,7 @@ from dossier_core.model.paging import page_spans
 from dossier_core.model.result import Result
 from dossier_core.model.text import count
 from dossier_core.service import seen
-from dossier_core.service.checks import size_warnings, token_count
+from dossier_core.service.checks import merged_warnings, size_warnings, token_count
 from dossier_core.service.context import Context
 from dossier_core.store.document import Document
 
@@ -65,6 +65,7 @@ def recall(ctx: Context, ref: str, section: str = "", page: int | None = None) -
     text = _section(version, section) if section else version.body
     artifacts, problems = folder.archive.all()
     warnings = [*(f"{note}." for note in version.notes), *problems, *size_warnings(ctx, folder, version)]
+    warnings += merged_warnings(ctx, version)
     next_actions = []
     spans = [(0, len(text))] if page is None else page_spans(text)
     number = 1 if page is None else page

@@ -1,5 +1,6 @@
 """A dossier's `artifacts/` folder. Content is streamed both ways and never held whole."""
 
+import filecmp
 import hashlib
 import re
 from collections.abc import Iterable, Iterator
@@ -217,17 +218,31 @@ class Archive:
         files.publish(pending.temp, pending.target, commits=commits)
         return True
 
+    def _arrivals(self, other: "Archive") -> dict[str, str]:
+        """The name here of each file in `other`: its own, unless a different loose file has it."""
+        names = {}
+        for name in files.names_in(other.path):
+            if (theirs := other.path / name).is_file():
+                ours = self.path / name
+                taken = not _MANAGED.fullmatch(name) and ours.exists() and not filecmp.cmp(ours, theirs, shallow=False)
+                names[name] = f"{other._folder.name}-{name}" if taken else name
+        return names
+
+    def renamed_ids(self, other: "Archive") -> dict[str, str]:
+        """The ids that change when `copy_from` takes these artifacts in."""
+        return {id_of(name): id_of(new) for name, new in self._arrivals(other).items() if new != name}
+
     def copy_from(self, other: "Archive") -> list[str]:
-        """Take in the artifacts that this archive lacks, under the same ids."""
+        """Take in the artifacts that this archive lacks, and answer their ids."""
         copied = []
-        for name in sorted(set(files.names_in(other.path)) - set(files.names_in(self.path))):
-            if (other.path / name).is_file():
+        for name, new in self._arrivals(other).items():
+            if not (self.path / new).exists():
                 with (
                     open(other.path / name, "rb") as file,
                     files.staged(self._folder, iter(partial(file.read, _BLOCK), b"")) as temp,
                 ):
-                    self.admit(Pending(id_of(name), temp, self.path / name))
-                copied.append(id_of(name))
+                    self.admit(Pending(id_of(new), temp, self.path / new))
+                copied.append(id_of(new))
         return copied
 
 

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from dossier_core.store.journal import Journal
 # A sweep of this many folders takes about a millisecond, so a small store is swept on every read.
 SMALL_STORE = 100
 # What a row is read from.
-_PARTS = ("/dossier.md", "/conflicts")
+_PARTS = ("/dossier.md", "", "/conflicts")
 _CACHE = "catalog-1"
 
 Listener = Callable[[Sequence[Change]], object]
@@ -83,8 +83,20 @@ class Catalog:
 
     def refresh(self) -> None:
         with self._lock:
-            if not self.catch_up() and (not self.watched or len(self._known) <= SMALL_STORE):
+            if not self.catch_up() and not self.trusts_events:
                 self.sweep()
+
+    @property
+    def trusts_events(self) -> bool:
+        """Whether reads rely on the journal and the watcher instead of looking at every file."""
+        return self.watched and len(self._known) > SMALL_STORE
+
+    def rows_of(self, folders: Collection[str]) -> dict[str, Row]:
+        with self._lock:
+            self._load()
+            self.check(folders)
+            states = (self._known[name].state for name in folders if name in self._known)
+            return {state.folder: state for state in states if isinstance(state, Row)}
 
     def catch_up(self) -> bool:
         """Take in what other processes wrote. Answers whether that took a sweep."""
@@ -161,12 +173,12 @@ class Catalog:
         try:
             version = folder.read()
             conflicts = folder.conflicts.ids()
+            notes = (*version.notes, *folder.stray_copies())
         except DossierError as error:
             return Unreadable(name, error.message)
         except OSError as error:
             return Unreadable(name, f"{folder.file}: {error.strerror}")
         touched = version.last_touched_at.timestamp()
-        notes = tuple(version.notes)
         return Row(name, version.id, version.stored_slug, version.fields, touched, version.revision, conflicts, notes)
 
     def _load(self) -> None:

@@ -44,10 +44,13 @@ class ConflictFolder:
     def ids(self) -> tuple[str, ...]:
         return open_ids(self._folder)
 
-    def read(self, conflict_id: str) -> Conflict:
+    def require(self, conflict_id: str) -> None:
         if conflict_id not in (known := self.ids()):
             hint = f"Open: {', '.join(known)}." if known else "It has none."
             raise DossierError("not_found", f"{self._folder.name} has no open conflict {conflict_id}. {hint}")
+
+    def read(self, conflict_id: str) -> Conflict:
+        self.require(conflict_id)
         path = self.path / f"{conflict_id}.md"
         file = frontmatter.parse(frontmatter.decoded(path.read_bytes(), path), path)
         values = file.yaml.values

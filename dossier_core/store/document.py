@@ -6,7 +6,7 @@ from pathlib import Path
 from dossier_core.model import sections
 from dossier_core.model.dates import parse_date, parse_stamp, stamp
 from dossier_core.model.errors import DossierError
-from dossier_core.model.fields import LEVELS, QUADRANTS, STATUSES, Fields, Updates
+from dossier_core.model.fields import LEVELS, QUADRANTS, STATUSES, Fields, Updates, shown
 from dossier_core.model.ids import derived_id, revision_of
 from dossier_core.model.text import one_line
 from dossier_core.store import frontmatter
@@ -90,9 +90,15 @@ class Document:
             return ""
 
     @property
-    def body_line(self) -> int:
-        """The line of the file on which the body begins."""
-        return self.content.count(self._file.newline.encode()) - self._file.raw_body.count(self._file.newline) + 1
+    def body_start(self) -> tuple[int, int]:
+        """The byte and the line of the file at which the body begins."""
+        offset = len(self.content) - len(self._file.raw_body.encode())
+        return offset, self.content.count(self._file.newline.encode(), 0, offset) + 1
+
+    def line_with(self, text: str) -> int:
+        """The line of the field that holds this text."""
+        holders = (key for key in Fields._fields if text.strip("…") in one_line(shown(self.fields.value(key))))
+        return self._file.line_of(next(holders, "name"))
 
     def revised(self, updates: Updates, body: str | None, now: datetime | None) -> "Document":
         """The next version, with pending repairs written down. Without `now` the timestamps stay."""

@@ -46,6 +46,15 @@ class Folder:
                 raise frontmatter.unreadable(path, 1, f"the body is over the limit of {limits.BODY.label}")
             return Document(file.read(), path, self.slug, info.st_mtime)
 
+    def stray_copies(self) -> list[str]:
+        """A note for each file such as a sync tool's "dossier (conflicted copy).md"."""
+        names = (name for name in files.names_in(self.path) if name.startswith("dossier") and name.endswith(".md"))
+        return [
+            f'"{name}" is not read: move what it adds into dossier.md, then remove it'
+            for name in names
+            if name != "dossier.md"
+        ]
+
     def revisions(self) -> list[str]:
         return [name.removesuffix(".md") for name in files.names_in(self.history) if name.endswith(".md")]
 

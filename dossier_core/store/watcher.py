@@ -13,13 +13,17 @@ from dossier_core.store.catalog import Catalog
 
 MAX_WATCHES = 6000  # under the 8,192 that older kernels allow a user
 _TICK = 1.0
-_SLICE = 100  # watched folders that each tick checks anyway, for changes in their subfolders
+_SLICE = 100  # folders that each tick checks anyway, for changes in their subfolders
 _REWATCH_AFTER = 200  # new folders, which are swept until the watches are set up again
 log = logging.getLogger(__name__)
 
 
 class Watcher:
-    def __init__(self, home: Path, catalog: Catalog, report: Callable[[str], object]) -> None:
+    def __init__(
+        self, home: Path, catalog: Catalog, report: Callable[[str], object], recheck: Callable[[list[str]], object]
+    ) -> None:
+        """`report` hears of trouble. `recheck` is given some folders each second, and all of them in turn."""
+        self._recheck = recheck
         self._home = home
         self._catalog = catalog
         self._report = report
@@ -116,8 +120,9 @@ class Watcher:
             self._listing = listing
             self._unwatched = {*self._catalog.candidates(), *self._catalog.folders()} - self._watched
         if not (turn := list(islice(self._round, _SLICE))):
-            self._round = iter(tuple(self._watched))
+            self._round = iter(self._catalog.folders())
             turn = list(islice(self._round, _SLICE))
         self._catalog.catch_up()
         self._catalog.check([*self._unwatched, *turn])
+        self._recheck(turn)
         self._catalog.watched = True

@@ -1,4 +1,4 @@
-"""Commands that show and settle conflicts."""
+"""Commands that show and settle conflicts, and merge topics."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,6 +9,7 @@ import click
 from dossier_core.model.result import Result
 from dossier_core.model.settlement import Dispute
 from dossier_core.service import conflicts as use_cases
+from dossier_core.service import merging
 from dossier_core.service.commit import Saved
 from dossier_core.service.conflicts import KEEP, ConflictDetail, ConflictSummary, Resolution
 from dossier_core.service.context import Context
@@ -59,3 +60,13 @@ def resolve(ctx: Context, dossier: str, conflict: str, keep: str | None, from_fi
     return use_cases.resolve(
         ctx, dossier, conflict, Resolution(keep or "", read_text(from_file) if from_file else None)
     )
+
+
+@click.command()
+@click.argument("source")
+@click.argument("target")
+@click.option("--keep", type=click.Choice(list(merging.KEEP), case_sensitive=False), help="For all that differs.")
+@reporting(lambda saved: f"Merged into {saved.slug} ({saved.revision})")
+def merge(ctx: Context, source: str, target: str, keep: str | None) -> Result[Saved]:
+    """Merge SOURCE into TARGET, which survives."""
+    return merging.merge(ctx, source, target, keep or "")

@@ -9,12 +9,13 @@ from dossier_tui.cli.common import home_option
 
 # Help headings, and under each the modules with their commands.
 SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
-    "App": {"app": ("tui", "demo", "version")},
+    "App": {"app": ("tui", "demo", "version"), "doctor": ("doctor",)},
     "Read": {"reading": ("ls", "path"), "showing": ("show", "recall")},
+    "Sources": {"archive": ("search", "artifact", "link")},
     "Write": {
         "creating": ("promote", "import"),
         "editing": ("save", "status", "lead", "next", "rename", "questions", "priority", "archive"),
-        "conflicts": ("conflicts", "resolve"),
+        "conflicts": ("conflicts", "resolve", "merge"),
     },
     "Claude Code": {
         "setup": ("init", "install", "uninstall", "context", "hook"),

@@ -6,6 +6,7 @@ from textual.app import ComposeResult
 from textual.containers import Container, Vertical, VerticalScroll
 from textual.widgets import Static
 
+from dossier_core.model import sections
 from dossier_core.model.errors import DossierError
 from dossier_core.model.fields import label, shown
 from dossier_core.model.listing import Change
@@ -89,8 +90,9 @@ class ConflictScreen(Page):
             return
         settlement, palette = self.settlement, self.palette
         total, left = len(settlement.disputes), len(settlement.undecided)
+        merging = "merge" in detail.conflict.kind
         progress = plain(f"{left} to decide", palette.warn) if left else plain("ready: enter applies", palette.good)
-        self.set_title(detail.conflict.name, "Conflict", right=progress)
+        self.set_title(detail.conflict.name, "Merge" if merging else "Conflict", right=progress)
         self.set_class(not total, "-clean")
         heading = plain("Nothing clashes: the two versions merge as shown.")
         if total:
@@ -104,7 +106,9 @@ class ConflictScreen(Page):
         fields.display = bool(changes)
         fields.update(Text("\n").join(changes))
         self.result.show(settlement.body, self._sources)
-        self.result.reveal(settlement.span(self.index), mark=True)
+        # A merge opens on both sides' decisions, which is where the two topics may contradict each other.
+        decisions = sections.span(settlement.body, "Decisions") if merging else range(0)
+        self.result.reveal(settlement.span(self.index) or decisions, mark=True)
 
     def _show_dispute(self, detail: ConflictDetail) -> Text:
         dispute, choice = self.settlement.disputes[self.index], self.settlement.choices.get(self.index)

@@ -17,7 +17,8 @@ from dossier_core.model.listing import Row, Unreadable
 from dossier_core.model.text import count, fold
 from dossier_tui import wording
 from dossier_tui.keys import key
-from dossier_tui.screens.edits import Topic, create_dialog
+from dossier_tui.screens.edits import Topic
+from dossier_tui.screens.filing import create_dialog
 from dossier_tui.screens.page import stylesheet
 from dossier_tui.screens.topic_page import TopicPage
 from dossier_tui.widgets.markdown import MarkdownView
@@ -130,8 +131,12 @@ class DashboardScreen(TopicPage):
             wording.status(fields.status, palette),
             plain(fields.lead, tone),
             wording.due(fields, self.app.board.today, palette),
-            plain(fields.next_action, palette.muted),
+            plain(self._next_action(fields), palette.muted),
         ]
+
+    def _next_action(self, fields: Fields) -> str:
+        survivors = (row.fields.name for row in self.app.board.rows if row.id == fields.merged_into)
+        return f"Merged into {next(survivors, 'another topic')}" if fields.merged_into else fields.next_action
 
     @on(Table.Highlighted)
     @on(events.Resize)

@@ -8,7 +8,7 @@ from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical
-from textual.screen import ModalScreen
+from textual.screen import ModalScreen, Screen
 from textual.widgets import Input, Static, TextArea
 
 from dossier_core.model.errors import DossierError
@@ -24,6 +24,8 @@ T = TypeVar("T")
 
 
 class Dialog(ModalScreen[None], Generic[T]):
+    """`submit` may answer a screen, which opens in this one's place."""
+
     if TYPE_CHECKING:
         app: DossierApp
 
@@ -65,8 +67,9 @@ class Dialog(ModalScreen[None], Generic[T]):
             self.app.spawn(self._finish(value))
 
     async def _finish(self, value: T) -> None:
+        following = None
         try:
-            await self._submit(value)
+            following = await self._submit(value)
         except DossierError as error:
             if "conflict_id" not in error.details and self.is_active:  # a conflict keeps what was typed
                 self.query_one("#error", Static).update(prose(error.message))
@@ -76,6 +79,8 @@ class Dialog(ModalScreen[None], Generic[T]):
         finally:
             self._busy = False
         self.action_cancel()
+        if isinstance(following, Screen):
+            await self.app.push_screen(following)
 
 
 class LineDialog(Dialog[str]):
@@ -135,7 +140,7 @@ class PickDialog(Dialog[T]):
         *,
         cursor: int = 0,
         invent: Callable[[str], Option[T]] | None = None,
-        closes_first: bool = False,  # for picks that lead to another screen
+        closes_first: bool = False,  # for picks that act on the page behind
     ) -> None:
         super().__init__(title, submit)
         self._options = [(fold(option.label.plain).lstrip("●◐■✓· "), option) for option in options]

@@ -59,14 +59,3 @@ def lead_dialog(app: "DossierApp", title: str, current: str, submit: Callable[[s
     keys = [leads.lead_key(option.value) for option in options]
     at = keys.index(key) if (key := leads.lead_key(current)) in keys else 0
     return PickDialog(title, options, submit, cursor=at, invent=lambda name: Option(name, plain(f"{name} (new lead)")))
-
-
-def create_dialog(app: "DossierApp", lead: str) -> Dialog[str]:
-    async def create(name: str) -> None:
-        result = await app.service.promote(name, lead=lead)
-        app.saved(result, f"Created {name}")
-        app.board = await app.service.board()
-        if app.page:
-            app.page.created(result.data.slug)
-
-    return LineDialog(f"New topic{f' for {lead}' if lead else ''}", "", create, "Its name")

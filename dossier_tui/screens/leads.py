@@ -36,6 +36,7 @@ class LeadScreen(Page):
     AUTO_FOCUS = "Input"
     BINDINGS = [
         key("enter", "choose", "open", "Open this lead's topics", show=True),
+        key("ctrl+f", "search", "search", "Search every topic and source", show=True),
         key("ctrl+n", "create", "new topic", "Create a topic", show=True),
         key("ctrl+q,q", "quit", "quit", "Quit", show=True),
         Binding("escape,slash", "clear", priority=True),
@@ -113,6 +114,6 @@ class LeadScreen(Page):
             await self.open(DashboardScreen(lead.scope))
 
     async def action_create(self) -> None:
-        from dossier_tui.screens.edits import create_dialog
+        from dossier_tui.screens.filing import create_dialog
 
         await self.open(create_dialog(self.app, ""))

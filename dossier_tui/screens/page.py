@@ -36,6 +36,7 @@ class Page(Screen[None]):
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-medium"), (140, "-wide")]
     BINDINGS = [
         key("escape", "back", "back", "Go back"),
+        key("ctrl+f", "search", "search", "Search every topic and source", show=True),
         key("exclamation_mark", "needs_you", "needs you", "List everything that waits for your decision"),
         key("question_mark,f1", "help", "help", "Show every key of this screen"),
         key("ctrl+p", "palette", "palette", "Find a command or a topic by name"),
@@ -137,6 +138,11 @@ class Page(Screen[None]):
         from dossier_tui.screens.commands import command_palette
 
         await self.open(command_palette(self))
+
+    async def action_search(self) -> None:
+        from dossier_tui.screens.search import SearchScreen
+
+        await self.open(SearchScreen())
 
     async def action_needs_you(self) -> None:
         from dossier_tui.screens.needs_you import NeedsYouScreen

@@ -7,6 +7,8 @@ from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.widgets import Static
 
 from dossier_core.model import sections
+from dossier_core.model.artifact import Artifact
+from dossier_core.model.citations import Citation
 from dossier_core.model.errors import DossierError
 from dossier_core.model.listing import Change
 from dossier_core.model.sections import Heading
@@ -16,7 +18,9 @@ from dossier_tui import wording
 from dossier_tui.keys import key
 from dossier_tui.screens.dialogs import Option, PickDialog
 from dossier_tui.screens.edits import Topic
+from dossier_tui.screens.filing import link_dialog
 from dossier_tui.screens.page import stylesheet
+from dossier_tui.screens.source import SourceScreen
 from dossier_tui.screens.topic_page import TopicPage
 from dossier_tui.widgets.markdown import MarkdownView
 from dossier_tui.widgets.table import Column, Table
@@ -27,6 +31,9 @@ class RecallScreen(TopicPage):
     DEFAULT_CSS = stylesheet("recall")
     AUTO_FOCUS = "MarkdownView"
     BINDINGS = [
+        key("tab", "citation(1)", "citation", "Move to the next citation", show=True),
+        key("shift+tab", "citation(-1)", "previous citation", "Move to the previous citation"),
+        key("enter", "follow", "follow", "Open the citation's source at its lines"),
         key("g", "outline", "go to", "Jump to a heading", show=True),
         key("right_square_bracket", "section(1)", "next section", "Jump to the next heading"),
         key("left_square_bracket", "section(-1)", "previous section", "Jump to the previous heading"),
@@ -40,6 +47,9 @@ class RecallScreen(TopicPage):
         self.state: Recall | None = None
         self._line = line  # of the body, from 0, to open at
         self.outline = Table[Heading]([Column("Outline", 8, 1)], lambda h: [self._heading(h)], lambda h: h.title)
+        self.sources = Table[tuple[int, Artifact]]([Column("Sources", 8, 1)], self._source, lambda row: row[1].id)
+        for table in (self.outline, self.sources):
+            table.can_focus = table.shows_cursor = False
 
     def content(self) -> ComposeResult:
         with VerticalScroll(id="header", can_focus=False):
@@ -47,8 +57,8 @@ class RecallScreen(TopicPage):
         with Horizontal():
             yield MarkdownView()
             with Vertical(id="side"):
-                self.outline.can_focus = False
                 yield self.outline
+                yield self.sources
 
     @property
     def topic(self) -> Topic | None:
@@ -69,6 +79,7 @@ class RecallScreen(TopicPage):
         self.facts.update(Text("\n").join([wording.state_facts(state, self.app.board.today, palette), *notes]))
         self.view.show(state.distilled_state, [artifact.id for artifact in state.artifacts])
         self.outline.show([h for h in sections.headings(lines(state.distilled_state)) if h.level <= 3])
+        self.sources.show(list(enumerate(state.artifacts, 1)), "None yet; a adds one.")
         if self._line is not None:
             self.view.reveal(range(self._line, self._line + 1), mark=True)
             self._line = None
@@ -83,12 +94,37 @@ class RecallScreen(TopicPage):
 
     @on(Table.Chosen)
     @on(Table.Clicked)
-    def _outline_clicked(self) -> None:
-        if heading := self.outline.current:
+    async def _side_clicked(self, event: Table.Event) -> None:
+        if event.table is self.outline and (heading := self.outline.current):
             self._go_to(heading)
+        elif row := self.sources.current:
+            await self.open(SourceScreen(self.folder, Citation(row[1].id)))
+
+    def _source(self, row: tuple[int, Artifact]) -> list[Text]:
+        return [Text.assemble((f"[{row[0]}] ", self.palette.violet), plain(row[1].title))]
+
+    def action_citation(self, step: int) -> None:
+        if not (cited := self.view.focus_citation(step)):
+            self.app.tell("This state cites no sources.")
+            return
+        title = next(
+            (source.title for _, source in self.sources.rows if source.id == cited.artifact_id), "A missing source"
+        )
+        where = f", line {cited.first}" if cited.first == cited.last else f", lines {cited.first}–{cited.last}"
+        self.app.status.message = f"{title}{where if cited.first else ''} · enter opens it"
+        self.show_status()
+
+    @on(MarkdownView.CitationClicked)
+    async def action_follow(self) -> None:
+        if cited := self.view.citation:
+            await self.open(SourceScreen(self.folder, cited))
+        else:
+            self.app.tell("Tab moves to a citation; enter then opens it.")
+
+    async def action_link(self) -> None:
+        await self.open(link_dialog(self.app, self.folder))
 
     def _go_to(self, heading: Heading) -> None:
-        self.outline.move_to(self.outline.rows.index(heading))
         self.view.reveal(range(heading.line, heading.line + 1))
 
     async def action_outline(self) -> None:

@@ -7,8 +7,11 @@ from contextlib import nullcontext
 
 from dossier_core.model.errors import invalid
 from dossier_tui.keys import key
+from dossier_tui.screens.conflict import ConflictScreen
 from dossier_tui.screens.edits import Topic, edit_dialog
+from dossier_tui.screens.filing import link_dialog, merge_dialog
 from dossier_tui.screens.page import Page
+from dossier_tui.screens.sources import SourcesScreen
 
 
 class TopicPage(Page):
@@ -23,6 +26,9 @@ class TopicPage(Page):
         key("u", "undo", "undo", "Undo your last edit", show=True),
         key("y", "copy", "copy", "Copy as Markdown"),
         key("x", "conflict", "conflict", "Settle this topic's conflict"),
+        key("v", "sources", "sources", "List the sources"),
+        key("a", "link", "add source", "Archive a file as a source"),
+        key("m", "merge", "merge", "Merge with another topic"),
     ]
 
     @property
@@ -58,13 +64,22 @@ class TopicPage(Page):
         await self.app.copy(state.distilled_state, "the distilled state")
 
     async def action_conflict(self) -> None:
-        from dossier_tui.screens.conflict import ConflictScreen
-
         if topic := self.required_topic():
             if conflicts := next((row.conflicts for row in self.app.board.rows if row.folder == topic.folder), ()):
                 await self.open(ConflictScreen(topic.folder, conflicts[0]))
             else:
                 self.app.tell(f"{topic.fields.name} has no open conflict.")
+
+    async def action_sources(self) -> None:
+        if topic := self.required_topic():
+            await self.open(SourcesScreen(topic.folder, topic.fields.name))
+
+    async def action_link(self) -> None:
+        await self.open(link_dialog(self.app))
+
+    async def action_merge(self) -> None:
+        if topic := self.required_topic():
+            await self.open(merge_dialog(self.app, topic))
 
     def action_editor(self) -> None:
         if topic := self.required_topic():

@@ -6,6 +6,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from rich.style import Style
+from rich.text import Text
 from textual import events
 from textual.binding import Binding
 from textual.geometry import Region, Size
@@ -53,15 +54,22 @@ class MarkdownView(ScrollView, can_focus=True):
         self._focus: tuple[int, int] | None = None
         self._wanted: int | None = None  # a block to scroll to, once there is a size
 
+    def split(self, body: str) -> list[Block]:
+        return split_blocks(body)
+
+    def render_block(self, block: Block, width: int, focused: int) -> tuple[list[Text], list[Citation]]:
+        renderer = BlockRenderer(self.app.console, palette_of(self.app.theme), self._numbers, focused)
+        return renderer.render(block.text, width), renderer.citations
+
     def show(self, body: str, sources: Sequence[str] = (), *, keep_place: bool = True) -> None:
         """`sources` are artifact ids; a citation's marker is its source's place among them."""
         numbers = {artifact_id: n for n, artifact_id in enumerate(sources, 1)}
         if (body, numbers) != (self.body, self._numbers) or not keep_place:
             index, inside = self._top() if keep_place else (0, 0)
             anchor = self._blocks[index].text if (index or inside) and self._blocks else None
-            self.body, self._numbers, self._blocks = body, numbers, split_blocks(body)
+            self.body, self._numbers, self._blocks = body, numbers, self.split(body)
             same = [n for n, block in enumerate(self._blocks) if block.text == anchor]
-            self._focus, self._marked = None, range(0)
+            self._focus, self._marked, self._wanted = None, range(0), None
             self._lay_out(min(same, key=lambda n: abs(n - index), default=index), inside)
         self.refresh()
 
@@ -69,7 +77,7 @@ class MarkdownView(ScrollView, can_focus=True):
         """Bring these source lines, counted from 0, to the top or, marked, near it."""
         self._marked = lines if mark else range(0)
         index = max(0, bisect_right(self._blocks, lines.start, key=lambda block: block.line) - 1)
-        self._wanted = max(0, index - 1) if mark else index
+        self._wanted = (max(0, index - 2) if mark else index) if self._blocks else None
         self.refresh()
 
     @property
@@ -136,9 +144,8 @@ class MarkdownView(ScrollView, can_focus=True):
         if index not in self._drawn:
             console, block = self.app.console, self._blocks[index]
             focused = self._focus[1] if self._focus and self._focus[0] == index else -1
-            renderer = BlockRenderer(console, palette_of(self.app.theme), self._numbers, focused)
-            strips = [Strip(row.render(console)) for row in renderer.render(block.text, self._look[0] or 80)]
-            self._drawn[index] = _Drawn([Strip([])] * block.gap + strips, renderer.citations)
+            rows, cited = self.render_block(block, self._look[0] or 80, focused)
+            self._drawn[index] = _Drawn([Strip([])] * block.gap + [Strip(row.render(console)) for row in rows], cited)
         return self._drawn[index]
 
     def _settle(self) -> None:

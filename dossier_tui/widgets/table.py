@@ -1,7 +1,7 @@
 """A table that draws only the rows in view, so that its size costs nothing."""
 
 from collections.abc import Callable, Hashable, Sequence
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from rich.style import Style
 from rich.text import Text
@@ -56,13 +56,18 @@ class Table(ScrollView, Generic[T], can_focus=True):
         Binding("enter", "choose"),
     ]
 
-    class Highlighted(Message):
+    class Event(Message):
+        def __init__(self, table: "Table[Any]") -> None:
+            super().__init__()
+            self.table = table
+
+    class Highlighted(Event):
         """The cursor is on another row, or its row has changed."""
 
-    class Chosen(Message):
+    class Chosen(Event):
         """The row under the cursor was opened."""
 
-    class Clicked(Message):
+    class Clicked(Event):
         """A click moved the cursor."""
 
     def __init__(
@@ -76,6 +81,7 @@ class Table(ScrollView, Generic[T], can_focus=True):
         self.columns = columns
         self.rows: Sequence[T] = ()
         self.cursor = 0
+        self.shows_cursor = True
         self._cells = cells
         self._identity = identity
         self._empty = ""
@@ -101,7 +107,7 @@ class Table(ScrollView, Generic[T], can_focus=True):
         self.refresh()
         if moved:
             self.call_after_refresh(self._follow_cursor)
-        self.post_message(self.Highlighted())
+        self.post_message(self.Highlighted(self))
 
     def move_to(self, index: int) -> None:
         index = max(0, min(index, len(self.rows) - 1))
@@ -109,7 +115,7 @@ class Table(ScrollView, Generic[T], can_focus=True):
             self.refresh_line(self.cursor + self._header)
             self.cursor = index
             self.refresh_line(index + self._header)
-            self.post_message(self.Highlighted())
+            self.post_message(self.Highlighted(self))
         self._follow_cursor()
 
     def _follow_cursor(self) -> None:
@@ -131,7 +137,7 @@ class Table(ScrollView, Generic[T], can_focus=True):
 
     def action_choose(self) -> None:
         if self.rows:
-            self.post_message(self.Chosen())
+            self.post_message(self.Chosen(self))
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
@@ -141,7 +147,7 @@ class Table(ScrollView, Generic[T], can_focus=True):
                 self.action_choose()
             elif index < len(self.rows):
                 self.move_to(index)
-                self.post_message(self.Clicked())
+                self.post_message(self.Clicked(self))
 
     def on_resize(self) -> None:
         self._follow_cursor()
@@ -149,7 +155,7 @@ class Table(ScrollView, Generic[T], can_focus=True):
     def render_line(self, y: int) -> Strip:
         width = self.scrollable_content_region.width
         index = -1 if y < self._header else y - self._header + self.scroll_offset.y
-        key = (index, index == self.cursor and bool(self.rows), width)
+        key = (index, index == self.cursor and bool(self.rows) and self.shows_cursor, width)
         if key not in self._strips:
             if len(self._strips) > 500:
                 self._strips.clear()

@@ -103,7 +103,7 @@ def test_hand_edits_become_change_events_with_or_without_watches(ctx, home, monk
     create(ctx)
     seen = {}
     ctx.store.catalog.subscribe(lambda changes: seen.update({change.folder: change.after for change in changes}))
-    watching = watcher.Watcher(home, ctx.store.catalog, print)
+    watching = watcher.Watcher(home, ctx.store.catalog, print, len)
     watching.start()
     try:
         eventually(lambda: ctx.store.catalog.watched)

@@ -13,6 +13,8 @@ SCREENS = {
     "priority": ["enter", "p"],
     "recall": [*PRICING, "enter"],
     "conflict": ["enter", "slash", *"kafka", "enter", "x", "right", "space"],
+    "source": [*PRICING, "enter", "tab", "enter"],
+    "search": ["ctrl+f", *"largest accounts"],
     "help": ["enter", "question_mark"],
 }
 LOOKS = {"small": ((80, 24), []), "wide-light": ((160, 40), ["ctrl+t"])}

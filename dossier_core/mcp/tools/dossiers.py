@@ -128,5 +128,6 @@ class PromoteArguments(MaterialArguments, SessionArguments):
 
 @tool()
 def dossier_promote(ctx: Context, args: PromoteArguments) -> Result[Saved]:
-    """Create a dossier for a new topic."""
+    """Create a dossier for a new topic, and bind this session to it if it is unbound. If it looks like one that
+    exists, the candidates come back instead and the person chooses."""
     return promoting.promote(ctx, args.name, args.distilled_state_markdown, args.material(ctx), args.lead, args.force)

@@ -1,0 +1,70 @@
+"""Searching, reading and adding sources, and merging topics."""
+
+from typing import Any
+
+from pydantic import Field
+
+from dossier_core.mcp.tool import Arguments, Id, tool
+from dossier_core.mcp.tools.dossiers import MaterialArguments
+from dossier_core.model.errors import invalid
+from dossier_core.model.result import Result
+from dossier_core.service import merging, promoting, searching, sources
+from dossier_core.service.commit import Saved
+from dossier_core.service.context import Context
+
+
+class SearchArguments(Arguments):
+    query: str = Field(description='Words in any order, a whole question, or a "quoted phrase"')
+    dossier_id: str = Field(default="", description="Search only this dossier")
+    limit: int = 20
+
+
+@tool(read_only=True)
+def dossier_search(ctx: Context, args: SearchArguments) -> Result[list[searching.Hit]]:
+    """Search every dossier's name, fields, state and sources, archived ones included. A hit in a source carries a
+    citation that dossier_artifact reads and that can be saved as it is."""
+    return searching.search(ctx, args.query, args.dossier_id, args.limit)
+
+
+class ArtifactArguments(Arguments):
+    id: str = Field(default="", description="The dossier's slug or id. Alone, it lists the sources")
+    artifact_id: str = ""
+    lines: str = Field(default="", description="Such as 4-9")
+    citation: str = Field(default="", description="Such as [src:art_…#L4-L9], in place of the two before")
+
+
+@tool(read_only=True)
+def dossier_artifact(ctx: Context, args: ArtifactArguments) -> Result[Any]:
+    """Read the lines of a source that a citation points to, or list a dossier's sources."""
+    if artifact := args.citation or args.artifact_id:
+        return sources.read_source(ctx, args.id, artifact, args.lines)
+    if not args.id:
+        raise invalid("Give a citation, or a dossier's id.")
+    return sources.list_sources(ctx, args.id)
+
+
+class LinkArguments(MaterialArguments):
+    id: str = Field(default="", description="The dossier's slug or id. Leave out to get candidates")
+    title: str = ""
+
+
+@tool()
+def dossier_link(ctx: Context, args: LinkArguments) -> Result[Saved]:
+    """Archive a text file or some text in a dossier, as a source to cite."""
+    return promoting.link(ctx, args.id, args.material(ctx, args.title))
+
+
+class MergeArguments(Arguments):
+    source_id: Id
+    target_id: str = Field(description="The dossier that survives")
+    resolved_conflicts: dict[str, str] | list[str] | str = Field(
+        default="",
+        description="The person's answers: each differing field mapped to target, source, both or a new value; or one "
+        "of those three words for all; or a list with the conflict's id, for both texts and the target's fields",
+    )
+
+
+@tool(repeatable=True)
+def dossier_merge(ctx: Context, args: MergeArguments) -> Result[Saved]:
+    """Merge one topic into another and archive it. If they differ, nothing is merged until the person has chosen."""
+    return merging.merge(ctx, args.source_id, args.target_id, args.resolved_conflicts)

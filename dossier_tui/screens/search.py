@@ -1,0 +1,121 @@
+"""Search as you type, with the hit in its context."""
+
+from functools import partial
+
+from rich.text import Text
+from textual import events, getters, on
+from textual.app import ComposeResult
+from textual.containers import Container, Vertical
+from textual.widgets import Input
+
+from dossier_core.model import citations
+from dossier_core.model.citations import Citation
+from dossier_core.model.text import count, printable
+from dossier_core.service.searching import Hit
+from dossier_tui.keys import key
+from dossier_tui.screens.page import Page, stylesheet
+from dossier_tui.screens.recall import RecallScreen
+from dossier_tui.screens.source import SourceScreen, show_excerpt
+from dossier_tui.widgets.lines import LinesView
+from dossier_tui.widgets.markdown import MarkdownView
+from dossier_tui.widgets.table import Column, Table
+from dossier_tui.wording import plain
+
+_COLUMNS = (Column("", 20, 1, most=32), Column("", 6), Column("", 30, 3))
+_ADVICE = 'Type words in any order, a whole question, or a "quoted phrase".\nSources and archived topics count too.'
+_LEAD_IN = 16  # characters shown before the first match
+
+
+class SearchScreen(Page):
+    DEFAULT_CSS = stylesheet("search")
+    AUTO_FOCUS = "Input"
+    BINDINGS = [
+        key("enter", "choose", "open", "Open the hit at its line", show=True),
+        key("f1", "help", "help", "Show every key of this screen"),
+    ]
+    typed = getters.query_one(Input)
+    state_view = getters.query_one("#state", MarkdownView)
+    source_view = getters.query_one(LinesView)
+
+    def content(self) -> ComposeResult:
+        self.table = Table[Hit](_COLUMNS, self._cells, lambda hit: (hit.path, hit.line_number))
+        self._searched = ""
+        yield Input(placeholder="Search everything…", compact=True, select_on_focus=False)
+        with Container(id="results"):
+            yield self.table
+            with Vertical(id="preview", classes="pane"):
+                yield MarkdownView(id="state")
+                yield LinesView()
+
+    def on_mount(self) -> None:
+        self.table.can_focus = self.state_view.can_focus = self.source_view.can_focus = False
+        self.set_focus(self.typed)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "search"
+
+    def _cells(self, hit: Hit) -> list[Text]:
+        palette = self.palette
+        snippet = Text(printable(hit.snippet))
+        for start, end in hit.highlights:
+            snippet.stylize(f"bold {palette.warn}", start, end)
+        if cited := citations.PATTERN.search(hit.snippet, max((end for _, end in hit.highlights), default=0)):
+            snippet = snippet[: cited.start()]
+        if (skip := min((start for start, _ in hit.highlights), default=0) - _LEAD_IN) > _LEAD_IN:
+            snippet = Text("…") + snippet[skip:]
+        return [plain(hit.dossier_name), plain("source" if hit.artifact_id else "state", palette.muted), snippet]
+
+    def _indexing(self, done: int, total: int) -> None:
+        """Called from the indexing thread."""
+        if total > 50:
+            self.call_later(
+                partial(self.set_title, "Search", right=plain(f"indexing {done:,} of {total:,}…", self.palette.warn))
+            )
+
+    async def load(self) -> None:
+        query = self.typed.value
+        if not self._searched:
+            self.set_title("Search")
+        hits, warnings, _ = await self.service.search(query, limit=40, typing=True, progress=self._indexing)
+        summary = (
+            warnings[0] if warnings and len(warnings[0]) < 60 else count(len(hits), "hit") if query.strip() else ""
+        )
+        self.set_title("Search", right=plain(summary, self.palette.muted))
+        self.set_class(bool(hits), "-found")
+        empty = "Nothing found. Try fewer or other words." if query.strip() else _ADVICE
+        self.table.show(hits, empty, None if query == self._searched else 0)
+        self._searched = query
+
+    @on(Input.Changed)
+    def _typed(self) -> None:
+        self.reload()
+
+    def on_key(self, event: events.Key) -> None:
+        self.table.steer(event)
+
+    @on(Table.Highlighted)
+    def _highlighted(self) -> None:
+        if hit := self.table.current:
+            self.app.spawn(self._preview(hit), self, replacing="preview")
+
+    async def _preview(self, hit: Hit) -> None:
+        if hit.artifact_id:
+            excerpt = await self.service.read_around(hit.slug, hit.artifact_id, hit.line_number)
+            show_excerpt(self.source_view, excerpt, Citation(hit.artifact_id, hit.line_number))
+        else:
+            state, line = (await self.service.recall(hit.slug)).data, await self.service.body_line(hit)
+            self.state_view.show(state.distilled_state, [source.id for source in state.artifacts], keep_place=False)
+            self.state_view.reveal(range(line, line + 1), mark=True)
+        self.state_view.display, self.source_view.display = not hit.artifact_id, bool(hit.artifact_id)
+        self.query_one("#preview").border_title = plain(hit.title)
+
+    @on(Table.Chosen)
+    def action_choose(self) -> None:
+        if hit := self.table.current:
+            self.app.spawn(self._open_hit(hit), self, replacing="open")
+
+    async def _open_hit(self, hit: Hit) -> None:
+        if hit.artifact_id:
+            await self.open(SourceScreen(hit.slug, Citation(hit.artifact_id, hit.line_number)))
+        else:
+            await self.open(RecallScreen(hit.slug, await self.service.body_line(hit)))

@@ -1,0 +1,80 @@
+"""One source, with the cited lines highlighted."""
+
+from rich.text import Text
+from textual import getters
+from textual.app import ComposeResult
+from textual.widgets import Static
+
+from dossier_core.model.citations import Citation
+from dossier_core.model.errors import DossierError
+from dossier_core.model.listing import Change
+from dossier_core.service.sources import Excerpt
+from dossier_tui.keys import key
+from dossier_tui.screens.page import Page, stylesheet
+from dossier_tui.widgets.lines import LinesView
+from dossier_tui.wording import dotted, plain
+
+
+def show_excerpt(view: LinesView, excerpt: Excerpt, citation: Citation) -> None:
+    view.first_line = excerpt.first_line
+    view.show(excerpt.content, keep_place=False)
+    if citation.first is not None:
+        last = citation.last or citation.first
+        view.reveal(range(citation.first - excerpt.first_line, last + 1 - excerpt.first_line), mark=True)
+
+
+class SourceScreen(Page):
+    DEFAULT_CSS = stylesheet("source")
+    AUTO_FOCUS = "LinesView"
+    BINDINGS = [
+        key("y", "copy", "copy citation", "Copy the citation", show=True),
+        key("right_square_bracket", "part(1)", "later lines", "Show the next part of a long source", show=True),
+        key("left_square_bracket", "part(-1)", "earlier lines", "Show the previous part of a long source", show=True),
+    ]
+    view = getters.query_one(LinesView)
+
+    def __init__(self, folder: str, citation: Citation) -> None:
+        super().__init__()
+        self.folder = folder
+        self.citation = citation
+        self._line = citation.first or 1
+        self._excerpt: Excerpt | None = None
+
+    def content(self) -> ComposeResult:
+        yield Static(id="about")
+        yield LinesView()
+
+    def concerns(self, change: Change) -> bool:
+        return change.folder == self.folder
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        shown = self._excerpt
+        return action != "part" or bool(shown and shown.last_line - shown.first_line + 1 < shown.total_lines)
+
+    async def load(self) -> None:
+        excerpt = await self.service.read_around(self.folder, self.citation.artifact_id, self._line)
+        palette, cited = self.palette, self.citation
+        if excerpt != self._excerpt:
+            show_excerpt(self.view, excerpt, cited)
+            if self._line != (cited.first or 1):
+                self.view.reveal(range(self._line - excerpt.first_line, 0))
+        self._excerpt = excerpt
+        span = f"lines {excerpt.first_line:,}–{excerpt.last_line:,} of {excerpt.total_lines:,}"
+        self.set_title(excerpt.title, right=plain(span, palette.muted))
+        facts = [excerpt.type.replace("_", " "), f"{excerpt.captured_at.astimezone():%F}", *excerpt.provenance.values()]
+        beyond = "the citation points past the end" if (cited.last or 0) > excerpt.total_lines else ""
+        parts: list[Text] = [*(plain(fact, palette.muted) for fact in facts), plain(beyond, palette.bad)]
+        self.query_one("#about", Static).update(dotted(parts, palette))
+        self.show_keys()
+
+    def load_failed(self, error: DossierError) -> None:
+        self.app.complain(error)
+        self.action_back()
+
+    def action_part(self, step: int) -> None:
+        if shown := self._excerpt:
+            self._line = shown.last_line + 1 if step > 0 else max(1, shown.first_line - 1)
+            self.reload()
+
+    def action_copy(self) -> None:
+        self.app.spawn(self.app.copy(str(self.citation), "the citation"))

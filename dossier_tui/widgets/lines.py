@@ -1,0 +1,36 @@
+"""Plain text with line numbers, or a diff, drawn as lazily as Markdown."""
+
+from rich.text import Text
+
+from dossier_core.model.citations import Citation
+from dossier_core.model.text import lines, printable
+from dossier_tui.palette import palette_of
+from dossier_tui.widgets.markdown import MarkdownView
+from dossier_tui.widgets.markdown_blocks import Block
+
+_PIECE = 4000
+
+
+class LinesView(MarkdownView):
+    first_line: int | None = 1  # the number of the first line; None draws a diff, which has no numbers
+
+    def split(self, body: str) -> list[Block]:
+        rows = enumerate(row.rstrip("\n") for row in lines(printable(body)))
+        return [
+            Block(n, n + 1, row[at : at + _PIECE], False) for n, row in rows for at in range(0, len(row) or 1, _PIECE)
+        ]
+
+    def render_block(self, block: Block, width: int, focused: int) -> tuple[list[Text], list[Citation]]:
+        palette = palette_of(self.app.theme)
+        gutter, style = "", ""
+        if self.first_line is None:
+            colours = {"+": palette.good, "-": palette.bad, "@": palette.accent}
+            style = "bold" if block.text.startswith(("+++ ", "--- ")) else colours.get(block.text[:1], "")
+        else:
+            gutter = f"{block.line + self.first_line:>{len(str(self.first_line + self._blocks[-1].line))}}  "
+        rows = Text.assemble((block.text, style)).wrap(
+            self.app.console, max(8, width - len(gutter)), overflow="fold", tab_size=4
+        )
+        return [
+            Text.assemble((" " * len(gutter) if n else gutter, palette.muted), row) for n, row in enumerate(rows)
+        ], []

@@ -1,0 +1,63 @@
+from tests.support import POSTGRES, body_of, state
+from tests.tui.driver import running
+
+
+def marked(ui):
+    view = ui.app.screen.view
+    return [view.body.split("\n")[line] for line in view._marked]
+
+
+async def test_a_citation_opens_its_lines_by_key_and_by_click(go, home):
+    async with running(home) as ui:
+        await ui.type("tomas", "enter", "enter", "tab", "tab")
+        assert "src:" not in ui.text and "Design review summary, lines 3–4" in ui.text
+        await ui.press("enter")
+        assert marked(ui)[0] == "Tomás recommends logical replication." and len(marked(ui)) == 2
+        await ui.press("escape")
+        await ui.click("[1]")
+        assert marked(ui) == ["cluster: orders-primary", "size: 2.4 TB"]
+        await ui.press("escape", "v")
+        assert all(text in ui.line("Upgrade check") for text in ("file snapshot", "upgrade check", "2026-12-25"))
+
+
+async def test_search_previews_as_one_types_and_opens_at_the_line(go, home):
+    async with running(home) as ui:
+        await ui.press("ctrl+f")
+        await ui.type("incompatib")
+        await ui.sees("1 hit", "extensions checked: 11")
+        await ui.press("enter")
+        assert marked(ui) == ["incompatible: pg_partman 4.5"]
+        await ui.press("escape", "ctrl+u")
+        await ui.type("hardware returned", "enter")
+        assert marked(ui) == ["The hardware has been returned."]
+
+
+async def test_two_topics_are_merged_to_the_end(go, home):
+    async with running(home, (120, 40)) as ui:
+        await ui.type("tomas", "enter", "m")
+        await ui.type("mobile", "enter", "down", "enter")
+        await ui.sees("Merge", "Postgres 16 upgrade (survives)", "Cut over by logical", "Use an operation queue")
+        await ui.press("right", "space", "left", "space", "b", "b", "space", "enter")
+        await ui.sees("Merged into")
+    merged = state(go, POSTGRES)
+    assert (merged.frontmatter.status, merged.frontmatter.due_date, len(merged.artifacts)) == (
+        "blocked",
+        "2027-02-12",
+        3,
+    )
+    assert "Drivers are offline" in body_of(go, POSTGRES) and "Work is paused" not in body_of(go, POSTGRES)
+
+
+async def test_the_pickers_for_a_source_and_a_likely_duplicate(go, home, tmp_path):
+    (tmp_path / "n.txt").write_text("Drivers offline: the operation queue replays edits in seconds.")
+    async with running(home) as ui:
+        await ui.press("enter", "a")
+        ui.app.screen.query_one("Input").value = str(tmp_path / "n.txt")
+        await ui.press("enter")
+        assert "both mention" in ui.line("▌Mobile offline sync")
+        await ui.press("enter", "c")
+        await ui.type("Flaky tests", "enter")
+        await ui.sees("Open Flaky CI tests")
+        await ui.press("down", "enter")
+        await ui.sees("▌Flaky tests")
+    assert "n.txt" in [source.title for source in state(go, "mobile-offline-sync").artifacts]
