@@ -3,7 +3,7 @@ BIN := .venv/bin
 
 CLAUDE_CODE := @anthropic-ai/claude-code@2.1.358
 
-.PHONY: client demo test lint snapshots
+.PHONY: bench test-long client demo test lint snapshots
 
 .venv/ready: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -15,6 +15,14 @@ demo: .venv/ready
 
 test: .venv/ready
 	$(BIN)/pytest -q -rs -n auto
+
+# The survival tests at length: 500 kills, and twenty times the examples for each property.
+test-long: .venv/ready
+	DOSSIER_LONG_TESTS=1 $(BIN)/pytest -q -n auto tests/survival tests/model tests/store tests/claude/test_hooks.py
+
+# ARGS="--sizes 50000", ARGS=--large; see docs/performance.md.
+bench: .venv/ready
+	$(BIN)/python -m tests.benchmarks.speed $(ARGS)
 
 lint: .venv/ready
 	$(BIN)/ruff check .

@@ -1,5 +1,8 @@
 # The sample store of `dossier demo`. Every person, company and figure is invented.
 # <-3d> is the date three days ago. A `stale` step is based on the topic's first revision, so it ends in a conflict.
+meetings:
+  - {lead: Maya Lindqvist, days_ago: 7}
+  - {lead: Jonas Achterberg, days_ago: 3}
 topics:
   - name: Usage-based pricing
     days_ago: 34
@@ -229,6 +232,19 @@ topics:
 
       ## Current State
       A staging cluster is reserved.
+
+      ## Delegation
+      - Agreed: <-12d>
+      - Objective: Prove that the orders database can be restored from last night's backup.
+      - Success Criteria: Staging serves restored orders within four hours of starting.
+      - Validation: Row counts of the five largest tables match production at the snapshot's time.
+      - Constraints: Read-only access to production; no customer data leaves staging.
+      - Decision Rights: Any tooling and up to $500 of cloud spend. Changing the backup schedule needs Jonas.
+      - Escalation: If a snapshot is unreadable, page the database on-call and go on with the night before.
+    later:
+      - days_ago: 2
+        by: app
+        fields: {due_date: <+9d>}
 
   - name: Webhook retries
     days_ago: 9

@@ -2,8 +2,9 @@
 
 import asyncio
 import logging
-from collections.abc import Coroutine, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -45,13 +46,14 @@ class DossierApp(App[None], inherit_bindings=False):
         self.service = service
         self.board = Board()
         self.status = Status(sample=sample)
-        self.undoable: list[Saved] = []
+        self.undoable: list[Callable[[], Coroutine[Any, Any, object]]] = []
         self.settlements: dict[str, Settlement] = {}  # choices made on conflicts that were then left
         self._serve = serve
         self.status.endpoint = "MCP starting" if serve else "MCP off"
         self._endpoint: Endpoint | None = None
         self._hosting: asyncio.Task[None] | None = None
         self._news: list[Change] = []
+        self._undoing = asyncio.Lock()
         self._digesting = asyncio.Lock()
         self.animation_level = "none"
         for palette in (DARK, LIGHT):
@@ -166,12 +168,25 @@ class DossierApp(App[None], inherit_bindings=False):
         if "conflict_id" not in error.details:  # a new conflict announces itself
             self.tell(error.message, "error")
 
+    def report(self, message: str) -> None:
+        self.status.message = message
+        self._show_status()
+
+    def undo(self) -> None:
+        if self.undoable:
+            self.spawn(self.undoable.pop()())
+        else:
+            self.tell("There is nothing to undo.")
+
+    async def _undo_save(self, saved: Saved) -> None:
+        async with self._undoing:
+            self.saved(await self.service.undo(saved), f"Undid your edit of {saved.slug}", undoable=False)
+
     def saved(self, result: Result[Saved], what: str, *, undoable: bool = True) -> None:
         changed = result.data.revision != result.data.previous_revision
         if undoable := undoable and changed and bool(result.data.previous_revision):
-            self.undoable.append(result.data)
-        self.status.message = f"{what}{' · u undoes it' if undoable else ''}"
-        self._show_status()
+            self.undoable.append(partial(self._undo_save, result.data))
+        self.report(f"{what}{' · u undoes it' if undoable else ''}")
         for warning in result.warnings:
             self.tell(warning, "warning")
 

@@ -13,6 +13,13 @@ def key(keys: str, action: str, label: str, tooltip: str, *, show: bool = False,
     return Binding(keys, action, label, show=show, tooltip=tooltip, id=action, priority=priority)
 
 
+CITATION_KEYS = (
+    key("tab", "citation(1)", "citation", "Move to the next citation", show=True),
+    key("shift+tab", "citation(-1)", "previous citation", "Move to the previous citation"),
+)
+BRIEF_KEY = key("ctrl+o", "brief", "1:1", "Open this lead's brief for a one-on-one", show=True)
+
+
 def key_name(keys: str, *, every: bool = False) -> str:
     names = [_NAMES.get(name) or (name if "+" in name else format_key(name)) for name in keys.split(",")]
     return " ".join(names) if every else names[0].replace("ctrl+", "^")

@@ -16,7 +16,13 @@ from dossier_tui.palette import Palette
 
 STATUS_MARKS = {"active": "●", "waiting": "◐", "blocked": "■", "resolved": "✓", "archived": "·"}
 CONFLICT_MARK = "≠"
-LEGEND = ((CONFLICT_MARK, "An open conflict"), ("12/20!", "Overdue"), ("[1]", "A citation of source 1"))
+CHANGED_MARK = "•"
+LEGEND = (
+    (CHANGED_MARK, "Changed since you last met its lead"),
+    (CONFLICT_MARK, "An open conflict"),
+    ("12/20!", "Overdue"),
+    ("[1]", "A citation of source 1"),
+)
 _WORDS = re.compile(r"\w+ ?|\n|. ?", re.DOTALL)
 _MOST_WORDS_COMPARED = 4000
 
@@ -67,7 +73,10 @@ def facts(fields: Fields, today: date, palette: Palette, *more: Text) -> Text:
 def state_facts(state: Recall, today: date, palette: Palette) -> Text:
     conflicts = f"{CONFLICT_MARK} {count(len(state.conflicts), 'conflict')}: x settles" if state.conflicts else ""
     touched = plain(f"touched {ago(local_day(state.frontmatter.last_touched_at), today)}", palette.muted)
-    return facts(state.frontmatter.fields, today, palette, plain(conflicts, palette.warn) or touched)
+    monitors = [plain(f"◷ {monitor.label}, {monitor.age(today)}", palette.muted) for monitor in state.monitors]
+    return Text("\n").join(
+        [facts(state.frontmatter.fields, today, palette, plain(conflicts, palette.warn) or touched), *monitors]
+    )
 
 
 def numbered(text: str, sources: Sequence[str]) -> str:

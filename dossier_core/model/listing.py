@@ -12,6 +12,7 @@ class Row(NamedTuple):
     fields: Fields
     touched: float  # seconds since the epoch
     revision: str
+    digest: int  # of what a brief reports: the fields but the lead, the body and the sources
     conflicts: tuple[str, ...]
     notes: tuple[str, ...]  # stored values that were not understood
 

@@ -18,8 +18,8 @@ from dossier_core.store.audit import Entry
 from dossier_core.store.conflicts import EDIT, Conflict
 from dossier_core.store.document import Document
 from dossier_core.store.folder import Folder, Overtaken
+from dossier_core.store.history import BY_HAND, unrecorded
 
-BY_HAND = "hand edit"
 _ATTEMPTS = 5
 
 
@@ -152,21 +152,9 @@ def record(
 
 def observe(ctx: Context, folder: Folder, current: Document) -> None:
     """Put a version that Dossier did not write on the record. The caller holds the lock."""
-    last = folder.audit.latest(with_revision=True)
-    if last and last.after_revision == current.revision:
-        return
-    folder.keep(current)
-    previous = folder.version(last.after_revision) if last else None
-    if last and previous:
-        moment = max(last.ts, min(current.modified, ctx.store.now()))
-        message = "; ".join(describe(previous.fields, current.fields))
-        entry = Entry(moment, "external_edit", current.id, BY_HAND, message=clip(message, 4000))
-    else:
-        # The Go tool names revisions differently and keeps no copy of the current one, so nothing can be compared.
-        entry = Entry(last.ts if last else min(current.updated_at, ctx.store.now()), "adopted", current.id)
-    folder.audit.append(
-        entry._replace(before_revision=last.after_revision if last else "", after_revision=current.revision)
-    )
+    if entry := unrecorded(folder, current, ctx.store.now()):
+        folder.keep(current)
+        folder.audit.append(entry)
 
 
 def heal(ctx: Context, ref: str) -> Result[Saved]:

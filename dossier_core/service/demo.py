@@ -15,6 +15,7 @@ from dossier_core.model.sections import SectionEdit
 from dossier_core.resources import asset
 from dossier_core.service.context import Context
 from dossier_core.service.creating import NewDossier, create
+from dossier_core.service.meeting import mark_met
 from dossier_core.service.opening import open_store
 from dossier_core.service.saving import SaveRequest, save
 from dossier_core.store.root import Store
@@ -26,14 +27,22 @@ def build_demo(home: Path, cache: Path, now: datetime | None = None) -> None:
     ctx = open_store(Store(home, lambda: moment, cache), "agent").data
     text = re.sub(r"<([+-]\d+)d>", lambda m: str(ctx.store.today() + timedelta(int(m[1]))), asset("demo.yaml"))
     script = yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
-    for topic in script["topics"]:
-        moment = today - timedelta(days=int(topic["days_ago"]), hours=3)
-        sources = _sources(topic)
-        saved = create(ctx, NewDossier(topic["name"], topic["body"], topic["fields"], sources)).data
-        ids = dict(zip((source.ref for source in sources), saved.artifact_ids, strict=True))
-        for position, step in enumerate(topic.get("later", [])):
-            moment = today - timedelta(days=int(step["days_ago"]), hours=2, minutes=-position)
-            _replay(ctx._replace(actor=step.get("by", "agent")), topic["name"], step, ids, saved.revision)
+    events = [(topic, step) for topic in script["topics"] for step in (topic, *topic.get("later", []))]
+    events += [(None, meeting) for meeting in script["meetings"]]
+    created: dict[str, tuple[dict[str, str], str]] = {}
+    for position, (topic, step) in enumerate(sorted(events, key=lambda event: -int(event[1]["days_ago"]))):
+        moment = today - timedelta(days=int(step["days_ago"]), hours=3, minutes=-4 * position)
+        if topic is None:
+            mark_met(ctx, step["lead"])
+        elif step is topic:
+            sources = _sources(topic)
+            saved = create(ctx, NewDossier(topic["name"], topic["body"], topic["fields"], sources)).data
+            created[topic["name"]] = (
+                dict(zip((s.ref for s in sources), saved.artifact_ids, strict=True)),
+                saved.revision,
+            )
+        else:
+            _replay(ctx._replace(actor=step.get("by", "agent")), topic["name"], step, *created[topic["name"]])
     ctx.store.catalog.close()
 
 

@@ -10,10 +10,14 @@ from dossier_core.model.listing import Change
 from dossier_core.search.index import index_of
 from dossier_core.service import (
     activity,
+    briefing,
     conflicts,
     context_files,
+    delegating,
     drafts,
+    history,
     listing,
+    meeting,
     merging,
     opening,
     promoting,
@@ -94,3 +98,12 @@ class DossierService:
     link = _offered(promoting.link)
     link_candidates = _offered(promoting.link_candidates)
     merge = _offered(merging.merge)
+    brief = _offered(briefing.brief)
+    mark_met = _offered(meeting.mark_met)
+    add_note = _offered(meeting.add_note)
+    rename_lead = _offered(meeting.rename_lead)
+    export = _offered(meeting.export)
+    timeline = _offered(history.timeline)
+    diff = _offered(history.diff)
+    restore = _offered(history.restore)
+    delegate = _offered(delegating.delegate)

@@ -5,10 +5,11 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from dossier_core.model import sections
+from dossier_core.model import monitors, sections
 from dossier_core.model.artifact import Artifact
 from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.fields import Fields
+from dossier_core.model.monitors import Monitor
 from dossier_core.model.paging import page_spans
 from dossier_core.model.result import Result
 from dossier_core.model.text import count
@@ -52,6 +53,7 @@ class Recall(NamedTuple):
     conflicts: Sequence[str]
     page: int = 1
     pages: int = 1
+    monitors: Sequence[Monitor] = ()
 
     @property
     def tokens(self) -> str:
@@ -92,6 +94,7 @@ def recall(ctx: Context, ref: str, section: str = "", page: int | None = None) -
     header = Header._make((version.id, folder.slug, *times, target, *version.fields))
     tokens = token_count(ctx, folder, version)
     data = Recall(shown, header, version.revision, *tokens, folder.path, artifacts, conflicts, number, len(spans))
+    data = data._replace(monitors=monitors.find_all(version.body, ctx.store.today()))
     return Result(data, warnings, next_actions)
 
 

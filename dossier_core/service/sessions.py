@@ -82,6 +82,9 @@ def resume(ctx: Context, ref: str = "", *, paged: bool = True) -> Result[Resumed
         return Result(Resumed(ctx.session_id, None, None, *guides), next_actions=[advice])
     state, warnings, next_actions = recall(ctx, ref, page=1 if paged else None)
     gaps = _capture_gaps(ctx, ref)
+    today, after = ctx.store.today(), ctx.store.config.monitor_days
+    due = [monitor for monitor in state.monitors if monitor.is_due(after) and state.frontmatter.fields.live]
+    next_actions = [*next_actions, *(f"Poll {m.label} {m.url} ({m.age(today)}): {m.why}" for m in due)]
     return Result(Resumed(ctx.session_id, state, state.revision, *guides), [*warnings, *gaps], next_actions)
 
 

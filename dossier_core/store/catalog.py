@@ -2,6 +2,7 @@
 
 import os
 import threading
+import zlib
 from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -16,7 +17,7 @@ from dossier_core.store.journal import Journal
 # A sweep of this many folders takes about a millisecond, so a small store is swept on every read.
 SMALL_STORE = 100
 # What a row is read from.
-_PARTS = ("/dossier.md", "", "/conflicts")
+_PARTS = ("/dossier.md", "", "/conflicts", "/artifacts")
 _CACHE = "catalog-1"
 
 Listener = Callable[[Sequence[Change]], object]
@@ -173,13 +174,24 @@ class Catalog:
         try:
             version = folder.read()
             conflicts = folder.conflicts.ids()
+            content = (version.fields._replace(lead=""), version.body.split(), files.names_in(folder.archive.path))
             notes = (*version.notes, *folder.stray_copies())
         except DossierError as error:
             return Unreadable(name, error.message)
         except OSError as error:
             return Unreadable(name, f"{folder.file}: {error.strerror}")
         touched = version.last_touched_at.timestamp()
-        return Row(name, version.id, version.stored_slug, version.fields, touched, version.revision, conflicts, notes)
+        return Row(
+            name,
+            version.id,
+            version.stored_slug,
+            version.fields,
+            touched,
+            version.revision,
+            zlib.crc32(ascii(content).encode()),
+            conflicts,
+            notes,
+        )
 
     def _load(self) -> None:
         if not self._loaded:

@@ -16,6 +16,8 @@ class Config(NamedTuple):
     schema_version: int = 0
     token_target: int = 100_000
     save_reminder_turns: int = 10
+    quiet_days: int = 14
+    monitor_days: int = 1
     theme: str = "dossier-dark"
 
 

@@ -17,6 +17,8 @@ SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
         "editing": ("save", "status", "lead", "next", "rename", "questions", "priority", "archive"),
         "conflicts": ("conflicts", "resolve", "merge"),
     },
+    "History": {"history": ("history", "diff", "restore")},
+    "People": {"meetings": ("brief", "met", "rename-lead", "delegate")},
     "Claude Code": {
         "setup": ("init", "install", "uninstall", "context", "hook"),
         "sessions": ("active", "switch"),

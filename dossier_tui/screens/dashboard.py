@@ -16,11 +16,14 @@ from dossier_core.model.leads import Scope
 from dossier_core.model.listing import Row, Unreadable
 from dossier_core.model.text import count, fold
 from dossier_tui import wording
-from dossier_tui.keys import key
+from dossier_tui.keys import BRIEF_KEY, key
+from dossier_tui.screens.brief import BriefScreen
+from dossier_tui.screens.dialogs import LineDialog
 from dossier_tui.screens.edits import Topic
 from dossier_tui.screens.filing import create_dialog
 from dossier_tui.screens.page import stylesheet
 from dossier_tui.screens.topic_page import TopicPage
+from dossier_tui.widgets.bars import Bar
 from dossier_tui.widgets.markdown import MarkdownView
 from dossier_tui.widgets.table import Column, Table
 from dossier_tui.wording import plain, prose
@@ -47,9 +50,11 @@ class DashboardScreen(TopicPage):
     AUTO_FOCUS = "Table"
     BINDINGS = [
         key("enter", "choose", "open", "Open the topic", priority=False),
+        BRIEF_KEY,
         key("slash", "filter", "filter", "Filter the list", show=True),
         key("c,ctrl+n", "create", "new", "Create a topic", show=True),
         key("f", "leads", "leads", "Return to the leads"),
+        key("L", "rename_lead", "rename lead", "Rename this lead in every topic"),
         key("full_stop", "fold", "finished", "Show or hide resolved and archived topics"),
     ]
     typed = getters.query_one(Input)
@@ -60,7 +65,7 @@ class DashboardScreen(TopicPage):
         self.scope = scope
         self.table = Table[Line]((), self._cells, lambda line: line.folder)
         self._rows: list[Row] = []
-        self._folded = False
+        self._folded = self._any_waiting = False
         self._previewed = ""
 
     def content(self) -> ComposeResult:
@@ -70,6 +75,7 @@ class DashboardScreen(TopicPage):
             with Vertical(id="preview"):
                 yield Static(id="facts")
                 yield MarkdownView()
+        yield Bar(id="next")
 
     def on_mount(self) -> None:
         self.preview.can_focus = False
@@ -86,6 +92,7 @@ class DashboardScreen(TopicPage):
 
     def _take_board(self) -> None:
         self._rows = rows = self.scope.select(self.app.board.rows)
+        self._any_waiting = any(row.conflicts for row in rows)
         year = str(self.app.board.today.year)
         other_year = any(row.fields.due_date[:4] not in ("", year) for row in rows)
         longest_name = max((len(row.fields.name) for row in rows), default=0)
@@ -124,15 +131,24 @@ class DashboardScreen(TopicPage):
             return plain(f"✗ {line.folder} cannot be read; enter says why", palette.bad)
         fields = line.fields
         tone = "" if fields.live else palette.muted
-        mark = Text.assemble((f"{wording.CONFLICT_MARK} ", f"bold {palette.warn}")) if line.conflicts else Text()
         return [
-            mark + plain(fields.name, tone),
+            self._marks(line) + plain(fields.name, tone),
             wording.priority(fields, palette),
             wording.status(fields.status, palette),
             plain(fields.lead, tone),
             wording.due(fields, self.app.board.today, palette),
             plain(self._next_action(fields), palette.muted),
         ]
+
+    def _marks(self, row: Row) -> Text:
+        """Each kind of mark has a cell of its own if any row bears it, so that the names line up."""
+        board, palette = self.app.board, self.palette
+        kinds = (
+            (self._any_waiting, row.conflicts and wording.CONFLICT_MARK, f"bold {palette.warn}"),
+            (board.changed, row.folder in board.changed and wording.CHANGED_MARK, palette.accent),
+        )
+        marks = Text.assemble(*((mark or " ", style) for in_use, mark, style in kinds if in_use))
+        return marks + Text(" ") if marks else marks
 
     def _next_action(self, fields: Fields) -> str:
         survivors = (row.fields.name for row in self.app.board.rows if row.id == fields.merged_into)
@@ -143,6 +159,10 @@ class DashboardScreen(TopicPage):
     def _preview_soon(self) -> None:
         if self.has_class("-wide"):
             self.app.spawn(self._show_preview(), self, replacing="preview")
+        action = self._next_action(topic.fields) if (topic := self.topic) else ""
+        self.query_one("#next", Bar).show(
+            Text.assemble(("→ ", self.palette.accent), plain(action)) if action else Text()
+        )
 
     async def _show_preview(self) -> None:
         await asyncio.sleep(_PREVIEW_DELAY)
@@ -202,6 +222,26 @@ class DashboardScreen(TopicPage):
             self._leave_filter()
         else:
             super().action_back()
+
+    def _lead_in_view(self) -> Scope:
+        """The list's own lead or, among everyone's topics, the lead of the one under the cursor."""
+        topic = self.topic
+        return Scope(topic.fields.lead) if self.scope.lead is None and topic else self.scope
+
+    async def action_brief(self) -> None:
+        await self.open(BriefScreen(self._lead_in_view()))
+
+    async def action_rename_lead(self) -> None:
+        if not (lead := self._lead_in_view().lead):
+            self.app.tell("There is no lead here to rename.")
+            return
+
+        async def rename(name: str) -> None:
+            renamed = (await self.service.rename_lead(lead, name)).data
+            self.scope = Scope(renamed.lead) if self.scope.lead else self.scope
+            self.app.report(f"Renamed {lead} in {count(len(renamed.slugs), 'topic')}")
+
+        await self.open(LineDialog(f"Rename {lead} in every topic", lead, rename))
 
     def action_leads(self) -> None:
         super().action_back()

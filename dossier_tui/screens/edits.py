@@ -3,6 +3,8 @@
 from collections.abc import Awaitable, Callable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from textual.binding import Binding
+
 from dossier_core.model import leads
 from dossier_core.model.fields import STATUSES, Fields, label
 from dossier_core.model.text import one_line
@@ -59,3 +61,23 @@ def lead_dialog(app: "DossierApp", title: str, current: str, submit: Callable[[s
     keys = [leads.lead_key(option.value) for option in options]
     at = keys.index(key) if (key := leads.lead_key(current)) in keys else 0
     return PickDialog(title, options, submit, cursor=at, invent=lambda name: Option(name, plain(f"{name} (new lead)")))
+
+
+class NoteDialog(LineDialog):
+    BINDINGS = [Binding("tab", "switch", priority=True)]
+    hint = "tab note or decision · enter save · esc cancel"
+
+    def __init__(self, app: "DossierApp", topic: Topic, by: str) -> None:
+        async def add(text: str) -> None:
+            result = await app.service.add_note(topic.folder, text, decision=self._decision, by=by)
+            app.saved(result, f"Added the {'decision' if self._decision else 'note'}")
+
+        super().__init__(f"Note · {topic.fields.name}", "", add, "What was said")
+        self._topic = topic
+        self._decision = False
+
+    def action_switch(self) -> None:
+        self._decision = not self._decision
+        self.query_one("#dialog").border_title = plain(
+            f"{'Decision' if self._decision else 'Note'} · {self._topic.fields.name}"
+        )

@@ -6,14 +6,21 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.widgets import Input, Static
 
-from dossier_core.model.leads import LeadSummary, narrowed
+from dossier_core.model.dates import ago
+from dossier_core.model.leads import LeadSummary, Scope, lead_key, narrowed
 from dossier_core.model.text import count
-from dossier_tui.keys import key
+from dossier_tui.keys import BRIEF_KEY, key
 from dossier_tui.screens.page import Page, stylesheet
 from dossier_tui.widgets.table import Column, Table
-from dossier_tui.wording import CONFLICT_MARK, dotted, plain
+from dossier_tui.wording import CHANGED_MARK, CONFLICT_MARK, dotted, plain
 
-_COLUMNS = (Column("Lead", 18, 1, most=32), Column("Live", 4), Column("Total", 5), Column("", 22, 1))
+_COLUMNS = (
+    Column("Lead", 17, 1, most=32),
+    Column("Live", 4),
+    Column("All", 4),
+    Column("Last met", 11),
+    Column("", 32, 2),
+)
 _FIRST_RUN = (
     ("ctrl+n", "create your first topic here"),
     ("dossier init", "connect Claude Code, then ask it to “make this a dossier”"),
@@ -36,6 +43,7 @@ class LeadScreen(Page):
     AUTO_FOCUS = "Input"
     BINDINGS = [
         key("enter", "choose", "open", "Open this lead's topics", show=True),
+        BRIEF_KEY,
         key("ctrl+f", "search", "search", "Search every topic and source", show=True),
         key("ctrl+n", "create", "new topic", "Create a topic", show=True),
         key("ctrl+q,q", "quit", "quit", "Quit", show=True),
@@ -52,15 +60,20 @@ class LeadScreen(Page):
 
     def _cells(self, lead: LeadSummary) -> list[Text]:
         palette = self.palette
+        board = self.app.board
+        met = board.last_met.get(lead_key(lead.scope.lead or ""))
+        changed = sum(row.folder in board.changed for row in lead.rows) if met else 0
         notes = [
+            plain(f"{CHANGED_MARK} {changed} changed" if changed else "", palette.accent),
             plain(f"{lead.blocked} blocked" if lead.blocked else "", palette.muted),
-            plain(f"{CONFLICT_MARK} {count(lead.conflicts, 'conflict')}" if lead.conflicts else "", palette.warn),
+            plain(f"{CONFLICT_MARK} {lead.conflicts}" if lead.conflicts else "", palette.warn),
         ]
         name = plain(lead.scope.title, "" if lead.scope.lead else f"italic {palette.accent}")
         return [
             name,
             Text(f"{lead.live:>4}"),
-            Text.assemble((f"{len(lead.rows):>5}", palette.muted)),
+            Text.assemble((f"{len(lead.rows):>3}", palette.muted)),
+            plain(ago(met, board.today) if met else "", palette.muted),
             dotted(notes, palette),
         ]
 
@@ -104,14 +117,26 @@ class LeadScreen(Page):
         # Queued behind the letters that the input has not handled yet.
         self.typed.call_later(self._open_lead)
 
+    def action_brief(self) -> None:
+        self.typed.call_later(self._open_brief)
+
+    def _chosen(self) -> Scope | None:
+        if self._narrowed_by != self.typed.value:
+            self._narrow(0)
+        return self.table.current.scope if self.table.current else None
+
     @on(Table.Chosen)
     async def _open_lead(self) -> None:
         from dossier_tui.screens.dashboard import DashboardScreen
 
-        if self._narrowed_by != self.typed.value:
-            self._narrow(0)
-        if lead := self.table.current:
-            await self.open(DashboardScreen(lead.scope))
+        if scope := self._chosen():
+            await self.open(DashboardScreen(scope))
+
+    async def _open_brief(self) -> None:
+        from dossier_tui.screens.brief import BriefScreen
+
+        if scope := self._chosen():
+            await self.open(BriefScreen(scope))
 
     async def action_create(self) -> None:
         from dossier_tui.screens.filing import create_dialog

@@ -15,7 +15,7 @@ from dossier_core.model.sections import Heading
 from dossier_core.model.text import lines
 from dossier_core.service.reading import Recall
 from dossier_tui import wording
-from dossier_tui.keys import key
+from dossier_tui.keys import CITATION_KEYS, key
 from dossier_tui.screens.dialogs import Option, PickDialog
 from dossier_tui.screens.edits import Topic
 from dossier_tui.screens.filing import link_dialog
@@ -31,8 +31,7 @@ class RecallScreen(TopicPage):
     DEFAULT_CSS = stylesheet("recall")
     AUTO_FOCUS = "MarkdownView"
     BINDINGS = [
-        key("tab", "citation(1)", "citation", "Move to the next citation", show=True),
-        key("shift+tab", "citation(-1)", "previous citation", "Move to the previous citation"),
+        *CITATION_KEYS,
         key("enter", "follow", "follow", "Open the citation's source at its lines"),
         key("g", "outline", "go to", "Jump to a heading", show=True),
         key("right_square_bracket", "section(1)", "next section", "Jump to the next heading"),
@@ -111,8 +110,7 @@ class RecallScreen(TopicPage):
             (source.title for _, source in self.sources.rows if source.id == cited.artifact_id), "A missing source"
         )
         where = f", line {cited.first}" if cited.first == cited.last else f", lines {cited.first}–{cited.last}"
-        self.app.status.message = f"{title}{where if cited.first else ''} · enter opens it"
-        self.show_status()
+        self.app.report(f"{title}{where if cited.first else ''} · enter opens it")
 
     @on(MarkdownView.CitationClicked)
     async def action_follow(self) -> None:

@@ -8,8 +8,10 @@ from contextlib import nullcontext
 from dossier_core.model.errors import invalid
 from dossier_tui.keys import key
 from dossier_tui.screens.conflict import ConflictScreen
-from dossier_tui.screens.edits import Topic, edit_dialog
+from dossier_tui.screens.delegation import DelegationScreen
+from dossier_tui.screens.edits import NoteDialog, Topic, edit_dialog
 from dossier_tui.screens.filing import link_dialog, merge_dialog
+from dossier_tui.screens.history import HistoryScreen
 from dossier_tui.screens.page import Page
 from dossier_tui.screens.sources import SourcesScreen
 
@@ -26,6 +28,9 @@ class TopicPage(Page):
         key("u", "undo", "undo", "Undo your last edit", show=True),
         key("y", "copy", "copy", "Copy as Markdown"),
         key("x", "conflict", "conflict", "Settle this topic's conflict"),
+        key("d", "note", "note", "Add a dated note or decision"),
+        key("h", "history", "history", "Show the history"),
+        key("D", "delegate", "delegate", "Show the note that hands it to a colleague"),
         key("v", "sources", "sources", "List the sources"),
         key("a", "link", "add source", "Archive a file as a source"),
         key("m", "merge", "merge", "Merge with another topic"),
@@ -45,15 +50,7 @@ class TopicPage(Page):
             await self.open(edit_dialog(self.app, topic, field))
 
     def action_undo(self) -> None:
-        if self.app.undoable:
-            self.app.spawn(self._undo())
-        else:
-            self.app.tell("There is nothing to undo.")
-
-    async def _undo(self) -> None:
-        if self.app.undoable:
-            saved = self.app.undoable.pop()
-            self.app.saved(await self.service.undo(saved), f"Undid your edit of {saved.slug}", undoable=False)
+        self.app.undo()
 
     def action_copy(self) -> None:
         if topic := self.required_topic():
@@ -69,6 +66,23 @@ class TopicPage(Page):
                 await self.open(ConflictScreen(topic.folder, conflicts[0]))
             else:
                 self.app.tell(f"{topic.fields.name} has no open conflict.")
+
+    @property
+    def decided_by(self) -> str:
+        """Whom a decision that is noted here is credited to."""
+        return ""
+
+    async def action_note(self) -> None:
+        if topic := self.required_topic():
+            await self.open(NoteDialog(self.app, topic, self.decided_by))
+
+    async def action_history(self) -> None:
+        if topic := self.required_topic():
+            await self.open(HistoryScreen(topic.folder, topic.fields.name))
+
+    async def action_delegate(self) -> None:
+        if topic := self.required_topic():
+            await self.open(DelegationScreen(topic.folder, topic.fields.name))
 
     async def action_sources(self) -> None:
         if topic := self.required_topic():

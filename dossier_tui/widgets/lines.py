@@ -4,7 +4,7 @@ from rich.text import Text
 
 from dossier_core.model.citations import Citation
 from dossier_core.model.text import lines, printable
-from dossier_tui.palette import palette_of
+from dossier_tui.palette import Palette, palette_of
 from dossier_tui.widgets.markdown import MarkdownView
 from dossier_tui.widgets.markdown_blocks import Block
 
@@ -12,7 +12,11 @@ _PIECE = 4000
 
 
 class LinesView(MarkdownView):
-    first_line: int | None = 1  # the number of the first line; None draws a diff, which has no numbers
+    first_line = 1
+
+    def decoration(self, block: Block, palette: Palette) -> tuple[str, str]:
+        """What stands before a line, and its style."""
+        return f"{block.line + self.first_line:>{len(str(self.first_line + self._blocks[-1].line))}}  ", ""
 
     def split(self, body: str) -> list[Block]:
         rows = enumerate(row.rstrip("\n") for row in lines(printable(body)))
@@ -22,15 +26,16 @@ class LinesView(MarkdownView):
 
     def render_block(self, block: Block, width: int, focused: int) -> tuple[list[Text], list[Citation]]:
         palette = palette_of(self.app.theme)
-        gutter, style = "", ""
-        if self.first_line is None:
-            colours = {"+": palette.good, "-": palette.bad, "@": palette.accent}
-            style = "bold" if block.text.startswith(("+++ ", "--- ")) else colours.get(block.text[:1], "")
-        else:
-            gutter = f"{block.line + self.first_line:>{len(str(self.first_line + self._blocks[-1].line))}}  "
+        gutter, style = self.decoration(block, palette)
         rows = Text.assemble((block.text, style)).wrap(
             self.app.console, max(8, width - len(gutter)), overflow="fold", tab_size=4
         )
         return [
             Text.assemble((" " * len(gutter) if n else gutter, palette.muted), row) for n, row in enumerate(rows)
         ], []
+
+
+class DiffView(LinesView):
+    def decoration(self, block: Block, palette: Palette) -> tuple[str, str]:
+        colours = {"+": palette.good, "-": palette.bad, "@": palette.accent}
+        return "", "bold" if block.text.startswith(("+++ ", "--- ")) else colours.get(block.text[:1], "")

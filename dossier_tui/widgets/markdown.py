@@ -41,6 +41,11 @@ class MarkdownView(ScrollView, can_focus=True):
     class CitationClicked(Message):
         """A marker was clicked, and is now `MarkdownView.citation`."""
 
+    class LineClicked(Message):
+        def __init__(self, line: int) -> None:
+            super().__init__()
+            self.line = line  # of the source, from 0
+
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id=id)
         self.body = ""
@@ -80,6 +85,19 @@ class MarkdownView(ScrollView, can_focus=True):
         self._wanted = (max(0, index - 2) if mark else index) if self._blocks else None
         self.refresh()
 
+    def mark(self, lines: range) -> None:
+        """Highlight these source lines, scrolling only if they are not in view."""
+        first, last = (
+            bisect_right(self._blocks, n, key=lambda block: block.line) for n in (lines.start, lines.stop - 1)
+        )
+        top, room = self.scroll_offset.y, self.scrollable_content_region.height
+        if lines != self._marked:
+            self._marked = lines
+            self._set_focus(None)
+        if room and first and not top <= self._tops[first - 1] <= self._tops[last] <= top + room:
+            self.reveal(lines, mark=True)
+        self.refresh()
+
     @property
     def top_line(self) -> int:
         return self._blocks[self._top()[0]].line if self._blocks else 0
@@ -104,7 +122,7 @@ class MarkdownView(ScrollView, can_focus=True):
                 break
         return self.citation
 
-    def _set_focus(self, focus: tuple[int, int]) -> None:
+    def _set_focus(self, focus: tuple[int, int] | None) -> None:
         for index, _ in filter(None, (self._focus, focus)):
             self._drawn.pop(index, None)
         self._focus = focus
@@ -112,8 +130,12 @@ class MarkdownView(ScrollView, can_focus=True):
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
-        if offset and (position := event.style.meta.get("citation")) is not None:
-            self._set_focus((bisect_right(self._tops, offset.y + self.scroll_offset.y) - 1, position))
+        if not offset or (index := bisect_right(self._tops, offset.y + self.scroll_offset.y) - 1) >= len(self._blocks):
+            return
+        if (position := event.style.meta.get("citation")) is None:
+            self.post_message(self.LineClicked(self._blocks[index].line))
+        else:
+            self._set_focus((index, position))
             self.post_message(self.CitationClicked())
 
     def action_step(self, lines: int) -> None:
@@ -177,6 +199,8 @@ class MarkdownView(ScrollView, can_focus=True):
         if index >= len(self._blocks) or (inside := y - self._tops[index]) >= len(strips := self._draw(index).strips):
             return Strip.blank(width, style)
         block = self._blocks[index]
-        if inside >= block.gap and max(block.line, self._marked.start) < min(block.end, self._marked.stop):
+        if (inside >= block.gap or block.line > self._marked.start) and max(block.line, self._marked.start) < min(
+            block.end, self._marked.stop
+        ):
             style += Style(bgcolor=palette_of(self.app.theme).cursor)
         return strips[inside].adjust_cell_length(width).apply_style(style)

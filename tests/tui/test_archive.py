@@ -59,5 +59,5 @@ async def test_the_pickers_for_a_source_and_a_likely_duplicate(go, home, tmp_pat
         await ui.type("Flaky tests", "enter")
         await ui.sees("Open Flaky CI tests")
         await ui.press("down", "enter")
-        await ui.sees("▌Flaky tests")
+        await ui.sees("▌  Flaky tests")
     assert "n.txt" in [source.title for source in state(go, "mobile-offline-sync").artifacts]

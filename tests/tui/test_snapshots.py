@@ -15,6 +15,8 @@ SCREENS = {
     "conflict": ["enter", "slash", *"kafka", "enter", "x", "right", "space"],
     "source": [*PRICING, "enter", "tab", "enter"],
     "search": ["ctrl+f", *"largest accounts"],
+    "brief": [*"maya", "ctrl+o"],
+    "history": [*PRICING, "h", "j"],
     "help": ["enter", "question_mark"],
 }
 LOOKS = {"small": ((80, 24), []), "wide-light": ((160, 40), ["ctrl+t"])}

@@ -1,0 +1,118 @@
+"""Who changed what and when; differences between revisions; and going back to one."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from difflib import unified_diff
+from typing import NamedTuple
+
+from dossier_core.model import sections
+from dossier_core.model.errors import invalid
+from dossier_core.model.fields import Fields, describe
+from dossier_core.model.result import Result
+from dossier_core.model.text import count
+from dossier_core.service.commit import Saved
+from dossier_core.service.context import Context
+from dossier_core.service.saving import SaveRequest, save
+from dossier_core.store.audit import Entry
+from dossier_core.store.document import Document
+from dossier_core.store.history import History
+
+
+class Event(NamedTuple):
+    ts: datetime
+    event: str
+    actor: str
+    session_id: str
+    changes: Sequence[str]
+    revision: str  # what the dossier was afterwards; empty if that was not kept
+    previous_revision: str
+
+
+class Diff(NamedTuple):
+    from_revision: str
+    to_revision: str
+    diff: str
+
+
+def _history(ctx: Context, ref: str) -> History:
+    return History(ctx.store.locate(ref, by_name=True), ctx.store.now())
+
+
+def timeline(ctx: Context, ref: str, limit: int = 50) -> Result[list[Event]]:
+    """Newest first."""
+    if limit < 1:
+        raise invalid("limit starts at 1.")
+    history = _history(ctx, ref)
+    made = history.revisions()
+    entries = [e for e in history.entries if e.event != "merge_started" and (e.event != "adopted" or e in made)]
+    warnings = [f"{len(entries) - limit} earlier events; raise the limit to see them."] * (len(entries) > limit)
+    return Result([_event(history, entry) for entry in reversed(entries[-limit:])], warnings)
+
+
+def _event(history: History, entry: Entry) -> Event:
+    before, after = history.version(entry.before_revision), history.version(entry.after_revision)
+    changes = [entry.message] if entry.message else []
+    if before and after:
+        changes += [] if entry.message else describe(before.fields, after.fields)
+        old, new = ({s.key: s for s in sections.split(version.body)} for version in (before, after))
+        touched = [
+            s.heading or "the text"
+            for k, s in (old | new).items()
+            if k not in old or k not in new or old[k].text.split() != s.text.split()
+        ]
+        changes += [f"edited {', '.join(touched)}"] if touched else []
+    if not entry.before_revision and entry.after_revision:
+        changes.insert(0, "first version on record" if entry.event == "adopted" else "created")
+    if entry.artifacts_added:
+        changes.append(f"added {count(len(entry.artifacts_added), 'source')}")
+    names = [
+        history.name(name) if found else ""
+        for name, found in ((entry.after_revision, after), (entry.before_revision, before))
+    ]
+    return Event(
+        entry.ts,
+        entry.event,
+        entry.actor or "unknown",
+        entry.session_id,
+        changes or [entry.event.replace("_", " ")],
+        *names,
+    )
+
+
+def _lines(version: Document | None) -> list[str]:
+    """Fields and body, without the timestamps that differ between any two versions."""
+    if not version:
+        return []
+    values = ((key, version.fields.value(key)) for key in Fields._fields)
+    fields = [
+        f"{key}: {text}" for key, value in values for text in ([value] if isinstance(value, str) else value) if text
+    ]
+    return [*fields, "", *version.body.replace("\r\n", "\n").removesuffix("\n").split("\n")]
+
+
+def diff(ctx: Context, ref: str, start: str | None = None, end: str = "current") -> Result[Diff]:
+    """With no `start`, the last change; with an empty one, all of `end` as new."""
+    history = _history(ctx, ref)
+    if start is None:
+        earlier = (e.before_revision for e in reversed(history.revisions()) if history.version(e.before_revision))
+        start = next(earlier, "")
+    old_name, old = history.lookup(start) if start else ("", None)
+    new_name, new = history.lookup(end)
+    rows = unified_diff(_lines(old), _lines(new), old_name or "nothing", new_name, lineterm="")
+    return Result(Diff(old_name, new_name, "".join(f"{row}\n" for row in rows)))
+
+
+def restore(ctx: Context, ref: str, revision: str, base_revision: str = "") -> Result[Saved]:
+    """Save an earlier version's body and fields as a new version."""
+    history = History(ctx.store.locate(ref), ctx.store.now())
+    name, old = history.lookup(revision)
+    base = history.version(base_revision) or history.current
+    request = SaveRequest(
+        base_revision or base.revision,
+        old.body,
+        (),
+        base.fields.changes_to(old.fields),
+        message=f"restored {name[:12]}",
+    )
+    # The caller chose a whole version, so what it has or has not read does not matter.
+    return save(ctx._replace(session_id="", connection=""), ref, request)

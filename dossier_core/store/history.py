@@ -1,0 +1,81 @@
+"""A dossier's versions in time, pieced together from its audit log, its history folder and its current file."""
+
+from datetime import datetime
+
+from dossier_core.model.errors import DossierError
+from dossier_core.model.fields import describe
+from dossier_core.model.text import clip
+from dossier_core.store.audit import Entry
+from dossier_core.store.document import Document
+from dossier_core.store.folder import Folder
+
+BY_HAND = "hand edit"
+
+
+def unrecorded(folder: Folder, current: Document, now: datetime) -> Entry | None:
+    """The audit entry that is missing if the current version is not one that Dossier wrote or has seen."""
+    last = folder.audit.latest(with_revision=True)
+    if last and last.after_revision == current.revision:
+        return None
+    if last and (last.actor or last.event == "adopted"):
+        previous = folder.version(last.after_revision)
+        message = clip("; ".join(describe(previous.fields, current.fields)), 4000) if previous else ""
+        entry = Entry(max(last.ts, min(current.modified, now)), "external_edit", current.id, BY_HAND, message=message)
+    else:
+        # The Go tool names revisions differently and keeps no copy of the current one, so nothing can be compared.
+        written = min(current.updated_at, now)
+        entry = Entry(max(last.ts, written) if last else written, "adopted", current.id)
+    return entry._replace(before_revision=last.after_revision if last else "", after_revision=current.revision)
+
+
+class History:
+    def __init__(self, folder: Folder, now: datetime) -> None:
+        self._folder = folder
+        self.current = folder.read()
+        entries = [*folder.audit.entries(), *filter(None, [unrecorded(folder, self.current, now)])]
+        self._kept = {*folder.revisions(), self.current.revision}
+        self._aliases = {
+            e.before_revision: e.after_revision
+            for e in entries
+            if e.event == "adopted" and e.before_revision not in self._kept
+        }
+        self._aliases.pop("", None)
+        self.entries: list[Entry] = []  # oldest first
+        latest = ""
+        for entry in entries:
+            # The Go tool leaves some saves out of its log; the next entry shows that there was one.
+            if latest and entry.before_revision not in ("", latest) and (missed := self.version(entry.before_revision)):
+                moment = min(max(self.entries[-1].ts, missed.updated_at), entry.ts)
+                self.entries.append(Entry(moment, "save", before_revision=latest, after_revision=entry.before_revision))
+            self.entries.append(entry)
+            latest = entry.after_revision or latest
+
+    def name(self, revision: str) -> str:
+        return self._aliases.get(revision, revision)
+
+    def version(self, revision: str) -> Document | None:
+        revision = self.name(revision)
+        return self.current if revision == self.current.revision else self._folder.version(revision)
+
+    def lookup(self, typed: str) -> tuple[str, Document]:
+        """A revision by its name, an unambiguous beginning of it, or `current`."""
+        prefix = self.current.revision if typed == "current" else f"rev_{typed.removeprefix('rev_')}"
+        names = {self.name(name) for name in (*self._kept, *self._aliases) if name.startswith(prefix)}
+        if len(names) > 1:
+            raise DossierError("ambiguous_target", f'Several revisions begin with "{typed}". Give more of it.')
+        if not names or not (version := self.version(name := names.pop())):
+            raise DossierError(
+                "not_found", f'{self._folder.slug} has no revision "{typed}". `dossier history` lists them.'
+            )
+        return name, version
+
+    def revisions(self) -> list[Entry]:
+        """The entries that made a new version."""
+        return [
+            e for e in self.entries if e.after_revision and self.name(e.after_revision) != self.name(e.before_revision)
+        ]
+
+    def at(self, moment: datetime) -> Document | None:
+        """The latest version on record that is no newer than this."""
+        earlier = (entry for entry in reversed(self.revisions()) if entry.ts <= moment)
+        return next(filter(None, (self.version(entry.after_revision) for entry in earlier)), None)

@@ -1,0 +1,43 @@
+"""Commands for a dossier's history."""
+
+import click
+
+from dossier_core.model.result import Result
+from dossier_core.service import history as use_cases
+from dossier_core.service.commit import Saved
+from dossier_core.service.context import Context
+from dossier_tui.cli.common import dossier_argument, reporting, table
+from dossier_tui.cli.editing import saved_line
+
+
+def _timeline(events: list[use_cases.Event]) -> str:
+    rows = [(e.revision[:12], f"{e.ts.astimezone():%F %R}", e.actor, "; ".join(e.changes)) for e in events]
+    return table(("REVISION", "WHEN", "WHO", "WHAT"), rows)
+
+
+@click.command()
+@dossier_argument
+@click.option("--limit", type=click.IntRange(1), default=50, show_default=True)
+@reporting(_timeline)
+def history(ctx: Context, dossier: str, limit: int) -> Result[list[use_cases.Event]]:
+    """Show who changed what and when, newest first."""
+    return use_cases.timeline(ctx, dossier, limit)
+
+
+@click.command()
+@dossier_argument
+@click.argument("start", metavar="[REV", required=False)
+@click.argument("end", metavar="[REV]]", default="current")
+@reporting(lambda found: found.diff or "No difference.")
+def diff(ctx: Context, dossier: str, start: str | None, end: str) -> Result[use_cases.Diff]:
+    """Show the last change, or the change between revisions."""
+    return use_cases.diff(ctx, dossier, start, end)
+
+
+@click.command()
+@dossier_argument
+@click.argument("revision", metavar="REV")
+@reporting(saved_line)
+def restore(ctx: Context, dossier: str, revision: str) -> Result[Saved]:
+    """Save an earlier revision as a new one."""
+    return use_cases.restore(ctx, dossier, revision)

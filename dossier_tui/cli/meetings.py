@@ -1,0 +1,50 @@
+"""Commands for 1:1s and delegation."""
+
+import click
+
+from dossier_core.model.result import Result
+from dossier_core.model.text import count
+from dossier_core.service import briefing, delegating, meeting
+from dossier_core.service.context import Context
+from dossier_tui.cli.common import dossier_argument, reporting
+
+
+@click.command()
+@click.option("--lead", default="", help="A lead's name, or part of it. Default: all topics.")
+@click.option("--since", default="", metavar="DATE", help="Default: the last meeting, or 14 days.")
+@reporting(lambda found: found.markdown)
+def brief(ctx: Context, lead: str, since: str) -> Result[briefing.Brief]:
+    """Print what to discuss with a lead, as Markdown."""
+    return briefing.brief(ctx, lead, since)
+
+
+def _met(found: meeting.Met) -> str:
+    return (
+        f"{found.lead}: {f'last met {found.last_met.astimezone():%F %R}' if found.last_met else 'no meeting on record'}"
+    )
+
+
+@click.command()
+@click.argument("lead")
+@click.option("--undo", is_flag=True, help="Go back to the meeting before.")
+@reporting(_met)
+def met(ctx: Context, lead: str, undo: bool) -> Result[meeting.Met]:
+    """Mark a lead as met: their next brief starts from now."""
+    return meeting.mark_met(ctx, lead, undo=undo)
+
+
+@click.command("rename-lead")
+@click.argument("lead")
+@click.argument("new_name")
+@reporting(lambda done: f"{done.lead} now leads {count(len(done.slugs), 'topic')}")
+def rename_lead(ctx: Context, lead: str, new_name: str) -> Result[meeting.Renamed]:
+    """Rename a lead in every topic."""
+    return meeting.rename_lead(ctx, lead, new_name)
+
+
+@click.command()
+@dossier_argument
+@reporting(lambda found: found.note)
+def delegate(ctx: Context, dossier: str) -> Result[delegating.Delegation]:
+    """Print the note that hands a topic to a colleague."""
+    return delegating.delegate(ctx, dossier)

@@ -1,0 +1,137 @@
+"""A lead's brief, with a cursor that moves from topic to topic so that each can be edited during the meeting."""
+
+from functools import partial
+
+from textual import getters, on
+from textual.app import ComposeResult
+
+from dossier_core.model.brief import Item
+from dossier_core.model.ids import slugify
+from dossier_core.model.leads import Scope
+from dossier_core.service.briefing import Brief
+from dossier_tui.keys import CITATION_KEYS, key
+from dossier_tui.screens.dialogs import LineDialog
+from dossier_tui.screens.edits import Topic
+from dossier_tui.screens.recall import RecallScreen
+from dossier_tui.screens.source import SourceScreen
+from dossier_tui.screens.topic_page import TopicPage
+from dossier_tui.widgets.markdown import MarkdownView
+from dossier_tui.wording import plain
+
+
+class BriefScreen(TopicPage):
+    AUTO_FOCUS = "MarkdownView"
+    BINDINGS = [
+        key("j,down", "step(1)", "next topic", "Move to the next topic"),
+        key("k,up", "step(-1)", "previous topic", "Move to the previous topic"),
+        key("enter", "choose", "open", "Open the topic, or the citation that tab moved to"),
+        key("d", "note", "note", "Add a dated note or decision", show=True),
+        key("M", "met", "mark met", "Mark as met: the next brief starts from now", show=True),
+        key("y", "copy", "copy", "Copy as Markdown", show=True),
+        key("w", "write", "write", "Write the brief to a Markdown file"),
+        key("t", "since", "since", "Cover the time since another date"),
+        *CITATION_KEYS,
+    ]
+    view = getters.query_one(MarkdownView)
+
+    def __init__(self, scope: Scope) -> None:
+        super().__init__()
+        self.scope = scope
+        self.brief: Brief | None = None
+        self._since = ""
+        self._cursor = 0
+        self._warned = False
+
+    def content(self) -> ComposeResult:
+        yield MarkdownView()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "brief" and (action != "met" or bool(self.scope.lead))
+
+    @property
+    def item(self) -> Item | None:
+        return self.brief.items[self._cursor] if self.brief and self.brief.items else None
+
+    @property
+    def topic(self) -> Topic | None:
+        if not self.brief or not (item := self.item):
+            return None
+        groups = (self.brief.discuss, self.brief.changed, self.brief.finished, self.brief.unchanged)
+        return next(Topic(t.slug, t.revision, t.fields) for group in groups for t in group if t.slug == item.slug)
+
+    @property
+    def decided_by(self) -> str:
+        return f"1:1 with {self.scope.lead}" if self.scope.lead else ""
+
+    async def load(self) -> None:
+        brief, warnings, _ = await self.service.brief(self.scope, self._since)
+        same = [n for n, item in enumerate(brief.items) if self.item and item.slug == self.item.slug]
+        self._cursor = min(
+            same, key=lambda n: abs(n - self._cursor), default=max(0, min(self._cursor, len(brief.items) - 1))
+        )
+        self.brief = brief
+        summary = f"{len(brief.discuss)} to discuss · {len(brief.changed)} changed"
+        self.set_title(self.scope.title, "Brief", right=plain(summary, self.palette.muted))
+        cited = [artifact_id for artifact_id, _ in brief.sources if artifact_id in brief.markdown]
+        self.view.show(brief.markdown, sorted(cited, key=brief.markdown.index))
+        self.action_step(0)
+        if warnings and not self._warned:
+            self._warned = True
+            self.app.tell("\n".join(warnings[:3]), "warning")
+
+    def action_step(self, step: int) -> None:
+        if self.brief and self.brief.items:
+            self._cursor = max(0, min(self._cursor + step, len(self.brief.items) - 1))
+            item = self.brief.items[self._cursor]
+            self.view.mark(range(item.first_line, item.end_line))
+            if step < 0 and not self._cursor:
+                self.view.action_page(-1)
+
+    @on(MarkdownView.LineClicked)
+    def _clicked(self, event: MarkdownView.LineClicked) -> None:
+        for n, item in enumerate(self.brief.items if self.brief else ()):
+            if item.first_line <= event.line < item.end_line:
+                self.action_step(n - self._cursor)
+
+    def action_citation(self, step: int) -> None:
+        self.view.focus_citation(step)
+
+    @on(MarkdownView.CitationClicked)
+    async def action_choose(self) -> None:
+        if self.brief and (cited := self.view.citation):
+            await self.open(SourceScreen(dict(self.brief.sources).get(cited.artifact_id, ""), cited))
+        elif topic := self.required_topic():
+            await self.open(RecallScreen(topic.folder))
+
+    def action_met(self) -> None:
+        async def mark(lead: str, *, undo: bool) -> None:
+            await self.service.mark_met(lead, undo=undo)
+            if not undo:
+                self.app.undoable.append(partial(mark, lead, undo=True))
+            self.app.report(f"The meeting with {lead} is unmarked" if undo else f"Marked {lead} as met · u undoes it")
+            self._since = ""
+            self.reload()
+
+        self.app.spawn(mark(self.scope.title, undo=False))
+
+    def action_copy(self) -> None:
+        if self.brief:
+            self.app.spawn(self.app.copy(self.brief.markdown, "the brief"))
+
+    async def action_write(self) -> None:
+        async def write(path: str) -> None:
+            if self.brief:
+                self.app.tell(f"Wrote {await self.service.export(path, self.brief.markdown)}")
+
+        await self.open(
+            LineDialog("Write the brief to", f"{slugify(self.scope.title)}-{self.app.board.today}.md", write)
+        )
+
+    async def action_since(self) -> None:
+        async def cover(since: str) -> None:
+            await self.service.brief(self.scope, since)  # refuses a bad date while the dialog is still open
+            self._since = since
+
+        await self.open(
+            LineDialog("Cover the time since", self._since, cover, "monday, 3w, 1 Dec; empty for the last meeting")
+        )

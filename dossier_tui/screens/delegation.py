@@ -1,0 +1,43 @@
+"""The note that hands a topic to a colleague."""
+
+from textual import getters
+from textual.app import ComposeResult
+
+from dossier_core.model.errors import DossierError
+from dossier_core.model.text import escaped
+from dossier_tui.keys import key
+from dossier_tui.screens.page import Page
+from dossier_tui.widgets.markdown import MarkdownView
+from dossier_tui.wording import plain
+
+
+class DelegationScreen(Page):
+    AUTO_FOCUS = "MarkdownView"
+    BINDINGS = [key("y", "copy", "copy", "Copy as Markdown", show=True)]
+    view = getters.query_one(MarkdownView)
+
+    def __init__(self, folder: str, name: str) -> None:
+        super().__init__()
+        self.folder = folder
+        self._topic_name = name
+        self._note = ""
+
+    def content(self) -> ComposeResult:
+        yield MarkdownView()
+
+    async def load(self) -> None:
+        found, warnings, _ = await self.service.delegate(self.folder)
+        self.set_title(self._topic_name, "Delegation", right=plain(" ".join(warnings)[:50], self.palette.warn))
+        self._note = found.note
+        self.view.show(found.note)
+
+    def load_failed(self, error: DossierError) -> None:
+        self.set_title(self._topic_name, "Delegation")
+        self._note = ""
+        self.view.show(escaped(error.message))
+
+    def action_copy(self) -> None:
+        if self._note:
+            self.app.spawn(self.app.copy(self._note, "the note"))
+        else:
+            self.app.tell("There is no note to copy yet.")

@@ -1,0 +1,93 @@
+"""A dossier's timeline, with the difference that each change made."""
+
+from rich.text import Text
+from textual import getters, on
+from textual.app import ComposeResult
+from textual.containers import Container, Vertical
+
+from dossier_core.model.listing import Change
+from dossier_core.service.history import Event
+from dossier_tui.keys import key
+from dossier_tui.screens.page import Page, stylesheet
+from dossier_tui.widgets.lines import DiffView
+from dossier_tui.widgets.table import Column, Table
+from dossier_tui.wording import plain
+
+_COLUMNS = (Column("When", 16), Column("Who", 9), Column("What", 20, 1))
+_MOST_EVENTS = 300
+
+
+class HistoryScreen(Page):
+    DEFAULT_CSS = stylesheet("history")
+    AUTO_FOCUS = "Table"
+    BINDINGS = [
+        key("space", "pin", "compare from", "Compare the others with this revision", show=True),
+        key("R", "restore", "restore", "Save this revision as a new one", show=True),
+        key("u", "undo", "undo", "Undo your last edit", show=True),
+        key("tab", "focus_next", "scroll the diff", "Move between the timeline and the diff", show=True),
+    ]
+    view = getters.query_one(DiffView)
+
+    def __init__(self, folder: str, name: str) -> None:
+        super().__init__()
+        self.folder = folder
+        self._topic_name = name
+        self._pinned: Event | None = None
+        self.table = Table[Event](_COLUMNS, self._cells, lambda event: (event.ts, event.revision))
+
+    def content(self) -> ComposeResult:
+        with Container(id="split"):
+            yield self.table
+            with Vertical(classes="pane"):
+                yield DiffView()
+
+    def concerns(self, change: Change) -> bool:
+        return change.folder == self.folder
+
+    def _cells(self, event: Event) -> list[Text]:
+        pin = Text.assemble(("◆ ", self.palette.warn)) if event == self._pinned else Text()
+        return [
+            plain(f"{event.ts.astimezone():%F %R}", self.palette.muted),
+            plain(event.actor),
+            pin + plain("; ".join(event.changes)),
+        ]
+
+    async def load(self) -> None:
+        events, warnings, _ = await self.service.timeline(self.folder, _MOST_EVENTS)
+        self.set_title(
+            self._topic_name, "History", right=plain(f"latest {_MOST_EVENTS}" if warnings else "", self.palette.muted)
+        )
+        self.table.show(events)
+
+    @on(Table.Highlighted)
+    def _highlighted(self) -> None:
+        if event := self.table.current:
+            self.app.spawn(self._show_diff(event), self, replacing="diff")
+
+    async def _show_diff(self, event: Event) -> None:
+        start = self._pinned.revision if self._pinned else event.previous_revision
+        text = (await self.service.diff(self.folder, start, event.revision)).data.diff if event.revision else ""
+        self.view.show(text.split("\n", 2)[-1] or "The fields and the text are the same.", keep_place=False)
+        title = f"From ◆ {self._pinned.ts.astimezone():%F %R} to this" if self._pinned else "This change"
+        self.query_one(".pane").border_title = title
+
+    def action_focus_next(self) -> None:
+        self.focus_next()
+
+    def action_pin(self) -> None:
+        event = self.table.current
+        self._pinned = event if event and event.revision and event != self._pinned else None
+        self.table.show(self.table.rows)
+
+    def action_restore(self) -> None:
+        async def restore(revision: str) -> None:
+            on_screen = next(event.revision for event in self.table.rows if event.revision)
+            self.app.saved(await self.service.restore(self.folder, revision, on_screen), "Restored that revision")
+
+        if (event := self.table.current) and event.revision:
+            self.app.spawn(restore(event.revision))
+        else:
+            self.app.tell("No version was kept for this event.")
+
+    def action_undo(self) -> None:
+        self.app.undo()
