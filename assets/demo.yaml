@@ -275,3 +275,34 @@ topics:
 
       ## Current State
       Dropped: the lease ends in spring.
+
+plan:
+  topic: webhook-retries
+  FEATURE.md: |
+    # Feature: webhook-retries
+
+    ## Intent
+    A customer whose endpoint was down for a day still gets every payment event.
+  STATE.md: |
+    # Current Step
+    See the marker below.
+
+    # Execution Plan
+    - [x] Record every delivery attempt
+    - [x] Retry with exponential backoff
+    - [x] Sign retries with the original timestamp
+    - [>] Add the dead-letter list
+    - [ ] Let customers replay from the dashboard
+    - [ ] Alert when an endpoint fails for an hour
+    - [ ] Document the retry schedule
+
+    # Risks
+    - A recovered endpoint could be flooded by its backlog.
+
+    # Evidence
+    - Step: Record every delivery attempt
+      - Result: 12 new tests pass
+    - Step: Retry with exponential backoff
+      - Result: 8 attempts over 24 hours in the simulation
+    - Step: Sign retries with the original timestamp
+      - Result: the sample receiver verifies all 8

@@ -1,6 +1,7 @@
 """Wires the screens to the service, the store's changes and the endpoint."""
 
 import asyncio
+import gc
 import logging
 from collections.abc import Callable, Coroutine, Sequence
 from contextlib import suppress
@@ -18,9 +19,9 @@ from dossier_core.model.result import Result
 from dossier_core.model.settlement import Settlement
 from dossier_core.model.text import printable
 from dossier_core.resources import STYLES
+from dossier_core.service.board import Board
 from dossier_core.service.commit import Saved
 from dossier_core.service.facade import DossierService
-from dossier_core.service.listing import Board
 from dossier_tui import clipboard
 from dossier_tui.palette import DARK, LIGHT, palette_of
 from dossier_tui.screens.leads import LeadScreen
@@ -71,6 +72,7 @@ class DossierApp(App[None], inherit_bindings=False):
         await self.push_screen(LeadScreen())
         self.call_after_refresh(self._start_background_work)
         self.set_interval(60, self._follow_the_date)
+        self.set_interval(1, self._follow_plans)
 
     def _start_background_work(self) -> None:
         loop = asyncio.get_running_loop()
@@ -80,8 +82,11 @@ class DossierApp(App[None], inherit_bindings=False):
 
     async def _host(self) -> None:
         # Importing the MCP SDK takes about a second, so it happens in a thread after the first paint.
+        for screen in ("dashboard", "recall"):
+            await asyncio.to_thread(import_module, f"dossier_tui.screens.{screen}")
         host = await asyncio.to_thread(import_module, "dossier_core.mcp.host")
         self._endpoint = endpoint = host.Endpoint(self.service, self._endpoint_changed, self._agent_called)
+        gc.freeze()  # what is loaded by now stays, and walking it would make every full collection a visible pause
         await endpoint.run()
 
     async def on_unmount(self) -> None:
@@ -112,6 +117,17 @@ class DossierApp(App[None], inherit_bindings=False):
     def _follow_the_date(self) -> None:
         if self.board.today != self.service.context.store.today():
             self._store_changed([Change("", None, None)])
+
+    def _follow_plans(self) -> None:
+        """Plans lie outside the store, where the watcher does not look."""
+
+        async def look() -> None:
+            now = await self.service.plans_of(list(known := self.board.plans))
+            if moved := [Change(folder, None, None) for folder in known if now.get(folder) != known[folder]]:
+                self._store_changed(moved)
+
+        if self.board.plans:
+            self.spawn(look(), replacing="plans")
 
     def _store_changed(self, changes: Sequence[Change]) -> None:
         if not self._news and self.is_running:

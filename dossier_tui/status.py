@@ -5,7 +5,7 @@ from datetime import datetime
 from rich.text import Text
 
 from dossier_core.model.text import count
-from dossier_core.service.listing import Board
+from dossier_core.service.board import Board
 from dossier_tui.palette import Palette
 from dossier_tui.wording import dotted, plain
 

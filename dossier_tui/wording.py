@@ -74,9 +74,9 @@ def state_facts(state: Recall, today: date, palette: Palette) -> Text:
     conflicts = f"{CONFLICT_MARK} {count(len(state.conflicts), 'conflict')}: x settles" if state.conflicts else ""
     touched = plain(f"touched {ago(local_day(state.frontmatter.last_touched_at), today)}", palette.muted)
     monitors = [plain(f"◷ {monitor.label}, {monitor.age(today)}", palette.muted) for monitor in state.monitors]
-    return Text("\n").join(
-        [facts(state.frontmatter.fields, today, palette, plain(conflicts, palette.warn) or touched), *monitors]
-    )
+    head = facts(state.frontmatter.fields, today, palette, plain(conflicts, palette.warn) or touched)
+    plan = [plain(f"▶ {state.plan.summary} · P shows it", palette.accent)] if state.plan else []
+    return Text("\n").join([head, *plan, *monitors])
 
 
 def numbered(text: str, sources: Sequence[str]) -> str:

@@ -12,6 +12,7 @@ from dossier_core.model.errors import DossierError, explained
 from dossier_core.model.text import clip, count, printable
 from dossier_core.service.context import Context
 from dossier_core.store import files
+from dossier_core.store.glance import glance
 from dossier_core.store.root import Store
 from dossier_core.store.sessions import SessionFile
 
@@ -67,25 +68,26 @@ def _run(name: str, payload: dict[str, Any], store: Store) -> str:
     capture(ctx, transcript, "session end" if name == "session-end" else "compaction")
     if name == "session-end":
         refresh_if_installed(ctx)
+        glance(store)  # now, while nobody waits, rather than at the next session's start
         return ""
     return "In the summary, keep word for word any decision, finding or next step not yet saved with dossier_save."
 
 
 def _library_line(store: Store) -> str:
-    snapshot = store.catalog.snapshot()
-    if not snapshot.rows and not snapshot.unreadable:
+    found = glance(store)
+    if not found.total and not found.unreadable:
         return ""
-    live = [row for row in snapshot.rows if row.fields.live]
-    head = f"Dossier: {count(len(live), 'open topic')}"
-    head += f", {len(snapshot.unreadable)} unreadable" if snapshot.unreadable else ""
+    head = f"Dossier: {count(found.live, 'open topic')}" + (
+        f", {found.unreadable} unreadable" if found.unreadable else ""
+    )
     tail = (
         ". To pick one up, find it (dossier_list, dossier_search) and call dossier_session; dossier_promote adds one."
     )
     names: list[str] = []
     line = head + tail
-    for row in live[:6]:
-        names.append(clip(printable(row.fields.name), 48))
-        longer = f"{head} ({'; '.join(names)}{'; …' if len(names) < len(live) else ''}){tail}"
+    for name in found.top_names:
+        names.append(clip(printable(name), 48))
+        longer = f"{head} ({'; '.join(names)}{'; …' if len(names) < found.live else ''}){tail}"
         line = longer if units(longer) <= _LINE_UNITS else line
     return line
 

@@ -5,7 +5,6 @@ import unicodedata
 
 from dossier_core.model.text import fold
 
-RESERVED_SLUGS = frozenset({"context", "sessions", "archive"})
 _SLUG_BYTES = 80
 
 

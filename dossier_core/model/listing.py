@@ -15,6 +15,7 @@ class Row(NamedTuple):
     digest: int  # of what a brief reports: the fields but the lead, the body and the sources
     conflicts: tuple[str, ...]
     notes: tuple[str, ...]  # stored values that were not understood
+    holds: tuple[str, ...]  # which of plan/ and runs/ it has
 
     @property
     def slug(self) -> str:

@@ -9,6 +9,7 @@ from dossier_core.model.dates import stamp
 from dossier_core.model.errors import DossierError
 
 T = TypeVar("T")
+_PLAIN = frozenset({str, int, float, bool})
 Json: TypeAlias = "str | int | float | bool | list[Json] | dict[str, Json] | None"
 
 
@@ -22,12 +23,13 @@ class Result(NamedTuple, Generic[T]):
 
 
 def to_json(value: object) -> Json:
-    if value is None or isinstance(value, str | int | float):
+    if value is None or isinstance(value, (str, int, float)):
         return value
     if isinstance(value, tuple) and hasattr(value, "_fields"):
-        return {key: to_json(item) for key, item in zip(value._fields, value, strict=True)}
-    if isinstance(value, list | tuple):
-        return [to_json(item) for item in value]
+        pairs = zip(value._fields, value, strict=True)
+        return {key: item if type(item) in _PLAIN else to_json(item) for key, item in pairs}
+    if isinstance(value, (list, tuple)):
+        return [item if type(item) in _PLAIN else to_json(item) for item in value]
     if isinstance(value, Mapping):
         return {str(key): to_json(item) for key, item in value.items()}
     if isinstance(value, datetime):

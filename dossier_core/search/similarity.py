@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
@@ -64,9 +65,11 @@ def _labels(terms: dict[str, str]) -> set[str]:
 def likely_duplicates(name: str, body: str, rows: Sequence[Row], body_of: Callable[[Row], str]) -> list[Likeness]:
     """Up to three, the likeliest first."""
     wanted, content = _name_terms(name), _body_terms(body)
+    everything = content.union(wanted)
     names = [_name_terms(row.fields.name) for row in rows]
-    uses = Counter(term for terms in names for term in terms)
-    kin = {term: mine for term in uses for mine in wanted if _alike(term, mine)}
+    uses = Counter(chain.from_iterable(names))
+    starts = {mine[:2] for mine in wanted}
+    kin = {term: mine for term in uses if term[:2] in starts for mine in wanted if _alike(term, mine)}
 
     def weight(term: str) -> float:
         return (0.4 if term in _GENERIC else 1) / (1 + math.log(max(1, uses[term])) / 3)
@@ -74,14 +77,12 @@ def likely_duplicates(name: str, body: str, rows: Sequence[Row], body_of: Callab
     def overlap(position: int) -> float:
         row = rows[position]
         in_name = sum(weight(term) if term in kin else -0.1 for term in names[position])
-        return max(in_name, 0) + 0.2 * math.sqrt(len((wanted.keys() | content) & _field_terms(row.fields)))
+        return max(in_name, 0) + 0.2 * math.sqrt(len(everything & _field_terms(row.fields)))
 
     sharing = [n for n, terms in enumerate(names) if not kin.keys().isdisjoint(terms)]
     if len(sharing) < _COMPARED:
-        sharing = [
-            n
-            for n, row in enumerate(rows)
-            if not (wanted.keys() | content).isdisjoint(_field_terms(row.fields)) or n in sharing
+        sharing += [
+            n for n, row in enumerate(rows) if n not in sharing and not _field_terms(row.fields).isdisjoint(wanted)
         ]
     found = []
     for position in sorted(sharing, key=overlap, reverse=True)[:_COMPARED]:

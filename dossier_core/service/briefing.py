@@ -11,6 +11,7 @@ from dossier_core.model.errors import DossierError, explained, invalid
 from dossier_core.model.leads import Scope, lead_key
 from dossier_core.model.listing import Row
 from dossier_core.model.result import Result
+from dossier_core.service import planning
 from dossier_core.service.context import Context
 from dossier_core.service.listing import scope_of, store_warnings
 from dossier_core.store import meetings
@@ -89,7 +90,8 @@ def _topic(
     edits = [entry.ts.timestamp() for entry in history.entries if entry.event == "external_edit"]
     idle = (today - date.fromtimestamp(max([row.touched, *edits]))).days
     reasons = rules.reasons_to_discuss(fields, idle, len(row.conflicts), today, ctx.store.config.quiet_days)
-    topic = TopicBrief(row.slug, current.revision, fields, reasons)
+    plan = planning.status_of(folder) if "plan" in row.holds else None
+    topic = TopicBrief(row.slug, current.revision, fields, reasons, progress=plan.summary if plan else "")
     before = (history.version(meeting.revisions.get(row.id, "")) if meeting else None) or history.at(since)
     if before and not before.fields.live and not fields.live:
         return topic, []

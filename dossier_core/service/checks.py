@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from dossier_core.model import citations
-from dossier_core.model.errors import DossierError
+from dossier_core.model.errors import DossierError, explained
 from dossier_core.service.context import Context
 from dossier_core.store import tokens
 from dossier_core.store.document import Document
@@ -39,6 +39,15 @@ def dead_citations(folder: Folder, body: str) -> list[str]:
 
 
 def body_warnings(ctx: Context, folder: Folder, version: Document, earlier_body: str = "") -> list[str]:
+    """It runs after a commit, so it never raises: a write that happened must not be reported as failed."""
+    try:
+        with explained():
+            return _body_warnings(ctx, folder, version, earlier_body)
+    except DossierError as error:
+        return [f"Saved, but its citations and size could not be checked: {error.message}"]
+
+
+def _body_warnings(ctx: Context, folder: Folder, version: Document, earlier_body: str) -> list[str]:
     """What to tell the writer of a body. A save that left the body alone is not told about its citations."""
     warnings = [*merged_warnings(ctx, version), *size_warnings(ctx, folder, version)]
     if version.body != earlier_body and (dead := dead_citations(folder, version.body)):

@@ -10,13 +10,14 @@ from dossier_core.model import citations, limits, sections
 from dossier_core.model.artifact import NewArtifact, format_of
 from dossier_core.model.errors import DossierError, explained
 from dossier_core.model.fields import Fields, checked
-from dossier_core.model.ids import RESERVED_SLUGS, new_id, slugify
+from dossier_core.model.ids import new_id, slugify
 from dossier_core.model.result import Result
 from dossier_core.service import seen
 from dossier_core.service.checks import body_warnings
 from dossier_core.service.commit import Saved, record, staging
 from dossier_core.service.context import Context
 from dossier_core.store import files, frontmatter, inputs
+from dossier_core.store.catalog import RESERVED
 from dossier_core.store.document import first_version
 from dossier_core.store.locks import locked
 from dossier_core.store.yamltext import list_of, text_of
@@ -68,9 +69,7 @@ def create(ctx: Context, new: NewDossier, last_check: Callable[[], None] = lambd
 
 def _free_slug(home: Path, name: str, dossier_id: str) -> str:
     slug = slugify(name)
-    taken = (
-        not slug or slug in RESERVED_SLUGS or any(os.path.lexists(place / slug) for place in (home, home / "archive"))
-    )
+    taken = not slug or slug in RESERVED or any(os.path.lexists(place / slug) for place in (home, home / "archive"))
     return f"{slug or 'dossier'}-{dossier_id[-6:]}" if taken else slug
 
 

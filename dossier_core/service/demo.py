@@ -13,11 +13,13 @@ from dossier_core.model.errors import DossierError
 from dossier_core.model.ids import slugify
 from dossier_core.model.sections import SectionEdit
 from dossier_core.resources import asset
+from dossier_core.service import planning
 from dossier_core.service.context import Context
 from dossier_core.service.creating import NewDossier, create
 from dossier_core.service.meeting import mark_met
 from dossier_core.service.opening import open_store
 from dossier_core.service.saving import SaveRequest, save
+from dossier_core.store import files
 from dossier_core.store.root import Store
 
 
@@ -43,7 +45,14 @@ def build_demo(home: Path, cache: Path, now: datetime | None = None) -> None:
             )
         else:
             _replay(ctx._replace(actor=step.get("by", "agent")), topic["name"], step, *created[topic["name"]])
+    _plan(ctx, script["plan"])
     ctx.store.catalog.close()
+
+
+def _plan(ctx: Context, plan: dict[str, str]) -> None:
+    feature = planning.init(ctx, ref=plan["topic"]).data.path
+    for name in ("FEATURE.md", "STATE.md"):
+        files.write(feature / name, plan[name])
 
 
 def _sources(step: dict[str, Any]) -> list[NewArtifact]:

@@ -10,16 +10,17 @@ from dossier_core.model.listing import Change
 from dossier_core.search.index import index_of
 from dossier_core.service import (
     activity,
+    board,
     briefing,
     conflicts,
     context_files,
     delegating,
     drafts,
     history,
-    listing,
     meeting,
     merging,
     opening,
+    planning,
     promoting,
     reading,
     saving,
@@ -77,8 +78,8 @@ class DossierService:
         await self.run(context_files.refresh_if_installed)
         await asyncio.to_thread(self.context.store.catalog.close)
 
-    board = _offered(listing.board)
-    list_dossiers = _offered(listing.list_dossiers)
+    plans_of = _offered(board.plans_of)
+    board = _offered(board.board)
     recall = _offered(reading.recall)
     activity = _offered(activity.activity)
     promote = _offered(promoting.promote)
@@ -107,3 +108,5 @@ class DossierService:
     diff = _offered(history.diff)
     restore = _offered(history.restore)
     delegate = _offered(delegating.delegate)
+    plan_status = _offered(planning.status)
+    plan_prompt = _offered(planning.prompt)

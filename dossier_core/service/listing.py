@@ -1,20 +1,18 @@
 """Lists of dossiers."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
 from dossier_core.model import leads
-from dossier_core.model.dates import local_day
 from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.fields import LIVE, STATUSES, choice
-from dossier_core.model.leads import LeadSummary, Scope
-from dossier_core.model.listing import Row, Unreadable
+from dossier_core.model.leads import Scope
+from dossier_core.model.listing import Row
 from dossier_core.model.result import Result
 from dossier_core.service.context import Context
-from dossier_core.store import meetings
 from dossier_core.store.catalog import Snapshot
 
 _NOTES_NAMED = 10
@@ -35,29 +33,6 @@ class Listed(NamedTuple):
     priority_score: int
     path: str
     conflicts: int
-
-
-class Board(NamedTuple):
-    """Everything that the app's lists show."""
-
-    rows: Sequence[Row] = ()
-    unreadable: Sequence[Unreadable] = ()
-    leads: Sequence[LeadSummary] = ()
-    today: date = date.min
-    last_met: Mapping[str, date] = {}  # by `lead_key`
-    changed: frozenset[str] = frozenset()  # folders that differ from how they stood when their lead was last met
-
-
-def board(ctx: Context) -> Board:
-    snapshot = ctx.store.catalog.snapshot()
-    met, rows = meetings.latest(ctx.store), snapshot.rows
-    changed = frozenset(
-        row.folder
-        for row in (rows if met else ())
-        if (meeting := met.get(leads.lead_key(row.fields.lead))) and meeting.digests.get(row.id) != row.digest
-    )
-    last_met = {key: local_day(meeting.ts) for key, meeting in met.items()}
-    return Board(rows, snapshot.unreadable, leads.summaries(rows), ctx.store.today(), last_met, changed)
 
 
 def scope_of(typed: str, rows: Sequence[Row]) -> Scope:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from dossier_core.model import monitors, sections
 from dossier_core.model.artifact import Artifact
@@ -17,6 +17,9 @@ from dossier_core.service import seen
 from dossier_core.service.checks import merged_warnings, size_warnings, token_count
 from dossier_core.service.context import Context
 from dossier_core.store.document import Document
+
+if TYPE_CHECKING:
+    from dossier_core.service.planning import Status
 
 _ARTIFACTS_PER_REPLY = 25
 
@@ -54,6 +57,7 @@ class Recall(NamedTuple):
     page: int = 1
     pages: int = 1
     monitors: Sequence[Monitor] = ()
+    plan: "Status | None" = None
 
     @property
     def tokens(self) -> str:
@@ -95,6 +99,11 @@ def recall(ctx: Context, ref: str, section: str = "", page: int | None = None) -
     tokens = token_count(ctx, folder, version)
     data = Recall(shown, header, version.revision, *tokens, folder.path, artifacts, conflicts, number, len(spans))
     data = data._replace(monitors=monitors.find_all(version.body, ctx.store.today()))
+    if (folder.path / "plan").is_dir():
+        from dossier_core.service.planning import status_of  # most topics have none, and `show` has no time to spare
+
+        data = data._replace(plan=status_of(folder))
+        warnings += [f"Its plan: {error}" for error in data.plan.errors] if data.plan else []
     return Result(data, warnings, next_actions)
 
 

@@ -85,6 +85,12 @@ def resume(ctx: Context, ref: str = "", *, paged: bool = True) -> Result[Resumed
     today, after = ctx.store.today(), ctx.store.config.monitor_days
     due = [monitor for monitor in state.monitors if monitor.is_due(after) and state.frontmatter.fields.live]
     next_actions = [*next_actions, *(f"Poll {m.label} {m.url} ({m.age(today)}): {m.why}" for m in due)]
+    if (plan := state.plan) and plan.outcome == "valid":
+        next_actions.insert(
+            0,
+            f'The plan is at {plan.progress}; its current step is "{plan.current}" '
+            f"(files in {plan.path}). Finish it with dossier_plan.",
+        )
     return Result(Resumed(ctx.session_id, state, state.revision, *guides), [*warnings, *gaps], next_actions)
 
 

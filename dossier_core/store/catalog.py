@@ -4,27 +4,29 @@ import os
 import threading
 import zlib
 from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from dossier_core.model.errors import DossierError
 from dossier_core.model.fields import Fields
-from dossier_core.model.ids import RESERVED_SLUGS
 from dossier_core.model.listing import Change, Row, Unreadable
 from dossier_core.store import cache, files
 from dossier_core.store.journal import Journal
 
 # A sweep of this many folders takes about a millisecond, so a small store is swept on every read.
 SMALL_STORE = 100
-# What a row is read from.
-_PARTS = ("/dossier.md", "", "/conflicts", "/artifacts")
+RESERVED = frozenset({"context", "sessions", "archive"})  # in the store's top folder, and so never slugs
 _CACHE = "catalog-1"
 
 Listener = Callable[[Sequence[Change]], object]
 
 
+_Signatures = tuple[files.Signature | None, ...]
+
+
 class _Known(NamedTuple):
-    signatures: tuple[files.Signature | None, ...]
+    signatures: _Signatures
     state: Row | Unreadable
 
 
@@ -111,6 +113,8 @@ class Catalog:
 
     def written(self, folder: str) -> None:
         """Tell this process and the others that a folder was written to."""
+        with suppress(OSError):
+            os.utime(self._home / folder)
         self._journal.record(folder)
         if self.watched:
             self.catch_up()
@@ -118,7 +122,7 @@ class Catalog:
     def candidates(self) -> list[str]:
         """Every folder that may hold a dossier."""
         try:
-            names = [name for name in os.listdir(self._home) if name[0] != "." and name not in RESERVED_SLUGS]
+            names = [name for name in os.listdir(self._home) if name[0] != "." and name not in RESERVED]
         except FileNotFoundError:
             return []
         return names + [f"archive/{name}" for name in files.names_in(self._home / "archive")]
@@ -131,33 +135,42 @@ class Catalog:
                 self.save()
 
     def check(self, folders: Iterable[str], *, announce: bool = False) -> None:
-        """Reread the folders whose files changed. With `announce`, listeners hear of the others too."""
+        """Reread the folders whose files changed. With `announce`, reread them all."""
         changes = []
         home = f"{self._home}/"
         with self._lock:
             for name in folders:
                 known = self._known.get(name)
                 try:
-                    signatures = tuple([files.signature(home + name + part) for part in _PARTS])
+                    # Every write by Dossier touches the folder; only conflicts/ is also changed from within by hand.
+                    signatures: _Signatures = (
+                        files.signature(f"{home}{name}/dossier.md"),
+                        files.signature(home + name),
+                    )
+                    if not known or known.signatures[:2] != signatures or known.signatures[2:] != (None,):
+                        signatures += (files.signature(f"{home}{name}/conflicts"),)
+                    else:
+                        signatures = known.signatures
                 except OSError:
                     signatures = ((0, 0, 0, 0),)  # reading it will name the cause
-                if signatures != known.signatures if known else signatures[0]:
+                if announce or signatures != known.signatures if known else signatures[0]:
                     changes.append(self._reread(name, signatures))
-                elif announce and known and isinstance(known.state, Row):
-                    changes.append(Change(name, known.state, known.state))
             for listener in tuple(self._listeners) if changes else ():
                 listener(changes)
 
-    def _reread(self, name: str, signatures: tuple[files.Signature | None, ...]) -> Change:
+    def _reread(self, name: str, signatures: _Signatures) -> Change:
         old = self._known.pop(name, None)
         before = old.state if old and isinstance(old.state, Row) else None
-        self._order.pop(name, None)
         if before and self._folder_of.get(before.id) == name:
             del self._folder_of[before.id]
         state = self._read(name) if signatures[0] else None
         if state:
             self._remember(name, _Known(signatures, state))
-        self._snapshot, self._unsaved = None, True
+        if not isinstance(state, Row):
+            self._order.pop(name, None)
+        self._unsaved = True
+        if state != (old and old.state):
+            self._snapshot = None
         return Change(name, before, state if isinstance(state, Row) else None)
 
     def _remember(self, name: str, known: _Known) -> None:
@@ -176,22 +189,15 @@ class Catalog:
             conflicts = folder.conflicts.ids()
             content = (version.fields._replace(lead=""), version.body.split(), files.names_in(folder.archive.path))
             notes = (*version.notes, *folder.stray_copies())
+            holds = tuple(part for part in ("plan", "runs") if (folder.path / part).is_dir())
         except DossierError as error:
             return Unreadable(name, error.message)
         except OSError as error:
             return Unreadable(name, f"{folder.file}: {error.strerror}")
         touched = version.last_touched_at.timestamp()
-        return Row(
-            name,
-            version.id,
-            version.stored_slug,
-            version.fields,
-            touched,
-            version.revision,
-            zlib.crc32(ascii(content).encode()),
-            conflicts,
-            notes,
-        )
+        digest = zlib.crc32(ascii(content).encode())
+        head = (name, version.id, version.stored_slug, version.fields)
+        return Row(*head, touched, version.revision, digest, conflicts, notes, holds)
 
     def _load(self) -> None:
         if not self._loaded:

@@ -58,4 +58,5 @@ def update(path: Path, changes: Mapping[str, object]) -> None:
     except YamlError as error:
         raise invalid(f"{path}, line {error.line}: {error.cause}") from None
     mark = "\ufeff" if raw.startswith("\ufeff") else ""
-    files.write(path, mark + (text.replace("\n", "\r\n") if "\r\n" in raw else text))
+    newline = "\r\n" if "\r\n" in raw else "\r" if "\r" in raw else "\n"
+    files.write(path, mark + text.replace("\n", newline))

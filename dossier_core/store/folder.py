@@ -84,6 +84,8 @@ class Folder:
                 if old.readall() != current.content or os.fstat(old.fileno()).st_ino != target.stat().st_ino:
                     raise Overtaken
                 files.publish(temp, target, commits=True)
-                old.seek(0)
-                late = old.readall()
-        return None if late == current.content else late
+                with suppress(OSError):  # committed: nothing may now be raised
+                    old.seek(0)
+                    if (late := old.readall()) != current.content:
+                        return late
+        return None

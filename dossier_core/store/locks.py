@@ -30,14 +30,15 @@ def locked(path: Path, patience: float | None = None) -> Iterator[None]:
 
 @contextmanager
 def exclusive(path: Path, patience: float) -> Iterator[None]:
-    """Hold the lock at `path` against everyone, this thread included."""
+    """Hold the lock on a file, which is created, or on a folder, against everyone, this thread included."""
     import portalocker  # slow to import, and reads take no lock
 
     deadline = time.monotonic() + patience
-    with os.fdopen(os.open(path, os.O_RDWR | os.O_CREAT, 0o600), "r+b") as file:
+    descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR | os.O_CREAT, 0o600)
+    try:
         while True:
             try:
-                portalocker.lock(file, portalocker.LockFlags.EXCLUSIVE | portalocker.LockFlags.NON_BLOCKING)
+                portalocker.lock(descriptor, portalocker.LockFlags.EXCLUSIVE | portalocker.LockFlags.NON_BLOCKING)
                 break
             except portalocker.AlreadyLocked:
                 if time.monotonic() >= deadline:
@@ -45,3 +46,5 @@ def exclusive(path: Path, patience: float) -> Iterator[None]:
                     raise DossierError("store_busy", message) from None
                 time.sleep(0.002)
         yield
+    finally:
+        os.close(descriptor)

@@ -76,6 +76,7 @@ def count(text: str, memo: Path | None = None) -> TokenCount:
     if not (signature := files.signature(path := vocabulary_path())):
         return TokenCount(estimate(text), exact=False)
     digest = hashlib.sha256(text.encode()).digest()
+    memo = None if _encoding.cache_info().currsize and len(text) < _SLICE else memo  # counting is quicker by now
     if memo and (known := cache.load(memo)) and known[0] == digest:
         return TokenCount(known[1], exact=True)
     if not (encoding := _encoding(path, signature)):

@@ -57,7 +57,7 @@ class Watcher:
             except FileNotFoundError:
                 self._stop.wait(0.1)  # a folder went away while the watches were being set up
             except Exception as error:
-                log.exception("watching failed")
+                log.warning("watching failed", exc_info=True)
                 if native:
                     self._report(f"File watching failed ({error}). Checking the store every second instead.")
                 native = False

@@ -25,6 +25,7 @@ def _run(context: Context, *, sample: bool = False) -> None:
     from dossier_tui.app import DossierApp
 
     log_to_file(context.store)
+    sys.setswitchinterval(0.001)  # a key press waits this long, several times over, for a busy background thread
     app = DossierApp(DossierService(context), sample=sample)
     app.run()
     sys.exit(app.return_code or 0)

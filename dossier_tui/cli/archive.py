@@ -10,7 +10,7 @@ from dossier_core.model.result import Result
 from dossier_core.service import promoting, searching, sources
 from dossier_core.service.commit import Saved
 from dossier_core.service.context import Context
-from dossier_tui.cli.common import FILE, dossier_argument, optional_dossier, reporting, table
+from dossier_tui.cli.common import FILE, dossier_argument, dossier_option, optional_dossier, reporting, table
 
 
 def _hits(hits: list[searching.Hit]) -> str:
@@ -27,7 +27,7 @@ def _progress(done: int, total: int) -> None:
 
 @click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
 @click.argument("words", metavar="QUERY", nargs=-1, required=True)
-@click.option("-d", "--dossier", default="", help="Search only this dossier.")
+@dossier_option("Search only this dossier.")
 @click.option("--limit", type=click.IntRange(1), default=20, show_default=True)
 @reporting(_hits, bare=True)
 def search(ctx: Context, words: tuple[str, ...], dossier: str, limit: int) -> Result[list[searching.Hit]]:

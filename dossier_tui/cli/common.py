@@ -41,6 +41,10 @@ dossier_argument = click.argument("dossier")
 optional_dossier = click.argument("dossier", default="")
 
 
+def dossier_option(help: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    return click.option("-d", "--dossier", default="", metavar="SLUG", help=help)
+
+
 def say(text: str, *, err: bool = False) -> None:
     if text:
         click.echo(printable(text).rstrip("\n"), err=err)
@@ -48,7 +52,10 @@ def say(text: str, *, err: bool = False) -> None:
 
 def print_json(value: Json) -> None:
     text = json.dumps(value, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None)
-    click.echo(re.sub("[\x7f-\x9f\ud800-\udfff]", lambda match: f"\\u{ord(match[0]):04x}", text))
+    if not text.isascii():
+        text = re.sub("[\x80-\x9f\ud800-\udfff]", lambda match: f"\\u{ord(match[0]):04x}", text)
+    sys.stdout.buffer.write(f"{text}\n".encode())
+    sys.stdout.flush()
 
 
 def chosen_store() -> Store:

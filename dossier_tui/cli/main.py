@@ -1,5 +1,6 @@
 """The `dossier` executable."""
 
+import gc
 import os
 import sys
 
@@ -18,6 +19,8 @@ def run_hook(name: str, home: str | None) -> None:
 
 
 def main() -> None:
+    # Imports and the catalog make many objects and no garbage; collecting as often as by default costs a third more.
+    gc.set_threshold(100_000, 20, 100)
     # Claude Code waits for its hooks, so the forms that `init` registers skip importing click.
     match sys.argv[1:]:
         case ["hook", "session-start" | "session-end" | "pre-compaction" | "stop" as name]:
@@ -40,3 +43,5 @@ def _run_command() -> None:
         if os.environ.get("DOSSIER_DEBUG"):
             raise
         sys.exit(f"dossier failed unexpectedly: {error!r}. Set DOSSIER_DEBUG=1 for the details.")
+    finally:
+        gc.freeze()  # spares the interpreter a last collection of everything on its way out

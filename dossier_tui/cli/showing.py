@@ -19,6 +19,7 @@ def _state(state: reading.Recall) -> str:
         ("Due", header.due_date),
         ("Next", header.next_action),
         *(("Question", question) for question in header.open_questions),
+        ("Plan", state.plan.summary.removeprefix("plan ") if state.plan else ""),
         ("Revision", state.revision),
         ("Size", state.tokens),
     ]

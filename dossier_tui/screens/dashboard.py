@@ -137,7 +137,7 @@ class DashboardScreen(TopicPage):
             wording.status(fields.status, palette),
             plain(fields.lead, tone),
             wording.due(fields, self.app.board.today, palette),
-            plain(self._next_action(fields), palette.muted),
+            plain(self._next_action(line), palette.muted),
         ]
 
     def _marks(self, row: Row) -> Text:
@@ -150,16 +150,19 @@ class DashboardScreen(TopicPage):
         marks = Text.assemble(*((mark or " ", style) for in_use, mark, style in kinds if in_use))
         return marks + Text(" ") if marks else marks
 
-    def _next_action(self, fields: Fields) -> str:
-        survivors = (row.fields.name for row in self.app.board.rows if row.id == fields.merged_into)
-        return f"Merged into {next(survivors, 'another topic')}" if fields.merged_into else fields.next_action
+    def _next_action(self, row: Row) -> str:
+        board, fields = self.app.board, row.fields
+        if survivor := fields.merged_into:
+            return f"Merged into {next((other.fields.name for other in board.rows if other.id == survivor), survivor)}"
+        plan = board.plans.get(row.folder)
+        return " · ".join(filter(None, (plan.summary.removeprefix("plan ") if plan else "", fields.next_action)))
 
     @on(Table.Highlighted)
     @on(events.Resize)
     def _preview_soon(self) -> None:
         if self.has_class("-wide"):
             self.app.spawn(self._show_preview(), self, replacing="preview")
-        action = self._next_action(topic.fields) if (topic := self.topic) else ""
+        action = self._next_action(row) if isinstance(row := self.table.current, Row) else ""
         self.query_one("#next", Bar).show(
             Text.assemble(("→ ", self.palette.accent), plain(action)) if action else Text()
         )

@@ -9,6 +9,7 @@ from textual import getters
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.screen import Screen
+from textual.widgets import Input
 
 from dossier_core.model.errors import DossierError
 from dossier_core.model.listing import Change
@@ -76,6 +77,10 @@ class Page(Screen[None]):
         yield from self.content()
         yield Bar(id="status")
         yield KeyBar()
+
+    def on_mount(self) -> None:
+        for field in self.query(Input):
+            field.cursor_blink = False  # an idle app draws nothing
 
     def on_screen_resume(self) -> None:
         self.reload()

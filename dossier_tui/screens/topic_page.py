@@ -13,6 +13,7 @@ from dossier_tui.screens.edits import NoteDialog, Topic, edit_dialog
 from dossier_tui.screens.filing import link_dialog, merge_dialog
 from dossier_tui.screens.history import HistoryScreen
 from dossier_tui.screens.page import Page
+from dossier_tui.screens.plan import PlanScreen
 from dossier_tui.screens.sources import SourcesScreen
 
 
@@ -34,6 +35,7 @@ class TopicPage(Page):
         key("v", "sources", "sources", "List the sources"),
         key("a", "link", "add source", "Archive a file as a source"),
         key("m", "merge", "merge", "Merge with another topic"),
+        key("P", "plan", "plan", "Show the step plan"),
     ]
 
     @property
@@ -83,6 +85,10 @@ class TopicPage(Page):
     async def action_delegate(self) -> None:
         if topic := self.required_topic():
             await self.open(DelegationScreen(topic.folder, topic.fields.name))
+
+    async def action_plan(self) -> None:
+        if topic := self.required_topic():
+            await self.open(PlanScreen(topic.folder, topic.fields.name))
 
     async def action_sources(self) -> None:
         if topic := self.required_topic():

@@ -65,6 +65,11 @@ def commands(cli):
         )
 
 
+def after_a_save(cli):
+    samples = [(run(cli, "next", "topic-3", str(n)), run(cli, "hook", "session-start"))[1] for n in range(5)]
+    report("hook session-start, right after a save", samples)
+
+
 async def tools(home, size):
     async with stdio_agent(home) as agent:
 
@@ -87,6 +92,7 @@ async def tools(home, size):
             report(f"MCP {name}, first call", [await awaited(call())])
             await asyncio.sleep(1 + size / 5000)
             report(f"MCP {name}", [await awaited(call()) for _ in range(60)])
+        await calls["search"]()
         report(
             "MCP search right after a save", [(await append(), await awaited(calls["search"]()))[1] for _ in range(15)]
         )
@@ -134,13 +140,13 @@ async def app(cli, home):
                 await agent("update", id="large", next_action=f"mark{n:02}")
                 delays.append(await drawn)
             report("App: a save on the endpoint to the screen", delays)
-            scrolling = asyncio.create_task(
-                asyncio.to_thread(
-                    lambda: [
-                        (terminal.wait_for("▌", "j"), time.sleep(0.02)) for _ in range(45) for _ in [terminal.drain(0)]
-                    ]
-                )
-            )
+
+            def scroll():
+                for key in "j" * 45 + "k" * 45:
+                    terminal.wait_for("▌", key)
+                    terminal.drain(0.02)
+
+            scrolling = asyncio.create_task(asyncio.to_thread(scroll))
             latencies = []
             while not scrolling.done():
                 latencies.append(await awaited(agent("recall", id="topic-7")))
@@ -199,6 +205,7 @@ def main():
             print(f"{f'{size:,} dossiers':<51}median{'p95':>13}")
             baselines(home)
             commands(cli := Cli(home))
+            after_a_save(cli)
             peak("ls --json, peak memory", cli, "ls", "--json")
             asyncio.run(tools(home, size))
             asyncio.run(app(cli, home))

@@ -6,7 +6,8 @@ import pytest
 from dossier_core.model import delegation, monitors
 from dossier_core.model.artifact import NewArtifact
 from dossier_core.model.sections import SectionEdit
-from dossier_core.service import history, listing, meeting, sessions
+from dossier_core.service import history, meeting, sessions
+from dossier_core.service.board import board
 from dossier_core.service.briefing import brief
 from dossier_core.service.delegating import delegate
 from tests.support import (
@@ -78,7 +79,7 @@ def test_a_brief_is_the_net_of_a_known_sequence_of_changes(ctx, home, clock):
         "## Finished\n\n### Shipped (resolved)\n- Status: active → resolved\n\n"
         "## Unchanged\n\n- **Quiet \\*one\\*** (active)\n"
     )
-    assert listing.board(ctx).changed == {"pricing", "shipped"}
+    assert board(ctx).changed == {"pricing", "shipped"}
     assert "Said before" in brief(ctx, "wen", "10d").data.markdown
 
 
@@ -93,7 +94,7 @@ def test_meeting_sets_the_baseline_survives_a_rename_and_can_be_undone(ctx, cloc
         save(ctx, fields={"status": status})
     assert meeting.rename_lead(ctx, "wen", "Wen O.").data.slugs == ["pricing"]
     after = brief(ctx, "Wen O.").data
-    assert (after.last_met, after.changed, listing.board(ctx).changed) == (NOW, [], frozenset())
+    assert (after.last_met, after.changed, board(ctx).changed) == (NOW, [], frozenset())
     assert meeting.mark_met(ctx, "Wen O.", undo=True).data.last_met is None
 
 

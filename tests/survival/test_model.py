@@ -1,0 +1,121 @@
+"""Any sequence of writes against a model in which a dossier is a status and a few sections of lines."""
+
+import copy
+import itertools
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
+
+from dossier_core.model import sections
+from dossier_core.model.sections import SectionEdit
+from dossier_core.service import conflicts, history, merging
+from dossier_core.service.board import board
+from tests.conftest import LONG
+from tests.support import append, conflict_from, create, opened, save, state
+
+HEADINGS = ("Decisions", "Findings", "Next Steps")
+headings = st.sampled_from(HEADINGS)
+picks = st.integers(0, 30)
+
+
+def render(model):
+    return "# Pricing\n" + "".join(f"\n## {h}\n" + "".join(f"- {line}\n" for line in model[h]) for h in HEADINGS)
+
+
+class Store(RuleBasedStateMachine):
+    def __init__(self):
+        super().__init__()
+        self.scratch = TemporaryDirectory()
+        self.ctx = opened(Path(self.scratch.name))
+        self.fresh = (f"line {n}" for n in itertools.count())
+        self.model = {heading: [next(self.fresh)] for heading in HEADINGS} | {"next_action": ""}
+        self.versions, self.recorded, self.open = [], [], {}
+        create(self.ctx, body=render(self.model))
+
+    def teardown(self):
+        self.ctx.store.catalog.close()
+        self.scratch.cleanup()
+
+    def earlier(self, pick):
+        return self.versions[-1 - pick % len(self.versions)]
+
+    def propose(self, key, value, revision, base, **request):
+        if self.model[key] == base[key]:
+            save(self.ctx, base=revision, **request)
+            self.model[key] = value
+        else:
+            self.open[conflict_from(self.ctx, base=revision, **request)] = (key, value)
+
+    @rule(heading=headings, pick=picks, whole=st.booleans())
+    def rewrite(self, heading, pick, whole):
+        revision, base = self.earlier(pick)
+        lines = [next(self.fresh)]
+        edit = SectionEdit(heading, f"- {lines[0]}", replace=True)
+        request = {"body": render(base | {heading: lines})} if whole else {"sections": [edit]}
+        self.propose(heading, lines, revision, base, **request)
+
+    @rule(pick=picks)
+    def set_field(self, pick):
+        value = next(self.fresh)
+        self.propose("next_action", value, *self.earlier(pick), fields={"next_action": value})
+
+    @rule(heading=headings)
+    def add(self, heading):
+        append(self.ctx, f"- {(line := next(self.fresh))}", heading)
+        self.model[heading] = [*self.model[heading], line]
+
+    @rule(heading=headings, windows=st.booleans())
+    def hand_edit(self, heading, windows):
+        file = state(self.ctx).path / "dossier.md"
+        text = file.read_text().replace(f"## {heading}\n", f"## {heading}\n- {(line := next(self.fresh))}\n")
+        file.write_text(text, newline="\r\n" if windows else "\n")
+        self.model[heading] = [line, *self.model[heading]]
+
+    @rule(pick=picks)
+    def restore(self, pick):
+        kept = self.ctx.store.locate("pricing").revisions()
+        candidates = [(revision, model) for revision, model in self.versions if revision in kept]
+        revision, model = candidates[pick % len(candidates)]
+        history.restore(self.ctx, "pricing", revision)
+        self.model = copy.deepcopy(model)
+
+    @rule(heading=headings)
+    def merge(self, heading):
+        line = next(self.fresh)
+        source = create(self.ctx, line, f"# Other\n\n## {heading}\n- {self.model[heading][0]}\n- {line}\n")
+        merging.merge(self.ctx, source.slug, "pricing")
+        self.model[heading] = [*self.model[heading], line]
+
+    @precondition(lambda self: self.open)
+    @rule(keep=st.sampled_from(["discard", "proposed", "both"]))
+    def resolve(self, keep):
+        conflict = next(iter(self.open))
+        key, value = self.open.pop(conflict)
+        conflicts.resolve(self.ctx, "pricing", conflict, conflicts.Resolution(keep))
+        if keep == "discard":
+            return
+        after, was = self.actual()[key], self.model[key]
+        if key == "next_action":
+            assert after == value if keep == "proposed" else value in after and was in after
+        else:
+            assert value[0] in after and set(after) <= {*was, *value}
+        self.model[key] = after
+
+    def actual(self):
+        found = state(self.ctx)
+        lines = {heading: sections.items(found.distilled_state, heading) for heading in HEADINGS}
+        return lines | {"next_action": found.frontmatter.next_action}
+
+    @invariant()
+    def agrees(self):
+        found = state(self.ctx)
+        assert self.actual() == self.model and set(found.conflicts) == set(self.open)
+        assert [row.revision for row in board(self.ctx).rows if row.slug == "pricing"] == [found.revision]
+        self.versions.append((found.revision, copy.deepcopy(self.model)))
+
+
+TestStore = Store.TestCase
+TestStore.settings = settings(max_examples=400 if LONG else 20, stateful_step_count=25)
