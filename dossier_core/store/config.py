@@ -18,6 +18,8 @@ class Config(NamedTuple):
     save_reminder_turns: int = 10
     quiet_days: int = 14
     monitor_days: int = 1
+    claude_command: str = "claude"
+    step_seconds: int = 900
     theme: str = "dossier-dark"
 
 

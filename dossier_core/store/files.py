@@ -6,6 +6,7 @@ import stat
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -54,16 +55,16 @@ def make_folder(path: Path) -> Path:
     return path
 
 
-def _private(path: str, flags: int) -> int:
-    return os.open(path, flags, 0o600)
+def _created(path: str, flags: int, mode: int = 0o600) -> int:
+    return os.open(path, flags, mode)
 
 
 @contextmanager
-def staged(folder: Path, chunks: Iterable[bytes], *, sync: bool = True) -> Iterator[Path]:
+def staged(folder: Path, chunks: Iterable[bytes], *, sync: bool = True, mode: int = 0o600) -> Iterator[Path]:
     """A complete temporary file, removed on leaving unless it was published."""
     temp = temp_path(folder)
     try:
-        with open(temp, "xb", opener=_private) as file:
+        with open(temp, "xb", opener=partial(_created, mode=mode)) as file:
             file.writelines(chunks)
             file.flush()
             if sync:
@@ -97,7 +98,7 @@ def write(path: Path, content: bytes | str, *, sync: bool = True, commits: bool 
 def append_record(path: Path, record: Mapping[str, object]) -> None:
     """Add a line to a JSON Lines file. A torn last line is closed first, so that it damages only itself."""
     line = json.dumps(record, ensure_ascii=False, separators=(",", ":")).encode() + b"\n"
-    with open(path, "a+b", opener=_private) as file:
+    with open(path, "a+b", opener=_created) as file:
         size = file.seek(0, os.SEEK_END)
         torn = size and os.pread(file.fileno(), 1, size - 1) != b"\n"
         file.write(b"\n" + line if torn else line)

@@ -19,7 +19,7 @@ SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
     },
     "History": {"history": ("history", "diff", "restore")},
     "People": {"meetings": ("brief", "met", "rename-lead", "delegate")},
-    "Engineering": {"plan": ("plan",)},
+    "Engineering": {"plan": ("plan",), "chain": ("chain",)},
     "Claude Code": {
         "setup": ("init", "install", "uninstall", "context", "hook"),
         "sessions": ("active", "switch"),

@@ -1,11 +1,11 @@
 """The tools, by subject. Each parses its arguments, calls one use case and returns its result."""
 
 from dossier_core.mcp.tool import Tool
-from dossier_core.mcp.tools import archive, conflicts, dossiers, meetings, plans, sessions
+from dossier_core.mcp.tools import archive, chains, conflicts, dossiers, meetings, plans, sessions
 
 TOOLS = {
     found.name: found
-    for module in (sessions, dossiers, archive, conflicts, meetings, plans)
+    for module in (sessions, dossiers, archive, conflicts, meetings, plans, chains)
     for found in vars(module).values()
     if isinstance(found, Tool)
 }

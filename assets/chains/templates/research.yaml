@@ -1,0 +1,10 @@
+policy: open
+nodes:
+- {id: initialiser, type: initialiser}
+- {id: investigate, type: investigate}
+- {id: doc, type: doc}
+- {id: evaluate, type: evaluate}
+edges:
+- {from: initialiser, to: investigate}
+- {from: investigate, to: doc}
+- {from: doc, to: evaluate}

@@ -1,0 +1,103 @@
+"""A dossier's `chains/` and `runs/` folders."""
+
+import json
+from datetime import datetime
+from itertools import takewhile
+from pathlib import Path
+
+from dossier_core.chains import graph as graphs
+from dossier_core.chains.graph import Graph
+from dossier_core.chains.run import Event, Run
+from dossier_core.model.errors import DossierError
+from dossier_core.model.ids import new_id, slugify
+from dossier_core.resources import ASSETS
+from dossier_core.store import files, inputs
+from dossier_core.store.folder import Folder
+
+TEMPLATES = ("build", "research", "portfolio")
+
+
+def template(name: str) -> Graph:
+    return graphs.from_yaml(inputs.read_text(path := ASSETS / "chains" / "templates" / f"{name}.yaml"), path)
+
+
+class Chains:
+    def __init__(self, folder: Folder) -> None:
+        self.folder = folder
+        self._graphs = folder.path / "chains"
+        self._runs = folder.path / "runs"
+
+    def names(self) -> list[str]:
+        return [name.removesuffix(".yaml") for name in files.names_in(self._graphs) if name.endswith(".yaml")]
+
+    def name(self, typed: str) -> str:
+        """A chain's name; given none, that of the only one."""
+        known = self.names()
+        if found := next(
+            (n for n in (typed, slugify(typed), *(known * (len(known) == 1 and not typed))) if n in known), None
+        ):
+            return found
+        hint = f"Chains: {', '.join(known)}." if known else "`dossier chain new` makes one."
+        raise DossierError("not_found", f'{self.folder.slug} has no chain "{typed}". {hint}')
+
+    def path(self, name: str, suffix: str = ".yaml") -> Path:
+        return self._graphs / f"{name}{suffix}"
+
+    def graph(self, name: str) -> Graph:
+        return graphs.from_yaml(inputs.read_text(self.path(name)), self.path(name))
+
+    def write(self, name: str, graph: Graph) -> None:
+        """The comments that open the file are kept."""
+        files.make_folder(self._graphs)
+        old = inputs.read_text(path).splitlines(keepends=True) if (path := self.path(name)).exists() else []
+        files.write(path, "".join(takewhile(lambda row: row.startswith("#"), old)) + graph.to_yaml(), commits=True)
+
+    def run_ids(self) -> list[str]:
+        """Oldest first."""
+        return [name.removesuffix(".jsonl") for name in files.names_in(self._runs) if name.endswith(".jsonl")]
+
+    def run(self, run_id: str) -> Run:
+        """Given no id, the latest."""
+        known = self.run_ids()
+        if (run_id := run_id or next(reversed(known), "")) not in known:
+            raise DossierError(
+                "not_found", f'{self.folder.slug} has no run "{run_id}". `dossier chain list` shows its runs.'
+            )
+        path = self._runs / f"{run_id}.jsonl"
+        events = list({event.get("seq"): event for event in files.read_records(path)[0]}.values())
+        try:
+            if [event["seq"] for event in events] == list(range(len(events))):
+                return Run(run_id, events)
+        except (LookupError, TypeError):
+            pass
+        raise DossierError(
+            "invalid_input", f"{path} has lost or damaged events, so the run cannot go on. Start a new one."
+        )
+
+    def runs(self) -> tuple[list[Run], list[str]]:
+        """The runs, oldest first, and a message for each that cannot be read."""
+        found, problems = [], []
+        for run_id in self.run_ids():
+            try:
+                found.append(self.run(run_id))
+            except DossierError as error:
+                problems.append(error.message)
+        return found, problems
+
+    def begin(self, name: str, graph: Graph, now: datetime, began_ns: int) -> str:
+        first = {
+            "seq": 0,
+            "ts": now.isoformat(timespec="microseconds"),
+            "event": "started",
+            "chain": name,
+            "began_ns": began_ns,
+        }
+        path = files.make_folder(self._runs) / f"{(run_id := new_id('run'))}.jsonl"
+        files.write(path, json.dumps(first | {"graph": graph.to_data()}, ensure_ascii=False) + "\n", commits=True)
+        return run_id
+
+    def append(self, run: Run, now: datetime, event: Event) -> None:
+        """The caller holds the dossier's lock, and read `run` under it."""
+        event = {"seq": len(run.events), "ts": now.isoformat(timespec="microseconds"), **event}
+        files.append_record(self._runs / f"{run.id}.jsonl", event)
+        run.apply(event)
