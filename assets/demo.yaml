@@ -306,3 +306,14 @@ plan:
       - Result: 8 attempts over 24 hours in the simulation
     - Step: Sign retries with the original timestamp
       - Result: the sample receiver verifies all 8
+
+chain:
+  topic: public-status-page
+  goal: A static status page that lists our services and how to reach support
+  fact: Support answers within one hour on weekdays
+  context: Plain and calm. Never blame a provider.
+  findings: |
+    FACT: We run four public services: API, dashboard, webhooks, billing | source: services.yaml | confidence: high
+    FACT: Uptime over the last 90 days was 99.94% | source: uptime report | confidence: high
+    FACT: Contracts promise 99.99% uptime | source: an old sales deck | confidence: low
+    GAP: Who posts updates at night?

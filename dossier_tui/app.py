@@ -24,6 +24,7 @@ from dossier_core.service.commit import Saved
 from dossier_core.service.facade import DossierService
 from dossier_tui import clipboard
 from dossier_tui.palette import DARK, LIGHT, palette_of
+from dossier_tui.runner import Runner
 from dossier_tui.screens.leads import LeadScreen
 from dossier_tui.screens.page import Page
 from dossier_tui.status import Status
@@ -49,6 +50,7 @@ class DossierApp(App[None], inherit_bindings=False):
         self.status = Status(sample=sample)
         self.undoable: list[Callable[[], Coroutine[Any, Any, object]]] = []
         self.settlements: dict[str, Settlement] = {}  # choices made on conflicts that were then left
+        self.runner = Runner(service, self._run_ended)
         self._serve = serve
         self.status.endpoint = "MCP starting" if serve else "MCP off"
         self._endpoint: Endpoint | None = None
@@ -97,6 +99,7 @@ class DossierApp(App[None], inherit_bindings=False):
             await self._hosting
         elif self._hosting:
             self._hosting.cancel()
+        await self.runner.close()
         await self.service.close()
 
     def _endpoint_changed(self, state: "EndpointState") -> None:
@@ -104,6 +107,12 @@ class DossierApp(App[None], inherit_bindings=False):
         if state.notice:
             self.tell(state.notice, "warning")
         self._show_status()
+
+    def _run_ended(self, message: str, failed: bool) -> None:
+        if self.is_running and (page := self.page):
+            page.reload()
+            if message:
+                self.tell(message, "error" if failed else "information")
 
     def _agent_called(self, call: "Call") -> None:
         subject = call.arguments.get("id") or call.arguments.get("query") or ""
@@ -137,7 +146,10 @@ class DossierApp(App[None], inherit_bindings=False):
     async def _digest(self) -> None:
         async with self._digesting:
             changes, self._news = self._news, []
-            self.board = await self.service.board()
+            earlier, self.board = self.board, await self.service.board()
+            for folder, runs in self.board.gates.items():
+                for run in set(runs).difference(earlier.gates.get(folder, ())):
+                    self.tell(f"Chain {run.chain} in {folder} waits for your review. Press ! to see it.", "warning")
             if page := self.page:
                 page.store_changed(changes)
             for change in changes if len(changes) <= _MOST_REPORTED else ():

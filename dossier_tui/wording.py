@@ -17,9 +17,11 @@ from dossier_tui.palette import Palette
 STATUS_MARKS = {"active": "●", "waiting": "◐", "blocked": "■", "resolved": "✓", "archived": "·"}
 CONFLICT_MARK = "≠"
 CHANGED_MARK = "•"
+GATE_MARK = "◆"
 LEGEND = (
     (CHANGED_MARK, "Changed since you last met its lead"),
     (CONFLICT_MARK, "An open conflict"),
+    (GATE_MARK, "A chain waits for your review"),
     ("12/20!", "Overdue"),
     ("[1]", "A citation of source 1"),
 )

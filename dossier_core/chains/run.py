@@ -130,7 +130,7 @@ class Run:
                 producer = min(self.graph.upstream(output.node, PRODUCERS), key=lambda node: node.type != "create")
                 self._redo(
                     producer.id,
-                    f"Your files failed evaluation. Mend these issues and give every file again:\n{issues}",
+                    f"Evaluation failed. Mend these issues and give every file again:\n{issues}",
                 )
 
     def _take_review(self, event: Event) -> None:

@@ -9,6 +9,7 @@ from dossier_core.model.dates import local_day
 from dossier_core.model.leads import LeadSummary
 from dossier_core.model.listing import Row, Unreadable
 from dossier_core.service import planning
+from dossier_core.service.chain_reports import RunLine, waiting_gates
 from dossier_core.service.context import Context
 from dossier_core.store import meetings
 
@@ -21,6 +22,7 @@ class Board(NamedTuple):
     last_met: Mapping[str, date] = {}  # by `lead_key`
     changed: frozenset[str] = frozenset()  # folders that differ from how they stood when their lead was last met
     plans: Mapping[str, planning.Status] = {}  # by folder
+    gates: Mapping[str, Sequence[RunLine]] = {}  # the runs that wait at a review, by folder
 
 
 def board(ctx: Context) -> Board:
@@ -33,7 +35,10 @@ def board(ctx: Context) -> Board:
     )
     last_met = {key: local_day(meeting.ts) for key, meeting in met.items()}
     plans = plans_of(ctx, [row.folder for row in rows if "plan" in row.holds])
-    return Board(rows, snapshot.unreadable, leads.summaries(rows), ctx.store.today(), last_met, changed, plans)
+    gates = {
+        r.folder: found for r in rows if "runs" in r.holds and (found := waiting_gates(ctx.store.folder(r.folder)))
+    }
+    return Board(rows, snapshot.unreadable, leads.summaries(rows), ctx.store.today(), last_met, changed, plans, gates)
 
 
 def plans_of(ctx: Context, folders: Sequence[str]) -> dict[str, planning.Status]:

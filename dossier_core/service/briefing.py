@@ -12,6 +12,7 @@ from dossier_core.model.leads import Scope, lead_key
 from dossier_core.model.listing import Row
 from dossier_core.model.result import Result
 from dossier_core.service import planning
+from dossier_core.service.chain_reports import waiting_gates
 from dossier_core.service.context import Context
 from dossier_core.service.listing import scope_of, store_warnings
 from dossier_core.store import meetings
@@ -90,6 +91,7 @@ def _topic(
     edits = [entry.ts.timestamp() for entry in history.entries if entry.event == "external_edit"]
     idle = (today - date.fromtimestamp(max([row.touched, *edits]))).days
     reasons = rules.reasons_to_discuss(fields, idle, len(row.conflicts), today, ctx.store.config.quiet_days)
+    reasons += [f"chain {run.chain} waits for a review" for run in waiting_gates(folder)]
     plan = planning.status_of(folder) if "plan" in row.holds else None
     topic = TopicBrief(row.slug, current.revision, fields, reasons, progress=plan.summary if plan else "")
     before = (history.version(meeting.revisions.get(row.id, "")) if meeting else None) or history.at(since)

@@ -97,3 +97,12 @@ def edit(ctx: Context, ref: str, name: str, operations: Sequence[Operation], rev
         if tried.changes:
             chains.write(tried.name, tried.graph)
     return Result(_view(chains, tried.name, tried.graph)._replace(changes=tried.changes))
+
+
+def put_back(ctx: Context, ref: str, name: str, graph: Graph, revision: str) -> None:
+    """Undo an edit, if the chain is still as that edit left it."""
+    chains = Chains(ctx.store.locate(ref))
+    with writing(ctx, chains.folder):
+        if show(ctx, ref, name).data.revision != revision:
+            raise DossierError("concurrent_edit", "The chain has changed since that edit, so it was not undone.")
+        chains.write(name, graph)

@@ -7,13 +7,14 @@ from typing import Any
 
 import yaml
 
+from dossier_core.chains.edits import Operation
 from dossier_core.model import citations
 from dossier_core.model.artifact import NewArtifact
 from dossier_core.model.errors import DossierError
 from dossier_core.model.ids import slugify
 from dossier_core.model.sections import SectionEdit
 from dossier_core.resources import asset
-from dossier_core.service import planning
+from dossier_core.service import chain_editing, chain_running, planning
 from dossier_core.service.context import Context
 from dossier_core.service.creating import NewDossier, create
 from dossier_core.service.meeting import mark_met
@@ -46,6 +47,7 @@ def build_demo(home: Path, cache: Path, now: datetime | None = None) -> None:
         else:
             _replay(ctx._replace(actor=step.get("by", "agent")), topic["name"], step, *created[topic["name"]])
     _plan(ctx, script["plan"])
+    _chain(ctx, script["chain"], home.with_name("workspace"))
     ctx.store.catalog.close()
 
 
@@ -53,6 +55,14 @@ def _plan(ctx: Context, plan: dict[str, str]) -> None:
     feature = planning.init(ctx, ref=plan["topic"]).data.path
     for name in ("FEATURE.md", "STATE.md"):
         files.write(feature / name, plan[name])
+
+
+def _chain(ctx: Context, chain: dict[str, str], workspace: Path) -> None:
+    topic = chain["topic"]
+    chain_editing.new(ctx, topic, "page", "portfolio", chain["goal"], str(workspace), [chain["fact"]])
+    context = Operation("add_context", "design", title="Tone", values={"text": chain["context"]})
+    chain_editing.edit(ctx, topic, "page", [context])
+    chain_running.submit(ctx, topic, chain_running.start(ctx, topic).data.run_id, "investigate", chain["findings"])
 
 
 def _sources(step: dict[str, Any]) -> list[NewArtifact]:

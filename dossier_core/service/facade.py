@@ -12,6 +12,9 @@ from dossier_core.service import (
     activity,
     board,
     briefing,
+    chain_editing,
+    chain_reports,
+    chain_running,
     conflicts,
     context_files,
     delegating,
@@ -110,3 +113,15 @@ class DossierService:
     delegate = _offered(delegating.delegate)
     plan_status = _offered(planning.status)
     plan_prompt = _offered(planning.prompt)
+    new_chain = _offered(chain_editing.new)
+    simulate_chain = _offered(chain_editing.simulate)
+    edit_chain = _offered(chain_editing.edit)
+    put_chain_back = _offered(chain_editing.put_back)
+    chain_overview = _offered(chain_reports.overview)
+    run_report = _offered(chain_reports.report)
+    node_texts = _offered(chain_reports.node_texts)
+    gate = _offered(chain_reports.gate)
+    start_run = _offered(chain_running.start)
+    stop_run = _offered(chain_running.stop)
+    retry_run = _offered(chain_running.retry)
+    review = _offered(chain_running.review)

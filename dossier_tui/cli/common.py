@@ -13,9 +13,10 @@ from typing import Any
 import click
 
 from dossier_core.claude.identity import Identity
+from dossier_core.model import leads
 from dossier_core.model.errors import DossierError, explained
 from dossier_core.model.result import Json, Result, envelope, to_json
-from dossier_core.model.text import one_line, printable
+from dossier_core.model.text import fold, one_line, printable
 from dossier_core.service.context import Context
 from dossier_core.service.opening import open_store
 from dossier_core.store.root import Store
@@ -37,12 +38,28 @@ home_option = click.option(
     callback=_remember_home,
     help="The store. Default: $DOSSIER_HOME, else ~/.dossier.",
 )
-dossier_argument = click.argument("dossier")
-optional_dossier = click.argument("dossier", default="")
+
+
+def complete_slug(ctx: click.Context, _param: click.Parameter, typed: str) -> list[str]:
+    return sorted(row.slug for row in Store(ctx.meta.get("home")).catalog.snapshot().rows if row.slug.startswith(typed))
+
+
+def complete_lead(ctx: click.Context, _param: click.Parameter, typed: str) -> list[str]:
+    names = leads.names(Store(ctx.meta.get("home")).catalog.snapshot().rows)
+    return [name for name in names if fold(name).startswith(fold(typed))]
+
+
+dossier_argument = click.argument("dossier", shell_complete=complete_slug)
+optional_dossier = click.argument("dossier", default="", shell_complete=complete_slug)
+lead_argument = click.argument("lead", shell_complete=complete_lead)
+
+
+def lead_option(help: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    return click.option("--lead", default="", shell_complete=complete_lead, help=help)
 
 
 def dossier_option(help: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    return click.option("-d", "--dossier", default="", metavar="SLUG", help=help)
+    return click.option("-d", "--dossier", default="", metavar="SLUG", shell_complete=complete_slug, help=help)
 
 
 def say(text: str, *, err: bool = False) -> None:

@@ -14,7 +14,7 @@ from dossier_core.service.commit import Saved
 from dossier_core.service.conflicts import KEEP, ConflictDetail, ConflictSummary, Resolution
 from dossier_core.service.context import Context
 from dossier_core.store.inputs import read_text
-from dossier_tui.cli.common import FILE, dossier_argument, optional_dossier, reporting, table
+from dossier_tui.cli.common import FILE, complete_slug, dossier_argument, optional_dossier, reporting, table
 
 
 def disputes_text(disputes: Sequence[Dispute]) -> str:
@@ -63,8 +63,8 @@ def resolve(ctx: Context, dossier: str, conflict: str, keep: str | None, from_fi
 
 
 @click.command()
-@click.argument("source")
-@click.argument("target")
+@click.argument("source", shell_complete=complete_slug)
+@click.argument("target", shell_complete=complete_slug)
 @click.option("--keep", type=click.Choice(list(merging.KEEP), case_sensitive=False), help="For all that differs.")
 @reporting(lambda saved: f"Merged into {saved.slug} ({saved.revision})")
 def merge(ctx: Context, source: str, target: str, keep: str | None) -> Result[Saved]:

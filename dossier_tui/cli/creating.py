@@ -9,7 +9,7 @@ from dossier_core.service import creating, promoting
 from dossier_core.service.commit import Saved
 from dossier_core.service.context import Context
 from dossier_core.store.inputs import read_text
-from dossier_tui.cli.common import FILE, reporting
+from dossier_tui.cli.common import FILE, lead_option, reporting
 
 
 @click.command()
@@ -17,7 +17,7 @@ from dossier_tui.cli.common import FILE, reporting
 @click.option("--distilled", default="", metavar="TEXT", help="The distilled state.")
 @click.option("--distilled-file", type=FILE, help="A file that holds the distilled state.")
 @click.option("--from-file", type=FILE, help="A text file to archive as a source.")
-@click.option("--lead", default="")
+@lead_option("Who leads it.")
 @click.option("--force", is_flag=True, help="Create it even if it looks like an existing dossier.")
 @reporting(lambda saved: f"Created {saved.slug} ({saved.id})")
 def promote(
@@ -32,7 +32,7 @@ def promote(
 
 @click.command("import")
 @click.argument("paths", metavar="PATH...", type=FILE, nargs=-1, required=True)
-@click.option("--lead", default="")
+@lead_option("Who leads it.")
 @reporting(lambda report: "\n".join(f"{item.path} → {item.slug} ({item.outcome})" for item in report))
 def import_(ctx: Context, paths: tuple[Path, ...], lead: str) -> Result[list[creating.Imported]]:
     """Make dossiers of Markdown files, or of folders of them."""

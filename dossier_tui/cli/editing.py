@@ -10,7 +10,7 @@ from dossier_core.service import saving
 from dossier_core.service.commit import Saved
 from dossier_core.service.context import Context
 from dossier_core.store.inputs import read_text
-from dossier_tui.cli.common import FILE, dossier_argument, reporting
+from dossier_tui.cli.common import FILE, complete_lead, dossier_argument, reporting
 
 
 def saved_line(saved: Saved) -> str:
@@ -37,7 +37,7 @@ def save(ctx: Context, dossier: str, from_file: Path, base: str, section: str, a
 def _setter(name: str, field: str, metavar: str, summary: str) -> click.Command:
     @click.command(name, help=summary)
     @dossier_argument
-    @click.argument("value", metavar=metavar)
+    @click.argument("value", metavar=metavar, shell_complete=complete_lead if field == "lead" else None)
     @reporting(saved_line)
     def command(ctx: Context, dossier: str, value: str) -> Result[Saved]:
         return saving.update(ctx, dossier, {field: value})

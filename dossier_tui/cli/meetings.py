@@ -6,11 +6,11 @@ from dossier_core.model.result import Result
 from dossier_core.model.text import count
 from dossier_core.service import briefing, delegating, meeting
 from dossier_core.service.context import Context
-from dossier_tui.cli.common import dossier_argument, reporting
+from dossier_tui.cli.common import dossier_argument, lead_argument, lead_option, reporting
 
 
 @click.command()
-@click.option("--lead", default="", help="A lead's name, or part of it. Default: all topics.")
+@lead_option("A lead's name, or part of it. Default: all topics.")
 @click.option("--since", default="", metavar="DATE", help="Default: the last meeting, or 14 days.")
 @reporting(lambda found: found.markdown)
 def brief(ctx: Context, lead: str, since: str) -> Result[briefing.Brief]:
@@ -25,7 +25,7 @@ def _met(found: meeting.Met) -> str:
 
 
 @click.command()
-@click.argument("lead")
+@lead_argument
 @click.option("--undo", is_flag=True, help="Go back to the meeting before.")
 @reporting(_met)
 def met(ctx: Context, lead: str, undo: bool) -> Result[meeting.Met]:
@@ -34,7 +34,7 @@ def met(ctx: Context, lead: str, undo: bool) -> Result[meeting.Met]:
 
 
 @click.command("rename-lead")
-@click.argument("lead")
+@lead_argument
 @click.argument("new_name")
 @reporting(lambda done: f"{done.lead} now leads {count(len(done.slugs), 'topic')}")
 def rename_lead(ctx: Context, lead: str, new_name: str) -> Result[meeting.Renamed]:

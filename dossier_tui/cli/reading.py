@@ -8,7 +8,7 @@ from dossier_core.model.fields import PRIORITY_NAMES, STATUSES
 from dossier_core.model.result import Result
 from dossier_core.service import listing
 from dossier_core.service.context import Context
-from dossier_tui.cli.common import optional_dossier, reporting, table
+from dossier_tui.cli.common import lead_option, optional_dossier, reporting, table
 
 
 def _rows(rows: list[listing.Listed]) -> str:
@@ -27,7 +27,7 @@ def _rows(rows: list[listing.Listed]) -> str:
 
 @click.command()
 @click.option("--status", default="", help=f"{', '.join(STATUSES)} or all. Default: the first three.")
-@click.option("--lead", default="", help="A lead's name, or unassigned.")
+@lead_option("A lead's name, or unassigned.")
 @reporting(_rows, bare=True)
 def ls(ctx: Context, status: str, lead: str) -> Result[list[listing.Listed]]:
     """List dossiers in priority order."""

@@ -9,7 +9,7 @@ from dossier_tui.cli.common import home_option
 
 # Help headings, and under each the modules with their commands.
 SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
-    "App": {"app": ("tui", "demo", "version"), "doctor": ("doctor",)},
+    "App": {"app": ("tui", "demo", "version"), "doctor": ("doctor",), "completion": ("completion",)},
     "Read": {"reading": ("ls", "path"), "showing": ("show", "recall")},
     "Sources": {"archive": ("search", "artifact", "link")},
     "Write": {

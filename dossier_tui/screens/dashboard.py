@@ -92,7 +92,7 @@ class DashboardScreen(TopicPage):
 
     def _take_board(self) -> None:
         self._rows = rows = self.scope.select(self.app.board.rows)
-        self._any_waiting = any(row.conflicts for row in rows)
+        self._any_waiting = bool(self.app.board.gates) or any(row.conflicts for row in rows)
         year = str(self.app.board.today.year)
         other_year = any(row.fields.due_date[:4] not in ("", year) for row in rows)
         longest_name = max((len(row.fields.name) for row in rows), default=0)
@@ -143,8 +143,9 @@ class DashboardScreen(TopicPage):
     def _marks(self, row: Row) -> Text:
         """Each kind of mark has a cell of its own if any row bears it, so that the names line up."""
         board, palette = self.app.board, self.palette
+        waiting = wording.CONFLICT_MARK if row.conflicts else row.folder in board.gates and wording.GATE_MARK
         kinds = (
-            (self._any_waiting, row.conflicts and wording.CONFLICT_MARK, f"bold {palette.warn}"),
+            (self._any_waiting, waiting, f"bold {palette.warn}"),
             (board.changed, row.folder in board.changed and wording.CHANGED_MARK, palette.accent),
         )
         marks = Text.assemble(*((mark or " ", style) for in_use, mark, style in kinds if in_use))

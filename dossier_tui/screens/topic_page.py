@@ -14,6 +14,7 @@ from dossier_tui.screens.filing import link_dialog, merge_dialog
 from dossier_tui.screens.history import HistoryScreen
 from dossier_tui.screens.page import Page
 from dossier_tui.screens.plan import PlanScreen
+from dossier_tui.screens.review import ReviewScreen
 from dossier_tui.screens.sources import SourcesScreen
 
 
@@ -28,7 +29,7 @@ class TopicPage(Page):
         key("e", "editor", "edit", "Edit the distilled state in $VISUAL or $EDITOR", show=True),
         key("u", "undo", "undo", "Undo your last edit", show=True),
         key("y", "copy", "copy", "Copy as Markdown"),
-        key("x", "conflict", "conflict", "Settle this topic's conflict"),
+        key("x", "conflict", "conflict", "Settle this topic's conflict, or answer its review"),
         key("d", "note", "note", "Add a dated note or decision"),
         key("h", "history", "history", "Show the history"),
         key("D", "delegate", "delegate", "Show the note that hands it to a colleague"),
@@ -36,6 +37,7 @@ class TopicPage(Page):
         key("a", "link", "add source", "Archive a file as a source"),
         key("m", "merge", "merge", "Merge with another topic"),
         key("P", "plan", "plan", "Show the step plan"),
+        key("C", "chain", "chain", "Show the agent chain"),
     ]
 
     @property
@@ -66,6 +68,8 @@ class TopicPage(Page):
         if topic := self.required_topic():
             if conflicts := next((row.conflicts for row in self.app.board.rows if row.folder == topic.folder), ()):
                 await self.open(ConflictScreen(topic.folder, conflicts[0]))
+            elif gates := self.app.board.gates.get(topic.folder):
+                await self.open(ReviewScreen(topic.folder, topic.fields.name, gates[0].run_id))
             else:
                 self.app.tell(f"{topic.fields.name} has no open conflict.")
 
@@ -89,6 +93,12 @@ class TopicPage(Page):
     async def action_plan(self) -> None:
         if topic := self.required_topic():
             await self.open(PlanScreen(topic.folder, topic.fields.name))
+
+    async def action_chain(self) -> None:
+        from dossier_tui.screens.chain import ChainScreen
+
+        if topic := self.required_topic():
+            await self.open(ChainScreen(topic.folder, topic.fields.name))
 
     async def action_sources(self) -> None:
         if topic := self.required_topic():

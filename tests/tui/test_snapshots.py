@@ -17,6 +17,10 @@ SCREENS = {
     "search": ["ctrl+f", *"largest accounts"],
     "brief": [*"maya", "ctrl+o"],
     "history": [*PRICING, "h", "j"],
+    "plan": ["enter", "slash", *"webhook", "enter", "P"],
+    "needs-you": ["exclamation_mark"],
+    "chain": ["enter", "slash", *"public", "enter", "C"],
+    "review": ["enter", "slash", *"public", "enter", "x", "j", "j", "space"],
     "help": ["enter", "question_mark"],
 }
 LOOKS = {"small": ((80, 24), []), "wide-light": ((160, 40), ["ctrl+t"])}

@@ -1,0 +1,37 @@
+"""Unattended runs that were started in the app. They go on when their screen is left, and end with the app."""
+
+import asyncio
+from collections.abc import Callable
+
+from dossier_core.claude.unattended import run_steps
+from dossier_core.model.errors import DossierError
+from dossier_core.service.facade import DossierService
+
+
+class Runner:
+    def __init__(self, service: DossierService, ended: Callable[[str, bool], object]) -> None:
+        """`ended` is told how a run's unattended stretch ended, and whether that was a failure."""
+        self._service = DossierService(service.context._replace(actor="agent"))
+        self._ended = ended
+        self.tasks: dict[str, asyncio.Task[None]] = {}  # by run id
+
+    def start(self, folder: str, run_id: str) -> None:
+        if run_id not in self.tasks:
+            self.tasks[run_id] = asyncio.create_task(self._run(folder, run_id))
+
+    async def _run(self, folder: str, run_id: str) -> None:
+        message, failed = "The step was cancelled. The run is kept; ctrl+r goes on with it.", False
+        try:
+            end = (await run_steps(self._service, folder, run_id, lambda _: None)).data
+            messages = {"done": f"Chain {end.chain} is done.", "failed": f"Chain {end.chain} failed: {end.reason}"}
+            message, failed = messages.get(end.state, ""), end.state == "failed"  # a gate announces itself
+        except DossierError as error:
+            message, failed = f"{error.message} The run is kept; ctrl+r goes on with it.", True
+        finally:
+            del self.tasks[run_id]
+            self._ended(message, failed)
+
+    async def close(self) -> None:
+        for task in (tasks := list(self.tasks.values())):
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)

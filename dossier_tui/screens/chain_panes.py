@@ -1,0 +1,87 @@
+"""The Markdown of the panes beside the canvas."""
+
+import re
+from collections.abc import Sequence
+
+from dossier_core.chains.graph import Node
+from dossier_core.chains.outputs import Fact
+from dossier_core.claude.copilot import Turn
+from dossier_core.model.text import escaped
+from dossier_core.service.chain_editing import Chain
+from dossier_core.service.chain_reports import Report, RunLine
+
+_NO_RUN = "This chain has not run yet. Press ctrl+r to run it, or ask Claude Code to."
+_FACT_MARKS = {"approved": "✓", "rejected": "✗", "candidate": "?"}
+
+
+def verbatim(text: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}\n{text.rstrip()}\n{fence}"
+
+
+def _facts(facts: Sequence[Fact]) -> list[str]:
+    return [
+        f"- {_FACT_MARKS[f.approval]} {escaped(f.claim)} *({escaped(f'{f.source or f.source_type}, {f.confidence}')})*"
+        for f in facts
+    ]
+
+
+def node_pane(node: Node, report: Report | None, prompt: str, output: str) -> str:
+    rows = [f"# {escaped(node.label)}"]
+    settings = {key: value for key, value in node._asdict().items() if value and key not in ("id", "type", "title")}
+    rows += [
+        f"- **{key}:** {escaped(item)}"
+        for key, value in settings.items()
+        for item in ([value] if isinstance(value, str) else value)
+    ]
+    if report and report.states.get(node.id) == "failed":
+        rows += ["", "## Failed", verbatim(report.reason), "", "Press ctrl+r to retry."]
+    if report and report.states.get(node.id) == "review":
+        rows += ["", "Waiting for you. Press enter to review."]
+    for made in (made for made in (report.outputs if report else ()) if made.node == node.id and made.verdict):
+        rows += ["", f"## Verdict: {made.verdict}", *(f"- {escaped(issue)}" for issue in made.issues)]
+    if report and report.facts and node.type in ("investigate", "review"):
+        rows += ["", "## Facts", *_facts(report.facts)]
+    for heading, text in (("Output", output), ("Prompt", prompt)):
+        rows += ["", f"## {heading}", verbatim(text)] if text else []
+    return "\n".join(rows if report else [*rows, "", _NO_RUN])
+
+
+def log_pane(report: Report | None) -> str:
+    return (
+        "\n".join(f"- {moment.astimezone():%H:%M} {escaped(text)}" for moment, text in report.log)
+        if report
+        else _NO_RUN
+    )
+
+
+def ledger_pane(report: Report | None) -> str:
+    if not report:
+        return _NO_RUN
+    gaps = [f"- {escaped(gap)}" for gap in report.gaps]
+    return "\n".join(["## Facts", *(_facts(report.facts) or ["None yet."]), "", "## Gaps", *(gaps or ["None."])])
+
+
+def runs_pane(runs: Sequence[RunLine], shown: str) -> str:
+    rows = [
+        f"- {'▶ ' * (run.run_id == shown)}{run.started.astimezone():%m/%d %H:%M} {run.state} {escaped(run.node)}"
+        for run in reversed(runs)
+    ]
+    return "\n".join([*rows, "", "Press `[` and `]` to look at another."]) if rows else _NO_RUN
+
+
+def copilot_pane(turns: Sequence[Turn], card: Chain | str | None, *, checked: bool, thinking: bool) -> str:
+    """`card` is the open proposal as simulated, or why it cannot be."""
+    speakers = {"you": "You", "copilot": "Copilot", "applied": "Applied"}
+    rows = [
+        f"## {speakers.get(t.speaker, '')}\n{t.text if t.speaker == 'copilot' else escaped(t.text)}\n" for t in turns
+    ]
+    if isinstance(card, Chain):
+        faults = [f"- ✗ {escaped(str(problem))}" for problem in card.problems]
+        verdict = "It cannot be applied." if faults else "Valid. Press ctrl+s to apply it."
+        verdict = verdict if checked else "From earlier. Press ctrl+s to check it again."
+        rows += ["### Proposal", verbatim("\n".join(card.changes) or "no change"), *faults, "", f"**{verdict}**"]
+    elif card:
+        rows += ["### Proposal", f"It cannot be applied: {escaped(card)}"]
+    advice = "Ask about this chain, or ask for a change: “add a review after Investigate”, “why did this fail?”"
+    return "\n".join([*(rows or [advice]), "", "*Thinking…*" * thinking]).rstrip()

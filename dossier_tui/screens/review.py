@@ -1,0 +1,118 @@
+"""A review gate: what the chain has made or found, and the person's answer."""
+
+from rich.text import Text
+from textual import getters, on
+from textual.app import ComposeResult
+from textual.containers import Vertical
+
+from dossier_core.chains.outputs import Fact
+from dossier_core.model.errors import DossierError
+from dossier_core.model.listing import Change
+from dossier_core.service.chain_reports import Gate
+from dossier_tui.keys import key
+from dossier_tui.screens.dialogs import LineDialog
+from dossier_tui.screens.page import Page, stylesheet
+from dossier_tui.widgets.lines import DiffView, LinesView
+from dossier_tui.widgets.table import Column, Table
+from dossier_tui.wording import plain
+
+_COLUMNS = (Column("On approving", 12), Column("Fact", 24, 3), Column("Source", 12, 1), Column("Sure", 6))
+
+
+class ReviewScreen(Page):
+    DEFAULT_CSS = stylesheet("review")
+    BINDINGS = [
+        key("space", "mark", "fact", "Approve or reject the fact under the cursor", show=True),
+        key("ctrl+s", "approve", "approve", "Approve, with the facts as marked", show=True),
+        key("e", "answer('changes')", "ask for changes", "Have the step redone, with a note", show=True),
+        key("X", "answer('reject')", "reject", "Reject the work", show=True),
+        key("tab", "focus_next", "scroll the output", "Move between the facts and the output"),
+    ]
+    diff = getters.query_one("#diff", DiffView)
+    text = getters.query_one("#text", LinesView)
+
+    def __init__(self, folder: str, name: str, run_id: str) -> None:
+        super().__init__()
+        self.folder = folder
+        self._topic_name = name
+        self._run_id = run_id
+        self._gate: Gate | None = None
+        self._marked: dict[str, bool] = {}
+        self._answering = False
+        self.table = Table[Fact](_COLUMNS, self._cells, lambda fact: fact.id)
+
+    def content(self) -> ComposeResult:
+        yield self.table
+        with Vertical(classes="pane"):
+            yield DiffView(id="diff")
+            yield LinesView(id="text")
+
+    def concerns(self, change: Change) -> bool:
+        return change.folder == self.folder
+
+    def _kept(self, fact: Fact) -> bool:
+        return self._marked.get(fact.id, fact.approval != "rejected")
+
+    def _cells(self, fact: Fact) -> list[Text]:
+        palette = self.palette
+        mark = plain("✓ approved", palette.good) if self._kept(fact) else plain("✗ rejected", palette.bad)
+        return [
+            mark,
+            plain(fact.claim),
+            plain(fact.source or "none given", palette.muted),
+            plain(fact.confidence, palette.muted),
+        ]
+
+    async def load(self) -> None:
+        if self._answering:
+            return
+        first, self._gate = not self._gate, (gate := await self.service.gate(self.folder, self._run_id))
+        self.set_title(self._topic_name, gate.report.run.chain, "Review")
+        facts = [fact for fact in gate.report.facts if fact.source_type != "user"]
+        self.table.display, self.table.styles.height = bool(facts), len(facts) + 1
+        self.table.show(facts)
+        self.diff.display, self.text.display = gate.is_diff, not gate.is_diff
+        (view := self.diff if gate.is_diff else self.text).show(gate.text)
+        self.query_one(".pane").border_title = plain(gate.subject)
+        if first:
+            self.set_focus(self.table if facts else view)
+
+    def load_failed(self, error: DossierError) -> None:
+        self.app.complain(error)
+        self.action_back()
+
+    def action_focus_next(self) -> None:
+        self.focus_next()
+
+    @on(Table.Chosen)
+    def action_mark(self) -> None:
+        if fact := self.table.current:
+            self._marked[fact.id] = not self._kept(fact)
+            self.table.show(self.table.rows)
+        else:
+            self.app.tell("This review has no facts to judge.")
+
+    async def _answer(self, decision: str, note: str) -> None:
+        if not self._gate or self._answering:
+            return
+        self._answering = True
+        try:
+            seen = len(self._gate.report.log)
+            after = (await self.service.review(self.folder, self._run_id, decision, note, self._marked, seen)).data
+        except DossierError:
+            self._answering = False
+            raise
+        outcomes = {"step": f"{after.node} is next: ctrl+r on the chain runs it", "failed": after.reason}
+        self.app.report(f"Answered · {outcomes.get(after.state, f'the run is at: {after.state}')}")
+        self.action_back()
+
+    def on_screen_resume(self) -> None:
+        if self._answering:  # from the note's dialog
+            self.action_back()
+
+    def action_approve(self) -> None:
+        self.app.spawn(self._answer("approve", ""))
+
+    async def action_answer(self, decision: str) -> None:
+        title = "What should change?" if decision == "changes" else "Reject, because (optional)"
+        await self.open(LineDialog(title, "", lambda note: self._answer(decision, note)))

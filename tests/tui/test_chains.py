@@ -1,0 +1,72 @@
+from dossier_core.service import chain_editing, chain_reports, chain_running
+from dossier_core.service.briefing import brief
+from dossier_core.store import config
+from tests.chains.test_runs import ANSWERS, WRITTEN, begin, drive
+from tests.support import create, tree
+from tests.tui.driver import running
+
+
+def graph(ctx):
+    return chain_editing.show(ctx, "pricing").data.graph
+
+
+async def test_a_chain_is_made_and_edited_with_validation_in_place(ctx, home):
+    create(ctx)
+    async with running(home, (120, 50)) as ui:
+        await ui.press("enter", "C")
+        await ui.sees("Press c to make one")
+        await ui.type("cresearch", "enter")
+        await ui.type("Why?", "enter", "enter", "j")
+        await ui.type("irev", "enter", "a", "enter")
+        await ui.type("Be brief", "ctrl+s")
+        await ui.sees("Review", "◀┈", "Context")
+        boxes, canvas = ui.app.screen.canvas._drawing.boxes, ui.app.screen.canvas
+        await ui.pilot.mouse_down(canvas, boxes["review"].translate((2, 1)).offset)
+        await ui.pilot.mouse_up(canvas, boxes["investigate"].translate((2, 1)).offset)
+        await ui.sees("╔═▶")
+        saved = graph(ctx)
+        assert {("review", "investigate", "reject"), ("context", "investigate", "midput")} < set(saved.edges)
+        await ui.click("Doc  ")
+        await ui.press("X")
+        await ui.sees("evaluate: no step before it makes files", "Not saved", "! fix")
+        assert graph(ctx) == saved
+        await ui.press("F")
+        assert graph(ctx).before("evaluate") == ["create"]
+        await ui.press("u")
+        assert graph(ctx) == saved
+
+
+async def test_a_gate_announces_itself_and_is_answered_fact_by_fact(ctx, home, tmp_path):
+    create(ctx)
+    begin(ctx, tmp_path / "work", "portfolio")
+    config.update(ctx.store.config_path, {"claude_command": str(tmp_path / "missing")})
+    async with running(home) as ui:
+        await ui.press("enter")
+        drive(ctx)
+        await ui.sees("waits for your review", "◆ Pricing", "1 needs you")
+        assert "chain site waits for a review" in brief(ctx).data.markdown
+        await ui.press("exclamation_mark", "enter", "e")
+        await ui.type("More", "enter")
+        await ui.sees("Nothing needs you")
+        drive(ctx)
+        await ui.sees("review chain site")
+        await ui.press("enter", "j", "space", "ctrl+s", "escape", "C")
+        assert [fact.approval for fact in chain_reports.report(ctx, "pricing").data.facts] == ["approved", "rejected"]
+        await ui.until(lambda: "next" in ui.line("┃ Plan"))
+        chain_running.submit(ctx, "pricing", "", "plan", ANSWERS["plan"])
+        await ui.until(lambda: "✓" in ui.line("┃ Plan") and "A page." in ui.text)
+        await ui.press("ctrl+r")
+        await ui.sees("could not be started", "The run is kept")
+
+
+async def test_a_review_of_files_shows_their_diff_and_approving_writes_them(ctx, home, tmp_path):
+    create(ctx)
+    (work := tmp_path / "work").mkdir()
+    (work / "index.html").write_text("old page\n")
+    begin(ctx, work, "build", chain_editing.Operation("insert", type="review", before="materialize"))
+    drive(ctx)
+    async with running(home) as ui:
+        await ui.press("enter", "x")
+        await ui.sees("-old page", "+<h1>New</h1>")
+        await ui.press("ctrl+s")
+    assert tree(work) == WRITTEN
