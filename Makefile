@@ -3,7 +3,7 @@ BIN := .venv/bin
 
 CLAUDE_CODE := @anthropic-ai/claude-code@2.1.358
 
-.PHONY: bench test-long client demo test lint snapshots
+.PHONY: docs bench test-long client demo test lint snapshots
 
 .venv/ready: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -33,6 +33,10 @@ lint: .venv/ready
 # The real client, for the end-to-end tests. They are skipped without it.
 client:
 	npm install --prefix .tools/claude --no-audit --no-fund --ignore-scripts $(CLAUDE_CODE)
+
+# Rewrites the key and command references and the screenshots.
+docs: .venv/ready
+	$(BIN)/python -m tests.reference
 
 # After a deliberate change to a screen.
 snapshots: .venv/ready

@@ -21,7 +21,7 @@ class Status:
         self.message = f"{moment.astimezone():%H:%M} {what}"
 
     def texts(self, board: Board, palette: Palette) -> tuple[Text, Text]:
-        waiting = sum(len(row.conflicts) for row in board.rows if row.conflicts) + sum(map(len, board.gates.values()))
+        waiting = sum(everyone.conflicts for everyone in board.leads[:1]) + sum(map(len, board.gates.values()))
         light = ("● ", palette.good) if self.serving else ("○ ", palette.muted)
         right = [
             plain(f"! {count(waiting, 'needs', 'need')} you" if waiting else "", palette.warn),

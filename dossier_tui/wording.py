@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 from difflib import SequenceMatcher
 
-from rich.text import Text
+from rich.text import Span, Text
 
 from dossier_core.model import citations
 from dossier_core.model.dates import ago, local_day, short_date
@@ -31,7 +31,8 @@ _MOST_WORDS_COMPARED = 4000
 
 def plain(text: str, style: str = "") -> Text:
     """One line."""
-    return Text.assemble((one_line(printable(text)), style))
+    line = one_line(printable(text))
+    return Text(line, spans=[Span(0, len(line), style)] if style else None)
 
 
 def prose(text: str, style: str = "") -> Text:

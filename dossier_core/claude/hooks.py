@@ -68,13 +68,13 @@ def _run(name: str, payload: dict[str, Any], store: Store) -> str:
     capture(ctx, transcript, "session end" if name == "session-end" else "compaction")
     if name == "session-end":
         refresh_if_installed(ctx)
-        glance(store)  # now, while nobody waits, rather than at the next session's start
+        glance(store.home, store.catalog)  # now, while nobody waits, rather than at the next session's start
         return ""
     return "In the summary, keep word for word any decision, finding or next step not yet saved with dossier_save."
 
 
 def _library_line(store: Store) -> str:
-    found = glance(store)
+    found = glance(store.home, store.catalog)
     if not found.total and not found.unreadable:
         return ""
     head = f"Dossier: {count(found.live, 'open topic')}" + (

@@ -1,6 +1,6 @@
 """Leads, and a list narrowed to one of them."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -22,8 +22,10 @@ class Scope(NamedTuple):
         return "All" if self.lead is None else self.lead or "Unassigned"
 
     def select(self, rows: Iterable[Row]) -> list[Row]:
-        key = self.lead and lead_key(self.lead)
-        return [row for row in rows if key is None or lead_key(row.fields.lead) == key]
+        if self.lead is None:
+            return list(rows)
+        key = lead_key(self.lead)
+        return [row for row in rows if lead_key(row.fields.lead) == key]
 
 
 class LeadSummary(NamedTuple):
@@ -34,23 +36,22 @@ class LeadSummary(NamedTuple):
     conflicts: int
 
 
-def _summary(scope: Scope, rows: Sequence[Row]) -> LeadSummary:
-    statuses = Counter(row.fields.status for row in rows)
-    live = len(rows) - statuses["resolved"] - statuses["archived"]
-    return LeadSummary(scope, rows, live, statuses["blocked"], sum(len(row.conflicts) for row in rows))
-
-
 def _groups(rows: Iterable[Row]) -> dict[str, list[Row]]:
     """Rows by lead, under the commonest spelling."""
-    groups: dict[str, list[Row]] = {}
+    spelt: dict[str, list[Row]] = defaultdict(list)
     for row in rows:
-        groups.setdefault(lead_key(row.fields.lead), []).append(row)
-    return {_spelling(group): group for group in groups.values()}
+        spelt[row.fields.lead].append(row)
+    groups: dict[str, list[Row]] = defaultdict(list)
+    usual: dict[str, str] = {}
+    for name in sorted(spelt, key=lambda name: (-len(spelt[name]), not name.istitle(), name)):
+        groups[usual.setdefault(lead_key(name), name)] += spelt[name]
+    return groups
 
 
-def _spelling(rows: Sequence[Row]) -> str:
-    uses = Counter(row.fields.lead for row in rows)
-    return min(uses, key=lambda name: (-uses[name], not name.istitle(), name))
+def _summary(lead: str, rows: Sequence[Row]) -> LeadSummary:
+    statuses = [row.fields.status for row in rows]
+    live = len(rows) - statuses.count("resolved") - statuses.count("archived")
+    return LeadSummary(Scope(lead), rows, live, statuses.count("blocked"), sum([len(row.conflicts) for row in rows]))
 
 
 def names(rows: Iterable[Row]) -> list[str]:
@@ -60,8 +61,9 @@ def names(rows: Iterable[Row]) -> list[str]:
 def summaries(rows: Sequence[Row]) -> list[LeadSummary]:
     """All and Unassigned, then each lead by name."""
     groups = _groups(rows)
-    pinned = [_summary(Scope(), rows), _summary(Scope(""), groups.pop("", []))]
-    return pinned + [_summary(Scope(name), groups[name]) for name in sorted(groups, key=fold)]
+    each = [_summary(name, groups[name]) for name in sorted({"", *groups}, key=fold)]
+    totals = (sum(lead.live for lead in each), sum(lead.blocked for lead in each), sum(lead.conflicts for lead in each))
+    return [LeadSummary(Scope(), rows, *totals), *each]
 
 
 def resolve(typed: str, known: Sequence[str], *, loosely: bool) -> str:

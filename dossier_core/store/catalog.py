@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from dossier_core.model.errors import DossierError
 from dossier_core.model.fields import Fields
@@ -67,10 +67,17 @@ class Catalog:
             self.refresh()
             if self._snapshot is None:
                 self._order = dict(sorted(self._order.items(), key=lambda item: item[1]))  # nearly sorted already
-                rows = [state for name in self._order if isinstance(state := self._known[name].state, Row)]
-                broken = [known.state for known in self._known.values() if isinstance(known.state, Unreadable)]
+                rows = cast(list[Row], [self._known[name].state for name in self._order])
+                broken = cast(
+                    list[Unreadable], [self._known[name].state for name in self._known.keys() - self._order.keys()]
+                )
                 self._snapshot = Snapshot(rows, sorted(broken))
             return self._snapshot
+
+    def signed_snapshot(self) -> tuple[Snapshot, list[files.Signature | None]]:
+        """With the signature of each `dossier.md` that it was read from."""
+        with self._lock:
+            return self.snapshot(), [known.signatures[0] for known in self._known.values()]
 
     def folders(self) -> list[str]:
         with self._lock:

@@ -1,12 +1,16 @@
-"""The store in a few words, for the session-start hook, which has no time to load the catalog."""
+"""The store in a few words, for the session-start hook, which has no time to load the catalog.
 
-import marshal
+It is remembered together with a sum over every `dossier.md`'s signature, so it is as current as a sweep.
+"""
+
 import os
-import zlib
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from dossier_core.store import cache, files
-from dossier_core.store.root import Store
+from dossier_core.store.catalog import Catalog
 
 _NAMES = 6
 
@@ -18,21 +22,26 @@ class Glance(NamedTuple):
     top_names: list[str]
 
 
-def glance(store: Store) -> Glance:
-    """Remembered together with a checksum of every `dossier.md`'s signature, so it is as current as a sweep."""
-    home = os.open(store.home, os.O_RDONLY)
-    try:
-        signatures = [(name, files.signature(f"{name}/dossier.md", home)) for name in store.catalog.candidates()]
-    except OSError:
-        signatures = []  # the catalog will say what cannot be read
-    finally:
-        os.close(home)
-    key = zlib.crc32(marshal.dumps(signatures, 2))
-    path = store.home / ".run" / "glance"
-    if signatures and (known := cache.load(path)) and known[0] == key:
-        return Glance._make(known[1])
-    snapshot = store.catalog.snapshot()
+def _key(signatures: Iterable[files.Signature | None]) -> int:
+    return sum(map(hash, filter(None, signatures)))  # the hash of a tuple of numbers is the same in every process
+
+
+def remember(home: Path, catalog: Catalog) -> Glance:
+    snapshot, signatures = catalog.signed_snapshot()
     live = [row.fields.name for row in snapshot.rows if row.fields.live]
     found = Glance(len(snapshot.rows), len(live), len(snapshot.unreadable), live[:_NAMES])
-    cache.save(path, (key, tuple(found)))
+    if (home / ".run").is_dir():
+        cache.save(home / ".run" / "glance", (_key(signatures), tuple(found)))
     return found
+
+
+def glance(home: Path, catalog: Catalog) -> Glance:
+    if known := cache.load(home / ".run" / "glance"):
+        descriptor = os.open(home, os.O_RDONLY)
+        try:
+            with suppress(OSError):  # the catalog will say what cannot be read
+                if known[0] == _key(files.signature(f"{name}/dossier.md", descriptor) for name in catalog.candidates()):
+                    return Glance._make(known[1])
+        finally:
+            os.close(descriptor)
+    return remember(home, catalog)

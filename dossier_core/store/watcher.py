@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
-from dossier_core.store import files
+from dossier_core.store import files, glance
 from dossier_core.store.catalog import Catalog
 
 MAX_WATCHES = 6000  # under the 8,192 that older kernels allow a user
@@ -33,6 +33,7 @@ class Watcher:
         self._unwatched: set[str] = set()
         self._round: Iterator[str] = iter(())
         self._listing: object = None
+        self._glanced: object = None
         self._present = True
 
     def start(self) -> None:
@@ -126,3 +127,6 @@ class Watcher:
         self._catalog.check([*self._unwatched, *turn])
         self._recheck(turn)
         self._catalog.watched = True
+        if (snapshot := self._catalog.snapshot()) is not self._glanced:
+            self._glanced = snapshot
+            glance.remember(self._home, self._catalog)  # so that the next session starts at once

@@ -1,6 +1,8 @@
 """The topics of one lead, or of everyone, in priority order."""
 
 import asyncio
+from bisect import bisect_left
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
@@ -65,6 +67,7 @@ class DashboardScreen(TopicPage):
         self.scope = scope
         self.table = Table[Line]((), self._cells, lambda line: line.folder)
         self._rows: list[Row] = []
+        self._texts: list[str] = []  # what the filter looks in, by row; made when first needed
         self._folded = self._any_waiting = False
         self._previewed = ""
 
@@ -92,7 +95,8 @@ class DashboardScreen(TopicPage):
 
     def _take_board(self) -> None:
         self._rows = rows = self.scope.select(self.app.board.rows)
-        self._any_waiting = bool(self.app.board.gates) or any(row.conflicts for row in rows)
+        self._texts = []
+        self._any_waiting = bool(self.app.board.gates) or any(lead.conflicts for lead in self.app.board.leads[:1])
         year = str(self.app.board.today.year)
         other_year = any(row.fields.due_date[:4] not in ("", year) for row in rows)
         longest_name = max((len(row.fields.name) for row in rows), default=0)
@@ -108,10 +112,14 @@ class DashboardScreen(TopicPage):
 
     def _show_rows(self, cursor: int | None = None) -> None:
         rows, words = self._rows, fold(self.typed.value).split()
-        for word in words:
-            rows = [row for row in rows if word in _searchable(row.fields)]
-        live = [row for row in rows if row.fields.live]
-        finished = rows[len(live) :]
+        if words:
+            self._texts = self._texts or [_searchable(row.fields) for row in rows]
+            found: Sequence[int] = range(len(rows))
+            for word in words:
+                found = [n for n in found if word in self._texts[n]]
+            rows = [rows[n] for n in found]
+        split = bisect_left(rows, True, key=lambda row: not row.fields.live)
+        live, finished = rows[:split], rows[split:]
         # A file that cannot be read has no known lead, so it is shown to everyone.
         lines: list[Line] = [*live, *(() if words else self.app.board.unreadable)]
         if finished:
@@ -204,6 +212,7 @@ class DashboardScreen(TopicPage):
         self._show_rows()
 
     def action_filter(self) -> None:
+        self._texts = self._texts or [_searchable(row.fields) for row in self._rows]
         self.add_class("-filtering")
         self.set_focus(self.typed)
 

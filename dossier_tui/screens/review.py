@@ -16,7 +16,7 @@ from dossier_tui.widgets.lines import DiffView, LinesView
 from dossier_tui.widgets.table import Column, Table
 from dossier_tui.wording import plain
 
-_COLUMNS = (Column("On approving", 12), Column("Fact", 24, 3), Column("Source", 12, 1), Column("Sure", 6))
+_COLUMNS = (Column("", 9), Column("Fact", 24, 3), Column("Source", 12, 1), Column("Sure", 6))
 
 
 class ReviewScreen(Page):
@@ -55,7 +55,7 @@ class ReviewScreen(Page):
 
     def _cells(self, fact: Fact) -> list[Text]:
         palette = self.palette
-        mark = plain("✓ approved", palette.good) if self._kept(fact) else plain("✗ rejected", palette.bad)
+        mark = plain("✓ approve", palette.good) if self._kept(fact) else plain("✗ reject", palette.bad)
         return [
             mark,
             plain(fact.claim),

@@ -18,7 +18,7 @@ from dossier_core.chains.graph import Edge, Graph, Node
 from dossier_tui.palette import Palette, palette_of
 from dossier_tui.wording import plain
 
-_STEP_WIDTH, _CONTEXT_WIDTH, _HEIGHT, _PITCH = 24, 14, 3, 4
+_STEP_WIDTH, _CONTEXT_WIDTH, _HEIGHT, _PITCH = 22, 14, 3, 4
 _STROKES = {"flow": "─│", "midput": "┈┊", "reject": "═║"}
 _CORNERS = {"flow": "╭╮╰╯", "midput": "╭╮╰╯", "reject": "╔╗╚╝"}
 _STATES = {"done": "✓", "step": "next", "working": "working…", "review": "◆ you", "failed": "✗ failed"}
@@ -47,7 +47,7 @@ class Drawing:
         straight = [edge for edge in edges if edge.kind == "flow" and edge[:2] in neighbours]
         right = [edge for edge in edges if edge.source in contexts and edge.target in order]
         left = [edge for edge in edges if edge not in (*straight, *right)]
-        x = 2 + 2 * len(left)
+        x = 1 + 2 * len(left) + bool(left)
         context_x = x + _STEP_WIDTH + 2 + len(right)
         row = 0
         for step in (*order, ""):

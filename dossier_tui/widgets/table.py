@@ -1,10 +1,14 @@
 """A table that draws only the rows in view, so that its size costs nothing."""
 
 from collections.abc import Callable, Hashable, Sequence
+from functools import lru_cache
+from itertools import pairwise
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from rich.cells import cell_len, set_cell_size
+from rich.segment import Segment
 from rich.style import Style
-from rich.text import Text
+from rich.text import Span, Text
 from textual import events
 from textual.binding import Binding
 from textual.geometry import Size
@@ -41,6 +45,26 @@ def fit(columns: Sequence[Column], room: int) -> list[int]:
             later = [c.stretch for m, c in enumerate(columns) if widths[m] and (c.most, m) >= (columns[n].most, n)]
             widths[n] = max(4, min(columns[n].most, widths[n] + spare() * columns[n].stretch // sum(later)))
     return widths
+
+
+_widths = lru_cache(maxsize=64)(fit)
+
+
+@lru_cache(maxsize=4096)
+def _cell(text: str, spans: tuple[Span, ...], room: int, base: Style) -> list[Segment]:
+    """A cell and the gap after it. Rich's own text rendering is too slow to redo a screenful on every key."""
+    if (spare := room - cell_len(text)) < 0:
+        text, spare = set_cell_size(text, room - 1) + "…", 0
+    cuts = sorted({0, len(text), *(edge for span in spans for edge in span[:2] if edge < len(text))})
+    segments = []
+    for start, end in pairwise(cuts):
+        styles = (span.style for span in spans if span.start <= start < span.end)
+        segments.append(
+            Segment(
+                text[start:end], Style.combine([base, *(Style.parse(s) if isinstance(s, str) else s for s in styles)])
+            )
+        )
+    return [*segments, Segment(" " * (spare + _GAP), base)]
 
 
 class Table(ScrollView, Generic[T], can_focus=True):
@@ -171,14 +195,13 @@ class Table(ScrollView, Generic[T], can_focus=True):
             cells = self._cells(self.rows[index])
         elif not self.rows and index < len(advice := self._empty.split("\n")):
             cells = Text.assemble((advice[index], palette.muted))
-        line = Text.assemble(("▌" if selected else " ", palette.accent))
+        style = self.rich_style + Style(bgcolor=palette.cursor) if selected else self.rich_style
+        segments = [Segment("▌" if selected else " ", style + Style(color=palette.accent))]
         sized = (
-            [(cells, width - 1)] if isinstance(cells, Text) else zip(cells, fit(self.columns, width - 2), strict=True)
+            [(cells, width - 1)]
+            if isinstance(cells, Text)
+            else zip(cells, _widths(tuple(self.columns), width - 2), strict=True)
         )
         for cell, room in sized:
-            if room > 0:
-                piece = cell.copy()
-                piece.truncate(room, overflow="ellipsis", pad=True)
-                line.append_text(piece).append(" " * _GAP)
-        style = self.rich_style + Style(bgcolor=palette.cursor) if selected else self.rich_style
-        return Strip(line.render(self.app.console)).adjust_cell_length(width).apply_style(style)
+            segments += _cell(cell.plain, tuple(cell.spans), room, style) if room > 0 else ()
+        return Strip(segments).adjust_cell_length(width, style)

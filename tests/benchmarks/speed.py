@@ -67,7 +67,7 @@ def commands(cli):
 
 def after_a_save(cli):
     samples = [(run(cli, "next", "topic-3", str(n)), run(cli, "hook", "session-start"))[1] for n in range(5)]
-    report("hook session-start, right after a save", samples)
+    report("hook session-start, after a CLI save", samples)
 
 
 async def tools(home, size):
