@@ -151,7 +151,7 @@ class Run:
 
 
 def ledger(runs: Iterable[Run], current: Run | None) -> list[Fact]:
-    """What people decided in any run, the latest decision standing, and this run's candidates. The user's come first."""
+    """The latest decision on each fact in any run, and this run's candidates. The user's facts come first."""
     reviews = sorted((e for run in runs for e in run.events if e["event"] == "review"), key=lambda event: event["ts"])
     decided = {fact["id"]: Fact(**fact) for event in reviews for fact in event["facts"]}
     own = current.facts if current else {}

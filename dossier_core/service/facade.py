@@ -79,6 +79,7 @@ class DossierService:
             await asyncio.to_thread(self._watcher.stop)
             self._watcher = None
         await self.run(context_files.refresh_if_installed)
+        await asyncio.to_thread(self.context.store.prune)
         await asyncio.to_thread(self.context.store.catalog.close)
 
     plans_of = _offered(board.plans_of)

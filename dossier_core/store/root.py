@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, date, datetime
 from functools import cached_property
 from pathlib import Path
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
     from dossier_core.store.folder import Folder
 
 Clock = Callable[[], datetime]
+_RUN_FILE_LIFE = 60 * 86_400  # seconds
 
 
 def default_home() -> Path:
@@ -58,6 +61,14 @@ class Store:
         for part in (".run", *parts):
             (path := path / part).mkdir(mode=0o700, exist_ok=True)
         return path
+
+    def prune(self) -> None:
+        """Remove what long-ended sessions left under `.run/`."""
+        for part in ("readers", "bases", "receipts", "capture"):
+            for name in files.names_in(folder := self.home / ".run" / part):
+                with suppress(OSError):
+                    if time.time() - (folder / name).stat().st_mtime > _RUN_FILE_LIFE:
+                        (folder / name).unlink()
 
     def folder(self, name: str) -> Folder:
         from dossier_core.store.folder import Folder

@@ -1,6 +1,7 @@
 """The `dossier` executable."""
 
 import gc
+import io
 import os
 import sys
 
@@ -34,6 +35,8 @@ def main() -> None:
 def _run_command() -> None:
     from dossier_tui.cli.root import root
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale, as the files are
     try:
         root(prog_name="dossier")
     except BrokenPipeError:

@@ -48,7 +48,7 @@ class ChainScreen(Page):
         key("e", "edit", "edit", "Edit the node", show=True),
         key("greater_than_sign", "connect", "connect", "Connect or disconnect the node; or drag to another", show=True),
         key("a", "context", "add context", "Give the node some context", show=True),
-        key("X,delete", "remove", "remove", "Remove the node", show=True),
+        key("X", "remove", "remove", "Remove the node", show=True),
         key("F", "repair", "repair", "Repair what makes the chain invalid"),
         key("u", "undo", "undo", "Undo your last edit"),
         key("ctrl+s", "apply", "apply", "Apply the copilot's proposal"),

@@ -75,3 +75,7 @@ def test_bash_completes_commands_slugs_and_leads(cli, go_home):
 
     assert (completed("bri"), completed("show", "post")) == ("brief\n", f"{POSTGRES}\n")
     assert completed("brief", "--lead", "pri") == "Priya\\ Raman\n"
+
+
+def test_output_is_utf8_in_any_locale(cli, go_home):
+    assert "Tomás" in cli("ls", LANG="C", PYTHONCOERCECLOCALE="0", PYTHONUTF8="0").stdout

@@ -1,0 +1,2 @@
+token_target: 100000
+schema_version: 2
