@@ -51,6 +51,7 @@ class DossierApp(App[None], inherit_bindings=False):
         self.undoable: list[Callable[[], Coroutine[Any, Any, object]]] = []
         self.settlements: dict[str, Settlement] = {}  # choices made on conflicts that were then left
         self.runner = Runner(service, self._run_ended)
+        self.merging_into = ""
         self._serve = serve
         self.status.endpoint = "MCP starting" if serve else "MCP off"
         self._endpoint: Endpoint | None = None
@@ -158,7 +159,8 @@ class DossierApp(App[None], inherit_bindings=False):
             self._show_status()
 
     async def _report(self, change: Change, row: Row) -> None:
-        if set(change.new_conflicts) - {getattr(self.page, "conflict_id", None)}:
+        # The choices of a merge that was begun here open by themselves.
+        if change.new_conflicts and row.folder != self.merging_into:
             self.tell(f"New conflict on {row.fields.name}. Both versions are kept; press ! to settle it.", "warning")
         with suppress(DossierError):  # the folder has gone again, or is busy
             if activity := await self.service.activity(row.folder):
@@ -200,11 +202,17 @@ class DossierApp(App[None], inherit_bindings=False):
         self.status.message = message
         self._show_status()
 
+    def settled(self, result: Result[Saved], what: str) -> None:
+        """A merge or a settlement cannot be undone, and `u` must not reach past it to some older edit."""
+        self.undoable.clear()
+        self.merging_into = ""
+        self.saved(result, what, undoable=False)
+
     def undo(self) -> None:
         if self.undoable:
             self.spawn(self.undoable.pop()())
         else:
-            self.tell("There is nothing to undo.")
+            self.tell("There is nothing to undo. A topic's history (h) can restore any version.")
 
     async def _undo_save(self, saved: Saved) -> None:
         async with self._undoing:

@@ -20,7 +20,7 @@ class Status:
     def happened(self, moment: datetime, what: str) -> None:
         self.message = f"{moment.astimezone():%H:%M} {what}"
 
-    def texts(self, board: Board, palette: Palette) -> tuple[Text, Text]:
+    def texts(self, board: Board, palette: Palette, width: int) -> tuple[Text, Text]:
         waiting = sum(everyone.conflicts for everyone in board.leads[:1]) + sum(map(len, board.gates.values()))
         light = ("● ", palette.good) if self.serving else ("○ ", palette.muted)
         right = [
@@ -28,4 +28,6 @@ class Status:
             plain("sample data" if self._sample else "", palette.muted),
             Text.assemble(light, plain(self.endpoint, palette.muted)),
         ]
+        if len(self.message) + dotted(right, palette).cell_len + 4 > width and self.serving:
+            right[1:] = [Text.assemble(light, ("MCP", palette.muted))]  # the message matters more than the port
         return plain(self.message, palette.muted), dotted(right, palette)

@@ -1,10 +1,11 @@
 """What just happened to a dossier, for the app's status line."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from dossier_core.service.commit import observe
 from dossier_core.service.context import Context
 
+_RECENT = timedelta(minutes=1)
 _VERBS = {
     "create": "created",
     "promote": "created",
@@ -25,4 +26,6 @@ def activity(ctx: Context, folder_name: str) -> tuple[datetime, str] | None:
         return None
     if entry.event in ("external_edit", "adopted"):
         return ctx.store.now(), f"{current.fields.name} changed on disk"
+    if ctx.store.now() - entry.ts > _RECENT:  # the change was one that leaves no audit line
+        return None
     return entry.ts, f"{entry.actor or 'someone'} {_VERBS.get(entry.event, 'saved')} {current.fields.name}"

@@ -61,6 +61,8 @@ def new(
         "set_initialiser", values={"request": goal, "workspace": where, "facts": list(facts), "gaps": list(gaps)}
     )
     graph = edits.simulate(storage.template(choice("template", template, storage.TEMPLATES)), [start])
+    if not where and any(node.type == "materialize" for node in graph.nodes):
+        raise invalid(f"A {template} chain writes files, so it needs a workspace (--workspace): the folder for them.")
     validation.require_valid(validation.problems(graph))
     with writing(ctx, chains.folder):
         if slug in chains.names():

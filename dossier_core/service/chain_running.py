@@ -221,9 +221,7 @@ def review(
     with _driving(ctx, ref, run_id) as driver:
         run, known = driver.run, {fact.id: fact for fact in driver.facts()}
         if run.state != "review" or not (node := run.current) or seen_events not in (0, len(run.events)):
-            raise DossierError(
-                "concurrent_edit", f"The run is not waiting at that review any more (it is: {run.state})."
-            )
+            raise DossierError("concurrent_edit", f"No such review is waiting. The state of the run is: {run.state}.")
         if unknown := facts.keys() - known.keys():
             raise invalid(f"There is no fact {min(unknown)}. Facts: {', '.join(known) or 'none'}.")
         answers = {f.id: True for f in known.values() if f.approval == "candidate" and decision == "approve"} | dict(

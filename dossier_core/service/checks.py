@@ -50,6 +50,8 @@ def body_warnings(ctx: Context, folder: Folder, version: Document, earlier_body:
 def _body_warnings(ctx: Context, folder: Folder, version: Document, earlier_body: str) -> list[str]:
     """What to tell the writer of a body. A save that left the body alone is not told about its citations."""
     warnings = [*merged_warnings(ctx, version), *size_warnings(ctx, folder, version)]
+    if earlier_body.strip() and not version.body.strip():
+        warnings.append("The body is now empty. The history has the version before, which can be restored.")
     if version.body != earlier_body and (dead := dead_citations(folder, version.body)):
         more = f"; and {len(dead) - _NAMED} more" if len(dead) > _NAMED else ""
         warnings.append(f"These citations do not resolve: {'; '.join(dead[:_NAMED])}{more}.")

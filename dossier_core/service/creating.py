@@ -104,8 +104,8 @@ def import_files(ctx: Context, paths: Sequence[Path], lead: str = "") -> Result[
                 named = error.message if str(path) in error.message else f"{path}: {error.message}"
                 report.append(Imported(path, outcome="failed", message=named))
     if failed := [item.message for item in report if item.outcome == "failed"]:
-        done = sum(item.outcome == "imported" for item in report)
-        raise DossierError("invalid_input", "\n".join([*failed, f"{done} of {len(report)} imported."]), data=report)
+        done = [f"{item.path} → {item.slug} ({item.outcome})" for item in report if item.outcome != "failed"]
+        raise DossierError("invalid_input", "\n".join([*failed, *done]), data=report)
     return Result(report, warnings)
 
 

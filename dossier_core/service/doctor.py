@@ -48,7 +48,7 @@ def examine(ctx: Context, *, fix: bool = False) -> list[Finding]:
 def _store_findings(ctx: Context) -> Iterator[_Found]:
     snapshot = ctx.store.catalog.snapshot()
     for broken in snapshot.unreadable:
-        advice = "Mend the file, or copy a version back from its history/ folder."
+        advice = f"Mend the file.{_last_good(ctx.store.folder(broken.folder))}"
         yield Finding("error", "unreadable", broken.folder, broken.message, advice), None
     for dossier_id, rows in snapshot.copies.items():
         advice = "Move the copy out of the store, or delete its `id:` line so that it gets its own."
@@ -59,7 +59,9 @@ def _store_findings(ctx: Context) -> Iterator[_Found]:
     for name in set(ctx.store.catalog.candidates()) - set(ctx.store.catalog.folders()):
         if (ctx.store.home / name / "audit.log").exists():
             yield (
-                Finding("error", "unreadable", name, "dossier.md is missing", "Copy a version back from history/."),
+                Finding(
+                    "error", "unreadable", name, "dossier.md is missing", _last_good(ctx.store.folder(name)).strip()
+                ),
                 None,
             )
     yield from _leftovers("store", [*ctx.store.home.glob(f"{files.TEMP_PREFIX}*")])
@@ -69,6 +71,13 @@ def _store_findings(ctx: Context) -> Iterator[_Found]:
                 yield from _dossier_findings(ctx, row, ctx.store.folder(row.folder))
         except DossierError as error:
             yield Finding("error", "unreadable", row.slug, error.message, "Check the folder's permissions."), None
+
+
+def _last_good(folder: Folder) -> str:
+    kept = (folder.history / f"{entry.after_revision}.md" for entry in reversed(folder.audit.entries()))
+    return next(
+        (f" The last version on record is {path}; copy it to dossier.md." for path in kept if path.exists()), ""
+    )
 
 
 def _leftovers(subject: str, paths: list[Path]) -> Iterator[_Found]:

@@ -53,7 +53,9 @@ def _event(history: History, entry: Entry) -> Event:
     before, after = history.version(entry.before_revision), history.version(entry.after_revision)
     changes = [entry.message] if entry.message else []
     if before and after:
-        changes += [] if entry.message else describe(before.fields, after.fields)
+        # A Go history file can hold a later change of lead than its entry made.
+        from_go = entry.dossier_id and not entry.actor and entry.event != "adopted"
+        changes += [] if entry.message or from_go else describe(before.fields, after.fields)
         old, new = ({s.key: s for s in sections.split(version.body)} for version in (before, after))
         touched = [
             s.heading or "the text"

@@ -12,7 +12,7 @@ from dossier_core.model.fields import MERGED_INTO, checked, choice
 from dossier_core.model.result import Result
 from dossier_core.model.settlement import Settlement, Side
 from dossier_core.model.text import name_key
-from dossier_core.service.checks import body_warnings
+from dossier_core.service.checks import body_warnings, merged_warnings
 from dossier_core.service.commit import Edit, Saved, commit, observe, open_conflict, record, writing
 from dossier_core.service.context import Context
 from dossier_core.store import files
@@ -83,10 +83,7 @@ def merge(ctx: Context, source_ref: str, target_ref: str, answers: Answers = ())
             f"{source.slug} and {target.slug} differ in {titles}. Nothing was merged.",
             details={"conflict_id": conflict.id},
             data={"conflict_id": conflict.id, "differences": differences},
-            next_actions=[
-                "The person decides: in the app, with `--keep target|source|both`, or through resolved_conflicts, "
-                "which maps each field to target, source, both or a new value."
-            ],
+            next_actions=["A person chooses: in the app, with `--keep target|source|both`, or in resolved_conflicts."],
         )
 
     return carry_out(ctx, source, target, decide)
@@ -121,7 +118,7 @@ def carry_out(ctx: Context, source: Folder, target: Folder, decide: Decide) -> R
         theirs, ours = source.read(), target.read()
         for folder, version in ((source, theirs), (target, ours)):
             if (survivor := version.fields.merged_into) and (folder is target or survivor != ours.id):
-                raise invalid(f"{folder.slug} was already merged into {survivor}. Use that dossier.")
+                raise invalid(f"{folder.slug} is already merged. {merged_warnings(ctx, version)[0]}")
         intent = files.read_record(source.path / INTENT) or {}
         taken_in = intent.get("source") == theirs.revision and intent.get("target") in (
             ours.revision,

@@ -85,7 +85,7 @@ def promote(
 
     def refuse_duplicates() -> None:
         if not force and (candidates := duplicates_of(ctx, name, body or material.text)):
-            advice = "Ask the person: continue one of these and link the material to it, or promote again with force."
+            advice = "A person has to choose: continue one of these, or promote again with force (--force)."
             raise _ambiguous(f'"{name}" may exist already. Nothing was created.', candidates, advice)
 
     if material.file:
@@ -111,5 +111,5 @@ def link(ctx: Context, ref: str, material: Material) -> Result[Saved]:
     if not ref:
         candidates = link_candidates(ctx, material)
         message = "Nothing was linked. Say which dossier this belongs to." + " None looks related." * (not candidates)
-        raise _ambiguous(message, candidates, "Ask the person which dossier, then link again with its slug.")
+        raise _ambiguous(message, candidates, "A person has to choose the dossier; then link again with its slug.")
     return save(ctx, ref, SaveRequest(artifacts=artifacts, event="link"))

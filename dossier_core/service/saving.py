@@ -84,7 +84,9 @@ class _Save(NamedTuple):
         raise DossierError(
             "base_revision_required",
             "Replacing text needs the revision that it was based on, so that nobody's work is overwritten.",
-            next_actions=["Recall the dossier and pass its revision as the base, or append to a section instead."],
+            next_actions=[
+                "Recall it and pass its revision (base_revision, or --base), or append to a section instead."
+            ],
         )
 
     def proposed_body(self, base: Document) -> str | None:
@@ -138,8 +140,8 @@ class _Save(NamedTuple):
             f"{cause}. The dossier is unchanged; your version is kept whole as conflict {conflict.id}.",
             details={"conflict_id": conflict.id, "current_revision": current.revision, "disputed": disputed},
             next_actions=[
-                f"The person settles it: in the app, with `dossier resolve {folder.slug} {conflict.id}`, "
-                "or by telling you what to keep for dossier_conflict. Do not save the same change again."
+                f"Saving it again will not help. A person settles it: in the app, with `dossier resolve {folder.slug} "
+                f"{conflict.id} --keep …`, or through dossier_conflict."
             ],
         )
 

@@ -35,6 +35,9 @@ class Document:
         self.id = self._text("id") or self._repair("id", derived_id("dos", slug))
         self.stored_slug = self._text("slug") or slug
         self.fields = self._read_fields(slug)
+        for key in ("name", "lead", "next_action", "open_questions"):
+            if lost := self._file.yaml.cut_short(key):
+                self.notes.append(f'"{lost}" in {key} is read as a comment; put the value in quotes to keep it')
         self.modified = datetime.fromtimestamp(modified, UTC)
         created, updated, touched = (
             parse_stamp(self._text(k)) for k in ("created_at", "updated_at", "last_touched_at")
@@ -86,7 +89,7 @@ class Document:
         try:
             return parse_date(text).isoformat() if (text := self._text("due_date")) else ""
         except DossierError as error:
-            self.notes.append(f"due_date on line {self._file.line_of('due_date')} is ignored: {error.message}")
+            self.notes.append(f"due_date on line {self._file.line_of('due_date')} is ignored: {error.message[:-1]}")
             return ""
 
     @property

@@ -12,12 +12,23 @@ from dossier_core.store.folder import Folder
 BY_HAND = "hand edit"
 
 
+def _differs_from_go_save(folder: Folder, last: Entry, current: Document) -> bool:
+    """The Go tool's log names the fields that a save changed, and says nothing when it changed the text."""
+    before = folder.version(last.before_revision)
+    if not before or last.event not in ("save", "status_changed") or folder.version(last.after_revision):
+        return False
+    changes = zip(before.fields.changes_to(current.fields), describe(before.fields, current.fields), strict=True)
+    # It words questions as counts, and escapes free text in its own way.
+    unlogged = any((change if key == "status" else key) not in last.message for key, change in changes)
+    return unlogged or (bool(last.message) and before.body.split() != current.body.split())
+
+
 def unrecorded(folder: Folder, current: Document, now: datetime) -> Entry | None:
     """The audit entry that is missing if the current version is not one that Dossier wrote or has seen."""
     last = folder.audit.latest(with_revision=True)
     if last and last.after_revision == current.revision:
         return None
-    if last and (last.actor or last.event == "adopted"):
+    if last and (last.actor or last.event == "adopted" or _differs_from_go_save(folder, last, current)):
         previous = folder.version(last.after_revision)
         message = clip("; ".join(describe(previous.fields, current.fields)), 4000) if previous else ""
         entry = Entry(max(last.ts, min(current.modified, now)), "external_edit", current.id, BY_HAND, message=message)

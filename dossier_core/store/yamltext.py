@@ -50,7 +50,8 @@ class YamlText:
             self._read(yaml.parse(text, Loader=_LOADER))
         except yaml.MarkedYAMLError as error:
             mark = error.context_mark if "while scanning" in (error.context or "") else error.problem_mark
-            raise YamlError(getattr(mark, "line", 0) + 1, error.problem or "not valid YAML") from None
+            cause = f"{error.problem or 'not valid YAML'}; a value with a colon or other symbols in it needs quotes"
+            raise YamlError(getattr(mark, "line", 0) + 1, cause) from None
         except yaml.YAMLError:
             odd = next((n for n, row in enumerate(text.split("\n"), 1) if not row.expandtabs().isprintable()), 1)
             raise YamlError(odd, "a control character is not allowed here") from None
@@ -97,6 +98,16 @@ class YamlText:
 
     def line_of(self, key: str) -> int:
         return self._entries[key].line if key in self._entries else 1
+
+    def cut_short(self, key: str) -> str:
+        """What YAML took for a comment but was probably meant as text, as in `Fix issue #42`."""
+        scalars = self._entries[key].scalars[1:] if key in self._entries else []
+        tails = (
+            re.match(r" (#\w.*)", self.text[end : end + 200])
+            for start, end in scalars
+            if self.text[start : start + 1] not in "\"'"
+        )
+        return next((tail[1] for tail in tails if tail), "")
 
     def edited(self, changes: Mapping[str, object]) -> "YamlText":
         """The same text with these keys set, or removed where the value is None."""

@@ -62,6 +62,9 @@ class ConflictScreen(Page):
             yield Static(id="fields")
             yield MarkdownView()
 
+    def on_unmount(self) -> None:
+        self.app.merging_into = ""
+
     def concerns(self, change: Change) -> bool:
         return change.folder == self.folder and not self._applying
 
@@ -104,7 +107,7 @@ class ConflictScreen(Page):
         ]
         fields = self.query_one("#fields", Static)
         fields.display = bool(changes)
-        fields.update(Text("\n").join(changes))
+        fields.update(wording.dotted(changes, palette))
         self.result.show(settlement.body, self._sources)
         # A merge opens on both sides' decisions, which is where the two topics may contradict each other.
         decisions = sections.span(settlement.body, "Decisions") if merging else range(0)
@@ -198,7 +201,8 @@ class ConflictScreen(Page):
                 self.reload()
                 raise
             self.app.settlements.pop(self.conflict_id, None)
-            self.app.saved(result, "Settled the conflict", undoable=False)
+            merged = self.detail and "merge" in self.detail.conflict.kind and resolution.keep != "discard"
+            self.app.settled(result, f"Merged into {result.data.slug}" if merged else "Settled the conflict")
             self.action_back()
 
         if not self._applying:

@@ -79,13 +79,15 @@ def link_dialog(app: "DossierApp", folder: str = "") -> LineDialog:
 
 def merge_dialog(app: "DossierApp", topic: Topic) -> PickDialog[str]:
     async def merge(pair: tuple[str, str]) -> ConflictScreen | None:
+        app.merging_into = pair[1]
         try:
             result = await app.service.merge(*pair)
         except DossierError as error:
             if error.code != "conflict_detected":
+                app.merging_into = ""
                 raise
             return ConflictScreen(pair[1], str(error.details["conflict_id"]))
-        app.saved(result, f"Merged into {result.data.slug}", undoable=False)
+        app.settled(result, f"Merged into {result.data.slug}")
         return None
 
     async def pick_survivor(other: str) -> PickDialog[tuple[str, str]]:

@@ -23,7 +23,7 @@ _COLUMNS = (
 )
 _FIRST_RUN = (
     ("ctrl+n", "create your first topic here"),
-    ("dossier init", "connect Claude Code, then ask it to “make this a dossier”"),
+    ("dossier init", "connect Claude Code; then say “make this a dossier”"),
     ("dossier import FILE…", "turn Markdown notes into topics"),
     ("dossier demo", "look around a sample store first"),
 )

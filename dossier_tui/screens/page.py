@@ -116,7 +116,7 @@ class Page(Screen[None]):
         self.title_bar.show(Text.assemble((" › ", palette.muted)).join(names), right)
 
     def show_status(self) -> None:
-        self.status_bar.show(*self.app.status.texts(self.app.board, self.palette))
+        self.status_bar.show(*self.app.status.texts(self.app.board, self.palette, self.app.size.width))
 
     def usable_keys(self) -> list[Binding]:
         """The keys that can act now."""

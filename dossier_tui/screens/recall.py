@@ -102,6 +102,10 @@ class RecallScreen(TopicPage):
     def _source(self, row: tuple[int, Artifact]) -> list[Text]:
         return [Text.assemble((f"[{row[0]}] ", self.palette.violet), plain(row[1].title))]
 
+    def on_screen_suspend(self) -> None:
+        if self.view.citation:
+            self.app.status.message = ""
+
     def action_citation(self, step: int) -> None:
         if not (cited := self.view.focus_citation(step)):
             self.app.tell("This state cites no sources.")

@@ -103,3 +103,10 @@ def test_doctor_finds_each_kind_of_trouble_and_fixes_the_safe_ones(go, home, cli
     ]
     assert all(f["advice"] for f in found if f["severity"] != "fixed")
     assert not (folder / ".tmp-1").exists() and "urgency: high" in (state(go, POSTGRES).path / "dossier.md").read_text()
+
+
+def test_doctor_names_the_version_that_mends_an_emptied_file(ctx, home):
+    create(ctx)
+    revision = append(ctx, "- Last.").data.revision
+    (home / "pricing/dossier.md").write_text("")
+    assert f"history/{revision}.md" in doctor.examine(ctx)[0].advice

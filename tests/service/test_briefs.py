@@ -184,3 +184,15 @@ def test_the_note_comes_from_the_contract_and_says_what_moved_and_when(ctx, cloc
     assert BODY.split("\n")[3] not in found.note and "Validation" in found.missing
     save(ctx, base=state(ctx).revision, body=body_of(ctx).replace("2026-11-15", "2026-12-24"))
     assert delegate(ctx, "pricing").data.moved == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("## Findings\n", "## Findings\n- By hand.\n"), ("status: active", "status: blocked")]
+)
+def test_a_hand_edit_is_not_credited_to_the_go_tools_last_save(go_home, old, new):
+    ctx = opened(go_home)
+    slugs = [row.slug for row in board(ctx).rows]
+    assert not [slug for slug in slugs for event in history.timeline(ctx, slug).data if event.actor == "hand edit"]
+    hand_edit(go_home / "flaky-ci-tests/dossier.md", old, new)
+    latest, before = history.timeline(ctx, "flaky-ci-tests").data[:2]
+    assert latest.actor == "hand edit" and [change.split()[0] for change in before.changes] == ["next_action"]

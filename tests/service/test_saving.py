@@ -206,3 +206,7 @@ def test_eight_racing_processes_lose_nothing(ctx, home, base):
         assert body.count(line) == (0 if conflict else 1)
         assert not conflict or line in conflicts.show_conflict(ctx, "pricing", conflict).data.proposed_body
     assert any(conflict for _, conflict in results)
+
+
+def test_emptying_a_body_is_said(ctx, base):
+    assert "now empty" in save(ctx, base=base, body="").warnings[0]

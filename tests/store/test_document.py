@@ -135,3 +135,8 @@ def test_an_ambiguous_stored_date_is_named_and_left_alone():
 def test_an_unreadable_file_is_named_with_its_line_and_cause(text, saying):
     with refused("invalid_frontmatter", saying):
         read(text)
+
+
+def test_text_that_yaml_takes_for_a_comment_is_pointed_out():
+    document = read(CLEAN.replace("a --- b", "Fix issue #42 today"))
+    assert document.notes == ['"#42 today" in next_action is read as a comment; put the value in quotes to keep it']

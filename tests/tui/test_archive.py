@@ -34,11 +34,14 @@ async def test_search_previews_as_one_types_and_opens_at_the_line(go, home):
 
 async def test_two_topics_are_merged_to_the_end(go, home):
     async with running(home, (120, 40)) as ui:
-        await ui.type("tomas", "enter", "m")
+        await ui.type("tomas", "enter")
+        await ui.type("dA note.", "enter", "m")
         await ui.type("mobile", "enter", "down", "enter")
         await ui.sees("Merge", "Postgres 16 upgrade (survives)", "Cut over by logical", "Use an operation queue")
         await ui.press("right", "space", "left", "space", "b", "b", "space", "enter")
-        await ui.sees("Merged into")
+        await ui.sees("Merged into postgres-16-upgrade")
+        await ui.press("u")
+        assert "nothing to undo" in ui.text and "New conflict" not in ui.text
     merged = state(go, POSTGRES)
     assert (merged.frontmatter.status, merged.frontmatter.due_date, len(merged.artifacts)) == (
         "blocked",
