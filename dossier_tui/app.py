@@ -87,6 +87,7 @@ class DossierApp(App[None], inherit_bindings=False):
         # Importing the MCP SDK takes about a second, so it happens in a thread after the first paint.
         for screen in ("dashboard", "recall"):
             await asyncio.to_thread(import_module, f"dossier_tui.screens.{screen}")
+        await self.service.load_vocabulary()
         host = await asyncio.to_thread(import_module, "dossier_core.mcp.host")
         self._endpoint = endpoint = host.Endpoint(self.service, self._endpoint_changed, self._agent_called)
         gc.freeze()  # what is loaded by now stays, and walking it would make every full collection a visible pause

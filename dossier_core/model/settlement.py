@@ -124,8 +124,8 @@ class Settlement:
 
     @property
     def updates(self) -> Mapping[str, Value]:
-        chosen = dict(self._updates)
+        chosen: dict[str, Value] = {}
         for index, dispute in enumerate(self.disputes[: self._first_hunk]):
             text = self._text(index)
             chosen[dispute.field] = tuple(text.split("\n")) if dispute.field == "open_questions" else text
-        return chosen
+        return chosen | dict(self._updates)

@@ -12,6 +12,11 @@ from dossier_core.store.folder import Folder
 _NAMED = 5
 
 
+def load_vocabulary(_ctx: Context) -> None:
+    """Ahead of time, so that the first topic to be opened does not wait for it."""
+    tokens.count("")
+
+
 def token_count(ctx: Context, folder: Folder, version: Document) -> tokens.TokenCount:
     return tokens.count(version.body, ctx.store.cache / "tokens" / folder.slug)
 

@@ -15,6 +15,7 @@ from dossier_core.service import (
     chain_editing,
     chain_reports,
     chain_running,
+    checks,
     conflicts,
     context_files,
     delegating,
@@ -126,3 +127,4 @@ class DossierService:
     stop_run = _offered(chain_running.stop)
     retry_run = _offered(chain_running.retry)
     review = _offered(chain_running.review)
+    load_vocabulary = _offered(checks.load_vocabulary)

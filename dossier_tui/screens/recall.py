@@ -108,7 +108,8 @@ class RecallScreen(TopicPage):
 
     def action_citation(self, step: int) -> None:
         if not (cited := self.view.focus_citation(step)):
-            self.app.tell("This state cites no sources.")
+            if self.state:
+                self.app.tell("This state cites no sources.")
             return
         title = next(
             (source.title for _, source in self.sources.rows if source.id == cited.artifact_id), "A missing source"

@@ -82,7 +82,9 @@ class MarkdownView(ScrollView, can_focus=True):
         """Bring these source lines, counted from 0, to the top or, marked, near it."""
         self._marked = lines if mark else range(0)
         index = max(0, bisect_right(self._blocks, lines.start, key=lambda block: block.line) - 1)
-        self._wanted = (max(0, index - 2) if mark else index) if self._blocks else None
+        self._wanted = (
+            (max(0, index - (2 if self.size.height > 12 else 1)) if mark else index) if self._blocks else None
+        )
         self.refresh()
 
     def mark(self, lines: range) -> None:
