@@ -11,7 +11,7 @@ from dossier_core.chains.edits import Operation
 from dossier_core.model import citations
 from dossier_core.model.artifact import NewArtifact
 from dossier_core.model.errors import DossierError
-from dossier_core.model.ids import slugify
+from dossier_core.model.ids import derived_id, slugify
 from dossier_core.model.sections import SectionEdit
 from dossier_core.resources import asset
 from dossier_core.service import chain_editing, chain_running, planning
@@ -66,9 +66,10 @@ def _chain(ctx: Context, chain: dict[str, str], workspace: Path) -> None:
 
 
 def _sources(step: dict[str, Any]) -> list[NewArtifact]:
+    """With fixed ids, so that the sample looks the same every time."""
     return [
-        NewArtifact(source["title"], source["text"], source["type"], "txt", {"origin": source["origin"]}, ref)
-        for ref, source in step.get("sources", {}).items()
+        NewArtifact(s["title"], s["text"], s["type"], "txt", {"origin": s["origin"]}, ref, derived_id("art", ref))
+        for ref, s in step.get("sources", {}).items()
     ]
 
 
