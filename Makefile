@@ -3,7 +3,7 @@ BIN := .venv/bin
 
 CLAUDE_CODE := @anthropic-ai/claude-code@2.1.358
 
-.PHONY: docs bench test-long client demo test lint snapshots
+.PHONY: docs bench test-long client demo test lint snapshots released
 
 .venv/ready: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -41,3 +41,7 @@ docs: .venv/ready
 # After a deliberate change to a screen.
 snapshots: .venv/ready
 	$(BIN)/pytest -q tests/tui/test_snapshots.py --snapshot-update
+
+# Before a release: records today's commands, tools and public names, which a test then holds in place.
+released: .venv/ready
+	$(BIN)/python -m tests.released
