@@ -1,20 +1,17 @@
 """Wires the screens to the service, the store's changes and the endpoint."""
 
 import asyncio
-import gc
 import logging
-from collections.abc import Callable, Coroutine, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Coroutine
 from functools import partial
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from textual.app import App
 from textual.dom import DOMNode
 from textual.notifications import SeverityLevel
 
+from dossier_core.chains.edits import Operation
 from dossier_core.model.errors import DossierError
-from dossier_core.model.listing import Change, Row
 from dossier_core.model.result import Result
 from dossier_core.model.settlement import Settlement
 from dossier_core.model.text import printable
@@ -23,18 +20,15 @@ from dossier_core.service.board import Board
 from dossier_core.service.commit import Saved
 from dossier_core.service.facade import DossierService
 from dossier_tui import clipboard
+from dossier_tui.hosting import Hosting
+from dossier_tui.news import News
 from dossier_tui.palette import DARK, LIGHT, palette_of
 from dossier_tui.runner import Runner
 from dossier_tui.screens.leads import LeadScreen
 from dossier_tui.screens.page import Page
 from dossier_tui.status import Status
 
-if TYPE_CHECKING:
-    from dossier_core.mcp.calls import Call
-    from dossier_core.mcp.host import Endpoint, EndpointState
-
 log = logging.getLogger(__name__)
-_MOST_REPORTED = 20  # of one batch of changes; more than that is a copy or a checkout, not someone's edit
 
 
 class DossierApp(App[None], inherit_bindings=False):
@@ -51,14 +45,11 @@ class DossierApp(App[None], inherit_bindings=False):
         self.undoable: list[Callable[[], Coroutine[Any, Any, object]]] = []
         self.settlements: dict[str, Settlement] = {}  # choices made on conflicts that were then left
         self.runner = Runner(service, self._run_ended)
-        self.merging_into = ""
-        self._serve = serve
+        self.chain_drafts: dict[tuple[str, str], list[Operation]] = {}  # by folder and chain
         self.status.endpoint = "MCP starting" if serve else "MCP off"
-        self._endpoint: Endpoint | None = None
-        self._hosting: asyncio.Task[None] | None = None
-        self._news: list[Change] = []
+        self._hosting = Hosting(self) if serve else None
+        self._news = News(self)
         self._undoing = asyncio.Lock()
-        self._digesting = asyncio.Lock()
         self.animation_level = "none"
         for palette in (DARK, LIGHT):
             self.register_theme(palette.theme)
@@ -71,44 +62,22 @@ class DossierApp(App[None], inherit_bindings=False):
 
     async def on_mount(self) -> None:
         self.board = await self.service.board()
-        self._unsubscribe = self.service.subscribe(self._store_changed)
+        self._news.start()
         await self.push_screen(LeadScreen())
         self.call_after_refresh(self._start_background_work)
-        self.set_interval(60, self._follow_the_date)
-        self.set_interval(1, self._follow_plans)
 
     def _start_background_work(self) -> None:
         loop = asyncio.get_running_loop()
         self.service.watch(lambda message: loop.call_soon_threadsafe(self.tell, message, "warning"))
-        if self._serve:
-            self._hosting = asyncio.create_task(self._guarded(self._host()))
-
-    async def _host(self) -> None:
-        # Importing the MCP SDK takes about a second, so it happens in a thread after the first paint.
-        for screen in ("dashboard", "recall"):
-            await asyncio.to_thread(import_module, f"dossier_tui.screens.{screen}")
-        await self.service.load_vocabulary()
-        host = await asyncio.to_thread(import_module, "dossier_core.mcp.host")
-        self._endpoint = endpoint = host.Endpoint(self.service, self._endpoint_changed, self._agent_called)
-        gc.freeze()  # what is loaded by now stays, and walking it would make every full collection a visible pause
-        await endpoint.run()
+        if self._hosting:
+            self._hosting.start()
 
     async def on_unmount(self) -> None:
-        with suppress(AttributeError):  # the first load failed
-            self._unsubscribe()
-        if self._endpoint and self._hosting:
-            self._endpoint.stop()
-            await self._hosting
-        elif self._hosting:
-            self._hosting.cancel()
+        self._news.stop()
+        if self._hosting:
+            await self._hosting.stop()
         await self.runner.close()
         await self.service.close()
-
-    def _endpoint_changed(self, state: "EndpointState") -> None:
-        self.status.endpoint, self.status.serving = state.label, state.serving
-        if state.notice:
-            self.tell(state.notice, "warning")
-        self._show_status()
 
     def _run_ended(self, message: str, failed: bool) -> None:
         if self.is_running and (page := self.page):
@@ -116,67 +85,20 @@ class DossierApp(App[None], inherit_bindings=False):
             if message:
                 self.tell(message, "error" if failed else "information")
 
-    def _agent_called(self, call: "Call") -> None:
-        subject = call.arguments.get("id") or call.arguments.get("query") or ""
-        self.status.happened(self.service.context.store.now(), f"agent: {call.name.removeprefix('dossier_')} {subject}")
-        self._show_status()
-
-    def _show_status(self) -> None:
+    def show_status(self) -> None:
         if self.is_running and (page := self.page) and page.is_mounted:
             page.show_status()
-
-    def _follow_the_date(self) -> None:
-        if self.board.today != self.service.context.store.today():
-            self._store_changed([Change("", None, None)])
-
-    def _follow_plans(self) -> None:
-        """Plans lie outside the store, where the watcher does not look."""
-
-        async def look() -> None:
-            now = await self.service.plans_of(list(known := self.board.plans))
-            if moved := [Change(folder, None, None) for folder in known if now.get(folder) != known[folder]]:
-                self._store_changed(moved)
-
-        if self.board.plans:
-            self.spawn(look(), replacing="plans")
-
-    def _store_changed(self, changes: Sequence[Change]) -> None:
-        if not self._news and self.is_running:
-            self.spawn(self._digest())
-        self._news += changes
-
-    async def _digest(self) -> None:
-        async with self._digesting:
-            changes, self._news = self._news, []
-            earlier, self.board = self.board, await self.service.board()
-            for folder, runs in self.board.gates.items():
-                for run in set(runs).difference(earlier.gates.get(folder, ())):
-                    self.tell(f"Chain {run.chain} in {folder} waits for your review. Press ! to see it.", "warning")
-            if page := self.page:
-                page.store_changed(changes)
-            for change in changes if len(changes) <= _MOST_REPORTED else ():
-                if change.after and change.after != change.before:
-                    await self._report(change, change.after)
-            self._show_status()
-
-    async def _report(self, change: Change, row: Row) -> None:
-        # The choices of a merge that was begun here open by themselves.
-        if change.new_conflicts and row.folder != self.merging_into:
-            self.tell(f"New conflict on {row.fields.name}. Both versions are kept; press ! to settle it.", "warning")
-        with suppress(DossierError):  # the folder has gone again, or is busy
-            if activity := await self.service.activity(row.folder):
-                self.status.happened(*activity)
 
     def spawn(self, work: Coroutine[Any, Any, object], owner: DOMNode | None = None, *, replacing: str = "") -> None:
         """Run something without holding up the keys. A failure becomes a message.
 
         It ends with its `owner`, and cancels the owner's earlier work of the name `replacing`.
         """
-        worker = (owner or self).run_worker(guarded := self._guarded(work), group=replacing, exclusive=bool(replacing))
+        worker = (owner or self).run_worker(guarded := self.guarded(work), group=replacing, exclusive=bool(replacing))
         if task := worker._task:  # closing work that was cancelled before it began keeps Python from warning
             task.add_done_callback(lambda _: (guarded.close(), work.close()))
 
-    async def _guarded(self, work: Coroutine[Any, Any, object]) -> None:
+    async def guarded(self, work: Coroutine[Any, Any, object]) -> None:
         try:
             await work
         except DossierError as error:
@@ -201,13 +123,15 @@ class DossierApp(App[None], inherit_bindings=False):
 
     def report(self, message: str) -> None:
         self.status.message = message
-        self._show_status()
+        self.show_status()
 
     def settled(self, result: Result[Saved], what: str) -> None:
         """A merge or a settlement cannot be undone, and `u` must not reach past it to some older edit."""
         self.undoable.clear()
-        self.merging_into = ""
         self.saved(result, what, undoable=False)
+        for page in self.screen_stack:
+            if isinstance(page, Page):
+                page.point_at(result.data.slug)
 
     def undo(self) -> None:
         if self.undoable:

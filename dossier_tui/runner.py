@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from dossier_core.claude.unattended import run_steps
 from dossier_core.model.errors import DossierError
+from dossier_core.service.chain_driver import Progress
 from dossier_core.service.facade import DossierService
 
 
@@ -12,8 +13,25 @@ class Runner:
     def __init__(self, service: DossierService, ended: Callable[[str, bool], object]) -> None:
         """`ended` is told how a run's unattended stretch ended, and whether that was a failure."""
         self._service = DossierService(service.context._replace(actor="agent"))
+        self._person = service
         self._ended = ended
         self.tasks: dict[str, asyncio.Task[None]] = {}  # by run id
+
+    async def resume(self, folder: str, chain: str, run_id: str, *, afresh: bool) -> Progress:
+        """Go on with the run or start one, and do its steps if any are due."""
+        if afresh and (task := self.tasks.get(run_id)):
+            task.cancel()
+        run = (await self._person.resume_run(folder, chain, run_id, afresh=afresh)).data
+        if run.state != "review":
+            self.start(folder, run.run_id)
+        return run
+
+    async def stop(self, folder: str, run_id: str) -> None:
+        """Cancel the step in progress or, with none, stop the run."""
+        if task := self.tasks.get(run_id):
+            task.cancel()
+        else:
+            await self._person.stop_run(folder, run_id)
 
     def start(self, folder: str, run_id: str) -> None:
         if run_id not in self.tasks:

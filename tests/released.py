@@ -25,7 +25,7 @@ def commands(command=root, name="dossier"):
 
 
 def code():
-    """Public functions and classes. A NamedTuple's fields are also the fields of its JSON."""
+    """Public functions and classes. A NamedTuple's fields are also those of its JSON; `on_` methods are Textual's."""
     for package in (dossier_core, dossier_tui):
         for found in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
             if found.name.endswith("__main__"):
@@ -40,7 +40,7 @@ def code():
                 if inspect.isclass(value):
                     written = set(getattr(value, "_fields", ()))
                     written |= {key for key, member in vars(value).items() if inspect.isfunction(member)}
-                    yield f"python {found.name} {name}", {key for key in written if key[0] != "_"}
+                    yield f"python {found.name} {name}", {key for key in written if not key.startswith(("_", "on_"))}
 
 
 def offered():

@@ -1,6 +1,7 @@
 """A dossier's `chains/` and `runs/` folders."""
 
 import json
+from contextlib import suppress
 from datetime import datetime
 from itertools import takewhile
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 from dossier_core.chains import graph as graphs
 from dossier_core.chains.graph import Graph
 from dossier_core.chains.run import Event, Run
-from dossier_core.model.errors import DossierError
+from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.ids import new_id, slugify
 from dossier_core.resources import ASSETS
 from dossier_core.store import files, inputs
@@ -19,6 +20,14 @@ TEMPLATES = ("build", "research", "portfolio")
 
 def template(name: str) -> Graph:
     return graphs.from_yaml(inputs.read_text(path := ASSETS / "chains" / "templates" / f"{name}.yaml"), path)
+
+
+def read_run(path: Path) -> Run:
+    events = list({event.get("seq"): event for event in files.read_records(path)[0]}.values())
+    with suppress(LookupError, TypeError):
+        if [event["seq"] for event in events] == list(range(len(events))):
+            return Run(path.stem, events)
+    raise invalid(f"{path} has lost or damaged events, so the run cannot go on. Start a new one.")
 
 
 class Chains:
@@ -56,6 +65,9 @@ class Chains:
         """Oldest first."""
         return [name.removesuffix(".jsonl") for name in files.names_in(self._runs) if name.endswith(".jsonl")]
 
+    def run_path(self, run_id: str) -> Path:
+        return self._runs / f"{run_id}.jsonl"
+
     def run(self, run_id: str) -> Run:
         """Given no id, the latest."""
         known = self.run_ids()
@@ -63,16 +75,7 @@ class Chains:
             raise DossierError(
                 "not_found", f'{self.folder.slug} has no run "{run_id}". `dossier chain list` shows its runs.'
             )
-        path = self._runs / f"{run_id}.jsonl"
-        events = list({event.get("seq"): event for event in files.read_records(path)[0]}.values())
-        try:
-            if [event["seq"] for event in events] == list(range(len(events))):
-                return Run(run_id, events)
-        except (LookupError, TypeError):
-            pass
-        raise DossierError(
-            "invalid_input", f"{path} has lost or damaged events, so the run cannot go on. Start a new one."
-        )
+        return read_run(self.run_path(run_id))
 
     def runs(self) -> tuple[list[Run], list[str]]:
         """The runs, oldest first, and a message for each that cannot be read."""
@@ -99,5 +102,5 @@ class Chains:
     def append(self, run: Run, now: datetime, event: Event) -> None:
         """The caller holds the dossier's lock, and read `run` under it."""
         event = {"seq": len(run.events), "ts": now.isoformat(timespec="microseconds"), **event}
-        files.append_record(self._runs / f"{run.id}.jsonl", event)
+        files.append_record(self.run_path(run.id), event)
         run.apply(event)

@@ -21,8 +21,8 @@ class Answer(NamedTuple):
     cost_usd: float
 
 
-def _failed(message: str) -> DossierError:
-    return DossierError("harness_capability_unavailable", message)
+def _failed(message: str, cost_usd: float = 0) -> DossierError:
+    return DossierError("harness_capability_unavailable", message, details={"cost_usd": cost_usd} if cost_usd else {})
 
 
 async def ask(
@@ -67,5 +67,5 @@ async def ask(
         cause = (
             reply.get("result") or reply.get("subtype") or (err or out).decode(errors="replace").strip() or "no output"
         )
-        raise _failed(f"Claude Code failed (exit {client.returncode}): {clip(str(cause), 400)}")
+        raise _failed(f"Claude Code failed (exit {client.returncode}): {clip(str(cause), 400)}", cost)
     return Answer(reply["result"], cost)

@@ -8,7 +8,7 @@ from dossier_core.claude import headless
 from dossier_core.model.errors import DossierError
 from dossier_core.model.result import Result
 from dossier_core.service import chain_running
-from dossier_core.service.chain_running import Progress
+from dossier_core.service.chain_driver import Progress
 from dossier_core.service.context import Context
 from dossier_core.service.facade import DossierService
 
@@ -45,7 +45,12 @@ async def _do_step(service: DossierService, ref: str, step: Progress) -> Result[
     node, refusal = step.node or "", ""
     for _ in range(_TRIES):
         prompt = f"{step.prompt}\n# Your last answer was refused\n{refusal}\n" if refusal else step.prompt or ""
-        answer = await headless.ask(service.context.store.config, prompt, folder, also_reads=dossier)
+        try:
+            answer = await headless.ask(service.context.store.config, prompt, folder, also_reads=dossier)
+        except DossierError as error:
+            if isinstance(spent := error.details.get("cost_usd"), float):
+                await service.run(chain_running.note_cost, ref, step.run_id, node, spent)
+            raise
         await service.run(chain_running.note_cost, ref, step.run_id, node, answer.cost_usd)
         try:
             return await service.run(chain_running.submit, ref, step.run_id, node, answer.text)

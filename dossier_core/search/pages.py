@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dossier_core.model.fields import Fields
-from dossier_core.store import archive
+from dossier_core.store import artifact_file
 from dossier_core.store.folder import Folder
 
 STATE = "dossier.md"
@@ -45,7 +45,7 @@ def pages_of(folder: Folder, file: str) -> Iterator[tuple[Page, str]]:
         offset, line = version.body_start
         page = Page(folder.name, file, offset, 0, line, version.fields.name, _fields_text(version.fields))
     else:
-        stored = archive.load(folder.path / file)
+        stored = artifact_file.load(folder.path / file)
         page = Page(folder.name, file, stored.offset, 0, 1, stored.artifact.title, stored.artifact.title)
     with open(folder.path / file, "rb") as source:
         while True:

@@ -24,6 +24,9 @@ class Board(NamedTuple):
     plans: Mapping[str, planning.Status] = {}  # by folder
     gates: Mapping[str, Sequence[RunLine]] = {}  # the runs that wait at a review, by folder
 
+    def name_of(self, folder: str) -> str:
+        return next((row.fields.name for row in self.rows if row.folder == folder), "")
+
 
 def board(ctx: Context) -> Board:
     snapshot = ctx.store.catalog.snapshot()

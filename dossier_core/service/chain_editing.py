@@ -1,6 +1,7 @@
 """Making, inspecting and changing a dossier's chains."""
 
 from collections.abc import Sequence
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -71,6 +72,11 @@ def new(
     return Result(_view(chains, slug, graph))
 
 
+def unused_name(ctx: Context, ref: str, stem: str) -> str:
+    taken = Chains(ctx.store.locate(ref)).names()
+    return next(name for n in count(1) if (name := stem if n == 1 else f"{stem}-{n}") not in taken)
+
+
 def show(ctx: Context, ref: str, name: str = "") -> Result[Chain]:
     chains = Chains(ctx.store.locate(ref, by_name=True))
     return Result(_view(chains, name := chains.name(name), chains.graph(name)))
@@ -99,6 +105,14 @@ def edit(ctx: Context, ref: str, name: str, operations: Sequence[Operation], rev
         if tried.changes:
             chains.write(tried.name, tried.graph)
     return Result(_view(chains, tried.name, tried.graph)._replace(changes=tried.changes))
+
+
+def edit_once_valid(ctx: Context, ref: str, name: str, operations: Sequence[Operation]) -> tuple[Graph, str] | None:
+    """Save the operations if they add up to a valid chain, and answer what `put_back` takes. Else they wait."""
+    with writing(ctx, ctx.store.locate(ref)):
+        if simulate(ctx, ref, name, operations).data.problems:
+            return None
+        return show(ctx, ref, name).data.graph, edit(ctx, ref, name, operations).data.revision
 
 
 def put_back(ctx: Context, ref: str, name: str, graph: Graph, revision: str) -> None:

@@ -1,20 +1,24 @@
 """Reading runs: what happened, what is known, and what waits for a person."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime
+from functools import lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
 from dossier_core.chains import materialize
 from dossier_core.chains.graph import AGENT_STEPS
 from dossier_core.chains.outputs import Fact
 from dossier_core.chains.run import Output, Run, describe, ledger
-from dossier_core.chains.storage import Chains
+from dossier_core.chains.storage import Chains, read_run
 from dossier_core.model.errors import DossierError, explained
 from dossier_core.model.result import Result
 from dossier_core.search import analysis
 from dossier_core.service import searching
-from dossier_core.service.chain_running import Driver
+from dossier_core.service.chain_driver import Driver
 from dossier_core.service.context import Context
+from dossier_core.store import files
 from dossier_core.store.folder import Folder
 
 
@@ -69,11 +73,19 @@ def overview(ctx: Context, ref: str) -> Result[Overview]:
     return Result(Overview(chains.names(), [_line(run) for run in runs]), problems)
 
 
+@lru_cache(maxsize=4096)
+def _standing(path: Path, _signature: files.Signature | None) -> RunLine:
+    """Every list asks after every run, so a log is replayed only when it has changed."""
+    return _line(read_run(path))
+
+
 def waiting_gates(folder: Folder) -> list[RunLine]:
-    try:
-        return [_line(run) for run in Chains(folder).runs()[0] if run.state == "review"]
-    except OSError:
-        return []  # the folder has just gone, which the next listing says
+    chains, found = Chains(folder), []
+    with suppress(OSError):  # the folder has just gone, which the next listing says
+        for path in map(chains.run_path, chains.run_ids()):
+            with suppress(DossierError):  # the chain's own screen and `chain list` name a damaged run
+                found.append(_standing(path, files.signature(path)))
+    return [line for line in found if line.state == "review"]
 
 
 def _driver(ctx: Context, ref: str, run_id: str) -> Driver:

@@ -31,6 +31,10 @@ class ConflictSummary(NamedTuple):
     ts: datetime
     actor: str
 
+    @property
+    def is_merge(self) -> bool:
+        return self.kind == MERGE
+
 
 class ConflictDetail(NamedTuple):
     conflict: ConflictSummary

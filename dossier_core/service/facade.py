@@ -15,6 +15,7 @@ from dossier_core.service import (
     chain_editing,
     chain_reports,
     chain_running,
+    chain_viewing,
     checks,
     conflicts,
     context_files,
@@ -116,6 +117,9 @@ class DossierService:
     plan_status = _offered(planning.status)
     plan_prompt = _offered(planning.prompt)
     new_chain = _offered(chain_editing.new)
+    unused_chain_name = _offered(chain_editing.unused_name)
+    view_chain = _offered(chain_viewing.view)
+    edit_chain_once_valid = _offered(chain_editing.edit_once_valid)
     simulate_chain = _offered(chain_editing.simulate)
     edit_chain = _offered(chain_editing.edit)
     put_chain_back = _offered(chain_editing.put_back)
@@ -124,6 +128,7 @@ class DossierService:
     node_texts = _offered(chain_reports.node_texts)
     gate = _offered(chain_reports.gate)
     start_run = _offered(chain_running.start)
+    resume_run = _offered(chain_running.resume)
     stop_run = _offered(chain_running.stop)
     retry_run = _offered(chain_running.retry)
     review = _offered(chain_running.review)

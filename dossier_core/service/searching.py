@@ -13,7 +13,7 @@ from dossier_core.search import analysis, passages, query, ranking
 from dossier_core.search.index import Progress, Stopped, index_of
 from dossier_core.search.pages import STATE
 from dossier_core.service.context import Context
-from dossier_core.store import archive
+from dossier_core.store import artifact_file
 
 _MOST_HITS = 100
 _LONGEST_QUERY = 2000
@@ -80,7 +80,7 @@ def search(
 def _hit(ctx: Context, row: Row, found: ranking.Found, terms: tuple[str, ...]) -> Hit:
     page = found.page
     path = Path(f"{ctx.store.home}/{page.folder}/{page.file}")
-    artifact_id = None if page.file == STATE else archive.id_of(path.name)
+    artifact_id = None if page.file == STATE else artifact_file.id_of(path.name)
     line = found.line or (1 if artifact_id else ctx.store.folder(page.folder).read().line_with(found.snippet))
     citation = str(Citation(artifact_id, found.line)) if artifact_id else None
     marks = passages.highlights(found.snippet, terms)

@@ -11,7 +11,7 @@ from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.result import Result
 from dossier_core.model.text import count
 from dossier_core.service.context import Context
-from dossier_core.store.archive import Stored
+from dossier_core.store.artifact_file import Stored
 from dossier_core.store.folder import Folder
 
 _BYTES_PER_READ = 80_000  # fits one MCP reply even if every character needs escaping

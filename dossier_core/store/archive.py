@@ -1,67 +1,26 @@
-"""A dossier's `artifacts/` folder. Content is streamed both ways and never held whole."""
+"""A dossier's `artifacts/` folder. Content is streamed in and never held whole."""
 
 import filecmp
 import hashlib
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
-from functools import lru_cache, partial
+from datetime import datetime
+from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
 from dossier_core.model import limits
-from dossier_core.model.artifact import SUFFIXES, TYPES, Artifact, NewArtifact, format_of
+from dossier_core.model.artifact import SUFFIXES, TYPES, Artifact, NewArtifact
 from dossier_core.model.citations import Citation
-from dossier_core.model.dates import parse_stamp, stamp
-from dossier_core.model.errors import DossierError, invalid, not_utf8
+from dossier_core.model.dates import stamp
+from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.fields import choice
-from dossier_core.model.ids import derived_id, new_id
+from dossier_core.model.ids import new_id
 from dossier_core.model.text import count, is_token, one_line
 from dossier_core.store import files, frontmatter, inputs
-from dossier_core.store.yamltext import Verbatim, text_of
-
-_MANAGED = re.compile(r"(art_[0-9a-z]+)\.(?:md|json|txt)")
-_BLOCK = 1 << 20
-
-
-class Stored(NamedTuple):
-    artifact: Artifact
-    offset: int  # of line 1, past the frontmatter
-    line_count: int | None = None  # where the frontmatter records it
-    sha256: str = ""
-
-    def open(self) -> BinaryIO:
-        file = self.artifact.path.open("rb")
-        file.seek(self.offset)
-        return file
-
-    def text(self) -> str:
-        with self.open() as file:
-            return file.read().decode()
-
-    def total_lines(self) -> int:
-        if self.line_count is not None:
-            return self.line_count
-        with self.open() as file:
-            return _count_lines(iter(partial(file.read, _BLOCK), b""))
-
-    def read_lines(self, first: int, last: int | None, budget: int) -> tuple[list[str], bool]:
-        """Lines `first` to `last` within `budget` bytes, and whether the budget cut them short."""
-        found: list[str] = []
-        with self.open() as file:
-            _skip_lines(file, first - 1)
-            while last is None or first + len(found) <= last:
-                if not (row := file.readline(budget + 1)):
-                    break
-                if (budget := budget - len(row)) < 0:
-                    return found or [row.decode(errors="ignore")], True
-                try:
-                    found.append(row.decode().replace("\r\n", "\n"))
-                except UnicodeDecodeError:
-                    raise not_utf8(self.artifact.path, "binary_artifact_unsupported") from None
-        return found, False
+from dossier_core.store.artifact_file import BLOCK, MANAGED, Stored, count_lines, id_of, load
+from dossier_core.store.yamltext import Verbatim
 
 
 class Pending(NamedTuple):
@@ -70,70 +29,6 @@ class Pending(NamedTuple):
     id: str
     temp: Path
     target: Path
-
-
-def _count_lines(blocks: Iterable[bytes]) -> int:
-    total, last = 0, b"\n"
-    for block in blocks:
-        total, last = total + block.count(b"\n"), block[-1:] or last
-    return total + (last != b"\n")
-
-
-def _skip_lines(file: BinaryIO, number: int) -> None:
-    while number > 0 and (block := file.read(_BLOCK)):
-        if (ends := block.count(b"\n")) >= number:
-            file.seek(-len(block.split(b"\n", number)[-1]), 1)
-        number -= ends
-
-
-def id_of(name: str) -> str:
-    return found[1] if (found := _MANAGED.fullmatch(name)) else derived_id("art", name)
-
-
-def load(path: Path) -> Stored:
-    return _load(path, files.signature(path))
-
-
-@lru_cache(maxsize=2048)
-def _load(path: Path, _signature: files.Signature | None) -> Stored:
-    info = path.stat()
-    modified = datetime.fromtimestamp(info.st_mtime, UTC)
-    with path.open("rb") as file:
-        start = file.read(4096)
-        if b"\0" in start:
-            raise not_utf8(path, "binary_artifact_unsupported")
-        file.seek(0)
-        managed = _MANAGED.fullmatch(path.name) and frontmatter.has_header(start.decode(errors="ignore"))
-        header = _read_header(file) if managed else b""
-    if not header:
-        offset = 3 if start.startswith(b"\xef\xbb\xbf") else 0
-        loose = Artifact(id_of(path.name), "file_snapshot", path.name, format_of(path.name), modified, {}, 0, path)
-        return Stored(loose._replace(size_bytes=info.st_size - offset), offset)
-    values = frontmatter.parse(frontmatter.decoded(header, path), path).yaml.values
-    origin = values.get("provenance") or {}
-    size, lines = info.st_size - len(header), text_of(values.get("lines"))
-    artifact = Artifact(
-        id=id_of(path.name),
-        type=text_of(values.get("type")) or "source_snapshot",
-        title=text_of(values.get("title")) or path.name,
-        content_format=format_of(path.name),
-        captured_at=parse_stamp(text_of(values.get("captured_at"))) or modified,
-        provenance={k: text_of(v) for k, v in origin.items()}
-        if isinstance(origin, dict)
-        else {"origin": text_of(origin)},
-        size_bytes=size,
-        path=path,
-    )
-    intact = lines.isdecimal() and text_of(values.get("source_size_bytes")) == str(size)
-    return Stored(artifact, len(header), int(lines) if intact else None, text_of(values.get("sha256")))
-
-
-def _read_header(file: BinaryIO) -> bytes:
-    rows, rules = [], 0
-    while rules < 2 and file.tell() < 2 * limits.FRONTMATTER.size and (row := file.readline(limits.FRONTMATTER.size)):
-        rows.append(row)
-        rules += row.removeprefix(b"\xef\xbb\xbf").rstrip() == b"---"
-    return b"".join(rows)
 
 
 class Archive:
@@ -186,7 +81,7 @@ class Archive:
         artifact_id = new.id or new_id("art")
         digest = hashlib.sha256()
         # The frontmatter records the size and hash, so the content is spooled first.
-        with SpooledTemporaryFile(4 * _BLOCK, dir=str(self._folder), prefix=files.TEMP_PREFIX) as spool:
+        with SpooledTemporaryFile(4 * BLOCK, dir=str(self._folder), prefix=files.TEMP_PREFIX) as spool:
             for block in _blocks(new):
                 limits.ARTIFACT.check(spool.tell() + len(block))
                 spool.write(block)
@@ -202,11 +97,11 @@ class Archive:
                 "provenance": new.provenance,
                 "content_format": content_format,
                 "source_size_bytes": size,
-                "lines": _count_lines(iter(partial(spool.read, _BLOCK), b"")),
+                "lines": count_lines(iter(partial(spool.read, BLOCK), b"")),
                 "sha256": digest.hexdigest(),
             }
             spool.seek(0)
-            blocks = chain([frontmatter.compose(values)], iter(partial(spool.read, _BLOCK), b""))
+            blocks = chain([frontmatter.compose(values)], iter(partial(spool.read, BLOCK), b""))
             with files.staged(self._folder, blocks) as temp:
                 yield Pending(artifact_id, temp, self.path / (artifact_id + SUFFIXES[content_format]))
 
@@ -224,7 +119,7 @@ class Archive:
         for name in files.names_in(other.path):
             if (theirs := other.path / name).is_file():
                 ours = self.path / name
-                taken = not _MANAGED.fullmatch(name) and ours.exists() and not filecmp.cmp(ours, theirs, shallow=False)
+                taken = not MANAGED.fullmatch(name) and ours.exists() and not filecmp.cmp(ours, theirs, shallow=False)
                 names[name] = f"{other._folder.name}-{name}" if taken else name
         return names
 
@@ -239,7 +134,7 @@ class Archive:
             if not (self.path / new).exists():
                 with (
                     open(other.path / name, "rb") as file,
-                    files.staged(self._folder, iter(partial(file.read, _BLOCK), b"")) as temp,
+                    files.staged(self._folder, iter(partial(file.read, BLOCK), b"")) as temp,
                 ):
                     self.admit(Pending(id_of(new), temp, self.path / new))
                 copied.append(id_of(new))

@@ -108,6 +108,8 @@ class Store:
         near = process.extract(fold(ref[:200]), names, scorer=fuzz.partial_ratio, limit=3, score_cutoff=70)
         suggestions = [slug for _, _, slug in near]
         hint = f" Did you mean {' or '.join(suggestions)}?" if suggestions else ""
-        if ref.startswith("dos_") and snapshot.unreadable:
+        if not snapshot.rows and not snapshot.unreadable:
+            hint = f" The store at {self.home} is empty."
+        elif ref.startswith("dos_") and snapshot.unreadable:
             hint += f" It may be one that cannot be read: {snapshot.unreadable[0].message}"
         return DossierError("not_found", f'There is no dossier "{ref}".{hint}', details={"suggestions": suggestions})

@@ -11,7 +11,9 @@ from dossier_core.model.result import Result, envelope
 from dossier_core.service.context import Context
 from dossier_core.service.opening import open_store
 from dossier_core.store.root import Store
-from dossier_tui.cli.common import failures_reported, home_option, open_context, print_json
+from dossier_tui.cli.arguments import home_option
+from dossier_tui.cli.common import failures_reported, open_context
+from dossier_tui.cli.printing import print_json
 
 
 def _require_terminal() -> None:

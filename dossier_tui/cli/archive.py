@@ -10,7 +10,9 @@ from dossier_core.model.result import Result
 from dossier_core.service import promoting, searching, sources
 from dossier_core.service.commit import Saved
 from dossier_core.service.context import Context
-from dossier_tui.cli.common import FILE, dossier_argument, dossier_option, optional_dossier, reporting, table
+from dossier_tui.cli.arguments import FILE, dossier_argument, dossier_option, optional_dossier
+from dossier_tui.cli.common import reporting
+from dossier_tui.cli.printing import table
 
 
 def _hits(hits: list[searching.Hit]) -> str:

@@ -7,12 +7,14 @@ import click
 from dossier_core.chains.storage import TEMPLATES
 from dossier_core.model.result import Result
 from dossier_core.service import chain_editing, chain_reports, chain_running
+from dossier_core.service.chain_driver import Progress
 from dossier_core.service.chain_editing import Chain
 from dossier_core.service.chain_reports import Overview, Report
-from dossier_core.service.chain_running import Progress
 from dossier_core.service.context import Context
 from dossier_core.store.inputs import read_text
-from dossier_tui.cli.common import FILE, dossier_argument, reporting, say, table
+from dossier_tui.cli.arguments import FILE, dossier_argument
+from dossier_tui.cli.common import reporting
+from dossier_tui.cli.printing import say, table
 
 name_argument = click.argument("name", default="")
 run_argument = click.argument("run_id", metavar="RUN")

@@ -1,82 +1,32 @@
-"""What commands share: opening the store, and printing a result or a failure."""
+"""Running a command: opening the store, calling a use case, and reporting its result or its failure."""
 
-import json
 import os
-import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import wraps
-from pathlib import Path
 from typing import Any
 
 import click
 
 from dossier_core.claude.identity import Identity
-from dossier_core.model import leads
 from dossier_core.model.errors import DossierError, explained
-from dossier_core.model.result import Json, Result, envelope, to_json
-from dossier_core.model.text import fold, one_line, printable
+from dossier_core.model.result import Result, envelope, to_json
 from dossier_core.service.context import Context
 from dossier_core.service.opening import open_store
-from dossier_core.store.root import Store
 from dossier_core.store.sessions import checked_id
-
-FILE = click.Path(path_type=Path, allow_dash=True, readable=False)
-
-
-def _remember_home(ctx: click.Context, _param: click.Parameter, value: Path | None) -> None:
-    if value:
-        ctx.meta["home"] = value
-
-
-home_option = click.option(
-    "--home",
-    type=click.Path(path_type=Path, file_okay=False),
-    expose_value=False,
-    is_eager=True,
-    callback=_remember_home,
-    help="The store. Default: $DOSSIER_HOME, else ~/.dossier.",
+from dossier_tui.cli.arguments import (
+    chosen_store,
+    complete_lead,
+    complete_slug,
+    dossier_option,
+    home_option,
+    lead_option,
 )
+from dossier_tui.cli.printing import print_json, say, table
 
-
-def complete_slug(ctx: click.Context, _param: click.Parameter, typed: str) -> list[str]:
-    return sorted(row.slug for row in Store(ctx.meta.get("home")).catalog.snapshot().rows if row.slug.startswith(typed))
-
-
-def complete_lead(ctx: click.Context, _param: click.Parameter, typed: str) -> list[str]:
-    names = leads.names(Store(ctx.meta.get("home")).catalog.snapshot().rows)
-    return [name for name in names if fold(name).startswith(fold(typed))]
-
-
-dossier_argument = click.argument("dossier", shell_complete=complete_slug)
-optional_dossier = click.argument("dossier", default="", shell_complete=complete_slug)
-lead_argument = click.argument("lead", shell_complete=complete_lead)
-
-
-def lead_option(help: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    return click.option("--lead", default="", shell_complete=complete_lead, help=help)
-
-
-def dossier_option(help: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    return click.option("-d", "--dossier", default="", metavar="SLUG", shell_complete=complete_slug, help=help)
-
-
-def say(text: str, *, err: bool = False) -> None:
-    if text:
-        click.echo(printable(text).rstrip("\n"), err=err)
-
-
-def print_json(value: Json) -> None:
-    text = json.dumps(value, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None)
-    if not text.isascii():
-        text = re.sub("[\x80-\x9f\ud800-\udfff]", lambda match: f"\\u{ord(match[0]):04x}", text)
-    sys.stdout.buffer.write(f"{text}\n".encode())
-    sys.stdout.flush()
-
-
-def chosen_store() -> Store:
-    return Store(click.get_current_context().meta.get("home"))
+# Released under this module's name, and so still importable from it.
+__all__ = ["complete_lead", "complete_slug", "dossier_option", "lead_option", "table"]
 
 
 def open_context(actor: str = "cli") -> Context:
@@ -127,15 +77,3 @@ def reporting(
         return command
 
     return decorate
-
-
-def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    """Aligned columns. On a terminal, lines are cut at its edge."""
-    from rich.cells import cell_len, set_cell_size
-
-    cells = [[one_line(printable(str(cell))) for cell in row] for row in (header, *rows)]
-    widths = [max(cell_len(row[n]) for row in cells) for n in range(len(header))]
-    lines = ["  ".join(map(set_cell_size, row, widths)).rstrip() for row in cells]
-    if sys.stdout.isatty() and (room := os.get_terminal_size().columns):
-        lines = [line if cell_len(line) <= room else set_cell_size(line, room - 1) + "…" for line in lines]
-    return "\n".join(lines)

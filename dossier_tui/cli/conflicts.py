@@ -14,7 +14,9 @@ from dossier_core.service.commit import Saved
 from dossier_core.service.conflicts import KEEP, ConflictDetail, ConflictSummary, Resolution
 from dossier_core.service.context import Context
 from dossier_core.store.inputs import read_text
-from dossier_tui.cli.common import FILE, complete_slug, dossier_argument, optional_dossier, reporting, table
+from dossier_tui.cli.arguments import FILE, complete_slug, dossier_argument, optional_dossier
+from dossier_tui.cli.common import reporting
+from dossier_tui.cli.printing import table
 
 
 def disputes_text(disputes: Sequence[Dispute]) -> str:
@@ -30,7 +32,7 @@ def _conflicts(found: list[ConflictSummary] | ConflictDetail) -> str:
     if isinstance(found, ConflictDetail):
         command = f"dossier resolve {found.conflict.slug} {found.conflict.id} --keep current|proposed|both"
         return f"{disputes_text(found.disputes)}\nSettle it with: {command}"
-    rows = [(c.slug, c.id, "merge" if "merge" in c.kind else "edit", f"{c.ts.astimezone():%F %R}") for c in found]
+    rows = [(c.slug, c.id, "merge" if c.is_merge else "edit", f"{c.ts.astimezone():%F %R}") for c in found]
     return table(("DOSSIER", "CONFLICT", "KIND", "OPENED"), rows) if rows else "No open conflicts."
 
 

@@ -9,7 +9,8 @@ from dossier_core.service import creating, promoting
 from dossier_core.service.commit import Saved
 from dossier_core.service.context import Context
 from dossier_core.store.inputs import read_text
-from dossier_tui.cli.common import FILE, lead_option, reporting
+from dossier_tui.cli.arguments import FILE, lead_option
+from dossier_tui.cli.common import reporting
 
 
 @click.command()

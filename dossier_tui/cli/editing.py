@@ -10,7 +10,8 @@ from dossier_core.service import saving
 from dossier_core.service.commit import Saved
 from dossier_core.service.context import Context
 from dossier_core.store.inputs import read_text
-from dossier_tui.cli.common import FILE, complete_lead, dossier_argument, reporting
+from dossier_tui.cli.arguments import FILE, complete_lead, dossier_argument
+from dossier_tui.cli.common import reporting
 
 
 def saved_line(saved: Saved) -> str:

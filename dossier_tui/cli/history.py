@@ -6,8 +6,10 @@ from dossier_core.model.result import Result
 from dossier_core.service import history as use_cases
 from dossier_core.service.commit import Saved
 from dossier_core.service.context import Context
-from dossier_tui.cli.common import dossier_argument, reporting, table
+from dossier_tui.cli.arguments import dossier_argument
+from dossier_tui.cli.common import reporting
 from dossier_tui.cli.editing import saved_line
+from dossier_tui.cli.printing import table
 
 
 def _timeline(events: list[use_cases.Event]) -> str:

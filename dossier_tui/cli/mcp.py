@@ -7,7 +7,8 @@ import click
 from dossier_core.mcp import address
 from dossier_core.model.result import Result
 from dossier_core.service.context import Context
-from dossier_tui.cli.common import failures_reported, home_option, open_context, reporting
+from dossier_tui.cli.arguments import home_option
+from dossier_tui.cli.common import failures_reported, open_context, reporting
 
 
 @click.group()

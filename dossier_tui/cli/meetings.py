@@ -6,7 +6,8 @@ from dossier_core.model.result import Result
 from dossier_core.model.text import count
 from dossier_core.service import briefing, delegating, meeting
 from dossier_core.service.context import Context
-from dossier_tui.cli.common import dossier_argument, lead_argument, lead_option, reporting
+from dossier_tui.cli.arguments import dossier_argument, lead_argument, lead_option
+from dossier_tui.cli.common import reporting
 
 
 @click.command()

@@ -14,7 +14,9 @@ from dossier_core.service import planning
 from dossier_core.service.context import Context
 from dossier_core.service.planning import Prompt, Status
 from dossier_tui import clipboard
-from dossier_tui.cli.common import dossier_argument, dossier_option, print_json, reporting, say, table
+from dossier_tui.cli.arguments import dossier_argument, dossier_option
+from dossier_tui.cli.common import reporting
+from dossier_tui.cli.printing import print_json, say, table
 
 _MARKS = {"done": "[x]", "current": "[>]", "todo": "[ ]", "unknown": "[?]"}
 _PROMPTS = {

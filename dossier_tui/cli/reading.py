@@ -8,12 +8,15 @@ from dossier_core.model.fields import PRIORITY_NAMES, STATUSES
 from dossier_core.model.result import Result
 from dossier_core.service import listing
 from dossier_core.service.context import Context
-from dossier_tui.cli.common import lead_option, optional_dossier, reporting, table
+from dossier_tui.cli.arguments import chosen_store, lead_option, optional_dossier
+from dossier_tui.cli.common import reporting
+from dossier_tui.cli.printing import table
 
 
 def _rows(rows: list[listing.Listed]) -> str:
     if not rows:
-        return "No dossiers here. `dossier promote NAME` creates one; `--status all` includes finished ones."
+        advice = "`dossier promote NAME` creates one; `--status all` includes finished ones."
+        return f"No dossiers to list in {chosen_store().home}. {advice}"
     cells = (
         (
             row.slug + (" (conflict)" if row.conflicts else ""),

@@ -5,7 +5,7 @@ from importlib import import_module
 import click
 
 from dossier_core import __version__
-from dossier_tui.cli.common import home_option
+from dossier_tui.cli.arguments import home_option
 
 # Help headings, and under each the modules with their commands.
 SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {

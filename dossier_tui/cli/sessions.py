@@ -8,7 +8,8 @@ from dossier_core.claude.identity import Identity
 from dossier_core.model.result import Result
 from dossier_core.service import sessions
 from dossier_core.service.context import Context
-from dossier_tui.cli.common import dossier_argument, reporting
+from dossier_tui.cli.arguments import dossier_argument
+from dossier_tui.cli.common import reporting
 
 session_option = click.option("--session", default="", help="Default: the one in the environment, else sess_default.")
 

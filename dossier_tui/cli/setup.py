@@ -11,8 +11,10 @@ from dossier_core.claude.hooks import EVENTS
 from dossier_core.model.result import Result
 from dossier_core.service import context_files
 from dossier_core.service.context import Context
-from dossier_tui.cli.common import FILE, home_option, reporting, say
+from dossier_tui.cli.arguments import FILE, home_option
+from dossier_tui.cli.common import reporting
 from dossier_tui.cli.main import run_hook
+from dossier_tui.cli.printing import say
 
 yes_option = click.option("-y", "--yes", is_flag=True, help="Do not ask.")
 

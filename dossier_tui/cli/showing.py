@@ -5,7 +5,8 @@ import click
 from dossier_core.model.result import Result
 from dossier_core.service import reading
 from dossier_core.service.context import Context
-from dossier_tui.cli.common import dossier_argument, reporting
+from dossier_tui.cli.arguments import dossier_argument
+from dossier_tui.cli.common import reporting
 
 
 def _state(state: reading.Recall) -> str:

@@ -1,4 +1,4 @@
-"""The Markdown of the panes beside the canvas."""
+"""The text around the canvas: its title, its notices and the Markdown of its panes."""
 
 import re
 from collections.abc import Sequence
@@ -9,9 +9,28 @@ from dossier_core.claude.copilot import Turn
 from dossier_core.model.text import escaped
 from dossier_core.service.chain_editing import Chain
 from dossier_core.service.chain_reports import Report, RunLine
+from dossier_core.service.chain_viewing import ChainView
 
 _NO_RUN = "This chain has not run yet. Press ctrl+r to run it, or ask Claude Code to."
+_STANDING = {"step": "waiting for an agent", "review": "waiting for you"}
 _FACT_MARKS = {"approved": "✓", "rejected": "✗", "candidate": "?"}
+
+
+def standing(report: Report | None, *, working: bool) -> str:
+    if not report:
+        return "not run yet"
+    state = "working" if working else _STANDING.get(report.run.state, report.run.state)
+    return f"{state} · ${report.cost_usd:.2f}" if report.cost_usd else state
+
+
+def notices(view: ChainView, *, unsaved: bool) -> tuple[list[str], list[str]]:
+    """What is wrong with the graph in view, and what else to know about it."""
+    if view.past_graph and view.report:
+        return [], [f"The run of {view.report.run.started.astimezone():%m/%d %H:%M}, on its own graph. Esc returns."]
+    faults = [*map(str, view.chain.problems), *["Not saved until it is valid; u undoes, F repairs."] * unsaved]
+    unfinished = view.edited and not unsaved and view.report and view.report.run.state != "done"
+    edited = "The run goes on without your later edits: [ shows its graph, N starts anew."
+    return faults, [*view.warnings, *([edited] if unfinished else [])]
 
 
 def verbatim(text: str) -> str:
@@ -35,7 +54,7 @@ def node_pane(node: Node, report: Report | None, prompt: str, output: str) -> st
         for item in ([value] if isinstance(value, str) else value)
     ]
     if report and report.states.get(node.id) == "failed":
-        rows += ["", "## Failed", verbatim(report.reason), "", "Press ctrl+r to retry."]
+        rows += ["", "## Failed", verbatim(report.reason), "", "Press ctrl+r to retry, or N for a new run."]
     if report and report.states.get(node.id) == "review":
         rows += ["", "Waiting for you. Press enter to review."]
     for made in (made for made in (report.outputs if report else ()) if made.node == node.id and made.verdict):
@@ -64,10 +83,11 @@ def ledger_pane(report: Report | None) -> str:
 
 def runs_pane(runs: Sequence[RunLine], shown: str) -> str:
     rows = [
-        f"- {'▶ ' * (run.run_id == shown)}{run.started.astimezone():%m/%d %H:%M} {run.state} {escaped(run.node)}"
+        f"- {'▶ ' * (run.run_id == shown)}{run.started.astimezone():%m/%d %H:%M} {_STANDING.get(run.state, run.state)}"
+        + (f" at {escaped(run.node)}" if run.node else "")
         for run in reversed(runs)
     ]
-    return "\n".join([*rows, "", "Press `[` and `]` to look at another."]) if rows else _NO_RUN
+    return "\n".join([*rows, "", "Click one, or press `[` and `]`."]) if rows else _NO_RUN
 
 
 def copilot_pane(turns: Sequence[Turn], card: Chain | str | None, *, checked: bool, thinking: bool) -> str:

@@ -48,7 +48,6 @@ class ConflictScreen(Page):
         self.settlement = Settlement([], {}, [])
         self.index = 0
         self._side: Side = "current"
-        self._sources: list[str] = []
         self._applying = False
 
     def content(self) -> ComposeResult:
@@ -62,15 +61,11 @@ class ConflictScreen(Page):
             yield Static(id="fields")
             yield MarkdownView()
 
-    def on_unmount(self) -> None:
-        self.app.merging_into = ""
-
     def concerns(self, change: Change) -> bool:
         return change.folder == self.folder and not self._applying
 
     async def load(self) -> None:
         detail, settlement = (await self.service.compare(self.folder, self.conflict_id)).data
-        self._sources = list(detail.sources)
         if not self.detail or detail.revision != self.detail.revision:
             if earlier := self.app.settlements.get(self.conflict_id):
                 settlement.carry_over(earlier)
@@ -93,7 +88,7 @@ class ConflictScreen(Page):
             return
         settlement, palette = self.settlement, self.palette
         total, left = len(settlement.disputes), len(settlement.undecided)
-        merging = "merge" in detail.conflict.kind
+        merging = detail.conflict.is_merge
         progress = plain(f"{left} to decide", palette.warn) if left else plain("ready: enter applies", palette.good)
         self.set_title(detail.conflict.name, "Merge" if merging else "Conflict", right=progress)
         self.set_class(not total, "-clean")
@@ -108,14 +103,14 @@ class ConflictScreen(Page):
         fields = self.query_one("#fields", Static)
         fields.display = bool(changes)
         fields.update(wording.dotted(changes, palette))
-        self.result.show(settlement.body, self._sources)
+        self.result.show(settlement.body, detail.sources)
         # A merge opens on both sides' decisions, which is where the two topics may contradict each other.
         decisions = sections.span(settlement.body, "Decisions") if merging else range(0)
         self.result.reveal(settlement.span(self.index) or decisions, mark=True)
 
     def _show_dispute(self, detail: ConflictDetail) -> Text:
         dispute, choice = self.settlement.disputes[self.index], self.settlement.choices.get(self.index)
-        sides = (wording.numbered(text.strip("\n"), self._sources) for text in (dispute.current, dispute.proposed))
+        sides = (wording.numbered(text.strip("\n"), detail.sources) for text in (dispute.current, dispute.proposed))
         texts = wording.word_difference(next(sides), next(sides), self.palette)
         for side, text, title in zip(_PANES, texts, detail.labels, strict=True):
             pane = self.query_one(f"#{side}")
@@ -201,7 +196,7 @@ class ConflictScreen(Page):
                 self.reload()
                 raise
             self.app.settlements.pop(self.conflict_id, None)
-            merged = self.detail and "merge" in self.detail.conflict.kind and resolution.keep != "discard"
+            merged = self.detail and self.detail.conflict.is_merge and resolution.keep != "discard"
             self.app.settled(result, f"Merged into {result.data.slug}" if merged else "Settled the conflict")
             self.action_back()
 

@@ -196,7 +196,11 @@ class DashboardScreen(TopicPage):
     def created(self, folder: str) -> None:
         self.typed.clear()
         self._take_board()
-        self.table.move_to(next((n for n, line in enumerate(self.table.rows) if line.folder == folder), 0))
+        self.point_at(folder)
+
+    def point_at(self, folder: str) -> None:
+        lines = enumerate(self.table.rows)
+        self.table.move_to(next((n for n, line in lines if line.folder == folder), self.table.cursor))
 
     @on(Table.Chosen)
     async def action_choose(self) -> None:

@@ -6,20 +6,18 @@ from textual.app import ComposeResult
 from dossier_core.model.errors import DossierError
 from dossier_core.model.text import escaped
 from dossier_tui.keys import key
-from dossier_tui.screens.page import Page
+from dossier_tui.screens.detail import DetailPage
 from dossier_tui.widgets.markdown import MarkdownView
 from dossier_tui.wording import plain
 
 
-class DelegationScreen(Page):
+class DelegationScreen(DetailPage):
     AUTO_FOCUS = "MarkdownView"
     BINDINGS = [key("y", "copy", "copy", "Copy as Markdown", show=True)]
     view = getters.query_one(MarkdownView)
 
     def __init__(self, folder: str, name: str) -> None:
-        super().__init__()
-        self.folder = folder
-        self._topic_name = name
+        super().__init__(folder, name)
         self._note = ""
 
     def content(self) -> ComposeResult:
@@ -27,12 +25,12 @@ class DelegationScreen(Page):
 
     async def load(self) -> None:
         found, warnings, _ = await self.service.delegate(self.folder)
-        self.set_title(self._topic_name, "Delegation", right=plain(" ".join(warnings)[:50], self.palette.warn))
+        self.set_title("Delegation", right=plain(" ".join(warnings)[:50], self.palette.warn))
         self._note = found.note
         self.view.show(found.note)
 
     def load_failed(self, error: DossierError) -> None:
-        self.set_title(self._topic_name, "Delegation")
+        self.set_title("Delegation")
         self._note = ""
         self.view.show(escaped(error.message))
 

@@ -79,19 +79,17 @@ def link_dialog(app: "DossierApp", folder: str = "") -> LineDialog:
 
 def merge_dialog(app: "DossierApp", topic: Topic) -> PickDialog[str]:
     async def merge(pair: tuple[str, str]) -> ConflictScreen | None:
-        app.merging_into = pair[1]
         try:
             result = await app.service.merge(*pair)
         except DossierError as error:
             if error.code != "conflict_detected":
-                app.merging_into = ""
                 raise
             return ConflictScreen(pair[1], str(error.details["conflict_id"]))
         app.settled(result, f"Merged into {result.data.slug}")
         return None
 
     async def pick_survivor(other: str) -> PickDialog[tuple[str, str]]:
-        name = next((row.fields.name for row in app.board.rows if row.folder == other), other)
+        name = app.board.name_of(other) or other
         options = [Option((topic.folder, other), plain(name)), Option((other, topic.folder), plain(topic.fields.name))]
         return PickDialog("Which one survives? The other is archived", options, merge)
 

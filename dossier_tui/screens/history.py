@@ -5,10 +5,10 @@ from textual import getters, on
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical
 
-from dossier_core.model.listing import Change
 from dossier_core.service.history import Event
-from dossier_tui.keys import key
-from dossier_tui.screens.page import Page, stylesheet
+from dossier_tui.keys import UNDO_KEY, key
+from dossier_tui.screens.detail import DetailPage
+from dossier_tui.screens.page import stylesheet
 from dossier_tui.widgets.lines import DiffView
 from dossier_tui.widgets.table import Column, Table
 from dossier_tui.wording import plain
@@ -17,21 +17,19 @@ _COLUMNS = (Column("When", 16), Column("Who", 9), Column("What", 20, 1))
 _MOST_EVENTS = 300
 
 
-class HistoryScreen(Page):
+class HistoryScreen(DetailPage):
     DEFAULT_CSS = stylesheet("history")
     AUTO_FOCUS = "Table"
     BINDINGS = [
         key("space", "pin", "compare from", "Compare the others with this revision", show=True),
         key("R", "restore", "restore", "Save this revision as a new one", show=True),
-        key("u", "undo", "undo", "Undo your last edit", show=True),
+        UNDO_KEY,
         key("tab", "focus_next", "scroll the diff", "Move between the timeline and the diff", show=True),
     ]
     view = getters.query_one(DiffView)
 
     def __init__(self, folder: str, name: str) -> None:
-        super().__init__()
-        self.folder = folder
-        self._topic_name = name
+        super().__init__(folder, name)
         self._pinned: Event | None = None
         self.table = Table[Event](_COLUMNS, self._cells, lambda event: (event.ts, event.revision))
 
@@ -40,9 +38,6 @@ class HistoryScreen(Page):
             yield self.table
             with Vertical(classes="pane"):
                 yield DiffView()
-
-    def concerns(self, change: Change) -> bool:
-        return change.folder == self.folder
 
     def _cells(self, event: Event) -> list[Text]:
         pin = Text.assemble(("◆ ", self.palette.warn)) if event == self._pinned else Text()
@@ -54,9 +49,7 @@ class HistoryScreen(Page):
 
     async def load(self) -> None:
         events, warnings, _ = await self.service.timeline(self.folder, _MOST_EVENTS)
-        self.set_title(
-            self._topic_name, "History", right=plain(f"latest {_MOST_EVENTS}" if warnings else "", self.palette.muted)
-        )
+        self.set_title("History", right=plain(f"latest {_MOST_EVENTS}" if warnings else "", self.palette.muted))
         self.table.show(events)
 
     @on(Table.Highlighted)
@@ -70,9 +63,6 @@ class HistoryScreen(Page):
         self.view.show(text.split("\n", 2)[-1] or "The fields and the text are the same.", keep_place=False)
         title = f"From ◆ {self._pinned.ts.astimezone():%F %R} to this" if self._pinned else "This change"
         self.query_one(".pane").border_title = title
-
-    def action_focus_next(self) -> None:
-        self.focus_next()
 
     def action_pin(self) -> None:
         event = self.table.current
@@ -88,6 +78,3 @@ class HistoryScreen(Page):
             self.app.spawn(restore(event.revision))
         else:
             self.app.tell("No version was kept for this event.")
-
-    def action_undo(self) -> None:
-        self.app.undo()

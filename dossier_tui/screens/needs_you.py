@@ -45,7 +45,7 @@ class NeedsYouScreen(Page):
         conflicts, warnings, _ = await self.service.list_conflicts()
         items = []
         for found in conflicts:
-            what = f"{CONFLICT_MARK} settle {'a merge' if 'merge' in found.kind else 'two edits that clash'}"
+            what = f"{CONFLICT_MARK} settle {'a merge' if found.is_merge else 'two edits that clash'}"
             items.append(Waiting(found.id, found.name, what, found.ts, partial(ConflictScreen, found.slug, found.id)))
         for row in self.app.board.rows:
             for run in self.app.board.gates.get(row.folder, ()):

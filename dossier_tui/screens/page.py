@@ -69,6 +69,9 @@ class Page(Screen[None]):
     def created(self, folder: str) -> None:
         """Told when the person has created a topic from this page."""
 
+    def point_at(self, folder: str) -> None:
+        """Told which topic the person's work has moved to, such as the survivor of a merge."""
+
     def load_failed(self, error: DossierError) -> None:
         self.app.complain(error)
 

@@ -5,35 +5,30 @@ from textual.app import ComposeResult
 from textual.widgets import Static
 
 from dossier_core.model.errors import DossierError
-from dossier_core.model.listing import Change
 from dossier_core.plans.state import Step
 from dossier_core.service.planning import Status
 from dossier_tui.keys import key
-from dossier_tui.screens.page import Page, stylesheet
+from dossier_tui.screens.detail import DetailPage
+from dossier_tui.screens.page import stylesheet
 from dossier_tui.widgets.table import Column, Table
 from dossier_tui.wording import plain, prose
 
 _BAR = 30
 
 
-class PlanScreen(Page):
+class PlanScreen(DetailPage):
     DEFAULT_CSS = stylesheet("plan")
     AUTO_FOCUS = "Table"
     BINDINGS = [key("y", "copy", "copy prompt", "Copy the prompt for what comes next", show=True)]
 
     def __init__(self, folder: str, name: str) -> None:
-        super().__init__()
-        self.folder = folder
-        self._topic_name = name
+        super().__init__(folder, name)
         self._status = Status("", "")
         self.table = Table[Step]([Column("", 20, 1)], self._cells, lambda step: step.title)
 
     def content(self) -> ComposeResult:
         yield Static(id="about")
         yield self.table
-
-    def concerns(self, change: Change) -> bool:
-        return change.folder == self.folder
 
     def _cells(self, step: Step) -> list[Text]:
         palette = self.palette
@@ -45,7 +40,7 @@ class PlanScreen(Page):
     async def load(self) -> None:
         earlier, palette = self._status, self.palette
         self._status = found = (await self.service.plan_status(self.folder)).data
-        self.set_title(self._topic_name, "Plan", right=plain(found.feature, palette.muted))
+        self.set_title("Plan", right=plain(found.feature, palette.muted))
         full = _BAR * found.done // max(found.total, 1)
         rows = [Text.assemble(("━" * full, palette.good), ("─" * (_BAR - full), palette.line), f"  {found.progress}")]
         rows += [plain(f"STATE.md, {error}", palette.bad) for error in found.errors]
@@ -56,7 +51,7 @@ class PlanScreen(Page):
         self.table.show(found.steps, advice, current if found.current != earlier.current else None)
 
     def load_failed(self, error: DossierError) -> None:
-        self.set_title(self._topic_name, "Plan")
+        self.set_title("Plan")
         self.query_one("#about", Static).update(prose(error.message))
         self.table.show([])
 

@@ -7,11 +7,11 @@ from textual.containers import Vertical
 
 from dossier_core.chains.outputs import Fact
 from dossier_core.model.errors import DossierError
-from dossier_core.model.listing import Change
 from dossier_core.service.chain_reports import Gate
 from dossier_tui.keys import key
+from dossier_tui.screens.detail import DetailPage
 from dossier_tui.screens.dialogs import LineDialog
-from dossier_tui.screens.page import Page, stylesheet
+from dossier_tui.screens.page import stylesheet
 from dossier_tui.widgets.lines import DiffView, LinesView
 from dossier_tui.widgets.table import Column, Table
 from dossier_tui.wording import plain
@@ -19,7 +19,7 @@ from dossier_tui.wording import plain
 _COLUMNS = (Column("", 9), Column("Fact", 24, 3), Column("Source", 12, 1), Column("Sure", 6))
 
 
-class ReviewScreen(Page):
+class ReviewScreen(DetailPage):
     DEFAULT_CSS = stylesheet("review")
     BINDINGS = [
         key("space", "mark", "fact", "Approve or reject the fact under the cursor", show=True),
@@ -32,9 +32,7 @@ class ReviewScreen(Page):
     text = getters.query_one("#text", LinesView)
 
     def __init__(self, folder: str, name: str, run_id: str) -> None:
-        super().__init__()
-        self.folder = folder
-        self._topic_name = name
+        super().__init__(folder, name)
         self._run_id = run_id
         self._gate: Gate | None = None
         self._marked: dict[str, bool] = {}
@@ -46,9 +44,6 @@ class ReviewScreen(Page):
         with Vertical(classes="pane"):
             yield DiffView(id="diff")
             yield LinesView(id="text")
-
-    def concerns(self, change: Change) -> bool:
-        return change.folder == self.folder
 
     def _kept(self, fact: Fact) -> bool:
         return self._marked.get(fact.id, fact.approval != "rejected")
@@ -67,7 +62,7 @@ class ReviewScreen(Page):
         if self._answering:
             return
         first, self._gate = not self._gate, (gate := await self.service.gate(self.folder, self._run_id))
-        self.set_title(self._topic_name, gate.report.run.chain, "Review")
+        self.set_title(gate.report.run.chain, "Review")
         facts = [fact for fact in gate.report.facts if fact.source_type != "user"]
         self.table.display, self.table.styles.height = bool(facts), len(facts) + 1
         self.table.show(facts)
@@ -80,9 +75,6 @@ class ReviewScreen(Page):
     def load_failed(self, error: DossierError) -> None:
         self.app.complain(error)
         self.action_back()
-
-    def action_focus_next(self) -> None:
-        self.focus_next()
 
     @on(Table.Chosen)
     def action_mark(self) -> None:

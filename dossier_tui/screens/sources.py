@@ -8,8 +8,8 @@ from dossier_core.model.artifact import Artifact
 from dossier_core.model.citations import Citation
 from dossier_core.model.text import count
 from dossier_tui.keys import key
+from dossier_tui.screens.detail import DetailPage
 from dossier_tui.screens.filing import link_dialog
-from dossier_tui.screens.page import Page
 from dossier_tui.screens.source import SourceScreen
 from dossier_tui.widgets.table import Column, Table
 from dossier_tui.wording import plain
@@ -17,7 +17,7 @@ from dossier_tui.wording import plain
 _COLUMNS = (Column("", 5), Column("Title", 16, 1), Column("Type", 17), Column("Origin", 12, 1), Column("Date", 10))
 
 
-class SourcesScreen(Page):
+class SourcesScreen(DetailPage):
     AUTO_FOCUS = "Table"
     BINDINGS = [
         key("enter", "choose", "open", "Read the source", show=True),
@@ -25,9 +25,7 @@ class SourcesScreen(Page):
     ]
 
     def __init__(self, folder: str, name: str) -> None:
-        super().__init__()
-        self.folder = folder
-        self._topic_name = name
+        super().__init__(folder, name)
         self.table = Table[tuple[int, Artifact]](_COLUMNS, self._cells, lambda row: row[1].id)
 
     def content(self) -> ComposeResult:
@@ -44,7 +42,7 @@ class SourcesScreen(Page):
 
     async def load(self) -> None:
         sources, problems, _ = await self.service.list_sources(self.folder)
-        self.set_title(self._topic_name, "Sources", right=plain(count(len(sources), "source"), self.palette.muted))
+        self.set_title("Sources", right=plain(count(len(sources), "source"), self.palette.muted))
         self.table.show(list(enumerate(sources, 1)), "\nNo sources yet. Press a to archive a file.")
         for problem in problems:
             self.app.tell(problem, "warning")

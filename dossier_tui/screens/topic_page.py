@@ -6,7 +6,7 @@ import shlex
 from contextlib import nullcontext
 
 from dossier_core.model.errors import invalid
-from dossier_tui.keys import key
+from dossier_tui.keys import UNDO_KEY, key
 from dossier_tui.screens.conflict import ConflictScreen
 from dossier_tui.screens.delegation import DelegationScreen
 from dossier_tui.screens.edits import NoteDialog, Topic, edit_dialog
@@ -27,7 +27,7 @@ class TopicPage(Page):
         key("r", "edit('name')", "rename", "Rename the topic"),
         key("o", "edit('open_questions')", "questions", "Edit the open questions"),
         key("e", "editor", "edit", "Edit the distilled state in $VISUAL or $EDITOR", show=True),
-        key("u", "undo", "undo", "Undo your last edit", show=True),
+        UNDO_KEY,
         key("y", "copy", "copy", "Copy as Markdown"),
         key("x", "conflict", "conflict", "Settle this topic's conflict, or answer its review"),
         key("d", "note", "note", "Add a dated note or decision"),

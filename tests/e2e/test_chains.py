@@ -123,6 +123,13 @@ def test_a_failing_client_is_a_clear_message_and_the_run_can_go_on(ctx, cli, wor
     assert cli.data("chain", "next", "pricing", run_id)["node"] == "investigate"
 
 
+def test_a_failed_call_counts_toward_the_cost(ctx, cli, work):
+    run_id = begin(ctx, work).run_id
+    stand_in(ctx, 'print(\'{"is_error": true, "result": "Too many turns", "total_cost_usd": 0.25}\')')
+    cli("chain", "next", "pricing", run_id, "--auto", code=1)
+    assert chain_reports.report(ctx, "pricing").data.cost_usd == 0.25
+
+
 async def test_cancelling_ends_the_child(ctx, home, work):
     begin(ctx, work)
     stand_in(ctx, "import os, time; open('tmp', 'w').write(str(os.getpid())); os.rename('tmp', 'pid'); time.sleep(60)")

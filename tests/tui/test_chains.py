@@ -1,3 +1,4 @@
+from dossier_core.chains.storage import Chains
 from dossier_core.service import chain_editing, chain_reports, chain_running
 from dossier_core.service.briefing import brief
 from dossier_core.store import config
@@ -70,3 +71,56 @@ async def test_a_review_of_files_shows_their_diff_and_approving_writes_them(ctx,
         await ui.sees("-old page", "+<h1>New</h1>")
         await ui.press("ctrl+s")
     assert tree(work) == WRITTEN
+
+
+async def test_an_earlier_run_is_drawn_on_its_own_graph_which_cannot_be_edited(ctx, home, tmp_path):
+    create(ctx)
+    begin(ctx, tmp_path / "work")
+    drive(ctx, until="design")
+    chain_running.stop(ctx, "pricing")
+    chain_editing.edit(ctx, "pricing", "site", [chain_editing.Operation("remove", "design")])
+    chain_running.start(ctx, "pricing")
+    async with running(home, (120, 40)) as ui:
+        await ui.press("enter", "C")
+        assert "Design" not in ui.text
+        await ui.press("left_square_bracket")
+        await ui.sees("on its own graph")
+        assert "✗ failed" in ui.line("Design") and "✓" in ui.line("│ Plan")
+        today = graph(ctx)
+        await ui.press("X")
+        await ui.sees("as an earlier run had it")
+        assert graph(ctx) == today
+        await ui.press("escape")
+        assert "Design" not in ui.text and "next" in ui.line("┃ Investigate")
+        await ui.press("shift+tab", "shift+tab")
+        await ui.click("failed at design")
+        await ui.sees("on its own graph")
+
+
+async def test_a_run_that_the_edits_do_not_reach_says_so_and_can_be_left_for_a_new_one(ctx, home, tmp_path):
+    create(ctx)
+    begin(ctx, tmp_path / "work", "portfolio")
+    drive(ctx)
+    config.update(ctx.store.config_path, {"claude_command": str(tmp_path / "missing")})
+    async with running(home, (120, 40)) as ui:
+        await ui.press("enter", "C")
+        await ui.pilot.click(ui.app.screen.canvas, (4, 13), button=3)
+        await ui.sees("Remove the node")
+        await ui.type("remove", "enter")
+        await ui.sees("without your later edits")
+        await ui.press("N")
+        await ui.sees("could not be started")
+        assert "without your later edits" not in ui.text and "needs you" not in ui.text
+    old, new = Chains(ctx.store.locate("pricing")).runs()[0]
+    assert (old.state, new.state) == ("failed", "step")
+    assert {node.id for node in old.graph.nodes} - {node.id for node in new.graph.nodes} == {"plan"}
+
+
+async def test_edits_that_leave_a_chain_invalid_are_still_there_on_coming_back(ctx, home):
+    create(ctx)
+    chain_editing.new(ctx, "pricing", "why", "research", "Why?")
+    async with running(home, (120, 40)) as ui:
+        await ui.press("enter", "C", "j", "j", "X", "escape", "C")
+        await ui.sees("Not saved until it is valid")
+        await ui.press("F")
+    assert graph(ctx).before("evaluate") == ["create"]

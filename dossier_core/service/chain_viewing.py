@@ -1,0 +1,50 @@
+"""Everything that the canvas shows of a dossier's chains."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from dossier_core.chains.edits import Operation
+from dossier_core.chains.graph import Graph
+from dossier_core.chains.storage import Chains
+from dossier_core.service import chain_editing, chain_reports
+from dossier_core.service.chain_editing import Chain
+from dossier_core.service.chain_reports import Report, RunLine
+from dossier_core.service.context import Context
+
+
+class ChainView(NamedTuple):
+    names: Sequence[str]
+    chain: Chain
+    runs: Sequence[RunLine]  # of this chain, oldest first
+    warnings: Sequence[str]
+    report: Report | None = None  # of the run that was asked for, else of the latest
+    past_graph: Graph | None = None  # of the run that was asked for
+    edited: bool = False  # since the latest run began
+
+    @property
+    def graph(self) -> Graph:
+        return self.past_graph or self.chain.graph
+
+    @property
+    def stops(self) -> list[str]:
+        """The runs to leaf through, ending with "" for the chain as it is, which shows the latest run too."""
+        return [*(run.run_id for run in (self.runs if self.edited else self.runs[:-1])), ""]
+
+
+def view(ctx: Context, ref: str, name: str = "", run_id: str = "", draft: Sequence[Operation] = ()) -> ChainView | None:
+    """With no such name, the chain that ran last. None if the dossier has no chain."""
+    (names, runs), warnings, _ = chain_reports.overview(ctx, ref)
+    if not names:
+        return None
+    if name not in names:
+        name, run_id, draft = next((run.chain for run in reversed(runs) if run.chain in names), names[0]), "", ()
+    runs = [run for run in runs if run.chain == name]
+    found = ChainView(names, chain_editing.simulate(ctx, ref, name, draft).data, runs, warnings)
+    if not runs:
+        return found
+    chains = Chains(ctx.store.locate(ref))
+    return found._replace(
+        report=chain_reports.report(ctx, ref, run_id or runs[-1].run_id).data,
+        past_graph=chains.run(run_id).graph if run_id else None,
+        edited=chains.run(runs[-1].run_id).graph != found.chain.graph,
+    )

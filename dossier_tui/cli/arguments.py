@@ -1,0 +1,53 @@
+"""The arguments and options that many commands take, with their shell completion."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+
+from dossier_core.model import leads
+from dossier_core.model.text import fold
+from dossier_core.store.root import Store
+
+FILE = click.Path(path_type=Path, allow_dash=True, readable=False)
+
+
+def _remember_home(ctx: click.Context, _param: click.Parameter, value: Path | None) -> None:
+    if value:
+        ctx.meta["home"] = value
+
+
+home_option = click.option(
+    "--home",
+    type=click.Path(path_type=Path, file_okay=False),
+    expose_value=False,
+    is_eager=True,
+    callback=_remember_home,
+    help="The store. Default: $DOSSIER_HOME, else ~/.dossier.",
+)
+
+
+def complete_slug(ctx: click.Context, _param: click.Parameter, typed: str) -> list[str]:
+    return sorted(row.slug for row in Store(ctx.meta.get("home")).catalog.snapshot().rows if row.slug.startswith(typed))
+
+
+def complete_lead(ctx: click.Context, _param: click.Parameter, typed: str) -> list[str]:
+    names = leads.names(Store(ctx.meta.get("home")).catalog.snapshot().rows)
+    return [name for name in names if fold(name).startswith(fold(typed))]
+
+
+dossier_argument = click.argument("dossier", shell_complete=complete_slug)
+optional_dossier = click.argument("dossier", default="", shell_complete=complete_slug)
+lead_argument = click.argument("lead", shell_complete=complete_lead)
+
+
+def lead_option(help: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    return click.option("--lead", default="", shell_complete=complete_lead, help=help)
+
+
+def dossier_option(help: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    return click.option("-d", "--dossier", default="", metavar="SLUG", shell_complete=complete_slug, help=help)
+
+
+def chosen_store() -> Store:
+    return Store(click.get_current_context().meta.get("home"))
