@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import Callable, Coroutine
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from textual.app import App
 from textual.dom import DOMNode
@@ -28,7 +28,11 @@ from dossier_tui.screens.leads import LeadScreen
 from dossier_tui.screens.page import Page
 from dossier_tui.status import Status
 
+if TYPE_CHECKING:
+    from dossier_tui.screens.chat import Chat
+
 log = logging.getLogger(__name__)
+_REPORT_SECONDS = 20
 
 
 class DossierApp(App[None], inherit_bindings=False):
@@ -43,9 +47,12 @@ class DossierApp(App[None], inherit_bindings=False):
         self.board = Board()
         self.status = Status(sample=sample)
         self.undoable: list[Callable[[], Coroutine[Any, Any, object]]] = []
-        self.settlements: dict[str, Settlement] = {}  # choices made on conflicts that were then left
         self.runner = Runner(service, self._run_ended)
+        # What was begun on a screen that was then left.
+        self.settlements: dict[str, Settlement] = {}  # by conflict
+        self.fact_marks: dict[str, dict[str, bool]] = {}  # by run
         self.chain_drafts: dict[tuple[str, str], list[Operation]] = {}  # by folder and chain
+        self.chats: dict[tuple[str, str], Chat] = {}
         self.status.endpoint = "MCP starting" if serve else "MCP off"
         self._hosting = Hosting(self) if serve else None
         self._news = News(self)
@@ -122,8 +129,16 @@ class DossierApp(App[None], inherit_bindings=False):
             self.tell(error.message, "error")
 
     def report(self, message: str) -> None:
+        """Say on the status line what a key did, for as long as that is likely to be true."""
+
+        def withdraw() -> None:
+            if self.status.message is message:
+                self.status.message = ""
+                self.show_status()
+
         self.status.message = message
         self.show_status()
+        self.set_timer(_REPORT_SECONDS, withdraw)
 
     def settled(self, result: Result[Saved], what: str) -> None:
         """A merge or a settlement cannot be undone, and `u` must not reach past it to some older edit."""

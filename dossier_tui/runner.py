@@ -44,7 +44,7 @@ class Runner:
             messages = {"done": f"Chain {end.chain} is done.", "failed": f"Chain {end.chain} failed: {end.reason}"}
             message, failed = messages.get(end.state, ""), end.state == "failed"  # a gate announces itself
         except DossierError as error:
-            message, failed = f"{error.message} The run is kept; ctrl+r goes on with it.", True
+            message, failed = f"{error.message}\nThe run is kept; ctrl+r goes on with it.", True
         finally:
             del self.tasks[run_id]
             self._ended(message, failed)

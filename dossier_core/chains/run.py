@@ -167,11 +167,12 @@ def describe(event: Event) -> str:
         case "review":
             return f"{node}: {event['decision']} {event['note']}".strip()
         case "materializing":
-            return f"{node}: archived what it replaces"
+            replaced = ", ".join(event["replaced"])
+            return f"{node}: archived the old {replaced}" if replaced else f"{node}: checked the workspace"
         case "materialized":
             return f"{node}: wrote {', '.join(event['files'])}"
-        case "failed":
+        case "failed" | "interrupted":
             return f"{node}: {event['reason']}"
         case "cost":
-            return f"{node}: ${event['usd']:.4f}"
+            return f"{node}: cost ${event['usd']:.4f}"
     return str(event["event"])

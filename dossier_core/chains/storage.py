@@ -46,8 +46,12 @@ class Chains:
             (n for n in (typed, slugify(typed), *(known * (len(known) == 1 and not typed))) if n in known), None
         ):
             return found
+        if known and not typed:
+            message = f"{self.folder.slug} has several chains. Name one of: {', '.join(known)}."
+            raise DossierError("ambiguous_target", message, details={"candidates": known})
         hint = f"Chains: {', '.join(known)}." if known else "`dossier chain new` makes one."
-        raise DossierError("not_found", f'{self.folder.slug} has no chain "{typed}". {hint}')
+        missing = f'chain "{typed}"' if typed else "chain"
+        raise DossierError("not_found", f"{self.folder.slug} has no {missing}. {hint}")
 
     def path(self, name: str, suffix: str = ".yaml") -> Path:
         return self._graphs / f"{name}{suffix}"

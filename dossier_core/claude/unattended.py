@@ -1,6 +1,8 @@
 """Does a run's steps through headless Claude Code, until a gate, the end or a failure."""
 
+import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from dossier_core.chains.storage import Chains
@@ -27,11 +29,20 @@ async def run_steps(
 ) -> Result[Progress]:
     """If the client fails, the run stays at its step and can be resumed."""
     result = await service.run(chain_running.next_step, ref, run_id)
+
+    async def note(reason: str) -> None:
+        with suppress(DossierError):  # what went wrong first matters more
+            await service.run(chain_running.note_interruption, ref, result.data.run_id, result.data.node or "", reason)
+
     try:
         while result.data.state == "step":
             on_step(result.data)
             result = await _do_step(service, ref, result.data)
+    except asyncio.CancelledError:
+        await note("The step was cancelled.")
+        raise
     except DossierError as error:
+        await note(error.message)
         error.data = result.data
         error.next_actions = (
             f"The run is kept. `dossier chain next {ref} {result.data.run_id} --auto` goes on with it.",

@@ -9,6 +9,7 @@ from dossier_core.model.text import count
 _MONTHS = "january february march april may june july august september october november december"
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
 _FORMS = "2027-01-12, today, tomorrow, a weekday, +3d, +2w, 12 Jan or Jan 12"
+_PAST_FORMS = "2026-12-01, yesterday, a weekday, 3d, 2w, 1 Dec or Dec 1"
 
 
 def stamp(moment: datetime) -> str:
@@ -32,9 +33,10 @@ def parse_date(text: str, today: date | None = None, *, past: bool = False) -> d
         raise invalid(f'"{text}" is not a day in the calendar.') from None
     if found:
         return found
+    forms = "YYYY-MM-DD" if not today else _PAST_FORMS if past else _FORMS
     if re.fullmatch(r"\d{1,2}[/.-]\d{1,2}([/.-]\d{2,4})?", typed):
-        raise invalid(f'"{text}" is ambiguous: day or month first? Use {_FORMS if today else "YYYY-MM-DD"}.')
-    raise invalid(f'"{text}" is not a date. Use {_FORMS if today else "YYYY-MM-DD"}.')
+        raise invalid(f'"{text}" is ambiguous: day or month first? Use {forms}.')
+    raise invalid(f'"{text}" is not a date. Use {forms}.')
 
 
 def _absolute(typed: str) -> date | None:

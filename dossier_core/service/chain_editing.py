@@ -69,7 +69,9 @@ def new(
         if slug in chains.names():
             raise invalid(f"{chains.path(slug)} exists already. Give another name.")
         chains.write(slug, graph)
-    return Result(_view(chains, slug, graph))
+    absent = where and not Path(where).is_dir()
+    warnings = [f"There is no folder {where}; it is made when the first file is written."] if absent else []
+    return Result(_view(chains, slug, graph), warnings)
 
 
 def unused_name(ctx: Context, ref: str, stem: str) -> str:

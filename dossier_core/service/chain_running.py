@@ -145,6 +145,12 @@ def note_cost(ctx: Context, ref: str, run_id: str, node: str, usd: float) -> Non
         driver.append("cost", node=node, usd=usd)
 
 
+def note_interruption(ctx: Context, ref: str, run_id: str, node: str, reason: str) -> None:
+    """For the log alone: the run stays at its step."""
+    with _driving(ctx, ref, run_id) as driver:
+        driver.append("interrupted", node=node, reason=reason)
+
+
 def write_files(ctx: Context, ref: str, run_id: str = "", *, dry_run: bool = False) -> Result[str]:
     """Write the run's last passed files, once every step and gate before that is done. Answers the diff."""
     with _driving(ctx, ref, run_id) as driver:

@@ -124,11 +124,15 @@ def init(ctx: Context, name: str = "", ref: str = "") -> Result[Started]:
     folder = ctx.store.locate(ref) if ref else None
     place = attachment.own_workspace(folder) if folder else workspace.place_for(ctx.path("."))
     feature, created = place.init(name or place.current_name or (folder.slug if folder else "current-feature"))
-    if folder:
-        attachment.attach(folder, None)
-        _announce(ctx, ref)
     context, gaps = place.context()
     warnings = [f"This repository has no {name}; assistants plan better with one." for name in gaps]
+    if folder:
+        if (before := status_of(folder)) and before.path and not before.path.is_relative_to(place.path):
+            warnings.append(
+                f"This replaces the plan in {before.path}. There, `dossier plan attach {ref}` brings it back."
+            )
+        attachment.attach(folder, None)
+        _announce(ctx, ref)
     advice = f"Fill in {feature.path / 'FEATURE.md'}, then run `dossier plan run{f' --dossier {ref}' if ref else ''}`."
     return Result(Started(feature.name, feature.path, created, context), warnings, [advice])
 

@@ -36,6 +36,11 @@ def complete_lead(ctx: click.Context, _param: click.Parameter, typed: str) -> li
     return [name for name in names if fold(name).startswith(fold(typed))]
 
 
+def complete_word(*words: str) -> Callable[[click.Context, click.Parameter, str], list[str]]:
+    """For values that the core checks, and so are no `click.Choice`."""
+    return lambda _ctx, _param, typed: [word for word in words if word.startswith(typed.lower())]
+
+
 dossier_argument = click.argument("dossier", shell_complete=complete_slug)
 optional_dossier = click.argument("dossier", default="", shell_complete=complete_slug)
 lead_argument = click.argument("lead", shell_complete=complete_lead)

@@ -1,5 +1,6 @@
 """`dossier chain`."""
 
+import shlex
 from pathlib import Path
 
 import click
@@ -35,13 +36,13 @@ def _chain(found: Chain | Report) -> str:
 
 
 def _progress(found: Progress) -> str:
-    head = f"{found.run_id}: {found.state}{f' at {found.node}' if found.node else ''}"
+    head = f"{found.run_id}: {found.state}{f' at {found.node}' if found.node not in (None, found.state) else ''}"
+    where = f"{shlex.quote(click.get_current_context().params['dossier'])} {found.run_id}"
+    answer = f"Answer in the app, or with: dossier chain review {where} {'|'.join(chain_running.DECISIONS)}"
     details = {
         "step": f"\n{found.prompt}",
-        "review": "\n".join(
-            [*(f"  {f.id}  {f.claim}" for f in found.candidates), "Answer with `dossier chain review`, or in the app."]
-        ),
-        "failed": found.reason,
+        "review": "\n".join([*(f"  {f.id}  {f.claim}" for f in found.candidates), answer]),
+        "failed": f"{found.reason}\nGo on with: dossier chain retry {where}",
         "done": f"Wrote {', '.join(found.written)}" if found.written else "",
     }
     return f"{head}{f' (cost ${found.cost_usd:.4f})' if found.cost_usd else ''}\n{details[found.state]}"

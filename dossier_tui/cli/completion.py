@@ -1,6 +1,26 @@
-"""The command that sets up shell completion."""
+"""Shell completion. Click's own scripts break on a name with a space, a quote or a comma, so these are ours."""
+
+import os
 
 import click
+from click.shell_completion import CompletionItem, ShellComplete, add_completion_class, split_arg_string
+
+from dossier_core.model.text import one_line, printable
+from dossier_core.resources import asset
+
+
+@add_completion_class
+class _LineCompleter(ShellComplete):
+    """Takes the line up to the cursor, and answers a kind, a value and a description on each line."""
+
+    name = "line"
+
+    def get_completion_args(self) -> tuple[list[str], str]:
+        _, *words, last = split_arg_string(f"{os.environ['COMP_LINE']}\0")  # the mark makes a word of an empty one
+        return words, last[:-1]
+
+    def format_completion(self, item: CompletionItem) -> str:
+        return "\t".join(one_line(printable(text)) for text in (item.type, item.value, item.help or ""))
 
 
 @click.command()
@@ -8,12 +28,9 @@ import click
 def completion(shell: str) -> None:
     """Print the script that completes commands, slugs and leads.
 
-    For bash, add to ~/.bashrc: eval "$(dossier completion bash)"
+    \b
+    ~/.bashrc                   eval "$(dossier completion bash)"
+    ~/.zshrc                    eval "$(dossier completion zsh)"
+    ~/.config/fish/config.fish  dossier completion fish | source
     """
-    from click.shell_completion import get_completion_class
-
-    completer = get_completion_class(shell)
-    assert completer
-    script = completer(click.get_current_context().find_root().command, {}, "dossier", "_DOSSIER_COMPLETE").source()
-    # Click hands bash a value as it is, which would split a name such as "Priya Raman" into two arguments.
-    click.echo(script.replace("COMPREPLY+=($value)", 'COMPREPLY+=("$(printf \'%q\' "$value")")'))
+    click.echo(asset(f"completion/{shell}"), nl=False)

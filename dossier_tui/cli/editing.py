@@ -4,13 +4,14 @@ from pathlib import Path
 
 import click
 
+from dossier_core.model.fields import LEVELS, STATUSES
 from dossier_core.model.result import Result
 from dossier_core.model.sections import SectionEdit
 from dossier_core.service import saving
 from dossier_core.service.commit import Saved
 from dossier_core.service.context import Context
 from dossier_core.store.inputs import read_text
-from dossier_tui.cli.arguments import FILE, complete_lead, dossier_argument
+from dossier_tui.cli.arguments import FILE, complete_lead, complete_word, dossier_argument
 from dossier_tui.cli.common import reporting
 
 
@@ -38,7 +39,9 @@ def save(ctx: Context, dossier: str, from_file: Path, base: str, section: str, a
 def _setter(name: str, field: str, metavar: str, summary: str) -> click.Command:
     @click.command(name, help=summary)
     @dossier_argument
-    @click.argument("value", metavar=metavar, shell_complete=complete_lead if field == "lead" else None)
+    @click.argument(
+        "value", metavar=metavar, shell_complete={"lead": complete_lead, "status": complete_word(*STATUSES)}.get(field)
+    )
     @reporting(saved_line)
     def command(ctx: Context, dossier: str, value: str) -> Result[Saved]:
         return saving.update(ctx, dossier, {field: value})
@@ -64,8 +67,8 @@ def questions(ctx: Context, dossier: str, action: str, texts: tuple[str, ...]) -
 
 @click.command()
 @dossier_argument
-@click.option("--importance", metavar="h|l")
-@click.option("--urgency", metavar="h|l")
+@click.option("--importance", metavar="h|l", shell_complete=complete_word(*LEVELS))
+@click.option("--urgency", metavar="h|l", shell_complete=complete_word(*LEVELS))
 @click.option("--due", "due_date", metavar="DATE", help='2027-01-12, tomorrow, fri, +2w, 12 Jan; "" clears it.')
 @reporting(saved_line)
 def priority(ctx: Context, dossier: str, **given: str | None) -> Result[Saved]:

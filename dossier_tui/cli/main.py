@@ -35,6 +35,8 @@ def main() -> None:
 def _run_command() -> None:
     from dossier_tui.cli.root import root
 
+    if "_DOSSIER_COMPLETE" in os.environ:
+        import dossier_tui.cli.completion  # noqa: F401  # registers its completer
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale, as the files are
     try:

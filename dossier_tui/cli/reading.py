@@ -8,7 +8,7 @@ from dossier_core.model.fields import PRIORITY_NAMES, STATUSES
 from dossier_core.model.result import Result
 from dossier_core.service import listing
 from dossier_core.service.context import Context
-from dossier_tui.cli.arguments import chosen_store, lead_option, optional_dossier
+from dossier_tui.cli.arguments import chosen_store, complete_word, lead_option, optional_dossier
 from dossier_tui.cli.common import reporting
 from dossier_tui.cli.printing import table
 
@@ -29,7 +29,12 @@ def _rows(rows: list[listing.Listed]) -> str:
 
 
 @click.command()
-@click.option("--status", default="", help=f"{', '.join(STATUSES)} or all. Default: the first three.")
+@click.option(
+    "--status",
+    default="",
+    shell_complete=complete_word(*STATUSES, "all"),
+    help=f"{', '.join(STATUSES)} or all. Default: the first three.",
+)
 @lead_option("A lead's name, or unassigned.")
 @reporting(_rows, bare=True)
 def ls(ctx: Context, status: str, lead: str) -> Result[list[listing.Listed]]:

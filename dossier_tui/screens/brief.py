@@ -2,8 +2,9 @@
 
 from functools import partial
 
-from textual import getters, on
+from textual import events, getters, on
 from textual.app import ComposeResult
+from textual.containers import Horizontal
 
 from dossier_core.model.brief import Item
 from dossier_core.model.ids import slugify
@@ -12,6 +13,8 @@ from dossier_core.service.briefing import Brief
 from dossier_tui.keys import CITATION_KEYS, key
 from dossier_tui.screens.dialogs import LineDialog
 from dossier_tui.screens.edits import Topic
+from dossier_tui.screens.page import stylesheet
+from dossier_tui.screens.preview import Preview
 from dossier_tui.screens.recall import RecallScreen
 from dossier_tui.screens.source import SourceScreen
 from dossier_tui.screens.topic_page import TopicPage
@@ -20,7 +23,8 @@ from dossier_tui.wording import plain
 
 
 class BriefScreen(TopicPage):
-    AUTO_FOCUS = "MarkdownView"
+    DEFAULT_CSS = stylesheet("brief")
+    AUTO_FOCUS = "#brief"
     BINDINGS = [
         key("j,down", "step(1)", "next topic", "Move to the next topic"),
         key("k,up", "step(-1)", "previous topic", "Move to the previous topic"),
@@ -32,7 +36,7 @@ class BriefScreen(TopicPage):
         key("t", "since", "since", "Cover the time since another date"),
         *CITATION_KEYS,
     ]
-    view = getters.query_one(MarkdownView)
+    view = getters.query_one("#brief", MarkdownView)
 
     def __init__(self, scope: Scope) -> None:
         super().__init__()
@@ -43,7 +47,9 @@ class BriefScreen(TopicPage):
         self._warned = False
 
     def content(self) -> ComposeResult:
-        yield MarkdownView()
+        with Horizontal():
+            yield MarkdownView(id="brief")
+            yield Preview(self)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "brief" and (action != "met" or bool(self.scope.lead))
@@ -71,6 +77,7 @@ class BriefScreen(TopicPage):
         )
         self.brief = brief
         summary = f"{len(brief.discuss)} to discuss · {len(brief.changed)} changed"
+        summary += f" · {len(brief.finished)} finished" if brief.finished else ""
         self.set_title(self.scope.title, "Brief", right=plain(summary, self.palette.muted))
         cited = [artifact_id for artifact_id, _ in brief.sources if artifact_id in brief.markdown]
         self.view.show(brief.markdown, sorted(cited, key=brief.markdown.index))
@@ -86,6 +93,11 @@ class BriefScreen(TopicPage):
             self.view.mark(range(item.first_line, item.end_line))
             if step < 0 and not self._cursor:
                 self.view.action_page(-1)
+        self._preview()
+
+    @on(events.Resize)
+    def _preview(self) -> None:
+        self.query_one(Preview).follow(self.item.slug if self.item else "")
 
     @on(MarkdownView.LineClicked)
     def _clicked(self, event: MarkdownView.LineClicked) -> None:

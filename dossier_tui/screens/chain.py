@@ -1,18 +1,21 @@
 """A dossier's chain on a canvas, following its run, with panes for the node, log, ledger, runs and copilot."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from rich.text import Text
 from textual import getters, on
 from textual.app import ComposeResult
+from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Input, Static
 
 from dossier_core.chains.edits import Operation
 from dossier_core.chains.graph import Node
 from dossier_core.model.errors import DossierError
+from dossier_core.service.chain_reports import Report
 from dossier_core.service.chain_viewing import ChainView
 from dossier_tui.keys import UNDO_KEY, key
 from dossier_tui.screens import chain_dialogs, chain_panes
@@ -29,6 +32,7 @@ from dossier_tui.widgets.tabs import Tabs
 from dossier_tui.wording import plain, prose
 
 _PANES = ("node", "log", "ledger", "runs", "copilot")
+_BESIDE_TYPING = ("tab", "shift+tab", "pagedown", "pageup", "escape")
 _NODE_ACTIONS = ("edit", "insert", "connect", "context", "remove")
 
 
@@ -38,10 +42,11 @@ class ChainScreen(DetailPage):
     BINDINGS = [
         key("j,down", "step(1)", "next node", "Select the next node"),
         key("k,up", "step(-1)", "previous node", "Select the previous node"),
-        key("enter", "choose", "open", "Open the waiting review, or edit the node", priority=False),
+        key("enter", "choose", "open", "Edit the node, or answer it if it is a waiting review", priority=False),
+        key("x", "review", "review", "Answer the waiting review"),
         key("ctrl+r", "run", "run", "Run, resume or retry through headless Claude Code", show=True),
         key("N", "run(True)", "new run", "Leave this run and start a new one"),
-        key("ctrl+x", "stop", "stop", "Cancel the step in progress; again, stop the run"),
+        key("ctrl+x", "stop", "stop", "Cancel the step or question in progress; again, stop the run"),
         key("tab", "pane(1)", "pane", "Show the next pane: node, log, ledger, runs, copilot", show=True),
         key("shift+tab", "pane(-1)", "previous pane", "Show the previous pane"),
         key("pagedown", "page(1)", "scroll down", "Scroll the pane down"),
@@ -71,23 +76,31 @@ class ChainScreen(DetailPage):
         self._run_id = ""  # a run that is being looked at on its own graph
         self._pane = "node"
         self._subject: object = None
-        self._chats: dict[str, Chat] = {}
+        self._followed = ""  # the selection follows the run until the person moves it elsewhere
 
     def content(self) -> ComposeResult:
-        yield Static(id="notices")
         with Horizontal():
             yield Canvas()
             with Vertical(id="side"):
                 yield Tabs()
                 yield MarkdownView()
                 yield Input(placeholder="Ask, then enter", compact=True)
+        yield Static(id="notices")  # below, so that the boxes stay where the mouse left them
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return bool(self.shown) or action in ("create", "go") or hasattr(Page, f"action_{action}")
 
+    def usable_keys(self) -> list[Binding]:
+        keys = super().usable_keys()
+        if self._pane != "copilot":
+            return keys
+        # Letters go to the question.
+        typed_past = (key for key in keys if "ctrl+" in key.key.partition(",")[0] or key.key in _BESIDE_TYPING)
+        return [replace(key, show=key.show or key.action == "apply") for key in typed_past]
+
     @property
     def chat(self) -> Chat:
-        return self._chats.setdefault(self._chain_name, Chat(self.service, self.folder, self._chain_name))
+        return self.app.chats.setdefault(where := (self.folder, self._chain_name), Chat(self.service, *where))
 
     @property
     def draft(self) -> ChainDraft:
@@ -105,11 +118,18 @@ class ChainScreen(DetailPage):
             self._chain_name, self._run_id = shown.chain.name, ""
             self.reload()  # now with the edits that may be waiting for it
             return
-        first, self.shown = not self.shown or self.shown.chain.name != shown.chain.name, shown
+        before, self.shown = self.shown.report if self.shown else None, shown
         self._show_graph(shown)
-        if first and shown.report and shown.report.run.node:
-            self.canvas.select(shown.report.run.node)
+        self._follow(shown, before)
         await self._show_pane(shown)
+
+    def _follow(self, shown: ChainView, before: Report | None) -> None:
+        if not shown.report or all(node.id != shown.report.run.node for node in shown.graph.nodes):
+            return
+        run = shown.report.run
+        if not before or before.run.run_id != run.run_id or self._followed == self.canvas.selected != run.node:
+            self.canvas.select(run.node)
+            self._followed = run.node
 
     def load_failed(self, error: DossierError) -> None:
         if self.draft.operations:  # the file has changed under them
@@ -211,7 +231,8 @@ class ChainScreen(DetailPage):
     async def action_create(self) -> None:
         async def create(template: str, goal: str, workspace: str) -> None:
             name = await self.service.unused_chain_name(self.folder, template)
-            await self.service.new_chain(self.folder, name, template, goal, workspace)
+            for warning in (await self.service.new_chain(self.folder, name, template, goal, workspace)).warnings:
+                self.app.tell(warning, "warning")
             await self._switch_to(name)
 
         await self.open(chain_dialogs.new_chain(create))
@@ -265,13 +286,20 @@ class ChainScreen(DetailPage):
     @on(Canvas.Chosen)
     async def action_choose(self) -> None:
         if (report := self.shown and self.shown.report) and report.states.get(self.canvas.selected) == "review":
-            await self.open(ReviewScreen(self.folder, self.topic_name, report.run.run_id))
+            await self.action_review()
         else:
             await self.action_edit()
+
+    async def action_review(self) -> None:
+        if (report := self.shown and self.shown.report) and report.run.state == "review":
+            await self.open(ReviewScreen(self.folder, self.topic_name, report.run.run_id))
+        else:
+            self.app.tell("No review is waiting.")
 
     def action_run(self, afresh: bool = False) -> None:
         async def run(last: str) -> None:
             run = await self.app.runner.resume(self.folder, self._chain_name, last, afresh=afresh)
+            self._followed = self.canvas.selected
             self._look_at(self._run_id if run.run_id == last else "")
             if run.state == "review":
                 await self.open(ReviewScreen(self.folder, self.topic_name, run.run_id))
@@ -283,7 +311,9 @@ class ChainScreen(DetailPage):
             self.app.spawn(run(latest if afresh else self._run_id or latest))
 
     def action_stop(self) -> None:
-        if self.shown and self.shown.report:
+        if self._pane == "copilot" and self.chat.thinking:
+            self.chat.cancel()
+        elif self.shown and self.shown.report:
             self.app.spawn(self.app.runner.stop(self.folder, self.shown.report.run.run_id))
         else:
             self.app.tell("There is no run to stop.")
@@ -293,13 +323,19 @@ class ChainScreen(DetailPage):
         async def ask(chat: Chat) -> None:
             try:
                 await chat.ask(event.value)
+                if not isinstance(app.page, ChainScreen):
+                    app.tell(f"The copilot has answered about {name}.")
             finally:
-                self.reload()
+                if app.is_running and (page := app.page):
+                    page.reload()
 
-        if event.value.strip() and not self.chat.thinking:
+        app, name = self.app, self.topic_name  # the screen may be gone when the answer comes
+        if self.chat.thinking:
+            app.tell("The copilot is still on your last question; ctrl+x cancels it.")
+        elif event.value.strip():
             self.chat.thinking = True
             self.question.clear()
-            self.app.spawn(ask(self.chat), self, replacing="long")
+            app.spawn(ask(self.chat), replacing=f"long {self.folder} {self._chain_name}")
 
     def action_apply(self) -> None:
         async def apply() -> None:

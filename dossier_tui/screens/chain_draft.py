@@ -10,6 +10,18 @@ if TYPE_CHECKING:
     from dossier_tui.app import DossierApp
 
 
+def _said(operation: Operation) -> str:
+    phrases = {
+        "insert": f"Inserted {operation.type}",
+        "remove": f"Removed {operation.node}",
+        "connect": f"Connected {operation.after} to {operation.before}",
+        "disconnect": f"Disconnected {operation.after} from {operation.before}",
+        "add_context": f"Gave {operation.node} context",
+        "repair": "Repaired the chain",
+    }
+    return phrases.get(operation.op, f"Edited {operation.node}")
+
+
 class ChainDraft:
     def __init__(self, app: "DossierApp", folder: str, chain: str) -> None:
         self._app = app
@@ -21,10 +33,10 @@ class ChainDraft:
         if way_back := await service.edit_chain_once_valid(*self._where, [*self.operations, operation]):
             self.operations.clear()
             self._app.undoable.append(partial(self._put_back, *way_back))
-            self._app.report("Saved the chain · u undoes it")
+            self._app.report(f"{_said(operation)} · u undoes it")
         else:
             self.operations.append(operation)
-            self._app.report("")
+            self._app.report(f"{_said(operation)} · not saved yet")
 
     async def _put_back(self, graph: Graph, revision: str) -> None:
         await self._app.service.put_chain_back(*self._where, graph, revision)
@@ -32,6 +44,6 @@ class ChainDraft:
 
     def undo(self) -> None:
         if self.operations:
-            self.operations.pop()
+            self._app.report(f"Undone: {_said(self.operations.pop())}")
         else:
             self._app.undo()

@@ -27,7 +27,11 @@ def notices(view: ChainView, *, unsaved: bool) -> tuple[list[str], list[str]]:
     """What is wrong with the graph in view, and what else to know about it."""
     if view.past_graph and view.report:
         return [], [f"The run of {view.report.run.started.astimezone():%m/%d %H:%M}, on its own graph. Esc returns."]
-    faults = [*map(str, view.chain.problems), *["Not saved until it is valid; u undoes, F repairs."] * unsaved]
+    nodes: dict[str, list[str]] = {}  # by message, since a cycle says the same of each node in it
+    for problem in view.chain.problems:
+        nodes.setdefault(problem.message, []).append(problem.node)
+    faults = ["Not saved until it is valid; u undoes, F repairs."] * unsaved
+    faults += [f"{', '.join(names)}: {message}" for message, names in nodes.items()]
     unfinished = view.edited and not unsaved and view.report and view.report.run.state != "done"
     edited = "The run goes on without your later edits: [ shows its graph, N starts anew."
     return faults, [*view.warnings, *([edited] if unfinished else [])]
@@ -90,12 +94,17 @@ def runs_pane(runs: Sequence[RunLine], shown: str) -> str:
     return "\n".join([*rows, "", "Click one, or press `[` and `]`."]) if rows else _NO_RUN
 
 
-def copilot_pane(turns: Sequence[Turn], card: Chain | str | None, *, checked: bool, thinking: bool) -> str:
-    """`card` is the open proposal as simulated, or why it cannot be."""
-    speakers = {"you": "You", "copilot": "Copilot", "applied": "Applied"}
-    rows = [
-        f"## {speakers.get(t.speaker, '')}\n{t.text if t.speaker == 'copilot' else escaped(t.text)}\n" for t in turns
-    ]
+def _turn(turn: Turn) -> str:
+    if turn.speaker == "copilot":
+        return f"## Copilot\n{turn.text}\n"
+    return f"## Applied\n{verbatim(turn.text)}\n" if turn.speaker == "applied" else f"## You\n{escaped(turn.text)}\n"
+
+
+def copilot_pane(
+    turns: Sequence[Turn], card: Chain | str | None, *, checked: bool, thinking: bool, trouble: str = ""
+) -> str:
+    """`card` is the open proposal as simulated, or why it cannot be. `trouble` is why there is no answer."""
+    rows = [*map(_turn, turns), *([f"✗ {escaped(trouble)}\n"] if trouble else [])]
     if isinstance(card, Chain):
         faults = [f"- ✗ {escaped(str(problem))}" for problem in card.problems]
         verdict = "It cannot be applied." if faults else "Valid. Press ctrl+s to apply it."
@@ -104,4 +113,4 @@ def copilot_pane(turns: Sequence[Turn], card: Chain | str | None, *, checked: bo
     elif card:
         rows += ["### Proposal", f"It cannot be applied: {escaped(card)}"]
     advice = "Ask about this chain, or ask for a change: “add a review after Investigate”, “why did this fail?”"
-    return "\n".join([*(rows or [advice]), "", "*Thinking…*" * thinking]).rstrip()
+    return "\n".join([*(rows or [advice]), "", "*Thinking… ctrl+x cancels.*" * thinking]).rstrip()

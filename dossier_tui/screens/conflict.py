@@ -35,7 +35,7 @@ class ConflictScreen(Page):
         key("j,down", "step(1)", "next", "Go to the next dispute", show=True),
         key("k,up", "step(-1)", "previous", "Go to the previous dispute"),
         key("ctrl+s,enter", "apply", "apply", "Save the result and close the conflict", show=True),
-        key("z,u", "undo", "undo", "Undo the last choice", show=True),
+        key("u,z", "undo", "undo", "Undo the last choice", show=True),
         key("X", "discard", "discard", "Keep the dossier as it is and close the conflict"),
     ]
     result = getters.query_one(MarkdownView)

@@ -1,6 +1,5 @@
 """The topics of one lead, or of everyone, in priority order."""
 
-import asyncio
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import lru_cache
@@ -9,10 +8,9 @@ from typing import NamedTuple, TypeAlias
 from rich.text import Text
 from textual import events, getters, on
 from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical
-from textual.widgets import Input, Static
+from textual.containers import Horizontal
+from textual.widgets import Input
 
-from dossier_core.model.errors import DossierError
 from dossier_core.model.fields import Fields
 from dossier_core.model.leads import Scope
 from dossier_core.model.listing import Row, Unreadable
@@ -24,13 +22,11 @@ from dossier_tui.screens.dialogs import LineDialog
 from dossier_tui.screens.edits import Topic
 from dossier_tui.screens.filing import create_dialog
 from dossier_tui.screens.page import stylesheet
+from dossier_tui.screens.preview import Preview
 from dossier_tui.screens.topic_page import TopicPage
 from dossier_tui.widgets.bars import Bar
-from dossier_tui.widgets.markdown import MarkdownView
 from dossier_tui.widgets.table import Column, Table
-from dossier_tui.wording import plain, prose
-
-_PREVIEW_DELAY = 0.06  # so that holding a key down does not read every topic that it passes
+from dossier_tui.wording import plain
 
 
 class Divider(NamedTuple):
@@ -60,7 +56,7 @@ class DashboardScreen(TopicPage):
         key("full_stop", "fold", "finished", "Show or hide resolved and archived topics"),
     ]
     typed = getters.query_one(Input)
-    preview = getters.query_one(MarkdownView)
+    preview = getters.query_one(Preview)
 
     def __init__(self, scope: Scope) -> None:
         super().__init__()
@@ -69,19 +65,15 @@ class DashboardScreen(TopicPage):
         self._rows: list[Row] = []
         self._texts: list[str] = []  # what the filter looks in, by row; made when first needed
         self._folded = self._any_waiting = False
-        self._previewed = ""
 
     def content(self) -> ComposeResult:
         yield Input(placeholder="Filter by name, status, lead, next action or question", compact=True)
         with Horizontal():
             yield self.table
-            with Vertical(id="preview"):
-                yield Static(id="facts")
-                yield MarkdownView()
+            yield Preview(self)
         yield Bar(id="next")
 
     def on_mount(self) -> None:
-        self.preview.can_focus = False
         self.set_focus(self.table)
         self._take_board()
 
@@ -104,7 +96,7 @@ class DashboardScreen(TopicPage):
             Column("Topic", min(22, max(12, longest_name + 4)), 4, most=max(12, longest_name + 4)),
             Column("Priority", 10),
             Column("Status", 10),
-            Column("Lead", 8, 2, drop=1 if self.scope.lead is None else 3, most=16),
+            Column("Lead", 8, 2, drop=1, most=16) if self.scope.lead is None else Column("Lead", 16, drop=3),
             Column("Due", 9 if other_year else 6),
             Column("Next action", 11, 3, drop=2),
         )
@@ -164,34 +156,16 @@ class DashboardScreen(TopicPage):
         if survivor := fields.merged_into:
             return f"Merged into {next((other.fields.name for other in board.rows if other.id == survivor), survivor)}"
         plan = board.plans.get(row.folder)
-        return " · ".join(filter(None, (plan.summary.removeprefix("plan ") if plan else "", fields.next_action)))
+        return " · ".join(filter(None, (plan.summary if plan else "", fields.next_action)))
 
     @on(Table.Highlighted)
     @on(events.Resize)
     def _preview_soon(self) -> None:
-        if self.has_class("-wide"):
-            self.app.spawn(self._show_preview(), self, replacing="preview")
+        self.preview.follow(self.table.current.folder if self.table.current else "")
         action = self._next_action(row) if isinstance(row := self.table.current, Row) else ""
         self.query_one("#next", Bar).show(
             Text.assemble(("→ ", self.palette.accent), plain(action)) if action else Text()
         )
-
-    async def _show_preview(self) -> None:
-        await asyncio.sleep(_PREVIEW_DELAY)
-        line, palette = self.table.current, self.palette
-        facts, body, sources = Text(), "", []
-        if isinstance(line, Row | Unreadable):
-            try:
-                state = (await self.service.recall(line.folder)).data
-            except DossierError as error:
-                facts = prose(error.message, palette.bad)
-            else:
-                facts = wording.state_facts(state, self.app.board.today, palette)
-                body, sources = state.distilled_state, [artifact.id for artifact in state.artifacts]
-        if line == self.table.current:
-            self.query_one("#facts", Static).update(facts)
-            self.preview.show(body, sources, keep_place=line is not None and line.folder == self._previewed)
-            self._previewed = line.folder if line else ""
 
     def created(self, folder: str) -> None:
         self.typed.clear()

@@ -24,6 +24,3 @@ class DetailPage(Page):
 
     def action_focus_next(self) -> None:
         self.focus_next()
-
-    def action_undo(self) -> None:
-        self.app.undo()

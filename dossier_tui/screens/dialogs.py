@@ -58,8 +58,15 @@ class Dialog(ModalScreen[None], Generic[T]):
             self.action_cancel()
 
     def action_cancel(self) -> None:
+        self._leave()
+
+    def _leave(self) -> None:
         if self.is_active:
             self.dismiss()
+
+    def _object(self, message: str) -> None:
+        self.query_one("#error", Static).update(prose(message))
+        self.add_class("-failed")
 
     def finish(self, value: T) -> None:
         if not self._busy:
@@ -72,13 +79,12 @@ class Dialog(ModalScreen[None], Generic[T]):
             following = await self._submit(value)
         except DossierError as error:
             if "conflict_id" not in error.details and self.is_active:  # a conflict keeps what was typed
-                self.query_one("#error", Static).update(prose(error.message))
-                self.add_class("-failed")
+                self._object(error.message)
                 return
             self.app.complain(error)
         finally:
             self._busy = False
-        self.action_cancel()
+        self._leave()
         if isinstance(following, Screen):
             await self.app.push_screen(following)
 
@@ -109,6 +115,7 @@ class TextDialog(Dialog[str]):
     ) -> None:
         super().__init__(title, submit)
         self._value = value
+        self._may_go = printable(value)  # the text that cancelling may discard without a word
         self._area = TextArea(printable(value), compact=True, placeholder=placeholder, highlight_cursor_line=False)
 
     def content(self) -> ComposeResult:
@@ -116,6 +123,13 @@ class TextDialog(Dialog[str]):
 
     def on_mount(self) -> None:
         self._area.move_cursor(self._area.document.end)
+
+    def action_cancel(self) -> None:
+        if self._area.text in (self._may_go, printable(self._value)):
+            self._leave()
+        else:
+            self._may_go = self._area.text
+            self._object("Esc again discards what you typed; ctrl+s saves it.")
 
     def action_save(self) -> None:
         self.finish(self._value if self._area.text == printable(self._value) else self._area.text)

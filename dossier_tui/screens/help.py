@@ -19,13 +19,16 @@ class HelpScreen(ModalScreen[None]):
     DEFAULT_CSS = stylesheet("help")
     BINDINGS = [Binding("escape,question_mark,q", "dismiss"), Binding("j", "scroll(1)"), Binding("k", "scroll(-1)")]
 
-    def __init__(self, keys: Sequence[Binding]) -> None:
+    def __init__(self, keys: Sequence[Binding], *, typing: bool = False) -> None:
         super().__init__()
         self._keys = keys
+        self._typing = typing
 
     def compose(self) -> ComposeResult:
         palette = palette_of(self.app.theme)
-        keys = [("↑ ↓ j k", "Move"), *((key_name(key.key, every=True), key.tooltip) for key in self._keys)]
+        keys = [(key_name(key.key, every=True), key.tooltip) for key in self._keys]
+        if not any("down" in key.key.split(",") for key in self._keys):
+            keys.insert(0, ("↑ ↓" if self._typing else "↑ ↓ j k", "Move"))
         rows = [Text.assemble((f"{name:>13}  ", f"bold {palette.accent}"), effect) for name, effect in keys]
         marks = [Text.assemble((f"{mark:>13}  ", palette.warn), (meaning, palette.muted)) for mark, meaning in LEGEND]
         with VerticalScroll() as box:

@@ -4,11 +4,14 @@ from rich.text import Text
 from textual import events, getters, on
 from textual.app import ComposeResult
 from textual.binding import Binding
+from textual.containers import Horizontal
 from textual.widgets import Input, Static
 
 from dossier_core.model.dates import ago
 from dossier_core.model.leads import LeadSummary, Scope, lead_key, narrowed
+from dossier_core.model.listing import Row
 from dossier_core.model.text import count
+from dossier_tui import wording
 from dossier_tui.keys import BRIEF_KEY, key
 from dossier_tui.screens.page import Page, stylesheet
 from dossier_tui.widgets.table import Column, Table
@@ -20,6 +23,13 @@ _COLUMNS = (
     Column("All", 4),
     Column("Last met", 11),
     Column("", 32, 2),
+)
+_TOPIC_COLUMNS = (
+    Column("", 1),
+    Column("Topic", 20, 2, most=40),
+    Column("Status", 10),
+    Column("Due", 9),
+    Column("Next action", 16, 3, drop=1),
 )
 _FIRST_RUN = (
     ("ctrl+n", "create your first topic here"),
@@ -55,7 +65,11 @@ class LeadScreen(Page):
         self.table = Table[LeadSummary](_COLUMNS, self._cells, lambda lead: lead.scope)
         self.table.can_focus = False
         yield LeadInput(placeholder="Whose topics? Type a name…", compact=True, select_on_focus=False)
-        yield self.table
+        self.topics = Table[Row](_TOPIC_COLUMNS, self._topic_cells, lambda row: row.folder, id="topics")
+        self.topics.can_focus = self.topics.shows_cursor = False
+        with Horizontal():
+            yield self.table
+            yield self.topics
         yield Static(id="first-run")
 
     def _cells(self, lead: LeadSummary) -> list[Text]:
@@ -76,6 +90,23 @@ class LeadScreen(Page):
             plain(ago(met, board.today) if met else "", palette.muted),
             dotted(notes, palette),
         ]
+
+    def _topic_cells(self, row: Row) -> list[Text]:
+        board, palette, fields = self.app.board, self.palette, row.fields
+        return [
+            plain(CHANGED_MARK if row.folder in board.changed else "", palette.accent),
+            plain(fields.name),
+            wording.status(fields.status, palette),
+            wording.due(fields, board.today, palette),
+            plain(fields.next_action, palette.muted),
+        ]
+
+    @on(Table.Highlighted)
+    @on(events.Resize)
+    def _show_topics(self, event: Table.Highlighted | events.Resize) -> None:
+        if self.has_class("-wide") and (isinstance(event, events.Resize) or event.table is self.table):
+            rows = self.table.current.rows if self.table.current else ()
+            self.topics.show(sorted((row for row in rows if row.fields.live), key=Row.order), "No live topics.", 0)
 
     async def load(self) -> None:
         board, palette = self.app.board, self.palette
@@ -101,7 +132,7 @@ class LeadScreen(Page):
         return any(f" {letter}" in f" {lead.scope.title.lower()}" for lead in self.app.board.leads)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "back"
+        return action not in ("back", "undo")
 
     @on(Input.Changed)
     def _typed(self) -> None:
@@ -126,6 +157,15 @@ class LeadScreen(Page):
         return self.table.current.scope if self.table.current else None
 
     @on(Table.Chosen)
+    @on(Table.Clicked)
+    async def _clicked(self, event: Table.Event) -> None:
+        from dossier_tui.screens.recall import RecallScreen
+
+        if event.table is self.topics and (row := self.topics.current):
+            await self.open(RecallScreen(row.folder))
+        elif isinstance(event, Table.Chosen):
+            await self._open_lead()
+
     async def _open_lead(self) -> None:
         from dossier_tui.screens.dashboard import DashboardScreen
 

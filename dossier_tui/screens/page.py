@@ -1,6 +1,7 @@
 """What every full screen shares: the bars, the common keys, and reloading when the store changes."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +16,7 @@ from dossier_core.model.errors import DossierError
 from dossier_core.model.listing import Change
 from dossier_core.resources import STYLES
 from dossier_core.service.facade import DossierService
-from dossier_tui.keys import declared, key
+from dossier_tui.keys import UNDO_KEY, declared, key
 from dossier_tui.palette import Palette, palette_of
 from dossier_tui.widgets.bars import Bar, KeyBar
 from dossier_tui.wording import plain
@@ -41,6 +42,7 @@ class Page(Screen[None]):
         key("exclamation_mark", "needs_you", "needs you", "List everything that waits for your decision"),
         key("question_mark,f1", "help", "help", "Show every key of this screen"),
         key("ctrl+p", "palette", "palette", "Find a command or a topic by name"),
+        replace(UNDO_KEY, show=False),
         key("ctrl+t", "theme", "theme", "Switch between the light and the dark theme"),
         key("q,ctrl+q", "quit", "quit", "Quit"),
     ]
@@ -95,7 +97,7 @@ class Page(Screen[None]):
     def reload(self) -> None:
         """Load again. Requests that arrive during a load cause one more, not one each."""
         self._stale = True
-        if not self._loading:
+        if not self._loading and self.is_attached:
             self._loading = True
             self.app.spawn(self._load_until_fresh(), owner=self)
 
@@ -140,7 +142,7 @@ class Page(Screen[None]):
     async def action_help(self) -> None:
         from dossier_tui.screens.help import HelpScreen
 
-        await self.open(HelpScreen(self.usable_keys()))
+        await self.open(HelpScreen(self.usable_keys(), typing=isinstance(self.focused, Input)))
 
     async def action_palette(self) -> None:
         from dossier_tui.screens.commands import command_palette
@@ -157,6 +159,9 @@ class Page(Screen[None]):
 
         if not isinstance(self, NeedsYouScreen):
             await self.open(NeedsYouScreen())
+
+    def action_undo(self) -> None:
+        self.app.undo()
 
     def action_theme(self) -> None:
         self.app.switch_theme()

@@ -42,7 +42,7 @@ class PlanScreen(DetailPage):
         self._status = found = (await self.service.plan_status(self.folder)).data
         self.set_title("Plan", right=plain(found.feature, palette.muted))
         full = _BAR * found.done // max(found.total, 1)
-        rows = [Text.assemble(("━" * full, palette.good), ("─" * (_BAR - full), palette.line), f"  {found.progress}")]
+        rows = [Text.assemble(("━" * full, palette.good), ("─" * (_BAR - full), palette.muted), f"  {found.progress}")]
         rows += [plain(f"STATE.md, {error}", palette.bad) for error in found.errors]
         rows += [Text.assemble(("risk ", palette.warn), plain(risk)) for risk in found.risks]
         self.query_one("#about", Static).update(Text("\n").join(rows))

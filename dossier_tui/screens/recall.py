@@ -45,7 +45,9 @@ class RecallScreen(TopicPage):
         self.folder = folder
         self.state: Recall | None = None
         self._line = line  # of the body, from 0, to open at
-        self.outline = Table[Heading]([Column("Outline", 8, 1)], lambda h: [self._heading(h)], lambda h: h.title)
+        self.outline = Table[Heading](
+            [Column("Outline", 8, 1)], lambda h: [self._heading(h)], lambda h: h.title, "outline"
+        )
         self.sources = Table[tuple[int, Artifact]]([Column("Sources", 8, 1)], self._source, lambda row: row[1].id)
         for table in (self.outline, self.sources):
             table.can_focus = table.shows_cursor = False

@@ -4,6 +4,7 @@ from rich.text import Text
 from textual import getters, on
 from textual.app import ComposeResult
 from textual.containers import Vertical
+from textual.widgets import Static
 
 from dossier_core.chains.outputs import Fact
 from dossier_core.model.errors import DossierError
@@ -14,9 +15,9 @@ from dossier_tui.screens.dialogs import LineDialog
 from dossier_tui.screens.page import stylesheet
 from dossier_tui.widgets.lines import DiffView, LinesView
 from dossier_tui.widgets.table import Column, Table
-from dossier_tui.wording import plain
+from dossier_tui.wording import dotted, plain
 
-_COLUMNS = (Column("", 9), Column("Fact", 24, 3), Column("Source", 12, 1), Column("Sure", 6))
+_COLUMNS = (Column("", 9), Column("Fact", 24, 3, most=100), Column("Source", 12, 1, most=50), Column("Sure", 6))
 
 
 class ReviewScreen(DetailPage):
@@ -26,6 +27,7 @@ class ReviewScreen(DetailPage):
         key("ctrl+s", "approve", "approve", "Approve, with the facts as marked", show=True),
         key("e", "answer('changes')", "ask for changes", "Have the step redone, with a note", show=True),
         key("X", "answer('reject')", "reject", "Reject the work", show=True),
+        key("u", "undo", "undo", "Undo the last mark"),
         key("tab", "focus_next", "scroll the output", "Move between the facts and the output"),
     ]
     diff = getters.query_one("#diff", DiffView)
@@ -35,15 +37,20 @@ class ReviewScreen(DetailPage):
         super().__init__(folder, name)
         self._run_id = run_id
         self._gate: Gate | None = None
-        self._marked: dict[str, bool] = {}
+        self._undo: list[dict[str, bool]] = []
         self._answering = False
         self.table = Table[Fact](_COLUMNS, self._cells, lambda fact: fact.id)
 
     def content(self) -> ComposeResult:
         yield self.table
+        yield Static(id="fact")
         with Vertical(classes="pane"):
             yield DiffView(id="diff")
             yield LinesView(id="text")
+
+    @property
+    def _marked(self) -> dict[str, bool]:
+        return self.app.fact_marks.setdefault(self._run_id, {})
 
     def _kept(self, fact: Fact) -> bool:
         return self._marked.get(fact.id, fact.approval != "rejected")
@@ -79,21 +86,39 @@ class ReviewScreen(DetailPage):
     @on(Table.Chosen)
     def action_mark(self) -> None:
         if fact := self.table.current:
+            self._undo.append(dict(self._marked))
             self._marked[fact.id] = not self._kept(fact)
             self.table.show(self.table.rows)
         else:
             self.app.tell("This review has no facts to judge.")
+
+    def action_undo(self) -> None:
+        if self._undo:
+            self.app.fact_marks[self._run_id] = self._undo.pop()
+            self.table.show(self.table.rows)
+        else:
+            self.app.tell("There is nothing to undo.")
+
+    @on(Table.Highlighted)
+    def _show_whole_fact(self) -> None:
+        """The table may cut a claim short, and nobody should approve half of one."""
+        fact, whole = self.table.current, self.query_one("#fact", Static)
+        whole.display = fact is not None
+        if fact:
+            whole.update(dotted([plain(fact.claim), plain(fact.source, self.palette.muted)], self.palette))
 
     async def _answer(self, decision: str, note: str) -> None:
         if not self._gate or self._answering:
             return
         self._answering = True
         try:
-            seen = len(self._gate.report.log)
-            after = (await self.service.review(self.folder, self._run_id, decision, note, self._marked, seen)).data
+            seen, shown = len(self._gate.report.log), {fact.id for fact in self.table.rows}
+            marks = {fact_id: kept for fact_id, kept in self._marked.items() if fact_id in shown}
+            after = (await self.service.review(self.folder, self._run_id, decision, note, marks, seen)).data
         except DossierError:
             self._answering = False
             raise
+        del self.app.fact_marks[self._run_id]
         outcomes = {"step": f"{after.node} is next: ctrl+r on the chain runs it", "failed": after.reason}
         self.app.report(f"Answered · {outcomes.get(after.state, f'the run is at: {after.state}')}")
         self.action_back()

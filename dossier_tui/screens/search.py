@@ -52,7 +52,7 @@ class SearchScreen(Page):
         self.set_focus(self.typed)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "search"
+        return action not in ("search", "undo")
 
     def _cells(self, hit: Hit) -> list[Text]:
         palette = self.palette
@@ -62,7 +62,7 @@ class SearchScreen(Page):
         if cited := citations.PATTERN.search(hit.snippet, max((end for _, end in hit.highlights), default=0)):
             snippet = snippet[: cited.start()]
         if (skip := min((start for start, _ in hit.highlights), default=0) - _LEAD_IN) > _LEAD_IN:
-            snippet = Text("…") + snippet[skip:]
+            snippet = Text("…") + snippet[snippet.plain.find(" ", skip, skip + _LEAD_IN) + 1 or skip :]
         return [plain(hit.dossier_name), plain("source" if hit.artifact_id else "state", palette.muted), snippet]
 
     def _indexing(self, done: int, total: int) -> None:

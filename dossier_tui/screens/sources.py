@@ -14,7 +14,13 @@ from dossier_tui.screens.source import SourceScreen
 from dossier_tui.widgets.table import Column, Table
 from dossier_tui.wording import plain
 
-_COLUMNS = (Column("", 5), Column("Title", 16, 1), Column("Type", 17), Column("Origin", 12, 1), Column("Date", 10))
+_COLUMNS = (
+    Column("", 5),
+    Column("Title", 16, 1, most=60),
+    Column("Type", 17),
+    Column("Origin", 12, 1, most=70),
+    Column("Date", 10),
+)
 
 
 class SourcesScreen(DetailPage):

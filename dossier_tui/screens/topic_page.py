@@ -30,12 +30,12 @@ class TopicPage(Page):
         UNDO_KEY,
         key("y", "copy", "copy", "Copy as Markdown"),
         key("x", "conflict", "conflict", "Settle this topic's conflict, or answer its review"),
-        key("d", "note", "note", "Add a dated note or decision"),
-        key("h", "history", "history", "Show the history"),
+        key("d", "note", "note", "Add a dated note or decision", show=True),
+        key("h", "history", "history", "Show the history", show=True),
         key("D", "delegate", "delegate", "Show the note that hands it to a colleague"),
-        key("v", "sources", "sources", "List the sources"),
+        key("v", "sources", "sources", "List the sources", show=True),
         key("a", "link", "add source", "Archive a file as a source"),
-        key("m", "merge", "merge", "Merge with another topic"),
+        key("m", "merge", "merge", "Merge with another topic", show=True),
         key("P", "plan", "plan", "Show the step plan"),
         key("C", "chain", "chain", "Show the agent chain"),
     ]
@@ -52,9 +52,6 @@ class TopicPage(Page):
     async def action_edit(self, field: str) -> None:
         if topic := self.required_topic():
             await self.open(edit_dialog(self.app, topic, field))
-
-    def action_undo(self) -> None:
-        self.app.undo()
 
     def action_copy(self) -> None:
         if topic := self.required_topic():

@@ -1,6 +1,7 @@
 """A chain as boxes and arrows, with a selected node and each node's state."""
 
 from collections.abc import Collection, Mapping
+from pathlib import PurePath
 
 from rich.text import Text
 from textual import events
@@ -15,7 +16,13 @@ from dossier_tui.widgets.drawing import Drawing
 from dossier_tui.wording import plain
 
 _RIGHT_BUTTON = 3
-_STATES = {"done": "✓", "step": "next", "working": "working…", "review": "◆ you", "failed": "✗ failed"}
+_STATES = {"done": "✓", "step": "next", "working": "▶ now", "review": "◆ you", "failed": "✗ failed"}
+
+
+def _caption(node: Node) -> str:
+    """Context without a title is known by what it holds."""
+    holds = node.text or PurePath(node.file).name or node.url.rpartition("://")[2] or node.artifact
+    return holds if node.type == "context" and holds and not node.title else node.label
 
 
 class Canvas(ScrollView, can_focus=True):
@@ -43,11 +50,17 @@ class Canvas(ScrollView, can_focus=True):
         self._pressed = ""
 
     def show(self, graph: Graph, states: Mapping[str, str], faulty: Collection[str]) -> None:
+        """A node that has gone hands the selection to the nearest before it; a single new one takes it."""
+        earlier = list(self._drawing.boxes) if self._drawing else []
         self._graph, self._states, self._faulty = graph, states, faulty
         self._drawing = Drawing(graph, palette_of(self.app.theme))
         self.virtual_size = self._drawing.size
-        if self.selected not in self._drawing.boxes:
-            self.select(next(iter(self._drawing.boxes), ""))
+        boxes = self._drawing.boxes
+        if len(added := boxes.keys() - earlier) == 1:
+            self.select(added.pop())
+        elif self.selected not in boxes:
+            before = earlier[: earlier.index(self.selected)] if self.selected in earlier else []
+            self.select(next((name for name in (*reversed(before), *boxes) if name in boxes), ""))
         self.refresh()
 
     def select(self, node_id: str) -> None:
@@ -98,10 +111,12 @@ class Canvas(ScrollView, can_focus=True):
         colour = palette.bad if node.id in self._faulty else colours.get(state, palette.muted)
         a, b, c, d, across, down = "┏┓┗┛━┃" if node.id == self.selected else "╭╮╰╯─│"
         mark = plain("! fix" if node.id in self._faulty else _STATES.get(state, ""), colour)
-        label = plain(node.label, "bold" if node.id == self.selected else "")
+        label = plain(_caption(node), "bold" if node.id == self.selected else "")
         label.truncate(width - 4 - mark.cell_len, overflow="ellipsis", pad=True)
         kind = (
-            f" {node.type} " if node.label.lower() != node.type and node.type.isascii() and node.type.isalpha() else ""
+            f" {node.type} "
+            if _caption(node).lower() != node.type and node.type.isascii() and node.type.isalpha()
+            else ""
         )
         return [
             Text.assemble((a + kind[: width - 2].ljust(width - 2, across) + b, colour)),

@@ -215,3 +215,10 @@ def test_a_kill_at_every_event_reruns_nothing_and_skips_no_gate(ctx, home, work,
         if outcome == DONE:
             break
     assert reached == set(range(1, 11)) and not [f for f in doctor.examine(trial) if f.severity == "error"]
+
+
+def test_a_missing_workspace_is_warned_of_and_one_of_several_chains_must_be_named(ctx, work):
+    assert not chain_editing.new(ctx, "pricing", "a", "build", "A page", str(work)).warnings
+    assert "no folder" in chain_editing.new(ctx, "pricing", "b", "build", "A page", f"{work}e").warnings[0]
+    with refused("ambiguous_target", "Name one of: a, b"):
+        running.start(ctx, "pricing")

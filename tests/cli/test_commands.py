@@ -1,8 +1,7 @@
 import subprocess
 import sys
-from pathlib import Path
 
-from tests.support import DOSSIER, POSTGRES, POSTGRES_CONFLICT
+from tests.support import POSTGRES, POSTGRES_CONFLICT
 
 
 def test_a_topic_from_creation_to_the_archive(cli, home):
@@ -61,20 +60,6 @@ def test_reading_commands_import_nothing_heavy(cli):
     cli("ls")
     modules = subprocess.check_output([sys.executable, "-c", script], env=cli.env, text=True).split()
     assert "click" in modules and not {"textual", "mcp", "pydantic", "asyncio", "tantivy"} & set(modules)
-
-
-def test_bash_completes_commands_slugs_and_leads(cli, go_home):
-    def completed(*words):
-        script = (
-            'eval "$(dossier completion bash)"; COMP_WORDS=(dossier "$@"); COMP_CWORD=$#; _dossier_completion dossier'
-        )
-        env = cli.env | {"PATH": f"{Path(DOSSIER).parent}:{cli.env['PATH']}"}
-        return subprocess.check_output(
-            ["bash", "-c", f'{script}; echo "${{COMPREPLY[@]}}"', "-", *words], env=env, text=True
-        )
-
-    assert (completed("bri"), completed("show", "post")) == ("brief\n", f"{POSTGRES}\n")
-    assert completed("brief", "--lead", "pri") == "Priya\\ Raman\n"
 
 
 def test_output_is_utf8_in_any_locale(cli, go_home):

@@ -136,9 +136,28 @@ async def test_cancelling_ends_the_child(ctx, home, work):
     async with running(home) as ui:
         await ui.press("enter", "C", "ctrl+r")
         await ui.until((work / "pid").exists)
-        await ui.sees("working…")
+        await ui.sees("▶ now")
         await ui.press("ctrl+x")
         await ui.sees("was cancelled")
     with pytest.raises(ProcessLookupError):
         os.kill(int((work / "pid").read_text()), 0)
-    assert chain_reports.report(ctx, "pricing").data.run.state == "step"
+    report = chain_reports.report(ctx, "pricing").data
+    assert (report.run.state, report.log[-1][1]) == ("step", "investigate: The step was cancelled.")
+
+
+async def test_the_copilot_can_be_cancelled_and_answers_after_its_screen_is_left(ctx, home, work):
+    begin(ctx, work)
+    wait = f"while not os.path.exists({str(work / 'go')!r}): time.sleep(0.02)"
+    stand_in(ctx, f"import os, time\n{wait}\n" + 'print(\'{"result": "Because."}\')')
+    async with running(home) as ui:
+        await ui.press("enter", "C", "shift+tab")
+        await ui.type("what", "enter")
+        await ui.sees("Thinking…")
+        await ui.press("ctrl+x")
+        await ui.sees("The question was cancelled.")
+        await ui.type("why", "enter", "escape", "escape")
+        (work / "go").touch()
+        await ui.sees("The copilot has answered")
+        await ui.press("C", "shift+tab")
+        await ui.sees("Because.")
+        assert "unexpectedly" not in ui.text

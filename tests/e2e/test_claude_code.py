@@ -53,7 +53,7 @@ async def test_a_save_appears_in_the_app_and_work_goes_on_when_it_closes(ctx, ho
         await ui.press("enter", "enter")
         await ui.sees("● MCP")
         calls = []
-        ui.app._endpoint._on_call = calls.append
+        ui.app._hosting._endpoint._on_call = calls.append
         conversation = asyncio.create_task(asyncio.to_thread(claude, script))
         await ui.sees("Through the app.")
         assert [call.name for call in calls] == ["dossier_save"]

@@ -50,3 +50,8 @@ def test_other_dates_are_refused_with_the_cause(typed, cause):
 
 def test_the_year_is_shown_only_when_it_is_another():
     assert [short_date(day, FRIDAY) for day in (date(2026, 3, 4), date(2027, 3, 4))] == ["03/04", "03/04/27"]
+
+
+def test_a_bad_date_in_the_past_is_answered_with_forms_that_look_back():
+    with refused("invalid_input", "yesterday, a weekday, 3d, 2w"):
+        parse_date("last week", FRIDAY, past=True)

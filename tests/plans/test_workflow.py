@@ -113,3 +113,11 @@ def test_a_plan_can_live_in_the_dossier(ctx, home, cli):
     assert "plan done --dossier pricing" in cli("plan", "run", "--dossier", "pricing").stdout
     cli("plan", "done", "--dossier", "pricing")
     assert state(ctx).plan.summary == "plan 1/2: Two"
+
+
+def test_starting_a_dossiers_own_plan_says_which_attached_one_it_replaces(ctx, cli, repo):
+    create(ctx)
+    cli("plan", "init", "export")
+    cli("plan", "attach", "pricing")
+    assert "features/export" in cli("plan", "init", "--dossier", "pricing").stderr
+    assert not cli("plan", "init", "--dossier", "pricing").stderr

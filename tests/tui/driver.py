@@ -23,7 +23,7 @@ class Driver:
 
     async def settle(self):
         await self.pilot.pause()
-        while any(worker.is_running and worker.group != "long" for worker in self.app.workers):
+        while any(worker.is_running and not worker.group.startswith("long") for worker in self.app.workers):
             await asyncio.sleep(0.005)
         await self.pilot.pause()
 

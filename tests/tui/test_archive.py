@@ -1,4 +1,4 @@
-from tests.support import POSTGRES, body_of, state
+from tests.support import POSTGRES, body_of, create, state
 from tests.tui.driver import running
 
 
@@ -49,6 +49,25 @@ async def test_two_topics_are_merged_to_the_end(go, home):
         3,
     )
     assert "Drivers are offline" in body_of(go, POSTGRES) and "Work is paused" not in body_of(go, POSTGRES)
+
+
+async def test_after_a_merge_the_cursor_is_on_the_survivor(ctx, home):
+    create(ctx, "Alpha", "# Alpha\n")
+    create(ctx, "Beta", "# Beta\n")
+    async with running(home) as ui:
+        await ui.press("enter", "m", "enter", "enter")
+        await ui.sees("Merged into beta", "▌Beta")
+
+
+async def test_a_wide_screen_shows_a_leads_topics_and_the_state_beside_the_brief(go, home):
+    async with running(home, (200, 60)) as ui:
+        await ui.type("tomas")
+        await ui.sees("Postgres 16 upgrade")
+        await ui.press("ctrl+o")
+        await ui.sees("Situation")
+        await ui.press("escape")
+        await ui.click("Postgres 16 upgrade")
+        await ui.sees("Dossier › Postgres 16 upgrade")
 
 
 async def test_the_pickers_for_a_source_and_a_likely_duplicate(go, home, tmp_path):

@@ -18,9 +18,13 @@ async def test_a_chain_is_made_and_edited_with_validation_in_place(ctx, home):
         await ui.sees("Press c to make one")
         await ui.type("cresearch", "enter")
         await ui.type("Why?", "enter", "enter", "j")
-        await ui.type("irev", "enter", "a", "enter")
-        await ui.type("Be brief", "ctrl+s")
-        await ui.sees("Review", "◀┈", "Context")
+        await ui.type("irev", "enter")
+        await ui.sees("┃ Review", "Inserted review")
+        await ui.press("k", "a", "enter")
+        await ui.type("Be brief", "escape")
+        await ui.sees("Esc again discards")
+        await ui.press("ctrl+s")
+        await ui.sees("◀┈", "┃ Be brief")
         boxes, canvas = ui.app.screen.canvas._drawing.boxes, ui.app.screen.canvas
         await ui.pilot.mouse_down(canvas, boxes["review"].translate((2, 1)).offset)
         await ui.pilot.mouse_up(canvas, boxes["investigate"].translate((2, 1)).offset)
@@ -51,13 +55,18 @@ async def test_a_gate_announces_itself_and_is_answered_fact_by_fact(ctx, home, t
         await ui.sees("Nothing needs you")
         drive(ctx)
         await ui.sees("review chain site")
-        await ui.press("enter", "j", "space", "ctrl+s", "escape", "C")
+        await ui.press("enter", "space", "u", "j", "space", "escape", "enter")
+        assert "✗ reject" in ui.line("Won an award")
+        await ui.press("ctrl+s", "escape", "C")
         assert [fact.approval for fact in chain_reports.report(ctx, "pricing").data.facts] == ["approved", "rejected"]
         await ui.until(lambda: "next" in ui.line("┃ Plan"))
         chain_running.submit(ctx, "pricing", "", "plan", ANSWERS["plan"])
-        await ui.until(lambda: "✓" in ui.line("┃ Plan") and "A page." in ui.text)
+        await ui.until(lambda: "✓" in ui.line("│ Plan") and "next" in ui.line("┃ Design"))
+        await ui.press("k")
+        await ui.sees("A page.")
         await ui.press("ctrl+r")
         await ui.sees("could not be started", "The run is kept")
+    assert "design: " in (last := chain_reports.report(ctx, "pricing").data.log[-1][1]) and "not be started" in last
 
 
 async def test_a_review_of_files_shows_their_diff_and_approving_writes_them(ctx, home, tmp_path):
@@ -85,7 +94,7 @@ async def test_an_earlier_run_is_drawn_on_its_own_graph_which_cannot_be_edited(c
         assert "Design" not in ui.text
         await ui.press("left_square_bracket")
         await ui.sees("on its own graph")
-        assert "✗ failed" in ui.line("Design") and "✓" in ui.line("│ Plan")
+        assert "✗ failed" in ui.line("┃ Design") and "✓" in ui.line("│ Plan")
         today = graph(ctx)
         await ui.press("X")
         await ui.sees("as an earlier run had it")
@@ -122,5 +131,7 @@ async def test_edits_that_leave_a_chain_invalid_are_still_there_on_coming_back(c
     async with running(home, (120, 40)) as ui:
         await ui.press("enter", "C", "j", "j", "X", "escape", "C")
         await ui.sees("Not saved until it is valid")
+        await ui.press("ctrl+r")
+        await ui.sees("has to be valid first")
         await ui.press("F")
     assert graph(ctx).before("evaluate") == ["create"]

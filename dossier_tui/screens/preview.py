@@ -1,0 +1,60 @@
+"""The topic under the cursor, beside a list on a wide screen."""
+
+import asyncio
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.widgets import Static
+
+from dossier_core.model.errors import DossierError
+from dossier_tui import wording
+from dossier_tui.screens.page import Page, stylesheet
+from dossier_tui.screens.source import SourceScreen
+from dossier_tui.widgets.markdown import MarkdownView
+
+_DELAY = 0.06  # so that holding a key down does not read every topic that it passes
+
+
+class Preview(Vertical):
+    DEFAULT_CSS = stylesheet("preview")
+    SCOPED_CSS = False
+
+    def __init__(self, page: Page) -> None:
+        super().__init__()
+        self._page = page
+        self._folder = ""
+        self._facts = Static()
+        self._view = MarkdownView()
+        self._view.can_focus = False
+
+    def compose(self) -> ComposeResult:
+        yield self._facts
+        yield self._view
+
+    def on_markdown_view_line_clicked(self, event: MarkdownView.LineClicked) -> None:
+        event.stop()  # not a line of the page's own text
+
+    def follow(self, folder: str) -> None:
+        if self._page.has_class("-wide"):
+            self._page.app.spawn(self._show(folder), self, replacing="preview")
+
+    async def _show(self, folder: str) -> None:
+        await asyncio.sleep(_DELAY)
+        page, facts, body, sources = self._page, Text(), "", []
+        if folder:
+            try:
+                state = (await page.service.recall(folder)).data
+            except DossierError as error:
+                facts = wording.prose(error.message, page.palette.bad)
+            else:
+                facts = wording.state_facts(state, page.app.board.today, page.palette)
+                body, sources = state.distilled_state, [artifact.id for artifact in state.artifacts]
+        self._facts.update(facts)
+        self._view.show(body, sources, keep_place=folder == self._folder)
+        self._folder = folder
+
+    async def on_markdown_view_citation_clicked(self, event: MarkdownView.CitationClicked) -> None:
+        event.stop()
+        if cited := self._view.citation:
+            await self._page.open(SourceScreen(self._folder, cited))
