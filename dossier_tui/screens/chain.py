@@ -17,7 +17,7 @@ from dossier_core.chains.graph import Node
 from dossier_core.model.errors import DossierError
 from dossier_core.service.chain_reports import Report
 from dossier_core.service.chain_viewing import ChainView
-from dossier_tui.keys import UNDO_KEY, key
+from dossier_tui.keys import TYPING_HELP_KEY, UNDO_KEY, key
 from dossier_tui.screens import chain_dialogs, chain_panes
 from dossier_tui.screens.chain_draft import ChainDraft
 from dossier_tui.screens.chat import Chat
@@ -46,7 +46,7 @@ class ChainScreen(DetailPage):
         key("x", "review", "review", "Answer the waiting review"),
         key("ctrl+r", "run", "run", "Run, resume or retry through headless Claude Code", show=True),
         key("N", "run(True)", "new run", "Leave this run and start a new one"),
-        key("ctrl+x", "stop", "stop", "Cancel the step or question in progress; again, stop the run"),
+        key("ctrl+x", "stop", "stop", "Cancel the step or the question; again, stop the run"),
         key("tab", "pane(1)", "pane", "Show the next pane: node, log, ledger, runs, copilot", show=True),
         key("shift+tab", "pane(-1)", "previous pane", "Show the previous pane"),
         key("pagedown", "page(1)", "scroll down", "Scroll the pane down"),
@@ -88,7 +88,9 @@ class ChainScreen(DetailPage):
         yield Static(id="notices")  # below, so that the boxes stay where the mouse left them
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return bool(self.shown) or action in ("create", "go") or hasattr(Page, f"action_{action}")
+        return (
+            bool(self.shown) or action in ("create", "go") or (action != "undo" and hasattr(Page, f"action_{action}"))
+        )
 
     def usable_keys(self) -> list[Binding]:
         keys = super().usable_keys()
@@ -96,7 +98,7 @@ class ChainScreen(DetailPage):
             return keys
         # Letters go to the question.
         typed_past = (key for key in keys if "ctrl+" in key.key.partition(",")[0] or key.key in _BESIDE_TYPING)
-        return [replace(key, show=key.show or key.action == "apply") for key in typed_past]
+        return [*(replace(key, show=key.show or key.action == "apply") for key in typed_past), TYPING_HELP_KEY]
 
     @property
     def chat(self) -> Chat:
@@ -300,6 +302,7 @@ class ChainScreen(DetailPage):
         async def run(last: str) -> None:
             run = await self.app.runner.resume(self.folder, self._chain_name, last, afresh=afresh)
             self._followed = self.canvas.selected
+            self.app.report("")
             self._look_at(self._run_id if run.run_id == last else "")
             if run.state == "review":
                 await self.open(ReviewScreen(self.folder, self.topic_name, run.run_id))

@@ -12,7 +12,7 @@ from dossier_core.model import citations
 from dossier_core.model.citations import Citation
 from dossier_core.model.text import count, printable
 from dossier_core.service.searching import Hit
-from dossier_tui.keys import key
+from dossier_tui.keys import TYPING_HELP_KEY, key
 from dossier_tui.screens.page import Page, stylesheet
 from dossier_tui.screens.recall import RecallScreen
 from dossier_tui.screens.source import SourceScreen, show_excerpt
@@ -31,7 +31,7 @@ class SearchScreen(Page):
     AUTO_FOCUS = "Input"
     BINDINGS = [
         key("enter", "choose", "open", "Open the hit at its line", show=True),
-        key("f1", "help", "help", "Show every key of this screen"),
+        TYPING_HELP_KEY,
     ]
     typed = getters.query_one(Input)
     state_view = getters.query_one("#state", MarkdownView)
