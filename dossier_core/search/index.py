@@ -5,7 +5,7 @@ import os
 import shutil
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import TypeAlias
 from weakref import WeakKeyDictionary, proxy
 
@@ -23,6 +23,8 @@ Progress: TypeAlias = Callable[[int, int], object]  # folders done, of how many
 _Signatures: TypeAlias = dict[str, files.Signature | None]
 _HEAP = 40_000_000
 _BATCH = 2000  # folders per commit, so that an interrupted first build keeps most of its work
+# tantivy merges once there are eight segments, and takes the large ones along: seconds, for this many folders.
+_SEGMENTS_MERGED, _SLOW_TO_MERGE = 8, 500
 _PATIENCE = 900  # for another process's build
 
 
@@ -51,6 +53,7 @@ class SearchIndex:
         self._covered: dict[str, _Signatures] = {}
         self._own: _Signatures = {}
         self._suspects: set[str] | None = None  # folders that may have changed; None until the first sweep
+        self._merger: threading.Thread | None = None
         self.stopping = False
         store.catalog.subscribe(self._changed)
 
@@ -83,10 +86,14 @@ class SearchIndex:
                 catalog.catch_up()
                 names = {self._suspects.pop() for _ in range(len(self._suspects))}
             try:
-                if not self._intact() or self._stale(names):
+                merging = self._merger and self._merger.is_alive()  # and so its files are in motion
+                if not (self._index if merging else self._intact()) or self._stale(names):
+                    if self._merger:
+                        self._merger.join()
                     self._store.cache.mkdir(mode=0o700, parents=True, exist_ok=True)
-                    with exclusive(self._store.cache / "search.lock", _PATIENCE):
-                        self._update(names, progress)
+                    with ExitStack() as turn:
+                        turn.enter_context(exclusive(self._store.cache / "search.lock", _PATIENCE))
+                        self._update(names, progress, turn)
             except BaseException:
                 self._suspects = None
                 raise
@@ -96,6 +103,8 @@ class SearchIndex:
 
     def discard(self) -> None:
         """Have the next search build the index again."""
+        if self._merger:
+            self._merger.join()
         self._manifest_path.unlink(missing_ok=True)
         self._index = None
 
@@ -106,7 +115,7 @@ class SearchIndex:
     def _stale(self, names: Iterable[str]) -> dict[str, _Signatures]:
         return {name: found for name in names if (found := self._on_disk(name)) != self._covered.get(name, {})}
 
-    def _update(self, names: set[str], progress: Progress | None) -> None:
+    def _update(self, names: set[str], progress: Progress | None, turn: ExitStack) -> None:
         if not self._intact():
             before = self._covered
             self._open()
@@ -114,25 +123,35 @@ class SearchIndex:
         stale = list(self._stale(names).items())
         for start in range(0, len(stale), _BATCH):
             assert self._index
-            with self._writer(self._index) as writer:
-                for done, (name, found) in enumerate(stale[start : start + _BATCH], start):
+            index, batch = self._index, stale[start : start + _BATCH]
+            writer = index.writer(_HEAP, 1)
+            try:
+                for done, (name, found) in enumerate(batch, start):
                     if progress and done % 20 == 0:
                         progress(done, len(stale))
                     self._reindex(writer, name, found)
-            self._covered = {
-                n: sigs for n, sigs in (self._covered | dict(stale[start : start + _BATCH])).items() if sigs
-            }
-            self._seal()
+                writer.commit()
+                index.reload()
+            except BaseException:
+                writer.wait_merging_threads()
+                raise
+            self._covered = {n: sigs for n, sigs in (self._covered | dict(batch)).items() if sigs}
+            slow = len(self._covered) >= _SLOW_TO_MERGE and index.searcher().num_segments >= _SEGMENTS_MERGED
+            if slow and start + _BATCH >= len(stale):
+                self._merger = threading.Thread(target=self._finish_later, args=(index, writer, turn.pop_all()))
+                self._merger.start()
+            else:
+                self._finish(index, writer)
 
-    @contextmanager
-    def _writer(self, index: tantivy.Index) -> Iterator[tantivy.IndexWriter]:
-        writer = index.writer(_HEAP, 1)
-        try:
-            yield writer
-            writer.commit()
-        finally:
-            writer.wait_merging_threads()  # also lets go of tantivy's own lock
+    def _finish(self, index: tantivy.Index, writer: tantivy.IndexWriter) -> None:
+        writer.wait_merging_threads()  # also lets go of tantivy's own lock
         index.reload()
+        self._seal()
+
+    def _finish_later(self, index: tantivy.Index, writer: tantivy.IndexWriter, turn: ExitStack) -> None:
+        """The search that set a merge off does not wait for it. If it fails, the files no longer fit the manifest."""
+        with turn, suppress(OSError, ValueError):
+            self._finish(index, writer)
 
     def _open(self) -> None:
         self._index = None

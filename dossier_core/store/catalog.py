@@ -141,6 +141,18 @@ class Catalog:
             if not self.watched:
                 self.save()
 
+    def edited(self, folders: Iterable[str]) -> list[str]:
+        """Those whose `dossier.md` is not as last read. It takes no lock, so no call waits for a long list."""
+        found, home = [], f"{self._home}/"
+        for name in folders:
+            known = self._known.get(name)
+            try:
+                if files.signature(f"{home}{name}/dossier.md") != (known.signatures[0] if known else None):
+                    found.append(name)
+            except OSError:
+                found.append(name)
+        return found
+
     def check(self, folders: Iterable[str], *, announce: bool = False) -> None:
         """Reread the folders whose files changed. With `announce`, reread them all."""
         changes = []

@@ -2,12 +2,15 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from dossier_core.model import limits
 from dossier_core.model.errors import DossierError, invalid
-from dossier_core.store import files, frontmatter
-from dossier_core.store.yamltext import YamlError, YamlText, text_of
+from dossier_core.store import cache, files
+
+# YAML is slow to import, and a listing needs none while the settings are remembered.
+if TYPE_CHECKING:
+    from dossier_core.store.yamltext import YamlText
 
 SCHEMA_VERSION = 2
 
@@ -23,7 +26,10 @@ class Config(NamedTuple):
     theme: str = "dossier-dark"
 
 
-def _load(path: Path) -> tuple[str, YamlText]:
+def _load(path: Path) -> tuple[str, "YamlText"]:
+    from dossier_core.store import frontmatter
+    from dossier_core.store.yamltext import YamlError, YamlText
+
     limits.BODY.check(path.stat().st_size if path.exists() else 0)
     raw = frontmatter.decoded(path.read_bytes(), path) if path.exists() else ""
     try:
@@ -32,7 +38,20 @@ def _load(path: Path) -> tuple[str, YamlText]:
         raise invalid(f"{path}, line {error.line}: {error.cause}") from None
 
 
+def remembered(path: Path, signature: files.Signature | None, memo: Path) -> Config:
+    """As `read`, through a file that keeps the last answer."""
+    key = (signature, SCHEMA_VERSION, tuple(Config()))
+    if (known := cache.load(memo)) and known[0] == key:
+        return Config._make(known[1])
+    config = read(path)
+    if memo.parent.is_dir():
+        cache.save(memo, (key, tuple(config)))
+    return config
+
+
 def read(path: Path) -> Config:
+    from dossier_core.store.yamltext import text_of
+
     yaml = _load(path)[1]
     settings: list[object] = []
     for key, default in Config._field_defaults.items():
@@ -54,6 +73,8 @@ def read(path: Path) -> Config:
 
 
 def update(path: Path, changes: Mapping[str, object]) -> None:
+    from dossier_core.store.yamltext import YamlError
+
     raw, yaml = _load(path)
     try:
         text = yaml.edited(changes).text

@@ -52,7 +52,7 @@ class Store:
 
         signature = files.signature(self.config_path)
         if not self._config or self._config[0] != signature:
-            self._config = signature, config.read(self.config_path)
+            self._config = signature, config.remembered(self.config_path, signature, self.home / ".run" / "config")
         return self._config[1]
 
     def run(self, *parts: str) -> Path:

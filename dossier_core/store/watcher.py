@@ -14,6 +14,7 @@ from dossier_core.store.catalog import Catalog
 MAX_WATCHES = 6000  # under the 8,192 that older kernels allow a user
 _TICK = 1.0
 _SLICE = 100  # folders that each tick checks anyway, for changes in their subfolders
+_CHECKED_WHOLE = 2000  # of more unwatched folders than this, each tick looks at dossier.md alone
 _REWATCH_AFTER = 200  # new folders, which are swept until the watches are set up again
 log = logging.getLogger(__name__)
 
@@ -124,7 +125,8 @@ class Watcher:
             self._round = iter(self._catalog.folders())
             turn = list(islice(self._round, _SLICE))
         self._catalog.catch_up()
-        self._catalog.check([*self._unwatched, *turn])
+        many = len(self._unwatched) > _CHECKED_WHOLE
+        self._catalog.check([*(self._catalog.edited(self._unwatched) if many else self._unwatched), *turn])
         self._recheck(turn)
         self._catalog.watched = True
         if (snapshot := self._catalog.snapshot()) is not self._glanced:

@@ -1,8 +1,6 @@
 """The topics of one lead, or of everyone, in priority order."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
-from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from rich.text import Text
@@ -11,10 +9,10 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.widgets import Input
 
-from dossier_core.model.fields import Fields
+from dossier_core.model.filtering import RowFilter
 from dossier_core.model.leads import Scope
 from dossier_core.model.listing import Row, Unreadable
-from dossier_core.model.text import count, fold
+from dossier_core.model.text import count
 from dossier_tui import wording
 from dossier_tui.keys import BRIEF_KEY, key
 from dossier_tui.screens.brief import BriefScreen
@@ -37,12 +35,6 @@ class Divider(NamedTuple):
 Line: TypeAlias = Row | Unreadable | Divider
 
 
-@lru_cache(maxsize=100_000)
-def _searchable(fields: Fields) -> str:
-    texts = (fields.name, fields.status, fields.lead, fields.next_action, fields.priority_label)
-    return fold(" ".join((*texts, *fields.open_questions)))
-
-
 class DashboardScreen(TopicPage):
     DEFAULT_CSS = stylesheet("dashboard")
     AUTO_FOCUS = "Table"
@@ -62,8 +54,7 @@ class DashboardScreen(TopicPage):
         super().__init__()
         self.scope = scope
         self.table = Table[Line]((), self._cells, lambda line: line.folder)
-        self._rows: list[Row] = []
-        self._texts: list[str] = []  # what the filter looks in, by row; made when first needed
+        self._filter = RowFilter(())
         self._folded = self._any_waiting = False
 
     def content(self) -> ComposeResult:
@@ -86,8 +77,7 @@ class DashboardScreen(TopicPage):
         self._take_board()
 
     def _take_board(self) -> None:
-        self._rows = rows = self.scope.select(self.app.board.rows)
-        self._texts = []
+        self._filter = RowFilter(rows := self.scope.select(self.app.board.rows))
         self._any_waiting = bool(self.app.board.gates) or any(lead.conflicts for lead in self.app.board.leads[:1])
         year = str(self.app.board.today.year)
         other_year = any(row.fields.due_date[:4] not in ("", year) for row in rows)
@@ -103,13 +93,7 @@ class DashboardScreen(TopicPage):
         self._show_rows()
 
     def _show_rows(self, cursor: int | None = None) -> None:
-        rows, words = self._rows, fold(self.typed.value).split()
-        if words:
-            self._texts = self._texts or [_searchable(row.fields) for row in rows]
-            found: Sequence[int] = range(len(rows))
-            for word in words:
-                found = [n for n in found if word in self._texts[n]]
-            rows = [rows[n] for n in found]
+        rows, words = self._filter.matching(self.typed.value), self.typed.value.strip()
         split = bisect_left(rows, True, key=lambda row: not row.fields.live)
         live, finished = rows[:split], rows[split:]
         # A file that cannot be read has no known lead, so it is shown to everyone.
@@ -120,7 +104,7 @@ class DashboardScreen(TopicPage):
             cursor = 1
         empty = "Nothing matches. Esc clears the filter." if words else "No topics here yet. Press c to create one."
         self.table.show(lines, empty, cursor)
-        summary = f"{len(rows)} of {count(len(self._rows), 'topic')}" if words else f"{len(live)} live"
+        summary = f"{len(rows)} of {count(len(self._filter.rows), 'topic')}" if words else f"{len(live)} live"
         self.set_title(self.scope.title, right=plain(summary, self.palette.muted))
 
     def _cells(self, line: Line) -> list[Text] | Text:
@@ -132,7 +116,7 @@ class DashboardScreen(TopicPage):
         fields = line.fields
         tone = "" if fields.live else palette.muted
         return [
-            self._marks(line) + plain(fields.name, tone),
+            marks + plain(fields.name, tone) if (marks := self._marks(line)) else plain(fields.name, tone),
             wording.priority(fields, palette),
             wording.status(fields.status, palette),
             plain(fields.lead, tone),
@@ -143,6 +127,8 @@ class DashboardScreen(TopicPage):
     def _marks(self, row: Row) -> Text:
         """Each kind of mark has a cell of its own if any row bears it, so that the names line up."""
         board, palette = self.app.board, self.palette
+        if not self._any_waiting and not board.changed:
+            return Text()
         waiting = wording.CONFLICT_MARK if row.conflicts else row.folder in board.gates and wording.GATE_MARK
         kinds = (
             (self._any_waiting, waiting, f"bold {palette.warn}"),
@@ -190,15 +176,21 @@ class DashboardScreen(TopicPage):
         self._show_rows()
 
     def action_filter(self) -> None:
-        self._texts = self._texts or [_searchable(row.fields) for row in self._rows]
+        self._filter.prepare()
         self.add_class("-filtering")
         self.set_focus(self.typed)
 
     @on(Input.Changed)
     def _filtered(self) -> None:
-        self._show_rows(0 if self.typed.value else None)
+        with self.in_one_frame(self.table):
+            self._show_rows(0 if self.typed.value else None)
 
     @on(Input.Submitted)
+    async def _submitted(self) -> None:
+        if self.focused is self.table:  # a second Enter, sent before the first had moved the focus
+            await self.action_choose()
+        self._leave_filter()
+
     def _leave_filter(self) -> None:
         self.set_focus(self.table)
         self.set_class(bool(self.typed.value), "-filtering")

@@ -1,6 +1,7 @@
 """What every full screen shares: the bars, the common keys, and reloading when the store changes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,6 +11,7 @@ from textual import getters
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.screen import Screen
+from textual.widget import Widget
 from textual.widgets import Input
 
 from dossier_core.model.errors import DossierError
@@ -113,6 +115,24 @@ class Page(Screen[None]):
                     self.load_failed(error)
         finally:
             self._loading = False
+
+    @contextmanager
+    def in_one_frame(self, changed: Widget) -> Iterator[None]:
+        """Hold repaints until `changed` has asked for its own, so that a typed letter and its effect come together."""
+        app, held = self.app, [ExitStack()]
+        held[0].enter_context(app.batch_update())
+
+        def release() -> None:
+            if held:
+                held.pop().close()
+                # A screen that came up meanwhile was not painted.
+                self.check_idle() if app.screen is self else app.screen.refresh(layout=True)
+
+        try:
+            yield
+        finally:
+            changed.call_later(self.call_later, release)
+            app.set_timer(0.1, release)  # in case this page has closed by then
 
     def set_title(self, *crumbs: str, right: Text | None = None) -> None:
         palette = self.palette

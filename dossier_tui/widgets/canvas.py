@@ -5,7 +5,7 @@ from pathlib import PurePath
 
 from rich.text import Text
 from textual import events
-from textual.geometry import Offset
+from textual.geometry import Offset, Region
 from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
@@ -47,6 +47,7 @@ class Canvas(ScrollView, can_focus=True):
         self._drawing: Drawing | None = None
         self._states: Mapping[str, str] = {}
         self._faulty: Collection[str] = ()
+        self._boxes: dict[str, list[Text]] = {}
         self._pressed = ""
 
     def show(self, graph: Graph, states: Mapping[str, str], faulty: Collection[str]) -> None:
@@ -124,11 +125,12 @@ class Canvas(ScrollView, can_focus=True):
             Text.assemble((c + across * (width - 2) + d, colour)),
         ]
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        palette, places = palette_of(self.app.theme), self._drawing.boxes if self._drawing else {}
+        self._boxes = {node.id: self._box(node, places[node.id].width, palette) for node in self._graph.nodes}
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
         width, (left, top) = self.scrollable_content_region.width, self.scroll_offset
-        if not (drawing := self._drawing):
-            return Strip.blank(width, self.rich_style)
-        palette = palette_of(self.app.theme)
-        boxes = {node.id: self._box(node, drawing.boxes[node.id].width, palette) for node in self._graph.nodes}
-        strip = Strip(drawing.line(y + top, boxes).render(self.app.console))
+        strip = Strip(self._drawing.line(y + top, self._boxes).render(self.app.console) if self._drawing else ())
         return strip.crop_extend(left, left + width, None).apply_style(self.rich_style)

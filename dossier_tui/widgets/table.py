@@ -2,24 +2,21 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache
-from itertools import pairwise
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from rich.cells import cell_len, set_cell_size
-from rich.segment import Segment
-from rich.style import Style
-from rich.text import Span, Text
+from rich.text import Text
 from textual import events
 from textual.binding import Binding
-from textual.geometry import Size
+from textual.filter import LineFilter
+from textual.geometry import Region, Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from dossier_tui.palette import palette_of
+from dossier_tui.palette import palette_of, without_ansi_conversion
+from dossier_tui.widgets.rows import GAP, Cell, Look, draw
 
 T = TypeVar("T")
-_GAP = 2
 
 
 class Column(NamedTuple):
@@ -35,7 +32,7 @@ def fit(columns: Sequence[Column], room: int) -> list[int]:
     widths = [column.width for column in columns]
 
     def spare() -> int:
-        return room - sum(width + _GAP for width in widths if width) + _GAP
+        return room - sum(width + GAP for width in widths if width) + GAP
 
     for n in sorted(range(len(columns)), key=lambda n: -columns[n].drop):
         if spare() < 0 and columns[n].drop:
@@ -50,25 +47,11 @@ def fit(columns: Sequence[Column], room: int) -> list[int]:
 _widths = lru_cache(maxsize=64)(fit)
 
 
-@lru_cache(maxsize=4096)
-def _cell(text: str, spans: tuple[Span, ...], room: int, base: Style) -> list[Segment]:
-    """A cell and the gap after it. Rich's own text rendering is too slow to redo a screenful on every key."""
-    if (spare := room - cell_len(text)) < 0:
-        text, spare = set_cell_size(text, room - 1) + "…", 0
-    cuts = sorted({0, len(text), *(edge for span in spans for edge in span[:2] if edge < len(text))})
-    segments = []
-    for start, end in pairwise(cuts):
-        styles = (span.style for span in spans if span.start <= start < span.end)
-        segments.append(
-            Segment(
-                text[start:end], Style.combine([base, *(Style.parse(s) if isinstance(s, str) else s for s in styles)])
-            )
-        )
-    return [*segments, Segment(" " * (spare + _GAP), base)]
-
-
 class Table(ScrollView, Generic[T], can_focus=True):
-    """`cells` gives a row's texts, or one text that spans the row. The cursor follows a row's `identity`."""
+    """`cells` gives a row's texts, or one text that spans the row. The cursor follows a row's `identity`.
+
+    It draws its own scrollbar, which as a widget would add a third to the time of every repaint.
+    """
 
     BINDINGS = [
         Binding("down,j", "move(1)"),
@@ -109,7 +92,9 @@ class Table(ScrollView, Generic[T], can_focus=True):
         self._cells = cells
         self._identity = identity
         self._empty = ""
-        self._strips: dict[tuple[int, bool, int], Strip] = {}
+        self._painted: dict[int, Strip] = {}  # by line of the view
+        self._look: Look | None = None
+        self._dragging = False
 
     @property
     def _header(self) -> int:
@@ -126,12 +111,21 @@ class Table(ScrollView, Generic[T], can_focus=True):
         moved = cursor != self.cursor or len(rows) < len(self.rows)
         self.rows, self._empty = rows, empty
         self.cursor = max(0, min(cursor, len(rows) - 1))
-        self._strips.clear()
-        self.virtual_size = Size(0, len(rows) + self._header)
-        self.refresh()
+        size = Size(0, len(rows) + self._header)
+        if size == self.virtual_size and self._painted and not moved:
+            self._refresh_what_differs()
+        else:
+            self.virtual_size = size
+            self.refresh()
         if moved:
             self.call_after_refresh(self._follow_cursor)
         self.post_message(self.Highlighted(self))
+
+    def _refresh_what_differs(self) -> None:
+        self._take_look()
+        for y in range(self.size.height):
+            if self._painted.get(y) is not self._strip(y):
+                self.refresh_line(y + self.scroll_offset.y)
 
     def move_to(self, index: int) -> None:
         index = max(0, min(index, len(self.rows) - 1))
@@ -165,7 +159,7 @@ class Table(ScrollView, Generic[T], can_focus=True):
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
-        if offset and offset.y >= self._header:
+        if offset and offset.y >= self._header and not self._on_scrollbar(event):
             index = offset.y - self._header + self.scroll_offset.y
             if index == self.cursor:
                 self.action_choose()
@@ -173,35 +167,60 @@ class Table(ScrollView, Generic[T], can_focus=True):
                 self.move_to(index)
                 self.post_message(self.Clicked(self))
 
+    def _on_scrollbar(self, event: events.MouseEvent) -> bool:
+        offset = event.get_content_offset(self)
+        return offset is not None and offset.x == self.size.width - 1 and self.max_scroll_y > 0
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        if self._on_scrollbar(event):
+            self._dragging = True
+            self.capture_mouse()
+            self.on_mouse_move(event)
+
+    def on_mouse_move(self, event: events.MouseEvent) -> None:
+        if self._dragging:
+            share = (event.screen_y - self.content_region.y) / max(1, self.size.height - 1)
+            self.scroll_to(y=round(share * self.max_scroll_y), animate=False, immediate=True)
+
+    def on_mouse_up(self) -> None:
+        if self._dragging:
+            self._dragging = False
+            self.release_mouse()
+
     def on_resize(self) -> None:
         self._follow_cursor()
 
-    def render_line(self, y: int) -> Strip:
-        width = self.scrollable_content_region.width
-        index = -1 if y < self._header else y - self._header + self.scroll_offset.y
-        key = (index, index == self.cursor and bool(self.rows) and self.shows_cursor, width)
-        if key not in self._strips:
-            if len(self._strips) > 500:
-                self._strips.clear()
-            self._strips[key] = self._draw(*key)
-        return self._strips[key]
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        return without_ansi_conversion(super().get_line_filters())
 
-    def _draw(self, index: int, selected: bool, width: int) -> Strip:
-        palette = palette_of(self.app.theme)
-        cells: Sequence[Text] | Text = Text()
+    def _take_look(self) -> None:
+        """Once a repaint: each of these is slow to ask Textual for."""
+        (width, height), total = self.size, self.virtual_size.height
+        self._look = Look(width, self.rich_style, palette_of(self.app.theme))
+        self._top, self._rooms = self.scroll_offset.y, _widths(tuple(self.columns), width - 2)
+        length = max(1, height * height // total) if total > height else 0
+        start = round((height - length) * self._top / (total - height)) if length else 0
+        self._thumb = range(start, start + length)
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._take_look()
+        return super().render_lines(crop)
+
+    def render_line(self, y: int) -> Strip:
+        self._painted[y] = strip = self._strip(y)
+        return strip
+
+    def _strip(self, y: int) -> Strip:
+        assert self._look
+        header, muted = self._header, self._look.palette.muted
+        index = -1 if y < header else y - header + self._top
+        texts: Sequence[Text] | Text = ()
         if index < 0:
-            cells = [Text.assemble((column.title, palette.muted)) for column in self.columns]
+            texts = [Text.assemble((column.title, muted)) for column in self.columns]
         elif index < len(self.rows):
-            cells = self._cells(self.rows[index])
+            texts = self._cells(self.rows[index])
         elif not self.rows and index < len(advice := self._empty.split("\n")):
-            cells = Text.assemble((advice[index], palette.muted))
-        style = self.rich_style + Style(bgcolor=palette.cursor) if selected else self.rich_style
-        segments = [Segment("▌" if selected else " ", style + Style(color=palette.accent))]
-        sized = (
-            [(cells, width - 1)]
-            if isinstance(cells, Text)
-            else zip(cells, _widths(tuple(self.columns), width - 2), strict=True)
-        )
-        for cell, room in sized:
-            segments += _cell(cell.plain, tuple(cell.spans), room, style) if room > 0 else ()
-        return Strip(segments).adjust_cell_length(width, style)
+            texts = Text.assemble((advice[index], muted))
+        sized = [(texts, self._look.width)] if isinstance(texts, Text) else zip(texts, self._rooms, strict=False)
+        cells = tuple([Cell(text.plain, tuple(text.spans), room) for text, room in sized if room])
+        return draw(cells, self._look, index == self.cursor and bool(self.rows) and self.shows_cursor, y in self._thumb)

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dossier_core.model.artifact import NewArtifact
-from dossier_core.search import pages
+from dossier_core.search import index, pages
 from dossier_core.service.searching import search
 from dossier_core.service.sources import read_source
 from tests.support import POSTGRES, append, create, hand_edit, opened, stdio_agent
@@ -105,3 +105,14 @@ async def test_an_agent_follows_a_hit_to_its_lines(go_home):
         assert (await agent("artifact", citation=hit["citation"]))["content"] == "incompatible: pg_partman 4.5\n"
         read = await agent("artifact", id=hit["dossier_id"], artifact_id=hit["artifact_id"], lines="1-2")
         assert read["content"] == "cluster: orders-primary\nsize: 2.4 TB\n"
+
+
+def test_searches_during_a_background_merge_see_every_save(ctx, home, monkeypatch):
+    monkeypatch.setattr(index, "_SLOW_TO_MERGE", 1)
+    for n in range(20):
+        create(ctx, f"Topic {n}", f"word{n}x")
+        assert [hit.slug for hit in search(ctx, f"word{n}x").data] == [f"topic-{n}"]
+    merger = index.index_of(ctx.store)._merger
+    merger.join()
+    rebuilt = []
+    assert search(opened(home), "word3x", progress=lambda *_: rebuilt.append(1)).data and not rebuilt

@@ -97,8 +97,10 @@ def test_another_process_s_write_is_seen_without_a_sweep(ctx, cli, monkeypatch):
     assert slugs(ctx, status="blocked") == ["pricing"]
 
 
-@pytest.mark.parametrize("watches", [6000, 0])
-def test_hand_edits_become_change_events_with_or_without_watches(ctx, home, monkeypatch, watches):
+@pytest.mark.parametrize(("watches", "checked_whole"), [(6000, 2000), (0, 2000), (0, 0)])
+def test_hand_edits_become_change_events_with_or_without_watches(ctx, home, monkeypatch, watches, checked_whole):
+    monkeypatch.setattr(watcher, "_CHECKED_WHOLE", checked_whole)
+    monkeypatch.setattr(watcher, "_SLICE", watcher._SLICE if checked_whole else 0)
     monkeypatch.setattr(watcher, "MAX_WATCHES", watches)
     create(ctx)
     seen = {}

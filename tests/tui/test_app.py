@@ -182,3 +182,16 @@ async def test_help_palette_mouse_and_a_theme_that_is_remembered(go, home):
         await ui.type("kiosk", "enter")
         await ui.sees("self-service kiosk")
     assert go.store.config.theme == "dossier-light"
+
+
+async def test_the_scrollbar_of_a_long_list_can_be_dragged(ctx, home):
+    for n in range(60):
+        create(ctx, f"Topic {n:02}")
+    async with running(home) as ui:
+        await ui.press("enter")
+        table = ui.app.screen.table
+        await ui.pilot.mouse_down(table, (79, 1))
+        await ui.pilot.hover(table, (79, table.size.height - 1))
+        await ui.pilot.mouse_up(table, (79, table.size.height - 1))
+        await ui.sees("Topic 59")
+        assert table.cursor == 0 and "Topic 00" not in ui.text

@@ -1,0 +1,42 @@
+"""Narrowing a list of dossiers as one types."""
+
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+
+from dossier_core.model.fields import Fields
+from dossier_core.model.listing import Row
+from dossier_core.model.text import fold
+
+
+@lru_cache(maxsize=100_000)
+def _searchable(fields: Fields) -> str:
+    texts = (fields.name, fields.status, fields.lead, fields.next_action, fields.priority_label)
+    return fold(" ".join((*texts, *fields.open_questions)))
+
+
+class RowFilter:
+    """Each letter looks only among what the letters before it left."""
+
+    def __init__(self, rows: Sequence[Row]) -> None:
+        self.rows = rows
+        self._left: dict[str, list[tuple[str, Row]]] = {}
+
+    @cached_property
+    def _all(self) -> list[tuple[str, Row]]:
+        return [(_searchable(row.fields), row) for row in self.rows]
+
+    def prepare(self) -> None:
+        """Do the slow part now, before the first letter."""
+        self._left[""] = self._all
+
+    def matching(self, typed: str) -> Sequence[Row]:
+        """The rows that have every word, in any case and with or without accents."""
+        if not (query := fold(typed).strip()):
+            return self.rows
+        self._left = {known: found for known, found in self._left.items() if query.startswith(known)}
+        if query not in self._left:
+            found = self._left[max(self._left, key=len)] if self._left else self._all
+            for word in query.split():
+                found = [entry for entry in found if word in entry[0]]
+            self._left[query] = found
+        return [row for _, row in self._left[query]]
