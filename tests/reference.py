@@ -57,7 +57,9 @@ def command_rows(group, context, prefix=""):
             continue
         own = click.Context(command)
         options = [
-            record for p in command.params if p.name not in ("home", "as_json") and (record := p.get_help_record(own))
+            record
+            for p in command.params
+            if isinstance(p, click.Option) and p.name not in ("home", "as_json") and (record := p.get_help_record(own))
         ]
         usage = " ".join([f"{prefix}{name}", *command.collect_usage_pieces(own)[1:]])
         yield (

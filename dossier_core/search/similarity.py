@@ -7,8 +7,6 @@ from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
-from rapidfuzz.distance import OSA
-
 from dossier_core.model import citations, sections
 from dossier_core.model.fields import Fields
 from dossier_core.model.listing import Row
@@ -55,6 +53,8 @@ def _alike(one: str, other: str) -> bool:
     """The same word but for a slip or an ending: postgres and postgresql."""
     if one == other or not (one.isalpha() and other.isalpha()) or min(len(one), len(other)) < 5:
         return one == other
+    from rapidfuzz.distance import OSA  # slow to import, and the app's first paint would wait for it
+
     return one.startswith(other) or other.startswith(one) or (len(one) > 5 and OSA.distance(one, other) < 2)
 
 

@@ -1,4 +1,4 @@
-"""A dossier's chain on a canvas, following its run, with panes for the node, log, ledger, runs and copilot."""
+"""A dossier's chain on a canvas, following its run, and the keys that edit and run it."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -9,8 +9,8 @@ from rich.text import Text
 from textual import getters, on
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Horizontal, Vertical
-from textual.widgets import Input, Static
+from textual.containers import Horizontal
+from textual.widgets import Static
 
 from dossier_core.chains.edits import Operation
 from dossier_core.chains.graph import Node
@@ -20,18 +20,15 @@ from dossier_core.service.chain_viewing import ChainView
 from dossier_tui.keys import TYPING_HELP_KEY, UNDO_KEY, key
 from dossier_tui.screens import chain_dialogs, chain_panes
 from dossier_tui.screens.chain_draft import ChainDraft
-from dossier_tui.screens.chat import Chat
+from dossier_tui.screens.chain_side import PANES, ChainSide
 from dossier_tui.screens.commands import menu
 from dossier_tui.screens.detail import DetailPage
 from dossier_tui.screens.dialogs import Dialog, Option, PickDialog
 from dossier_tui.screens.page import Page, stylesheet
 from dossier_tui.screens.review import ReviewScreen
 from dossier_tui.widgets.canvas import Canvas
-from dossier_tui.widgets.markdown import MarkdownView
-from dossier_tui.widgets.tabs import Tabs
 from dossier_tui.wording import plain, prose
 
-_PANES = ("node", "log", "ledger", "runs", "copilot")
 _BESIDE_TYPING = ("tab", "shift+tab", "pagedown", "pageup", "escape")
 _NODE_ACTIONS = ("edit", "insert", "connect", "context", "remove")
 
@@ -65,8 +62,7 @@ class ChainScreen(DetailPage):
         key("c,ctrl+n", "create", "new", "Make a chain from a template", show=True),
     ]
     canvas = getters.query_one(Canvas)
-    view = getters.query_one(MarkdownView)
-    question = getters.query_one(Input)
+    side = getters.query_one(ChainSide)
     notices = getters.query_one("#notices", Static)
 
     def __init__(self, folder: str, name: str) -> None:
@@ -74,17 +70,12 @@ class ChainScreen(DetailPage):
         self.shown: ChainView | None = None
         self._chain_name = ""
         self._run_id = ""  # a run that is being looked at on its own graph
-        self._pane = "node"
-        self._subject: object = None
         self._followed = ""  # the selection follows the run until the person moves it elsewhere
 
     def content(self) -> ComposeResult:
         with Horizontal():
             yield Canvas()
-            with Vertical(id="side"):
-                yield Tabs()
-                yield MarkdownView()
-                yield Input(placeholder="Ask, then enter", compact=True)
+            yield ChainSide(self.folder)
         yield Static(id="notices")  # below, so that the boxes stay where the mouse left them
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -94,15 +85,11 @@ class ChainScreen(DetailPage):
 
     def usable_keys(self) -> list[Binding]:
         keys = super().usable_keys()
-        if self._pane != "copilot":
+        if not self.side.chatting:
             return keys
         # Letters go to the question.
         typed_past = (key for key in keys if "ctrl+" in key.key.partition(",")[0] or key.key in _BESIDE_TYPING)
         return [*(replace(key, show=key.show or key.action == "apply") for key in typed_past), TYPING_HELP_KEY]
-
-    @property
-    def chat(self) -> Chat:
-        return self.app.chats.setdefault(where := (self.folder, self._chain_name), Chat(self.service, *where))
 
     @property
     def draft(self) -> ChainDraft:
@@ -123,7 +110,7 @@ class ChainScreen(DetailPage):
         before, self.shown = self.shown.report if self.shown else None, shown
         self._show_graph(shown)
         self._follow(shown, before)
-        await self._show_pane(shown)
+        await self.side.show(shown, self.node)
 
     def _follow(self, shown: ChainView, before: Report | None) -> None:
         if not shown.report or all(node.id != shown.report.run.node for node in shown.graph.nodes):
@@ -159,24 +146,6 @@ class ChainScreen(DetailPage):
         self.notices.display = bool(rows)
         self.show_keys()
 
-    async def _show_pane(self, shown: ChainView) -> None:
-        pane, report, node = self._pane, shown.report, self.node
-        run_id = report.run.run_id if report else ""
-        if pane == "copilot":
-            text = await self.chat.pane()
-        elif pane == "node" and node:
-            prompt, output = await self.service.node_texts(self.folder, run_id, node.id) if report else ("", "")
-            text = chain_panes.node_pane(node, report, prompt, output)
-        else:
-            texts = {"log": chain_panes.log_pane(report), "ledger": chain_panes.ledger_pane(report)}
-            text = texts.get(pane) or chain_panes.runs_pane(shown.runs, run_id)
-        self.query_one(Tabs).offer(_PANES, pane)
-        subject, grew = (pane, node.id if node and pane == "node" else ""), text != self.view.body
-        self.view.show(text, keep_place=subject == self._subject)
-        if grew and pane in ("log", "copilot"):
-            self.view.reveal(range(text.count("\n"), 0))
-        self._subject = subject
-
     @on(Canvas.Selected)
     def _selected(self) -> None:
         self.reload()
@@ -185,19 +154,18 @@ class ChainScreen(DetailPage):
         self.canvas.step(by)
 
     def action_page(self, pages: int) -> None:
-        self.view.action_page(pages)
+        self.side.view.action_page(pages)
 
     def action_pane(self, by: int) -> None:
-        self.action_show(_PANES[(_PANES.index(self._pane) + by) % len(_PANES)])
+        self.action_show(PANES[(PANES.index(self.side.pane) + by) % len(PANES)])
 
     def action_show(self, pane: str) -> None:
-        self._pane = pane
-        self.set_class(pane == "copilot", "-chatting")
-        self.set_focus(self.question if pane == "copilot" else self.canvas)
+        self.side.turn_to(pane)
+        self.set_focus(self.side.question if self.side.chatting else self.canvas)
         self.reload()
 
     def action_back(self) -> None:
-        if self._pane == "copilot":
+        if self.side.chatting:
             self.action_show("node")
         elif self._run_id:
             self._look_at("")
@@ -218,10 +186,9 @@ class ChainScreen(DetailPage):
         else:
             self.app.tell(f"There is no {'earlier' if by < 0 else 'later'} run.")
 
-    @on(MarkdownView.LineClicked)
-    def _line_clicked(self, event: MarkdownView.LineClicked) -> None:
-        if self._pane == "runs" and self.shown and event.line < len(self.shown.runs):
-            self._look_at(self.shown.runs[-1 - event.line].run_id)
+    @on(ChainSide.RunPicked)
+    def _run_picked(self, event: ChainSide.RunPicked) -> None:
+        self._look_at(event.run_id)
 
     async def _switch_to(self, name: str) -> None:
         self._chain_name, self._run_id = name, ""
@@ -314,39 +281,20 @@ class ChainScreen(DetailPage):
             self.app.spawn(run(latest if afresh else self._run_id or latest))
 
     def action_stop(self) -> None:
-        if self._pane == "copilot" and self.chat.thinking:
-            self.chat.cancel()
+        if self.side.chatting and self.side.chat.thinking:
+            self.side.chat.cancel()
         elif self.shown and self.shown.report:
             self.app.spawn(self.app.runner.stop(self.folder, self.shown.report.run.run_id))
         else:
             self.app.tell("There is no run to stop.")
 
-    @on(Input.Submitted)
-    def _asked(self, event: Input.Submitted) -> None:
-        async def ask(chat: Chat) -> None:
-            try:
-                await chat.ask(event.value)
-                if not isinstance(app.page, ChainScreen):
-                    app.tell(f"The copilot has answered about {name}.")
-            finally:
-                if app.is_running and (page := app.page):
-                    page.reload()
-
-        app, name = self.app, self.topic_name  # the screen may be gone when the answer comes
-        if self.chat.thinking:
-            app.tell("The copilot is still on your last question; ctrl+x cancels it.")
-        elif event.value.strip():
-            self.chat.thinking = True
-            self.question.clear()
-            app.spawn(ask(self.chat), replacing=f"long {self.folder} {self._chain_name}")
-
     def action_apply(self) -> None:
         async def apply() -> None:
-            if await self.chat.confirm():
+            if await self.side.chat.confirm():
                 self.app.report("Applied the proposal")
             self.reload()
 
-        if self._pane == "copilot":
+        if self.side.chatting:
             self.app.spawn(apply())
         else:
             self.action_show("copilot")

@@ -93,9 +93,13 @@ async def tools(home, size):
             await asyncio.sleep(1 + size / 5000)
             report(f"MCP {name}", [await awaited(call()) for _ in range(60)])
         await calls["search"]()
-        report(
-            "MCP search right after a save", [(await append(), await awaited(calls["search"]()))[1] for _ in range(15)]
-        )
+        for name, pause in (("back to back", 0), ("3 s apart", 3)):
+            samples = []
+            for _ in range(15):
+                await asyncio.sleep(pause)
+                await append()
+                samples.append(await awaited(calls["search"]()))
+            report(f"MCP search right after a save, {name}", samples)
 
 
 async def app(cli, home):
