@@ -6,7 +6,9 @@ from collections.abc import Callable, Coroutine
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from textual import events
 from textual.app import App
+from textual.binding import Binding
 from textual.dom import DOMNode
 from textual.notifications import SeverityLevel
 
@@ -27,6 +29,7 @@ from dossier_tui.runner import Runner
 from dossier_tui.screens.leads import LeadScreen
 from dossier_tui.screens.page import Page
 from dossier_tui.status import Status
+from dossier_tui.typeahead import TypeAhead
 
 if TYPE_CHECKING:
     from dossier_tui.screens.chat import Chat
@@ -39,7 +42,7 @@ class DossierApp(App[None], inherit_bindings=False):
     TITLE = "Dossier"
     CSS_PATH = STYLES / "app.tcss"
     ENABLE_COMMAND_PALETTE = False  # each page offers its own, made from its keys
-    BINDINGS = [("ctrl+q", "quit"), ("ctrl+c", "quit")]
+    BINDINGS = [Binding("ctrl+q", "quit", priority=True), Binding("ctrl+c", "quit")]
 
     def __init__(self, service: DossierService, *, sample: bool = False, serve: bool = True) -> None:
         super().__init__()
@@ -56,6 +59,7 @@ class DossierApp(App[None], inherit_bindings=False):
         self.status.endpoint = "MCP starting" if serve else "MCP off"
         self._hosting = Hosting(self) if serve else None
         self._news = News(self)
+        self._typeahead = TypeAhead(self, super().on_event)
         self._undoing = asyncio.Lock()
         self.animation_level = "none"
         for palette in (DARK, LIGHT):
@@ -66,6 +70,17 @@ class DossierApp(App[None], inherit_bindings=False):
     def page(self) -> Page | None:
         """The full screen in view, which may be behind a dialog."""
         return next((screen for screen in reversed(self.screen_stack) if isinstance(screen, Page)), None)
+
+    @property
+    def catching_up(self) -> bool:
+        """Whether what is on screen is about to be replaced."""
+        return self._news.pending or ((page := self.page) is not None and page.pending)
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key) and not event.is_forwarded:
+            await self._typeahead.take(event)
+        else:
+            await super().on_event(event)
 
     async def on_mount(self) -> None:
         self.board = await self.service.board()
@@ -122,7 +137,9 @@ class DossierApp(App[None], inherit_bindings=False):
         self.exit(return_code=1, message=printable(f"Dossier had to stop: {self._exception}. Details are in {where}."))
 
     def tell(self, message: str, severity: SeverityLevel = "information") -> None:
-        self.notify(printable(message), severity=severity, markup=False, timeout=3 if severity == "information" else 8)
+        if all(shown.message != printable(message) for shown in self._notifications):
+            seconds = 3 if severity == "information" else 8
+            self.notify(printable(message), severity=severity, markup=False, timeout=seconds)
 
     def complain(self, error: DossierError) -> None:
         if "conflict_id" not in error.details:  # a new conflict announces itself

@@ -26,6 +26,10 @@ class News:
         self._app.set_interval(60, self._follow_the_date)
         self._app.set_interval(1, self._follow_plans)
 
+    @property
+    def pending(self) -> bool:
+        return bool(self._waiting) or self._digesting.locked()
+
     def _follow_the_date(self) -> None:
         if self._app.board.today != self._app.service.context.store.today():
             self._changed([Change("", None, None)])

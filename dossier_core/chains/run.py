@@ -9,6 +9,7 @@ from dossier_core.chains.outputs import Fact, new_fact
 
 Event = dict[str, Any]
 MOST_REPAIRS = 2
+STOPPED = "It was stopped."  # the reason of a failure that a person asked for
 
 
 class Output(NamedTuple):

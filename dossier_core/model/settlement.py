@@ -60,6 +60,7 @@ class Settlement:
         self._first_hunk = len(fields)
         self.disputes = [*fields, *hunks]
         self.choices: dict[int, Choice] = {}
+        self.drafts: dict[str, str] = {}  # by title: what was written for a dispute that has changed since
         self._undo: list[tuple[int, dict[int, Choice]]] = []
 
     @property
@@ -93,6 +94,8 @@ class Settlement:
     def carry_over(self, earlier: "Settlement") -> None:
         """Keep the choices whose disputes are still the same."""
         made = {earlier.disputes[index]: choice for index, choice in earlier.choices.items()}
+        written = {d.title: c.text for d, c in made.items() if c.side == "edited" and d not in self.disputes}
+        self.drafts = earlier.drafts | written
         for index, dispute in enumerate(self.disputes):
             if dispute in made:
                 self._choose(index, made[dispute])

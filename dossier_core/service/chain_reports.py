@@ -10,7 +10,7 @@ from typing import NamedTuple
 from dossier_core.chains import materialize
 from dossier_core.chains.graph import AGENT_STEPS
 from dossier_core.chains.outputs import Fact
-from dossier_core.chains.run import Output, Run, describe, ledger
+from dossier_core.chains.run import STOPPED, Output, Run, describe, ledger
 from dossier_core.chains.storage import Chains, read_run
 from dossier_core.model.errors import DossierError, explained
 from dossier_core.model.result import Result
@@ -29,6 +29,7 @@ class RunLine(NamedTuple):
     node: str
     started: datetime
     updated: datetime
+    stopped: bool = False  # it counts as failed, but by a person's wish
 
 
 class Overview(NamedTuple):
@@ -64,7 +65,7 @@ class Gate(NamedTuple):
 def _line(run: Run) -> RunLine:
     node = run.failure[0] if run.failure else run.current.id if run.current else ""
     started, updated = (datetime.fromisoformat(run.events[n]["ts"]) for n in (0, -1))
-    return RunLine(run.id, run.chain, run.state, node, started, updated)
+    return RunLine(run.id, run.chain, run.state, node, started, updated, run.failure == (node, STOPPED))
 
 
 def overview(ctx: Context, ref: str) -> Result[Overview]:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from dossier_core.chains import materialize, outputs, prompts, validation
 from dossier_core.chains.graph import PRODUCERS
-from dossier_core.chains.run import Output
+from dossier_core.chains.run import STOPPED, Output
 from dossier_core.chains.storage import Chains
 from dossier_core.model import limits
 from dossier_core.model.errors import DossierError, invalid
@@ -114,7 +114,7 @@ def stop(ctx: Context, ref: str, run_id: str = "") -> Result[Progress]:
     with _driving(ctx, ref, run_id) as driver:
         if driver.run.failure or not (node := driver.run.current):
             raise invalid(f"The run has already ended ({driver.run.state}).")
-        driver.append("failed", node=node.id, reason="It was stopped.")
+        driver.append("failed", node=node.id, reason=STOPPED)
         return driver.progress()
 
 

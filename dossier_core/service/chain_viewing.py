@@ -10,6 +10,7 @@ from dossier_core.service import chain_editing, chain_reports
 from dossier_core.service.chain_editing import Chain
 from dossier_core.service.chain_reports import Report, RunLine
 from dossier_core.service.context import Context
+from dossier_core.store import files
 
 
 class ChainView(NamedTuple):
@@ -48,3 +49,9 @@ def view(ctx: Context, ref: str, name: str = "", run_id: str = "", draft: Sequen
         past_graph=chains.run(run_id).graph if run_id else None,
         edited=chains.run(runs[-1].run_id).graph != found.chain.graph,
     )
+
+
+def files_signature(ctx: Context, ref: str) -> list[files.Signature | None]:
+    """Changes when a chain is edited by hand, which the store's watcher does not see."""
+    chains = Chains(ctx.store.locate(ref))
+    return [files.signature(chains.path(name)) for name in chains.names()]

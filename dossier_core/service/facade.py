@@ -118,6 +118,7 @@ class DossierService:
     plan_prompt = _offered(planning.prompt)
     new_chain = _offered(chain_editing.new)
     unused_chain_name = _offered(chain_editing.unused_name)
+    chain_files_signature = _offered(chain_viewing.files_signature)
     view_chain = _offered(chain_viewing.view)
     edit_chain_once_valid = _offered(chain_editing.edit_once_valid)
     simulate_chain = _offered(chain_editing.simulate)

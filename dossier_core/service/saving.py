@@ -104,7 +104,7 @@ class _Save(NamedTuple):
         if body is not None:
             seen_by.refuse_dropping_unread(self.seen, current.body, body)
         moved = revision != current.revision and (self.replaces_text or self.updates)
-        warnings = ["The dossier had changed since your base; this save was merged with that."] if moved else []
+        warnings = ["The dossier had changed meanwhile; this save was merged with that."] if moved else []
         return Edit(updates, body, self.request.event, self.request.message, warnings)
 
     def merged_body(self, base: Document | None, current: Document) -> tuple[str | None, list[str]]:

@@ -25,6 +25,9 @@ def _require_terminal() -> None:
 def _run(context: Context, *, sample: bool = False) -> None:
     # At Textual's 60 frames a second, a key that takes two frames waits up to 33 ms between them. Idle, none is drawn.
     os.environ.setdefault("TEXTUAL_FPS", "240")
+    os.environ.setdefault(
+        "ESCDELAY", "30"
+    )  # within Textual's 100 ms, a key typed after Esc is read as alt and that key
     from dossier_core.service.facade import DossierService
     from dossier_core.store.logs import log_to_file
     from dossier_tui.app import DossierApp

@@ -86,7 +86,10 @@ def new(
 
 
 def _overview(found: Overview) -> str:
-    rows = [(run.run_id, run.chain, f"{run.started.astimezone():%F %R}", run.state, run.node) for run in found.runs]
+    rows = [
+        (run.run_id, run.chain, f"{run.started.astimezone():%F %R}", "stopped" if run.stopped else run.state, run.node)
+        for run in found.runs
+    ]
     return f"Chains: {', '.join(found.chains) or 'none'}\n" + (
         table(("RUN", "CHAIN", "STARTED", "STATE", "AT"), rows) if rows else ""
     )

@@ -1,6 +1,7 @@
 """A dossier's chain on a canvas, following its run, and the keys that edit and run it."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -13,7 +14,7 @@ from textual.containers import Horizontal
 from textual.widgets import Static
 
 from dossier_core.chains.edits import Operation
-from dossier_core.chains.graph import Node
+from dossier_core.chains.graph import AGENT_STEPS, Node
 from dossier_core.model.errors import DossierError
 from dossier_core.service.chain_reports import Report
 from dossier_core.service.chain_viewing import ChainView
@@ -70,6 +71,7 @@ class ChainScreen(DetailPage):
         self.shown: ChainView | None = None
         self._chain_name = ""
         self._run_id = ""  # a run that is being looked at on its own graph
+        self._signature: object = None
         self._followed = ""  # the selection follows the run until the person moves it elsewhere
 
     def content(self) -> ComposeResult:
@@ -99,11 +101,29 @@ class ChainScreen(DetailPage):
     def node(self) -> Node | None:
         return next((n for n in self.shown.graph.nodes if n.id == self.canvas.selected), None) if self.shown else None
 
+    def on_mount(self) -> None:
+        async def look() -> None:
+            with suppress(DossierError):  # the topic has gone, which the next load says
+                if self.is_active and await self.service.chain_files_signature(self.folder) != self._signature:
+                    self.reload()
+
+        self.set_interval(1, look)
+
+    async def _view(self) -> ChainView | None:
+        asked, waiting = (self.folder, self._chain_name, self._run_id), self.draft.operations
+        try:
+            return await self.service.view_chain(*asked, list(waiting))
+        except DossierError as error:
+            shown = await self.service.view_chain(*asked)  # if the file cannot be read, the edits wait for it
+            waiting.clear()
+            self.app.tell(f"The chain's file changed, and your unsaved edits no longer fit: {error.message}", "warning")
+            return shown
+
     async def load(self) -> None:
-        asked = (self._chain_name, self._run_id)
-        if not (shown := await self.service.view_chain(self.folder, *asked, list(self.draft.operations))):
+        asked, self._signature = self._chain_name, await self.service.chain_files_signature(self.folder)
+        if not (shown := await self._view()):
             raise DossierError("not_found", "This topic has no chain. Press c to make one from a template.")
-        if shown.chain.name != asked[0]:
+        if shown.chain.name != asked:
             self._chain_name, self._run_id = shown.chain.name, ""
             self.reload()  # now with the edits that may be waiting for it
             return
@@ -113,19 +133,16 @@ class ChainScreen(DetailPage):
         await self.side.show(shown, self.node)
 
     def _follow(self, shown: ChainView, before: Report | None) -> None:
-        if not shown.report or all(node.id != shown.report.run.node for node in shown.graph.nodes):
+        if not (report := shown.report):
             return
-        run = shown.report.run
-        if not before or before.run.run_id != run.run_id or self._followed == self.canvas.selected != run.node:
-            self.canvas.select(run.node)
-            self._followed = run.node
+        ran = [node for node, state in report.states.items() if state == "done"]
+        at = report.run.node or ran[-1]
+        another = not before or before.run.run_id != report.run.run_id
+        if (another or self._followed == self.canvas.selected != at) and any(n.id == at for n in shown.graph.nodes):
+            self.canvas.select(at)
+            self._followed = at
 
     def load_failed(self, error: DossierError) -> None:
-        if self.draft.operations:  # the file has changed under them
-            self.draft.operations.clear()
-            self.app.complain(error)
-            self.reload()
-            return
         self.shown = None
         self.set_title("Chain")
         self.add_class("-empty")
@@ -136,7 +153,8 @@ class ChainScreen(DetailPage):
     def _show_graph(self, shown: ChainView) -> None:
         report, palette = shown.report, self.palette
         working = report is not None and report.run.run_id in self.app.runner.tasks
-        states = {n: "working" if s == "step" and working else s for n, s in (report.states if report else {}).items()}
+        shown_as = {"step": "working"} if working else {"failed": "stopped"} if report and report.run.stopped else {}
+        states = {node: shown_as.get(state, state) for node, state in (report.states if report else {}).items()}
         self.canvas.show(shown.graph, states, () if shown.past_graph else {p.node for p in shown.chain.problems})
         self.set_title(shown.chain.name, right=plain(chain_panes.standing(report, working=working), palette.muted))
         faults, notes = chain_panes.notices(shown, unsaved=bool(self.draft.operations))
@@ -227,7 +245,10 @@ class ChainScreen(DetailPage):
         await self._ask(chain_dialogs.edit)
 
     async def action_context(self) -> None:
-        await self._ask(chain_dialogs.add_context)
+        if self.node and self.node.type not in AGENT_STEPS:
+            self.app.tell("Context goes to a step that an agent does, such as Investigate. Select one first.")
+        else:
+            await self._ask(chain_dialogs.add_context)
 
     async def action_connect(self) -> None:
         if self.shown:
@@ -246,7 +267,10 @@ class ChainScreen(DetailPage):
         self.app.spawn(self._stage(Operation("remove", self.canvas.selected)))
 
     def action_repair(self) -> None:
-        self.app.spawn(self._stage(Operation("repair")))
+        if self.shown and self.shown.chain.problems:
+            self.app.spawn(self._stage(Operation("repair")))
+        else:
+            self.app.tell("The chain is valid: there is nothing to repair.")
 
     def action_undo(self) -> None:
         self.draft.undo()
@@ -290,8 +314,8 @@ class ChainScreen(DetailPage):
 
     def action_apply(self) -> None:
         async def apply() -> None:
-            if await self.side.chat.confirm():
-                self.app.report("Applied the proposal")
+            applied = await self.side.chat.confirm()
+            self.app.report("Applied the proposal" if applied else "Checked the proposal again")
             self.reload()
 
         if self.side.chatting:

@@ -16,10 +16,14 @@ _STANDING = {"step": "waiting for an agent", "review": "waiting for you"}
 _FACT_MARKS = {"approved": "✓", "rejected": "✗", "candidate": "?"}
 
 
+def _state(run: RunLine) -> str:
+    return "stopped" if run.stopped else _STANDING.get(run.state, run.state)
+
+
 def standing(report: Report | None, *, working: bool) -> str:
     if not report:
         return "not run yet"
-    state = "working" if working else _STANDING.get(report.run.state, report.run.state)
+    state = "working" if working else _state(report.run)
     return f"{state} · ${report.cost_usd:.2f}" if report.cost_usd else state
 
 
@@ -58,7 +62,12 @@ def node_pane(node: Node, report: Report | None, prompt: str, output: str) -> st
         for item in ([value] if isinstance(value, str) else value)
     ]
     if report and report.states.get(node.id) == "failed":
-        rows += ["", "## Failed", verbatim(report.reason), "", "Press ctrl+r to retry, or N for a new run."]
+        rows += [
+            "",
+            *(["Stopped."] if report.run.stopped else ["## Failed", verbatim(report.reason)]),
+            "",
+            "Press ctrl+r to retry, or N for a new run.",
+        ]
     if report and report.states.get(node.id) == "review":
         rows += ["", "Waiting for you. Press enter to review."]
     for made in (made for made in (report.outputs if report else ()) if made.node == node.id and made.verdict):
@@ -87,9 +96,9 @@ def ledger_pane(report: Report | None) -> str:
 
 def runs_pane(runs: Sequence[RunLine], shown: str) -> str:
     rows = [
-        f"- {'▶ ' * (run.run_id == shown)}{run.started.astimezone():%m/%d %H:%M} {_STANDING.get(run.state, run.state)}"
+        f"- {'▶ ' * (run.run_id == shown)}**{number}** {run.started.astimezone():%m/%d %H:%M} {_state(run)}"
         + (f" at {escaped(run.node)}" if run.node else "")
-        for run in reversed(runs)
+        for number, run in reversed(list(enumerate(runs, 1)))
     ]
     return "\n".join([*rows, "", "Click one, or press `[` and `]`."]) if rows else _NO_RUN
 

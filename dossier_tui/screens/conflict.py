@@ -70,7 +70,8 @@ class ConflictScreen(Page):
             if earlier := self.app.settlements.get(self.conflict_id):
                 settlement.carry_over(earlier)
             if self.detail:
-                self.app.tell("The dossier changed meanwhile. This now compares with its new state.", "warning")
+                kept = " What you wrote is still under e." if settlement.drafts else ""
+                self.app.tell(f"The dossier changed meanwhile. This now compares with its new state.{kept}", "warning")
             self.settlement = self.app.settlements[self.conflict_id] = settlement
             self.index = next(iter(settlement.undecided), 0)
         self.detail = detail
@@ -166,8 +167,9 @@ class ConflictScreen(Page):
             self.settlement.edit(self.settlement.disputes.index(dispute), text)
             self._advance()
 
+        text = choice.text if choice else settlement.drafts.get(dispute.title, getattr(dispute, self._side))
         dialog = LineDialog if dispute.field not in ("", "open_questions") else TextDialog
-        await self.open(dialog(dispute.title, choice.text if choice else getattr(dispute, self._side), keep))
+        await self.open(dialog(dispute.title, text, keep))
 
     def action_undo(self) -> None:
         if (index := self.settlement.undo()) is None:

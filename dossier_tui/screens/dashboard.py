@@ -1,6 +1,7 @@
 """The topics of one lead, or of everyone, in priority order."""
 
 from bisect import bisect_left
+from functools import cache
 from typing import NamedTuple, TypeAlias
 
 from rich.text import Text
@@ -9,12 +10,14 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.widgets import Input
 
+from dossier_core.model.fields import Fields
 from dossier_core.model.filtering import RowFilter
 from dossier_core.model.leads import Scope
 from dossier_core.model.listing import Row, Unreadable
 from dossier_core.model.text import count
 from dossier_tui import wording
 from dossier_tui.keys import BRIEF_KEY, key
+from dossier_tui.palette import Palette
 from dossier_tui.screens.brief import BriefScreen
 from dossier_tui.screens.dialogs import LineDialog
 from dossier_tui.screens.edits import Topic
@@ -33,6 +36,13 @@ class Divider(NamedTuple):
 
 
 Line: TypeAlias = Row | Unreadable | Divider
+
+
+@cache
+def _standing(status: str, importance: str, urgency: str, palette: Palette) -> tuple[Text, Text]:
+    """Most rows share these two cells with many others."""
+    fields = Fields("", status, importance=importance, urgency=urgency)
+    return wording.priority(fields, palette), wording.status(status, palette)
 
 
 class DashboardScreen(TopicPage):
@@ -117,8 +127,7 @@ class DashboardScreen(TopicPage):
         tone = "" if fields.live else palette.muted
         return [
             marks + plain(fields.name, tone) if (marks := self._marks(line)) else plain(fields.name, tone),
-            wording.priority(fields, palette),
-            wording.status(fields.status, palette),
+            *_standing(fields.status, fields.importance, fields.urgency, palette),
             plain(fields.lead, tone),
             wording.due(fields, self.app.board.today, palette),
             plain(self._next_action(line), palette.muted),
@@ -186,11 +195,6 @@ class DashboardScreen(TopicPage):
             self._show_rows(0 if self.typed.value else None)
 
     @on(Input.Submitted)
-    async def _submitted(self) -> None:
-        if self.focused is self.table:  # a second Enter, sent before the first had moved the focus
-            await self.action_choose()
-        self._leave_filter()
-
     def _leave_filter(self) -> None:
         self.set_focus(self.table)
         self.set_class(bool(self.typed.value), "-filtering")

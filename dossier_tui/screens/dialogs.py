@@ -38,7 +38,7 @@ class Dialog(ModalScreen[None], Generic[T]):
         super().__init__()
         self._title = title
         self._submit = submit
-        self._busy = False
+        self.saving = False
 
     def content(self) -> ComposeResult:
         raise NotImplementedError
@@ -69,8 +69,8 @@ class Dialog(ModalScreen[None], Generic[T]):
         self.add_class("-failed")
 
     def finish(self, value: T) -> None:
-        if not self._busy:
-            self._busy = True
+        if not self.saving:
+            self.saving = True
             self.app.spawn(self._finish(value))
 
     async def _finish(self, value: T) -> None:
@@ -83,7 +83,7 @@ class Dialog(ModalScreen[None], Generic[T]):
                 return
             self.app.complain(error)
         finally:
-            self._busy = False
+            self.saving = False
         self._leave()
         if isinstance(following, Screen):
             await self.app.push_screen(following)
@@ -161,7 +161,6 @@ class PickDialog(Dialog[T]):
         self._start = cursor
         self._invent = invent
         self._closes_first = closes_first
-        self._narrowed_by = ""
         note = min(44, max((option.note.cell_len for option in options), default=0))
         columns = [Column("", 16, 1), Column("", note)]
         self._table = Table[Option[T]](columns, lambda option: option[1:], lambda option: option.label.plain)
@@ -176,10 +175,8 @@ class PickDialog(Dialog[T]):
         self._table.show([option for _, option in self._options], "Nothing to pick from.", self._start)
 
     @on(Input.Changed)
-    def _narrow(self, event: Input.Changed | Input.Submitted) -> None:
-        if event.value == self._narrowed_by:
-            return
-        self._narrowed_by, query = event.value, fold(one_line(event.value))
+    def _narrow(self, event: Input.Changed) -> None:
+        query = fold(one_line(event.value))
         ranked = [(rank, option) for text, option in self._options if (rank := match_rank(query, text)) is not None]
         ranked.sort(key=lambda pair: pair[0] if query else 0)
         options = [option for _, option in ranked]
@@ -192,9 +189,7 @@ class PickDialog(Dialog[T]):
 
     @on(Input.Submitted)
     @on(Table.Chosen)
-    def _picked(self, event: Input.Submitted | Table.Chosen) -> None:
-        if isinstance(event, Input.Submitted):
-            self._narrow(event)
+    def _picked(self) -> None:
         if not (option := self._table.current):
             return
         if self._closes_first:

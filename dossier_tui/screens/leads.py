@@ -8,7 +8,7 @@ from textual.containers import Horizontal
 from textual.widgets import Input, Static
 
 from dossier_core.model.dates import ago
-from dossier_core.model.leads import LeadSummary, Scope, lead_key, narrowed
+from dossier_core.model.leads import LeadSummary, lead_key, narrowed
 from dossier_core.model.listing import Row
 from dossier_core.model.text import count
 from dossier_tui import wording
@@ -126,7 +126,6 @@ class LeadScreen(Page):
     def _narrow(self, cursor: int | None) -> None:
         leads, best = narrowed(self.app.board.leads, self.typed.value)
         self.table.show(leads, "No lead has that name. Esc clears what you typed.", None if cursor is None else best)
-        self._narrowed_by = self.typed.value
 
     def has_lead_beginning(self, letter: str) -> bool:
         return any(f" {letter}" in f" {lead.scope.title.lower()}" for lead in self.app.board.leads)
@@ -144,17 +143,17 @@ class LeadScreen(Page):
     def action_clear(self) -> None:
         self.typed.clear()
 
-    def action_choose(self) -> None:
-        # Queued behind the letters that the input has not handled yet.
-        self.typed.call_later(self._open_lead)
+    async def action_choose(self) -> None:
+        from dossier_tui.screens.dashboard import DashboardScreen
 
-    def action_brief(self) -> None:
-        self.typed.call_later(self._open_brief)
+        if lead := self.table.current:
+            await self.open(DashboardScreen(lead.scope))
 
-    def _chosen(self) -> Scope | None:
-        if self._narrowed_by != self.typed.value:
-            self._narrow(0)
-        return self.table.current.scope if self.table.current else None
+    async def action_brief(self) -> None:
+        from dossier_tui.screens.brief import BriefScreen
+
+        if lead := self.table.current:
+            await self.open(BriefScreen(lead.scope))
 
     @on(Table.Chosen)
     @on(Table.Clicked)
@@ -164,19 +163,7 @@ class LeadScreen(Page):
         if event.table is self.topics and (row := self.topics.current):
             await self.open(RecallScreen(row.folder))
         elif isinstance(event, Table.Chosen):
-            await self._open_lead()
-
-    async def _open_lead(self) -> None:
-        from dossier_tui.screens.dashboard import DashboardScreen
-
-        if scope := self._chosen():
-            await self.open(DashboardScreen(scope))
-
-    async def _open_brief(self) -> None:
-        from dossier_tui.screens.brief import BriefScreen
-
-        if scope := self._chosen():
-            await self.open(BriefScreen(scope))
+            await self.action_choose()
 
     async def action_create(self) -> None:
         from dossier_tui.screens.filing import create_dialog

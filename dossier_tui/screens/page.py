@@ -50,7 +50,7 @@ class Page(Screen[None]):
     ]
     title_bar = getters.query_one("#title", Bar)
     status_bar = getters.query_one("#status", Bar)
-    _loading = _stale = False
+    _loading = _loaded = _stale = False
 
     @property
     def service(self) -> DossierService:
@@ -59,6 +59,11 @@ class Page(Screen[None]):
     @property
     def palette(self) -> Palette:
         return palette_of(self.app.theme)
+
+    @property
+    def pending(self) -> bool:
+        """Whether a load is under way, or the first is still to come."""
+        return self._loading or not self._loaded
 
     def content(self) -> ComposeResult:
         raise NotImplementedError
@@ -114,7 +119,7 @@ class Page(Screen[None]):
                 except DossierError as error:
                     self.load_failed(error)
         finally:
-            self._loading = False
+            self._loading, self._loaded = False, True
 
     @contextmanager
     def in_one_frame(self, changed: Widget) -> Iterator[None]:

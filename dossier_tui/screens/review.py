@@ -119,6 +119,7 @@ class ReviewScreen(DetailPage):
             self._answering = False
             raise
         del self.app.fact_marks[self._run_id]
+        self.app.clear_notifications()  # that it waits
         outcomes = {"step": f"{after.node} is next: ctrl+r on the chain runs it", "failed": after.reason}
         self.app.report(f"Answered · {outcomes.get(after.state, f'the run is at: {after.state}')}")
         self.action_back()

@@ -16,7 +16,14 @@ from dossier_tui.widgets.drawing import Drawing
 from dossier_tui.wording import plain
 
 _RIGHT_BUTTON = 3
-_STATES = {"done": "✓", "step": "next", "working": "▶ now", "review": "◆ you", "failed": "✗ failed"}
+_STATES = {
+    "done": "✓",
+    "step": "next",
+    "working": "▶ now",
+    "review": "◆ you",
+    "failed": "✗ failed",
+    "stopped": "■ stopped",
+}
 
 
 def _caption(node: Node) -> str:
@@ -111,7 +118,9 @@ class Canvas(ScrollView, can_focus=True):
         }
         colour = palette.bad if node.id in self._faulty else colours.get(state, palette.muted)
         a, b, c, d, across, down = "┏┓┗┛━┃" if node.id == self.selected else "╭╮╰╯─│"
-        mark = plain("! fix" if node.id in self._faulty else _STATES.get(state, ""), colour)
+        sign = "! fix" if node.id in self._faulty else _STATES.get(state, "")
+        crowded = " " in sign and len(_caption(node)) + len(sign) > width - 5
+        mark = plain(sign[0] if crowded else sign, colour)
         label = plain(_caption(node), "bold" if node.id == self.selected else "")
         label.truncate(width - 4 - mark.cell_len, overflow="ellipsis", pad=True)
         kind = (

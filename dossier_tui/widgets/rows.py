@@ -35,16 +35,19 @@ def _over(base: Style, *styles: str | Style) -> Style:
 
 
 @lru_cache(maxsize=4096)
-def _segments(cell: Cell, base: Style) -> list[Segment]:
+def _segments(cell: Cell, base: Style, gap: int) -> list[Segment]:
+    """A cell and the gap after it, in as few segments as can be."""
     text, spans, room = cell
     if (spare := room - cell_len(text)) < 0:
         text, spare = set_cell_size(text, room - 1) + "…", 0
+    if not spans:
+        return [Segment(text + " " * (spare + gap), base)]
     cuts = sorted({0, len(text), *(edge for span in spans for edge in span[:2] if edge < len(text))})
     pieces = [
         Segment(text[start:end], _over(base, *[span.style for span in spans if span.start <= start < span.end]))
         for start, end in pairwise(cuts)
     ]
-    return [*pieces, Segment(" " * spare, base)] if spare else pieces
+    return [*pieces, Segment(" " * (spare + gap), base)] if spare + gap else pieces
 
 
 @lru_cache(maxsize=1024)
@@ -52,11 +55,12 @@ def draw(cells: tuple[Cell, ...], look: Look, selected: bool, thumb: bool) -> St
     """The first column holds the cursor's mark, and the last the scrollbar's thumb."""
     style = _over(look.style, f"on {look.palette.cursor}") if selected else look.style
     segments = [Segment("▌" if selected else " ", _over(style, look.palette.accent))]
-    gap, left = Segment(" " * GAP, style), look.width - 2
-    for n, cell in enumerate(cells):
-        if (room := min(cell.room, left - GAP * bool(n))) > 0:
-            segments += [gap] * bool(n) + _segments(cell if room == cell.room else cell._replace(room=room), style)
-            left -= room + GAP * bool(n)
+    left = look.width - 2
+    for cell in cells:
+        if (room := min(cell.room, left)) > 0:
+            gap = min(GAP, left - room)
+            segments += _segments(cell if room == cell.room else cell._replace(room=room), style, gap)
+            left -= room + gap
     segments += [Segment(" " * left, style)] * (left > 0)
     segments.append(Segment(" ", _over(style, f"on {look.palette.line}") if thumb else style))
     return Strip(segments, max(look.width, 2))

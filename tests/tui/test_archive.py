@@ -1,4 +1,5 @@
-from tests.support import POSTGRES, body_of, create, state
+from dossier_core.model.sections import SectionEdit
+from tests.support import POSTGRES, body_of, conflict_from, create, save, state
 from tests.tui.driver import running
 
 
@@ -83,3 +84,19 @@ async def test_the_pickers_for_a_source_and_a_likely_duplicate(go, home, tmp_pat
         await ui.press("down", "enter")
         await ui.sees("▌  Flaky tests")
     assert "n.txt" in [source.title for source in state(go, "mobile-offline-sync").artifacts]
+
+
+async def test_text_written_for_a_dispute_is_offered_again_after_the_dispute_changes(ctx, home):
+    def replace(base, text):
+        return {"base": base, "sections": [SectionEdit("Situation", text, replace=True)]}
+
+    first = create(ctx).revision
+    second = save(ctx, **replace(first, "Theirs.")).data.revision
+    conflict_from(ctx, **replace(first, "Ours."))
+    async with running(home) as ui:
+        await ui.press("enter", "x", "e")
+        await ui.type("Mine.", "ctrl+s")
+        save(ctx, **replace(second, "Newer."))
+        await ui.sees("still under e", "1 to decide")
+        await ui.press("e", "ctrl+s", "enter")
+    assert "Mine." in body_of(ctx)

@@ -3,7 +3,7 @@ from dossier_core.service import chain_editing, chain_reports, chain_running
 from dossier_core.service.briefing import brief
 from dossier_core.store import config
 from tests.chains.test_runs import ANSWERS, WRITTEN, begin, drive
-from tests.support import create, tree
+from tests.support import create, hand_edit, tree
 from tests.tui.driver import running
 
 
@@ -94,7 +94,7 @@ async def test_an_earlier_run_is_drawn_on_its_own_graph_which_cannot_be_edited(c
         assert "Design" not in ui.text
         await ui.press("left_square_bracket")
         await ui.sees("on its own graph")
-        assert "✗ failed" in ui.line("┃ Design") and "✓" in ui.line("│ Plan")
+        assert "■ stopped" in ui.line("┃ Design") and "✓" in ui.line("│ Plan")
         today = graph(ctx)
         await ui.press("X")
         await ui.sees("as an earlier run had it")
@@ -102,7 +102,7 @@ async def test_an_earlier_run_is_drawn_on_its_own_graph_which_cannot_be_edited(c
         await ui.press("escape")
         assert "Design" not in ui.text and "next" in ui.line("┃ Investigate")
         await ui.press("shift+tab", "shift+tab")
-        await ui.click("failed at design")
+        await ui.click("stopped at design")
         await ui.sees("on its own graph")
 
 
@@ -135,3 +135,18 @@ async def test_edits_that_leave_a_chain_invalid_are_still_there_on_coming_back(c
         await ui.sees("has to be valid first")
         await ui.press("F")
     assert graph(ctx).before("evaluate") == ["create"]
+
+
+async def test_hand_edits_of_a_chain_show_and_unsaved_edits_outlast_a_broken_file(ctx, home):
+    create(ctx)
+    path = chain_editing.new(ctx, "pricing", "why", "research", "Why?").data.path
+    async with running(home, (120, 40)) as ui:
+        await ui.press("enter", "C", "a")
+        await ui.sees("Context goes to a step")
+        hand_edit(path, "Why?", "How?")
+        await ui.sees("How?")
+        await ui.press("j", "j", "X")
+        hand_edit(path, "How?", "[How?")
+        await ui.sees("why.yaml, line")
+        hand_edit(path, "[How?", "How?")
+        await ui.sees("Not saved until it is valid")

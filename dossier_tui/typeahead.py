@@ -1,0 +1,100 @@
+"""Keys that arrive in a bunch, as over a slow link, act one after another as if they had been typed slowly.
+
+Left to itself, Textual lets a letter overtake the backspace before it, and gives a dialog the keys that were meant
+for the screen behind it.
+"""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from textual.events import Key
+from textual.message_pump import MessagePump
+
+if TYPE_CHECKING:
+    from dossier_tui.app import DossierApp
+
+_BUNCH = 0.06  # seconds between two keys
+_PATIENCE = 2.0  # for a save or a load, after which keys go through regardless
+_REPEATING = frozenset({"up", "down", "j", "k", "left", "right", "backspace"})
+
+
+async def _turn_of(pump: MessagePump, work: Callable[[], Awaitable[None]] | None = None) -> None:
+    """Wait until `pump` has handled what it has been sent so far and then `work`, or has closed."""
+    done = asyncio.get_running_loop().create_future()
+
+    async def run() -> None:
+        try:
+            if work:
+                await work()
+        finally:
+            done.set_result(None)
+
+    if pump.call_later(run):
+        while pump.is_running and not done.done():
+            await asyncio.wait([done], timeout=0.01)
+
+
+class TypeAhead:
+    def __init__(self, app: "DossierApp", deliver: Callable[[Key], Awaitable[None]]) -> None:
+        self._app = app
+        self._deliver = deliver
+        self._held: deque[Key] = deque()
+        self._last = ("", False, 0.0)  # the key, whether it was typed into a field, and when
+        self._busy_since: float | None = None
+
+    async def take(self, key: Key) -> None:
+        bunched = time.monotonic() - self._last[2] < _BUNCH and not self._keeps_order(key)
+        if self._held or bunched or self._waits(key, bunched=False):
+            self._held.append(key)
+            if len(self._held) == 1:
+                self._app.spawn(self._release())
+        else:
+            await self._give(key)
+
+    def _is_text(self, key: Key) -> bool:
+        return (field := self._app.focused) is not None and field.check_consume_key(key.key, key.character)
+
+    def _keeps_order(self, key: Key) -> bool:
+        """Whether it takes the same way as the key before it."""
+        last, was_text, _ = self._last
+        return was_text if self._is_text(key) else key.key == last and last in _REPEATING
+
+    def _waits(self, key: Key, *, bunched: bool) -> bool:
+        """Whether what the key would act on is not there yet."""
+        needs_page = key.key == "enter" or (bunched and key.key != "escape" and not self._is_text(key))
+        if not (getattr(self._app.screen, "saving", False) or (needs_page and self._app.catching_up)):
+            self._busy_since = None
+            return False
+        self._busy_since = self._busy_since or time.monotonic()
+        return time.monotonic() - self._busy_since < _PATIENCE
+
+    async def _give(self, key: Key) -> None:
+        is_text = self._is_text(key)
+        await self._deliver(key)
+        self._last = (key.key, is_text, time.monotonic())
+
+    async def _release(self) -> None:
+        try:
+            while self._held:
+                if not self._keeps_order(key := self._held[0]) or self._waits(key, bunched=False):
+                    await self._settle(key)
+                await _turn_of(self._app, partial(self._give, key))
+                self._held.popleft()
+        finally:
+            self._held.clear()
+
+    async def _settle(self, key: Key) -> None:
+        app = self._app
+        while True:
+            target = app.focused or app.screen
+            for _ in range(2):  # for the key on its way up, and then for the message that it caused
+                for node in target.ancestors_with_self:
+                    await _turn_of(node)
+            if self._waits(key, bunched=True):
+                await asyncio.sleep(0.005)
+            elif target is (app.focused or app.screen):
+                return

@@ -1,0 +1,36 @@
+"""The real app on a pseudo-terminal, given all of its keys in one write."""
+
+import pytest
+
+from tests.benchmarks.terminal import Terminal
+from tests.support import create, state
+
+
+@pytest.fixture
+def terminal(ctx, cli):
+    create(ctx, "Alpha", next_action="old", importance="high", lead="Quinn")
+    create(ctx, "Beta", "The canary sang.", lead="Quinn")
+    with Terminal(cli.env) as opened:
+        opened.wait_for("Unassigned")
+        yield opened
+
+
+@pytest.mark.parametrize(
+    ("keys", "actions"),
+    [
+        ("\rn\x15abx\x7fc\r", ("abc", "")),
+        ("quinx\x7fn\rnabc\rjndef\r", ("abc", "def")),
+        ("\rnone\rntwo\r", ("two", "")),
+        ("\r/betx\x7fa\r\rnopened\r", ("old", "opened")),
+    ],
+    ids=["backspace", "two topics", "one field twice", "filter"],
+)
+def test_bunched_keys_do_what_they_would_one_by_one(ctx, terminal, keys, actions):
+    terminal.wait_for("Commands and topics", f"{keys}\x10")
+    topics = [state(ctx, slug) for slug in ("alpha", "beta")]
+    assert tuple(topic.frontmatter.next_action for topic in topics) == actions
+    assert not any(topic.conflicts for topic in topics)
+
+
+def test_enter_in_search_waits_for_the_hits(terminal):
+    assert terminal.wait_for("tokens", "\x06canary\r")
