@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _BUNCH = 0.06  # seconds between two keys
 _PATIENCE = 2.0  # for a save or a load, after which keys go through regardless
+_LEAVING = ("escape", "ctrl+q")
 _REPEATING = frozenset({"up", "down", "j", "k", "left", "right", "backspace"})
 
 
@@ -65,7 +66,8 @@ class TypeAhead:
 
     def _waits(self, key: Key, *, bunched: bool) -> bool:
         """Whether what the key would act on is not there yet."""
-        needs_page = key.key == "enter" or (bunched and key.key != "escape" and not self._is_text(key))
+        opening = (page := self._app.page) is not None and not page.loaded
+        needs_page = key.key == "enter" or ((bunched or opening) and key.key not in _LEAVING and not self._is_text(key))
         if not (getattr(self._app.screen, "saving", False) or (needs_page and self._app.catching_up)):
             self._busy_since = None
             return False

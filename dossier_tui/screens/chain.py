@@ -125,8 +125,9 @@ class ChainScreen(DetailPage):
             raise DossierError("not_found", "This topic has no chain. Press c to make one from a template.")
         if shown.chain.name != asked:
             self._chain_name, self._run_id = shown.chain.name, ""
-            self.reload()  # now with the edits that may be waiting for it
-            return
+            if self.draft.operations:  # they were waiting for it
+                self.reload()
+                return
         before, self.shown = self.shown.report if self.shown else None, shown
         self._show_graph(shown)
         self._follow(shown, before)

@@ -114,7 +114,7 @@ class DashboardScreen(TopicPage):
             cursor = 1
         empty = "Nothing matches. Esc clears the filter." if words else "No topics here yet. Press c to create one."
         self.table.show(lines, empty, cursor)
-        summary = f"{len(rows)} of {count(len(self._filter.rows), 'topic')}" if words else f"{len(live)} live"
+        summary = f"{len(rows):,} of {count(len(self._filter.rows), 'topic')}" if words else f"{len(live):,} live"
         self.set_title(self.scope.title, right=plain(summary, self.palette.muted))
 
     def _cells(self, line: Line) -> list[Text] | Text:

@@ -50,7 +50,8 @@ class Page(Screen[None]):
     ]
     title_bar = getters.query_one("#title", Bar)
     status_bar = getters.query_one("#status", Bar)
-    _loading = _loaded = _stale = False
+    _loading = _stale = False
+    loaded = False  # for the first time
 
     @property
     def service(self) -> DossierService:
@@ -63,7 +64,7 @@ class Page(Screen[None]):
     @property
     def pending(self) -> bool:
         """Whether a load is under way, or the first is still to come."""
-        return self._loading or not self._loaded
+        return self._loading or not self.loaded
 
     def content(self) -> ComposeResult:
         raise NotImplementedError
@@ -119,7 +120,7 @@ class Page(Screen[None]):
                 except DossierError as error:
                     self.load_failed(error)
         finally:
-            self._loading, self._loaded = False, True
+            self._loading, self.loaded = False, True
 
     @contextmanager
     def in_one_frame(self, changed: Widget) -> Iterator[None]:

@@ -79,7 +79,10 @@ class Drawing:
 
     def line(self, y: int, boxes: Mapping[str, list[Text]]) -> Text:
         starts = {box.x: boxes[name][y - box.y] for name, box in self.boxes.items() if box.y <= y < box.bottom}
-        line = Text()
-        while (x := line.cell_len) < self.size.width:
-            line.append_text(starts.get(x) or Text.assemble(self._cells.get((x, y), " ")))
-        return line
+        pieces: list[Text | tuple[str, str]] = []
+        x = 0
+        for column in sorted({*starts, *(column for column, row in self._cells if row == y)}):
+            if column >= x:
+                pieces += [(" " * (column - x), ""), starts.get(column) or self._cells[column, y]]
+                x = column + (starts[column].cell_len if column in starts else 1)
+        return Text.assemble(*pieces)
