@@ -1,9 +1,7 @@
 """The two themes, and the colours that text takes from them."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
-from textual.filter import ANSIToTruecolor, LineFilter
 from textual.theme import Theme
 
 
@@ -56,8 +54,3 @@ LIGHT = Palette(
 
 def palette_of(theme: str) -> Palette:
     return LIGHT if theme.lower().endswith("light") else DARK
-
-
-def without_ansi_conversion(filters: Sequence[LineFilter]) -> list[LineFilter]:
-    """For a widget that draws in palette colours alone, and so can spare a pass over all that it draws."""
-    return [found for found in filters if not isinstance(found, ANSIToTruecolor)]

@@ -15,15 +15,13 @@ class Runner:
         self._service = DossierService(service.context._replace(actor="agent"))
         self._person = service
         self._ended = ended
-        self._left: set[str] = set()  # for a new run, so nothing more is said of them
         self.tasks: dict[str, asyncio.Task[None]] = {}  # by run id
 
     async def resume(self, folder: str, chain: str, run_id: str, *, afresh: bool) -> Progress:
         """Go on with the run or start one, and do its steps if any are due."""
-        if afresh and (task := self.tasks.get(run_id)):
-            self._left.add(run_id)
-            task.cancel()
         run = (await self._person.resume_run(folder, chain, run_id, afresh=afresh)).data
+        if afresh and (left := self.tasks.pop(run_id, None)):
+            left.cancel()
         if run.state != "review":
             self.start(folder, run.run_id)
         return run
@@ -48,9 +46,8 @@ class Runner:
         except DossierError as error:
             message, failed = f"{error.message}\nThe run is kept; ctrl+r goes on with it.", True
         finally:
-            del self.tasks[run_id]
-            self._ended("" if run_id in self._left else message, failed)
-            self._left.discard(run_id)
+            if self.tasks.pop(run_id, None):  # else it was left for a new run, and nothing more is said of it
+                self._ended(message, failed)
 
     async def close(self) -> None:
         for task in (tasks := list(self.tasks.values())):

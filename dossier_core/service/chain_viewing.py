@@ -27,6 +27,15 @@ class ChainView(NamedTuple):
         return self.past_graph or self.chain.graph
 
     @property
+    def reached(self) -> str:
+        """The node in view that the run is at or, once it is done, the last that it did. Empty if there is none."""
+        if not self.report:
+            return ""
+        done = [node for node, state in self.report.states.items() if state == "done"]
+        at = self.report.run.node or done[-1]
+        return at if any(node.id == at for node in self.graph.nodes) else ""
+
+    @property
     def stops(self) -> list[str]:
         """The runs to leaf through, ending with "" for the chain as it is, which shows the latest run too."""
         return [*(run.run_id for run in (self.runs if self.edited else self.runs[:-1])), ""]

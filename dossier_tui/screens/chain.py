@@ -114,6 +114,8 @@ class ChainScreen(DetailPage):
         try:
             return await self.service.view_chain(*asked, list(waiting))
         except DossierError as error:
+            if not waiting:
+                raise
             shown = await self.service.view_chain(*asked)  # if the file cannot be read, the edits wait for it
             waiting.clear()
             self.app.tell(f"The chain's file changed, and your unsaved edits no longer fit: {error.message}", "warning")
@@ -134,12 +136,8 @@ class ChainScreen(DetailPage):
         await self.side.show(shown, self.node)
 
     def _follow(self, shown: ChainView, before: Report | None) -> None:
-        if not (report := shown.report):
-            return
-        ran = [node for node, state in report.states.items() if state == "done"]
-        at = report.run.node or ran[-1]
-        another = not before or before.run.run_id != report.run.run_id
-        if (another or self._followed == self.canvas.selected != at) and any(n.id == at for n in shown.graph.nodes):
+        another_run = not before or not shown.report or before.run.run_id != shown.report.run.run_id
+        if (at := shown.reached) and (another_run or self._followed == self.canvas.selected != at):
             self.canvas.select(at)
             self._followed = at
 

@@ -1,20 +1,18 @@
 """A chain as boxes and arrows, with a selected node and each node's state."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from pathlib import PurePath
 
-from rich.style import Style
 from rich.text import Text
 from textual import events
-from textual.filter import LineFilter
 from textual.geometry import Offset, Region
 from textual.message import Message
-from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from dossier_core.chains.graph import Graph, Node
-from dossier_tui.palette import Palette, palette_of, without_ansi_conversion
+from dossier_tui.palette import Palette, palette_of
 from dossier_tui.widgets.drawing import Drawing
+from dossier_tui.widgets.drawn import DrawnView
 from dossier_tui.wording import plain
 
 _RIGHT_BUTTON = 3
@@ -34,7 +32,7 @@ def _caption(node: Node) -> str:
     return holds if node.type == "context" and holds and not node.title else node.label
 
 
-class Canvas(ScrollView, can_focus=True):
+class Canvas(DrawnView, can_focus=True):
     class Selected(Message):
         """Another node is selected."""
 
@@ -57,7 +55,6 @@ class Canvas(ScrollView, can_focus=True):
         self._states: Mapping[str, str] = {}
         self._faulty: Collection[str] = ()
         self._boxes: dict[str, list[Text]] = {}
-        self._frame = (0, Style())
         self._pressed = ""
 
     def show(self, graph: Graph, states: Mapping[str, str], faulty: Collection[str]) -> None:
@@ -140,14 +137,10 @@ class Canvas(ScrollView, can_focus=True):
     def render_lines(self, crop: Region) -> list[Strip]:
         palette, places = palette_of(self.app.theme), self._drawing.boxes if self._drawing else {}
         self._boxes = {node.id: self._box(node, places[node.id].width, palette) for node in self._graph.nodes}
-        self._frame = (self.scrollable_content_region.width, self.rich_style)  # both are slow to ask Textual for
         return super().render_lines(crop)
 
-    def get_line_filters(self) -> Sequence[LineFilter]:
-        return without_ansi_conversion(super().get_line_filters())
-
     def render_line(self, y: int) -> Strip:
-        (width, style), (left, top) = self._frame, self.scroll_offset
+        (width, style), (left, top) = self.frame, self.scroll_offset
         if not self._drawing or y + top >= self._drawing.size.height:
             return Strip.blank(width, style)
         strip = Strip(self._drawing.line(y + top, self._boxes).render(self.app.console))

@@ -9,14 +9,13 @@ from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.binding import Binding
-from textual.filter import LineFilter
 from textual.geometry import Region, Size
 from textual.message import Message
-from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from dossier_core.model.citations import Citation
-from dossier_tui.palette import palette_of, without_ansi_conversion
+from dossier_tui.palette import palette_of
+from dossier_tui.widgets.drawn import DrawnView
 from dossier_tui.widgets.markdown_blocks import Block, BlockRenderer, split_blocks
 
 _WIDEST = 120  # longer lines are hard to read
@@ -27,7 +26,7 @@ class _Drawn(NamedTuple):
     citations: list[Citation]
 
 
-class MarkdownView(ScrollView, can_focus=True):
+class MarkdownView(DrawnView, can_focus=True):
     """Blocks that have not been drawn have an estimated height, which is corrected without moving what is in view."""
 
     BINDINGS = [
@@ -56,7 +55,6 @@ class MarkdownView(ScrollView, can_focus=True):
         self._heights: list[int] = []
         self._tops = [0]
         self._look = (0, "")  # the width and theme that the blocks were drawn for
-        self._frame = (0, Style())
         self._marked = range(0)
         self._focus: tuple[int, int] | None = None
         self._wanted: int | None = None  # a block to scroll to, once there is a size
@@ -195,14 +193,10 @@ class MarkdownView(ScrollView, can_focus=True):
 
     def render_lines(self, crop: Region) -> list[Strip]:
         self._settle()
-        self._frame = (self.scrollable_content_region.width, self.rich_style)  # both are slow to ask Textual for
         return super().render_lines(crop)
 
-    def get_line_filters(self) -> Sequence[LineFilter]:
-        return without_ansi_conversion(super().get_line_filters())
-
     def render_line(self, y: int) -> Strip:
-        width, style = self._frame
+        width, style = self.frame
         index = bisect_right(self._tops, y := y + self.scroll_offset.y) - 1
         if index >= len(self._blocks) or (inside := y - self._tops[index]) >= len(strips := self._draw(index).strips):
             return Strip.blank(width, style)

@@ -7,13 +7,12 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from rich.text import Text
 from textual import events
 from textual.binding import Binding
-from textual.filter import LineFilter
 from textual.geometry import Region, Size
 from textual.message import Message
-from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from dossier_tui.palette import palette_of, without_ansi_conversion
+from dossier_tui.palette import palette_of
+from dossier_tui.widgets.drawn import DrawnView
 from dossier_tui.widgets.rows import GAP, Cell, Look, draw
 
 T = TypeVar("T")
@@ -47,7 +46,7 @@ def fit(columns: Sequence[Column], room: int) -> list[int]:
 _widths = lru_cache(maxsize=64)(fit)
 
 
-class Table(ScrollView, Generic[T], can_focus=True):
+class Table(DrawnView, Generic[T], can_focus=True):
     """`cells` gives a row's texts, or one text that spans the row. The cursor follows a row's `identity`.
 
     It draws its own scrollbar, which as a widget would add a third to the time of every repaint.
@@ -189,9 +188,6 @@ class Table(ScrollView, Generic[T], can_focus=True):
 
     def on_resize(self) -> None:
         self._follow_cursor()
-
-    def get_line_filters(self) -> Sequence[LineFilter]:
-        return without_ansi_conversion(super().get_line_filters())
 
     def _take_look(self) -> None:
         """Once a repaint: each of these is slow to ask Textual for."""

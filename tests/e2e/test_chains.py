@@ -15,7 +15,7 @@ from dossier_core.store import config
 from tests.chains.test_runs import ANSWERS, FACTS, WRITTEN, begin
 from tests.e2e.rig import BINARY, Call, MockApi, Say, client_env, needs_client, text_of
 from tests.e2e.test_claude_code import replies, tool
-from tests.support import create, tree
+from tests.support import create, hand_edit, tree
 from tests.tui.driver import running
 
 
@@ -161,3 +161,20 @@ async def test_the_copilot_can_be_cancelled_and_answers_after_its_screen_is_left
         await ui.press("C", "shift+tab")
         await ui.sees("Because.")
         assert "unexpectedly" not in ui.text
+
+
+async def test_a_new_run_ends_the_old_step_only_once_it_has_started(ctx, home, work):
+    old = begin(ctx, work).run_id
+    stand_in(ctx, "import time; time.sleep(60)")
+    path = chain_editing.show(ctx, "pricing").data.path
+    async with running(home) as ui:
+        await ui.press("enter", "C", "ctrl+r")
+        await ui.sees("▶ now")
+        hand_edit(path, "policy: open", "policy: odd")
+        await ui.press("N")
+        await ui.sees("The chain is not valid")
+        assert list(ui.app.runner.tasks) == [old]
+        hand_edit(path, "policy: odd", "policy: open")
+        await ui.press("N")
+        assert len(ui.app.runner.tasks) == 1 and old not in ui.app.runner.tasks and "cancelled" not in ui.text
+    assert chain_reports.report(ctx, "pricing", old).data.run.stopped
