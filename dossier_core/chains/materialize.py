@@ -12,6 +12,7 @@ from dossier_core.chains.outputs import LARGEST_FILE, check_path
 from dossier_core.chains.run import Run
 from dossier_core.model.errors import invalid, not_utf8
 from dossier_core.store import files
+from dossier_core.store.names import may_be_within
 
 
 class Write(NamedTuple):
@@ -36,9 +37,9 @@ def plan(run: Run, file_map: Mapping[str, str], store: Path) -> list[Write]:
         if not (path := Path(os.path.realpath(root / name))).is_relative_to(root):
             raise invalid(f'"{name}" leads outside the workspace through a symlink.')
         check_path(str(path.relative_to(root)))
-        if path.is_relative_to(store):
+        if may_be_within(path, store):
             raise invalid(f'"{name}" is inside the store, which chains never write to.')
-        if any(path.is_relative_to(other.path) or other.path.is_relative_to(path) for other in writes):
+        if any(may_be_within(path, other.path) or may_be_within(other.path, path) for other in writes):
             raise invalid(f'"{name}" is the same file as another in the map.')
         writes.append(Write(name, path, _replaced(run, name, path, new), new))
     return writes

@@ -14,6 +14,7 @@ from dossier_core.model.ids import new_id, slugify
 from dossier_core.resources import ASSETS
 from dossier_core.store import files, inputs
 from dossier_core.store.folder import Folder
+from dossier_core.store.names import spelling_in
 
 TEMPLATES = ("build", "research", "portfolio")
 
@@ -42,9 +43,9 @@ class Chains:
     def name(self, typed: str) -> str:
         """A chain's name; given none, that of the only one."""
         known = self.names()
-        if found := next(
-            (n for n in (typed, slugify(typed), *(known * (len(known) == 1 and not typed))) if n in known), None
-        ):
+        if len(known) == 1 and not typed:
+            return known[0]
+        if found := spelling_in(known, typed) or spelling_in(known, slugify(typed)):
             return found
         if known and not typed:
             message = f"{self.folder.slug} has several chains. Name one of: {', '.join(known)}."

@@ -58,7 +58,8 @@ async def ask(
     except TimeoutError:
         raise _failed(f"Claude Code gave no answer in {config.step_seconds} s (step_seconds in config.yaml).") from None
     finally:
-        with suppress(ProcessLookupError):
+        # For a group that has finished, macOS raises the second.
+        with suppress(ProcessLookupError, PermissionError):
             os.killpg(client.pid, signal.SIGKILL)
         await client.wait()
     reply = parse_record(out) or {}

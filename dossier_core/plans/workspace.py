@@ -14,6 +14,7 @@ from dossier_core.model.ids import slugify
 from dossier_core.plans import state
 from dossier_core.resources import ASSETS
 from dossier_core.store import files, inputs
+from dossier_core.store.names import spelling_in
 
 FOLDER = ".handoff"
 FILES = ("FEATURE.md", "SPEC.md", "DESIGN.md", "STATE.md", "SESSION.md", "DECISIONS.md")
@@ -93,12 +94,15 @@ class Workspace(NamedTuple):
     @property
     def current_name(self) -> str:
         link = self.path / "current"
-        return link.readlink().name if link.is_symlink() else ""
+        if not link.is_symlink():
+            return ""
+        name = link.readlink().name
+        return spelling_in(self.names(), name) or name
 
     def feature(self, name: str = "") -> "Feature":
         known = self.names()
         wanted = name or self.current_name
-        if found := next((n for n in (wanted, slugify(wanted)) if n in known), None):
+        if found := spelling_in(known, wanted) or spelling_in(known, slugify(wanted)):
             return Feature(self, found)
         problem = f'There is no feature "{name}"' if name else f"{self.path / 'current'} points to no feature"
         live = [other for other in known if not other.endswith(_ARCHIVED)]
@@ -114,14 +118,13 @@ class Workspace(NamedTuple):
         if not (slug := slugify(name)):
             raise invalid(f'"{name}" has no letters or digits to name a feature with.')
         self._check_link()
-        feature = Feature(self, slug)
+        feature = Feature(self, spelling_in(self.names(), slug) or slug)
         texts = {file: feature.scaffold(file) for file in FILES}
         made = _create(
             self.path / "config.toml", '# The language of the prose that prompts ask for.\nlanguage = "English"\n'
         )
         made += [path for file, text in texts.items() for path in _create(feature.path / file, text)]
-        self.switch(slug)
-        return feature, made
+        return self.switch(feature.name), made
 
     def _check_link(self) -> None:
         if (link := self.path / "current").exists() and not link.is_symlink():

@@ -1,7 +1,7 @@
 """Making, inspecting and changing a dossier's chains."""
 
 from collections.abc import Sequence
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from dossier_core.model.ids import revision_of, slugify
 from dossier_core.model.result import Result
 from dossier_core.service.commit import writing
 from dossier_core.service.context import Context
+from dossier_core.store.names import spelling_in
 
 
 class Chain(NamedTuple):
@@ -66,8 +67,8 @@ def new(
         raise invalid(f"A {template} chain writes files, so it needs a workspace (--workspace): the folder for them.")
     validation.require_valid(validation.problems(graph))
     with writing(ctx, chains.folder):
-        if slug in chains.names():
-            raise invalid(f"{chains.path(slug)} exists already. Give another name.")
+        if taken := spelling_in(chains.names(), slug):
+            raise invalid(f"{chains.path(taken)} exists already. Give another name.")
         chains.write(slug, graph)
     absent = where and not Path(where).is_dir()
     warnings = [f"There is no folder {where}; it is made when the first file is written."] if absent else []
@@ -76,7 +77,8 @@ def new(
 
 def unused_name(ctx: Context, ref: str, stem: str) -> str:
     taken = Chains(ctx.store.locate(ref)).names()
-    return next(name for n in count(1) if (name := stem if n == 1 else f"{stem}-{n}") not in taken)
+    numbered = (f"{stem}-{number}" for number in count(2))
+    return next(name for name in chain([stem], numbered) if not spelling_in(taken, name))
 
 
 def show(ctx: Context, ref: str, name: str = "") -> Result[Chain]:

@@ -20,6 +20,7 @@ from dossier_core.store import files, frontmatter, inputs
 from dossier_core.store.catalog import RESERVED
 from dossier_core.store.document import first_version
 from dossier_core.store.locks import locked
+from dossier_core.store.root import Store
 from dossier_core.store.yamltext import list_of, text_of
 
 _MARKDOWN = (".md", ".markdown")
@@ -59,12 +60,21 @@ def create(ctx: Context, new: NewDossier, last_check: Callable[[], None] = lambd
             draft.keep(version, sync=False)
             record(ctx, draft, version, new.event, before="", artifacts=ids)
             files.publish(draft.path, folder.path, commits=True)
+            folder = store.folder(_as_listed(store, folder.name))
             store.catalog.written(folder.name)
     finally:
         shutil.rmtree(draft.path, ignore_errors=True)
     if ctx.reader:
         seen.note_saved(ctx, folder, version)
     return Result(Saved(dossier_id, folder.slug, version.revision, "", ids), body_warnings(ctx, folder, version))
+
+
+def _as_listed(store: Store, slug: str) -> str:
+    """Some disks respell a name as they store it. The dossier is committed by now, so nothing may be raised."""
+    try:
+        return store.catalog.names.as_listed(slug)
+    except OSError:
+        return slug
 
 
 def _free_slug(home: Path, name: str, dossier_id: str) -> str:

@@ -14,6 +14,7 @@ from dossier_core.model.text import count
 from dossier_core.service.checks import dead_citations
 from dossier_core.service.commit import heal
 from dossier_core.service.context import Context
+from dossier_core.service.history import recovery_advice
 from dossier_core.service.merging import INTENT
 from dossier_core.store import files
 from dossier_core.store.folder import Folder
@@ -48,7 +49,7 @@ def examine(ctx: Context, *, fix: bool = False) -> list[Finding]:
 def _store_findings(ctx: Context) -> Iterator[_Found]:
     snapshot = ctx.store.catalog.snapshot()
     for broken in snapshot.unreadable:
-        advice = f"Mend the file.{_last_good(ctx.store.folder(broken.folder))}"
+        advice = recovery_advice(ctx, ctx.store.folder(broken.folder))
         yield Finding("error", "unreadable", broken.folder, broken.message, advice), None
     for dossier_id, rows in snapshot.copies.items():
         advice = "Move the copy out of the store, or delete its `id:` line so that it gets its own."
@@ -56,14 +57,6 @@ def _store_findings(ctx: Context) -> Iterator[_Found]:
             Finding("error", "duplicate_id", ", ".join(row.folder for row in rows), f"share {dossier_id}", advice),
             None,
         )
-    for name in set(ctx.store.catalog.candidates()) - set(ctx.store.catalog.folders()):
-        if (ctx.store.home / name / "audit.log").exists():
-            yield (
-                Finding(
-                    "error", "unreadable", name, "dossier.md is missing", _last_good(ctx.store.folder(name)).strip()
-                ),
-                None,
-            )
     yield from _leftovers("store", [*ctx.store.home.glob(f"{files.TEMP_PREFIX}*")])
     for row in snapshot.rows:
         try:
@@ -71,13 +64,6 @@ def _store_findings(ctx: Context) -> Iterator[_Found]:
                 yield from _dossier_findings(ctx, row, ctx.store.folder(row.folder))
         except DossierError as error:
             yield Finding("error", "unreadable", row.slug, error.message, "Check the folder's permissions."), None
-
-
-def _last_good(folder: Folder) -> str:
-    kept = (folder.history / f"{entry.after_revision}.md" for entry in reversed(folder.audit.entries()))
-    return next(
-        (f" The last version on record is {path}; copy it to dossier.md." for path in kept if path.exists()), ""
-    )
 
 
 def _leftovers(subject: str, paths: list[Path]) -> Iterator[_Found]:

@@ -1,5 +1,7 @@
 """Opening a store: creating it, or bringing an older one up to date."""
 
+import shlex
+
 from dossier_core.model.errors import DossierError, explained
 from dossier_core.model.result import Result
 from dossier_core.service.context import Context
@@ -9,7 +11,7 @@ from dossier_core.store.root import Store
 
 
 def open_store(store: Store, actor: str) -> Result[Context]:
-    """The one way in for every front end. The warnings report what a one-time sweep healed."""
+    """Creates it if need be. The warnings report what a one-time sweep healed."""
     context = Context(store, actor)
     with explained():
         store.home.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -20,6 +22,27 @@ def open_store(store: Store, actor: str) -> Result[Context]:
             return Result(context, _sweep(context))
     except DossierError as error:
         return Result(context, [f"The store could not be brought up to date and is read as it is: {error.message}"])
+
+
+def open_existing(store: Store, actor: str, *, named: bool) -> Result[Context]:
+    """As `open_store`, but it creates nothing. A missing store reads as empty, unless it was `named` for this call."""
+    with explained():
+        if store.exists():
+            return open_store(store, actor)
+        if named and not is_plausible(store):
+            raise no_store(store)
+    advice = "`dossier init` or your first dossier creates it."
+    return Result(Context(store, actor), [f"There is no store at {store.home} yet. {advice}"])
+
+
+def is_plausible(store: Store) -> bool:
+    """Whether its path can be taken as meant: it leads to a store, or to an empty folder that is ready for one."""
+    return store.exists() or (store.home.is_dir() and not any(store.home.iterdir()))
+
+
+def no_store(store: Store) -> DossierError:
+    command = shlex.join(["dossier", "init", "--home", str(store.home)])
+    return DossierError("not_found", f"There is no store at {store.home}. Check the path, or create one: `{command}`.")
 
 
 def _sweep(ctx: Context) -> list[str]:

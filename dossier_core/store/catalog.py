@@ -13,10 +13,11 @@ from dossier_core.model.fields import Fields
 from dossier_core.model.listing import Change, Row, Unreadable
 from dossier_core.store import cache, files
 from dossier_core.store.journal import Journal
+from dossier_core.store.names import RESERVED as RESERVED
+from dossier_core.store.names import FolderNames, composed
 
 # A sweep of this many folders takes about a millisecond, so a small store is swept on every read.
 SMALL_STORE = 100
-RESERVED = frozenset({"context", "sessions", "archive"})  # in the store's top folder, and so never slugs
 _CACHE = "catalog-1"
 
 Listener = Callable[[Sequence[Change]], object]
@@ -46,8 +47,10 @@ class Snapshot:
 class Catalog:
     def __init__(self, home: Path, cache_folder: Callable[[], Path]) -> None:
         self._home = home
+        self._prefix = f"{home}/"  # a sweep joins it to every name
         self._cache_folder = cache_folder
-        self._journal = Journal(home / ".run" / "changes")
+        self.names = FolderNames(home)
+        self._journal = Journal(home / ".run" / "changes", self.names.any_dossier)
         self._lock = threading.RLock()
         self._known: dict[str, _Known] = {}
         self._order: dict[str, tuple[bool, int, str, float, str]] = {}
@@ -128,11 +131,7 @@ class Catalog:
 
     def candidates(self) -> list[str]:
         """Every folder that may hold a dossier."""
-        try:
-            names = [name for name in os.listdir(self._home) if name[0] != "." and name not in RESERVED]
-        except FileNotFoundError:
-            return []
-        return names + [f"archive/{name}" for name in files.names_in(self._home / "archive")]
+        return self.names.read()
 
     def sweep(self) -> None:
         with self._lock:
@@ -156,34 +155,43 @@ class Catalog:
     def check(self, folders: Iterable[str], *, announce: bool = False) -> None:
         """Reread the folders whose files changed. With `announce`, reread them all."""
         changes = []
-        home = f"{self._home}/"
+        names = list(folders)
         with self._lock:
-            for name in folders:
+            respelt = self.names.respelt(names)
+            for misspelt in respelt.keys() & self._known.keys():
+                changes.append(self._reread(misspelt, None))
+            for given in names:
+                name = respelt.get(given, given)
                 known = self._known.get(name)
-                try:
-                    # Every write by Dossier touches the folder; only conflicts/ is also changed from within by hand.
-                    signatures: _Signatures = (
-                        files.signature(f"{home}{name}/dossier.md"),
-                        files.signature(home + name),
-                    )
-                    if not known or known.signatures[:2] != signatures or known.signatures[2:] != (None,):
-                        signatures += (files.signature(f"{home}{name}/conflicts"),)
-                    else:
-                        signatures = known.signatures
-                except OSError:
-                    signatures = ((0, 0, 0, 0),)  # reading it will name the cause
-                if announce or signatures != known.signatures if known else signatures[0]:
+                signatures = self._signatures(name, known)
+                before = known.signatures if known else None
+                if signatures != before or (announce and known):
                     changes.append(self._reread(name, signatures))
             for listener in tuple(self._listeners) if changes else ():
                 listener(changes)
 
-    def _reread(self, name: str, signatures: _Signatures) -> Change:
+    def _signatures(self, name: str, known: _Known | None) -> _Signatures | None:
+        """None where there is no dossier."""
+        path = self._prefix + name
+        try:
+            file = files.signature(f"{path}/dossier.md")
+            if not file and not self.names.holds_dossier(name):
+                return None
+            folder = files.signature(path)
+            # Every write by Dossier touches the folder; only conflicts/ is also changed from within by hand.
+            if known and known.signatures == (file, folder, None):
+                return known.signatures
+            return file, folder, files.signature(f"{path}/conflicts")
+        except OSError:
+            return ((0, 0, 0, 0),)  # reading it will name the cause
+
+    def _reread(self, name: str, signatures: _Signatures | None) -> Change:
         old = self._known.pop(name, None)
         before = old.state if old and isinstance(old.state, Row) else None
         if before and self._folder_of.get(before.id) == name:
             del self._folder_of[before.id]
-        state = self._read(name) if signatures[0] else None
-        if state:
+        state = self._read(name) if signatures else None
+        if signatures and state:
             self._remember(name, _Known(signatures, state))
         if not isinstance(state, Row):
             self._order.pop(name, None)
@@ -196,7 +204,7 @@ class Catalog:
         self._known[name] = known
         if isinstance(row := known.state, Row):
             self._order[name] = row.order()
-            if row.stored_slug == name:
+            if composed(row.stored_slug) == composed(name):
                 self._folder_of[row.id] = name
 
     def _read(self, name: str) -> Row | Unreadable:
@@ -209,10 +217,8 @@ class Catalog:
             content = (version.fields._replace(lead=""), version.body.split(), files.names_in(folder.archive.path))
             notes = (*version.notes, *folder.stray_copies())
             holds = tuple(part for part in ("plan", "runs") if (folder.path / part).is_dir())
-        except DossierError as error:
-            return Unreadable(name, error.message)
-        except OSError as error:
-            return Unreadable(name, f"{folder.file}: {error.strerror}")
+        except (DossierError, OSError) as error:
+            return Unreadable(name, folder.why_unreadable(error))
         touched = version.last_touched_at.timestamp()
         digest = zlib.crc32(ascii(content).encode())
         head = (name, version.id, version.stored_slug, version.fields)

@@ -1,5 +1,7 @@
 """Writes that are whole or absent, and that survive a power cut."""
 
+import errno
+import fcntl
 import json
 import os
 import stat
@@ -11,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 TEMP_PREFIX = ".tmp-"
+_UNSUPPORTED = (errno.ENOTSUP, errno.EINVAL, errno.ENOTTY)
 Signature = tuple[int, int, int, int]
 
 # Told the temporary file whose rename will commit a request. Whether that file is still there afterwards
@@ -39,10 +42,21 @@ def temp_path(folder: Path) -> Path:
     return folder / f"{TEMP_PREFIX}{os.urandom(8).hex()}"
 
 
+def _sync(descriptor: int) -> None:
+    os.fsync(descriptor)
+    # On macOS, fsync leaves the data in the drive's cache, which may write it in any order.
+    if hasattr(fcntl, "F_FULLFSYNC"):
+        try:
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+        except OSError as error:
+            if error.errno not in _UNSUPPORTED:  # as it is on a network share
+                raise
+
+
 def sync_path(path: Path) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:
-        os.fsync(descriptor)
+        _sync(descriptor)
     finally:
         os.close(descriptor)
 
@@ -68,7 +82,7 @@ def staged(folder: Path, chunks: Iterable[bytes], *, sync: bool = True, mode: in
             file.writelines(chunks)
             file.flush()
             if sync:
-                os.fsync(file.fileno())
+                _sync(file.fileno())
         yield temp
     finally:
         with suppress(OSError):
@@ -103,7 +117,7 @@ def append_record(path: Path, record: Mapping[str, object]) -> None:
         torn = size and os.pread(file.fileno(), 1, size - 1) != b"\n"
         file.write(b"\n" + line if torn else line)
         file.flush()
-        os.fsync(file.fileno())
+        _sync(file.fileno())
 
 
 def parse_record(line: bytes) -> dict[str, Any] | None:

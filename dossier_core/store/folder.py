@@ -3,10 +3,12 @@
 import os
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
+from functools import partial
 from pathlib import Path
 
 from dossier_core.model import limits
 from dossier_core.model.errors import DossierError
+from dossier_core.model.ids import new_id
 from dossier_core.model.text import is_token
 from dossier_core.store import files, frontmatter
 from dossier_core.store.archive import Archive
@@ -45,6 +47,13 @@ class Folder:
             if info.st_size > _LARGEST:
                 raise frontmatter.unreadable(path, 1, f"the body is over the limit of {limits.BODY.label}")
             return Document(file.read(), path, self.slug, info.st_mtime)
+
+    def why_unreadable(self, error: DossierError | OSError) -> str:
+        if isinstance(error, DossierError):
+            return error.message
+        if isinstance(error, FileNotFoundError):
+            return f"{self.file} is missing"
+        return f"{self.file}: {error.strerror}"
 
     def stray_copies(self) -> list[str]:
         """A note for each file such as a sync tool's "dossier (conflicted copy).md"."""
@@ -89,3 +98,23 @@ class Folder:
                     if (late := old.readall()) != current.content:
                         return late
         return None
+
+    def replace_unreadable(self, new: Document) -> Path | None:
+        """Commit `new`, and answer where the bytes that it replaced are kept, if there were any."""
+        target = self.file.resolve() if self.file.is_symlink() else self.file
+        with files.staged(target.parent, [new.content]) as temp:
+            before = files.signature(target)
+            kept = self._copy_aside(target) if before else None
+            if files.signature(target) != before:
+                raise DossierError("store_busy", f"{self.file} is being edited. Nothing was restored.")
+            files.publish(temp, target, commits=True)
+        return kept
+
+    def _copy_aside(self, source: Path) -> Path:
+        """Under a name that `stray_copies` reports until someone has looked at it."""
+        kept = self.path / f"dossier.{new_id('unreadable')}.md"
+        with open(source, "rb") as file:
+            chunks = iter(partial(file.read, 1 << 20), b"")  # it may be unreadable for its size
+            with files.staged(self.path, chunks) as temp:
+                files.publish(temp, kept)
+        return kept

@@ -22,8 +22,10 @@ class Glance(NamedTuple):
     top_names: list[str]
 
 
-def _key(signatures: Iterable[files.Signature | None]) -> int:
-    return sum(map(hash, filter(None, signatures)))  # the hash of a tuple of numbers is the same in every process
+def _key(signatures: Iterable[files.Signature | None], folders: int) -> int:
+    """`folders` tells when one that had lost its `dossier.md` is removed."""
+    # The hash of a tuple of numbers is the same in every process.
+    return folders + sum(map(hash, filter(None, signatures)))
 
 
 def remember(home: Path, catalog: Catalog) -> Glance:
@@ -31,7 +33,8 @@ def remember(home: Path, catalog: Catalog) -> Glance:
     live = [row.fields.name for row in snapshot.rows if row.fields.live]
     found = Glance(len(snapshot.rows), len(live), len(snapshot.unreadable), live[:_NAMES])
     if (home / ".run").is_dir():
-        cache.save(home / ".run" / "glance", (_key(signatures), tuple(found)))
+        key = _key(signatures, len(catalog.candidates()))
+        cache.save(home / ".run" / "glance", (key, tuple(found)))
     return found
 
 
@@ -40,7 +43,9 @@ def glance(home: Path, catalog: Catalog) -> Glance:
         descriptor = os.open(home, os.O_RDONLY)
         try:
             with suppress(OSError):  # the catalog will say what cannot be read
-                if known[0] == _key(files.signature(f"{name}/dossier.md", descriptor) for name in catalog.candidates()):
+                names = catalog.candidates()
+                signatures = (files.signature(f"{name}/dossier.md", descriptor) for name in names)
+                if known[0] == _key(signatures, len(names)):
                     return Glance._make(known[1])
         finally:
             os.close(descriptor)

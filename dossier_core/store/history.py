@@ -39,12 +39,18 @@ def unrecorded(folder: Folder, current: Document, now: datetime) -> Entry | None
     return entry._replace(before_revision=last.after_revision if last else "", after_revision=current.revision)
 
 
-class History:
-    def __init__(self, folder: Folder, now: datetime) -> None:
+class Timeline:
+    """What is on record. It needs no readable `dossier.md`."""
+
+    def __init__(self, folder: Folder, current: Document | None, now: datetime) -> None:
         self._folder = folder
-        self.current = folder.read()
-        entries = [*folder.audit.entries(), *filter(None, [unrecorded(folder, self.current, now)])]
-        self._kept = {*folder.revisions(), self.current.revision}
+        self._current = current
+        entries = folder.audit.entries()
+        self._kept = set(folder.revisions())
+        if current:
+            self._kept.add(current.revision)
+            if missing := unrecorded(folder, current, now):
+                entries.append(missing)
         self._aliases = {
             e.before_revision: e.after_revision
             for e in entries
@@ -66,11 +72,25 @@ class History:
 
     def version(self, revision: str) -> Document | None:
         revision = self.name(revision)
-        return self.current if revision == self.current.revision else self._folder.version(revision)
+        if self._current and revision == self._current.revision:
+            return self._current
+        return self._folder.version(revision)
+
+    def newest(self) -> str | None:
+        """The revision of the last version that can be read."""
+        if self._current:
+            return self._current.revision
+        for entry in reversed(self.entries):
+            for revision in (entry.after_revision, entry.before_revision):
+                if self.version(revision):
+                    return self.name(revision)
+        return None
 
     def lookup(self, typed: str) -> tuple[str, Document]:
         """A revision by its name, an unambiguous beginning of it, or `current`."""
-        prefix = self.current.revision if typed == "current" else f"rev_{typed.removeprefix('rev_')}"
+        prefix = self.newest() if typed == "current" else f"rev_{typed.removeprefix('rev_')}"
+        if not prefix:
+            raise DossierError("not_found", f"{self._folder.slug} has no readable version on record.")
         names = {self.name(name) for name in (*self._kept, *self._aliases) if name.startswith(prefix)}
         if len(names) > 1:
             raise DossierError("ambiguous_target", f'Several revisions begin with "{typed}". Give more of it.')
@@ -90,3 +110,11 @@ class History:
         """The latest version on record that is no newer than this."""
         earlier = (entry for entry in reversed(self.revisions()) if entry.ts <= moment)
         return next(filter(None, (self.version(entry.after_revision) for entry in earlier)), None)
+
+
+class History(Timeline):
+    """The timeline of a dossier that can be read."""
+
+    def __init__(self, folder: Folder, now: datetime) -> None:
+        self.current = folder.read()
+        super().__init__(folder, self.current, now)

@@ -1,6 +1,7 @@
 """Tells every process which folders the others wrote to, so that none has to sweep the store to find out."""
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -9,7 +10,8 @@ _ROTATE_AT = 1 << 20
 
 
 class Journal:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, in_store: Callable[[], bool] = lambda: True) -> None:
+        self._in_store = in_store  # a read must leave nothing in a folder that is no store
         self._path = path
         self._reader: BinaryIO | None = None  # kept open, so that a new journal cannot reuse its inode
 
@@ -29,7 +31,8 @@ class Journal:
                 return {os.fsdecode(name) for name in self._reader.read().split(b"\0") if name}
         self.close()
         with suppress(OSError):
-            self._path.parent.mkdir(mode=0o700, exist_ok=True)
+            if not self._path.parent.is_dir() and self._in_store():
+                self._path.parent.mkdir(mode=0o700, exist_ok=True)
             self._reader = open(self._path, "a+b", buffering=0)  # noqa: SIM115
         return None
 

@@ -15,7 +15,8 @@ from dossier_core.model.dates import local_day
 from dossier_core.model.errors import DossierError
 from dossier_core.model.text import fold, one_line
 from dossier_core.store import cache, files
-from dossier_core.store.catalog import Catalog
+from dossier_core.store.catalog import Catalog, Snapshot
+from dossier_core.store.names import composed
 
 # These bring in YAML, which the session-start hook has no time for; they are imported when first used.
 if TYPE_CHECKING:
@@ -42,6 +43,12 @@ class Store:
     @cached_property
     def cache(self) -> Path:
         return self._cache or cache.cache_folder(self.home)
+
+    def exists(self) -> bool:
+        """Whether the folder is a store, and not absent, empty or someone else's."""
+        if (self.home / "context" / "guide.md").exists():
+            return True
+        return bool(self.config.schema_version) or self.catalog.names.any_dossier()
 
     def today(self) -> date:
         return local_day(self.now())
@@ -79,26 +86,41 @@ class Store:
         """The dossier with this slug or id. Only reads may pass `by_name`; a near miss is never taken."""
         plain = ref[:1] not in ("", ".") and "/" not in ref and ref.isprintable() and len(ref.encode()) < 256
         if plain and os.path.lexists(self.home / ref / "dossier.md"):
-            return self.folder(ref)
+            return self.folder(self.catalog.names.as_listed(ref))
         if ref.startswith("dos_") and (name := self.catalog.original(ref)):
             return self.folder(name)
         snapshot = self.catalog.snapshot()
-        rows = snapshot.rows
-        matches = (
-            [broken.folder for broken in snapshot.unreadable if ref in (broken.folder, Path(broken.folder).name)]
-            or [row.folder for row in rows if ref in (row.folder, row.slug)]
-            or [row.folder for row in rows if ref == row.id and row.slug == row.stored_slug]
-            or [row.folder for row in rows if ref in (row.id, row.stored_slug)]
-        )
+        matches = self._matches(composed(ref), snapshot)
         if not matches and by_name:
             wanted = fold(one_line(ref))
-            matches = [row.folder for row in rows if wanted in (fold(row.fields.name), fold(row.slug), row.id)]
+            matches = [row.folder for row in snapshot.rows if wanted in (fold(row.fields.name), fold(row.slug), row.id)]
+            matches = matches or [name for name, _ in snapshot.unreadable if wanted == fold(Path(name).name)]
         if len(matches) > 1:
             message = f'"{ref}" could be any of: {", ".join(matches)}. Use one of these slugs.'
             raise DossierError("ambiguous_target", message, details={"candidates": matches})
         if not matches:
             raise self._not_found(ref)
         return self.folder(matches[0])
+
+    def _matches(self, ref: str, snapshot: Snapshot) -> list[str]:
+        """The folders that the strongest reading of an exact slug or id leads to."""
+        rows = snapshot.rows
+        broken = [unreadable.folder for unreadable in snapshot.unreadable]
+        return (
+            [name for name in broken if ref in (composed(name), composed(Path(name).name))]
+            or [row.folder for row in rows if ref in (composed(row.folder), composed(row.slug))]
+            or [row.folder for row in rows if ref == row.id and composed(row.slug) == composed(row.stored_slug)]
+            or [row.folder for row in rows if ref in (row.id, row.stored_slug)]
+            or [name for name in broken if ref == self._logged_id(name)]
+        )
+
+    def _logged_id(self, name: str) -> str | None:
+        """The id of a dossier that cannot be read, as its audit log has it."""
+        try:
+            entry = self.folder(name).audit.latest()
+        except OSError:
+            return None
+        return entry.dossier_id if entry and entry.dossier_id else None
 
     def _not_found(self, ref: str) -> DossierError:
         from rapidfuzz import fuzz, process
@@ -108,7 +130,9 @@ class Store:
         near = process.extract(fold(ref[:200]), names, scorer=fuzz.partial_ratio, limit=3, score_cutoff=70)
         suggestions = [slug for _, _, slug in near]
         hint = f" Did you mean {' or '.join(suggestions)}?" if suggestions else ""
-        if not snapshot.rows and not snapshot.unreadable:
+        if not self.exists():
+            hint = f" There is no store at {self.home}."
+        elif not snapshot.rows and not snapshot.unreadable:
             hint = f" The store at {self.home} is empty."
         elif ref.startswith("dos_") and snapshot.unreadable:
             hint += f" It may be one that cannot be read: {snapshot.unreadable[0].message}"

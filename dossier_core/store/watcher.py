@@ -2,6 +2,7 @@
 
 import logging
 import os
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -70,16 +71,18 @@ class Watcher:
         from watchfiles import watch
 
         rows = self._catalog.snapshot().rows
-        self._watched = {row.folder for row in rows[:MAX_WATCHES]}
-        inner = [f"{row.folder}/artifacts" for row in rows[: max(0, MAX_WATCHES - len(rows))]]
-        paths = [path for name in ("", ".run", *self._watched, *inner) if os.path.isdir(path := f"{self._home}/{name}")]
+        # FSEvents is reported to close descriptor 0, the terminal, when given more than a few dozen paths.
+        recursive = sys.platform == "darwin"
+        folders = [row.folder for row in rows]
+        paths = self._cover_as_tree(folders) if recursive else self._cover_one_by_one(folders)
+        has_room = recursive or len(rows) < MAX_WATCHES
         identity = self._home.stat().st_ino
         self._listing = None
         last_tick = 0.0
         for events in watch(
             *paths,
             watch_filter=None,
-            recursive=False,
+            recursive=recursive,
             step=25,
             debounce=200,
             rust_timeout=250,
@@ -93,15 +96,31 @@ class Watcher:
             if time.monotonic() - last_tick >= _TICK:
                 last_tick = time.monotonic()
                 self._tick()
-                outgrown = len(rows) < MAX_WATCHES and len(self._catalog.folders()) > len(rows) + _REWATCH_AFTER
+                outgrown = has_room and len(self._catalog.folders()) > len(rows) + _REWATCH_AFTER
                 if outgrown or not self._present or self._home.stat().st_ino != identity:
                     return
+
+    def _cover_as_tree(self, folders: list[str]) -> list[str]:
+        """The paths to watch. Events do not come through a symlink, so linked folders are left to the sweep."""
+        self._watched = {name for name in folders if not os.path.islink(f"{self._home}/{name}")}
+        return [str(self._home)]
+
+    def _cover_one_by_one(self, folders: list[str]) -> list[str]:
+        """The paths to watch: the first topics' folders, then their sources while there is room."""
+        self._watched = set(folders[:MAX_WATCHES])
+        room = max(0, MAX_WATCHES - len(folders))
+        sources = [f"{name}/artifacts" for name in folders[:room]]
+        paths = [f"{self._home}/{name}" for name in ("", ".run", *self._watched, *sources)]
+        return [path for path in paths if os.path.isdir(path)]
 
     def _take(self, paths: Iterable[str]) -> None:
         edited: set[str] = set()
         sourced: set[str] = set()
         for path in paths:
-            parts = os.path.relpath(path, self._home).split(os.sep)
+            # By depth, since the system may spell the store's own path otherwise than it was typed.
+            parts = list(Path(path).parts[len(self._home.parts) :])
+            if not parts:
+                continue
             depth = 2 if parts[0] == "archive" else 1
             name, inside = "/".join(parts[:depth]), parts[depth:]
             if name.startswith("."):

@@ -9,10 +9,11 @@ import click
 from dossier_core import __version__
 from dossier_core.model.errors import invalid
 from dossier_core.model.result import Result, envelope
+from dossier_core.model.text import printable
 from dossier_core.service.context import Context
-from dossier_core.service.opening import open_store
+from dossier_core.service.opening import is_plausible, no_store, open_store
 from dossier_core.store.root import Store
-from dossier_tui.cli.arguments import home_option
+from dossier_tui.cli.arguments import chosen_store, home_option, home_was_named
 from dossier_tui.cli.common import failures_reported, open_context
 from dossier_tui.cli.printing import print_json
 
@@ -20,6 +21,14 @@ from dossier_tui.cli.printing import print_json
 def _require_terminal() -> None:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise invalid("The app needs a terminal. `dossier --help` lists the commands that do not.")
+
+
+def _confirm_new_store() -> None:
+    store = chosen_store()
+    if not home_was_named() or is_plausible(store):
+        return
+    if not click.confirm(printable(f"There is no store at {store.home}. Create one?"), err=True):
+        raise no_store(store)
 
 
 def _run(context: Context, *, sample: bool = False) -> None:
@@ -45,6 +54,7 @@ def tui() -> None:
     """Open the app."""
     with failures_reported():
         _require_terminal()
+        _confirm_new_store()
         _run(open_context("app"))
 
 

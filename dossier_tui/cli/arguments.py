@@ -54,5 +54,9 @@ def dossier_option(help: str) -> Callable[[Callable[..., None]], Callable[..., N
     return click.option("-d", "--dossier", default="", metavar="SLUG", shell_complete=complete_slug, help=help)
 
 
+def home_was_named() -> bool:
+    return "home" in click.get_current_context().meta
+
+
 def chosen_store() -> Store:
     return Store(click.get_current_context().meta.get("home"))

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import wraps
-from typing import Any
+from typing import Any, Literal
 
 import click
 
@@ -13,7 +13,7 @@ from dossier_core.claude.identity import Identity
 from dossier_core.model.errors import DossierError, explained
 from dossier_core.model.result import Result, envelope, to_json
 from dossier_core.service.context import Context
-from dossier_core.service.opening import open_store
+from dossier_core.service.opening import is_plausible, no_store, open_existing, open_store
 from dossier_core.store.sessions import checked_id
 from dossier_tui.cli.arguments import (
     chosen_store,
@@ -21,6 +21,7 @@ from dossier_tui.cli.arguments import (
     complete_slug,
     dossier_option,
     home_option,
+    home_was_named,
     lead_option,
 )
 from dossier_tui.cli.printing import print_json, say, table
@@ -29,8 +30,24 @@ from dossier_tui.cli.printing import print_json, say, table
 __all__ = ["complete_lead", "complete_slug", "dossier_option", "lead_option", "table"]
 
 
-def open_context(actor: str = "cli") -> Context:
-    opened = open_store(chosen_store(), actor)
+# What a command does where there is no store. Only "create" takes a `--home` that may be mistyped as a new store.
+IfMissing = Literal["create", "create unless named", "report", "ignore"]
+
+
+def _open(actor: str, if_missing: IfMissing) -> Result[Context]:
+    store = chosen_store()
+    named = home_was_named()
+    if if_missing == "report":
+        return open_existing(store, actor, named=named)
+    if if_missing == "ignore" and not store.exists():
+        return Result(Context(store, actor))
+    if if_missing == "create unless named" and named and not is_plausible(store):
+        raise no_store(store)
+    return open_store(store, actor)
+
+
+def open_context(actor: str = "cli", if_missing: IfMissing = "create") -> Context:
+    opened = _open(actor, if_missing)
     _warn(opened.warnings)
     session_id = Identity(os.environ).session()[0] if actor == "cli" else ""
     return opened.data._replace(session_id=session_id and checked_id(session_id))
@@ -54,7 +71,11 @@ def failures_reported(as_json: bool = False) -> Iterator[None]:
 
 
 def reporting(
-    show: Callable[[Any], str], *, bare: bool = False, failed: Callable[[Any], bool] | None = None
+    show: Callable[[Any], str],
+    *,
+    bare: bool = False,
+    failed: Callable[[Any], bool] | None = None,
+    if_missing: IfMissing = "report",
 ) -> Callable[[Callable[..., Result[Any]]], Callable[..., None]]:
     """Make a command of a function from a `Context` to a result. With `bare`, `--json` prints the data alone."""
 
@@ -64,7 +85,7 @@ def reporting(
         @wraps(function)
         def command(as_json: bool, **arguments: Any) -> None:
             with failures_reported(as_json):
-                result = function(open_context(), **arguments)
+                result = function(open_context(if_missing=if_missing), **arguments)
                 if as_json:
                     print_json(to_json(result.data) if bare else envelope(result))
                 else:

@@ -20,7 +20,7 @@ from dossier_tui.cli.common import reporting
 @click.option("--from-file", type=FILE, help="A text file to archive as a source.")
 @lead_option("Who leads it.")
 @click.option("--force", is_flag=True, help="Create it even if it looks like an existing dossier.")
-@reporting(lambda saved: f"Created {saved.slug} ({saved.id})")
+@reporting(lambda saved: f"Created {saved.slug} ({saved.id})", if_missing="create")
 def promote(
     ctx: Context, name: str, distilled: str, distilled_file: Path | None, from_file: Path | None, lead: str, force: bool
 ) -> Result[Saved]:
@@ -34,7 +34,9 @@ def promote(
 @click.command("import")
 @click.argument("paths", metavar="PATH...", type=FILE, nargs=-1, required=True)
 @lead_option("Who leads it.")
-@reporting(lambda report: "\n".join(f"{item.path} → {item.slug} ({item.outcome})" for item in report))
+@reporting(
+    lambda report: "\n".join(f"{item.path} → {item.slug} ({item.outcome})" for item in report), if_missing="create"
+)
 def import_(ctx: Context, paths: tuple[Path, ...], lead: str) -> Result[list[creating.Imported]]:
     """Make dossiers of Markdown files, or of folders of them."""
     return creating.import_files(ctx, paths, lead)

@@ -38,7 +38,7 @@ class Location(NamedTuple):
 
 
 @mcp.command()
-@reporting(lambda found: f"{found.url}\nAuthorization: Bearer {found.token}")
+@reporting(lambda found: f"{found.url}\nAuthorization: Bearer {found.token}", if_missing="create unless named")
 def url(ctx: Context) -> Result[Location]:
     """Print the URL and token of the app's HTTP endpoint."""
     live = address.live(ctx.store)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,9 @@ from dossier_tui import clipboard
 from dossier_tui.cli.arguments import dossier_argument, dossier_option
 from dossier_tui.cli.common import reporting
 from dossier_tui.cli.printing import print_json, say, table
+
+# A plan in a repository needs no store.
+_reporting = partial(reporting, if_missing="ignore")
 
 _MARKS = {"done": "[x]", "current": "[>]", "todo": "[ ]", "unknown": "[?]"}
 _PROMPTS = {
@@ -58,7 +62,7 @@ def _started(started: planning.Started) -> str:
 @plan.command()
 @click.argument("name", default="")
 @dossier_option("Keep the plan in this dossier, for work with no repository.")
-@reporting(_started)
+@_reporting(_started)
 def init(ctx: Context, name: str, dossier: str) -> Result[planning.Started]:
     """Create a feature's files and make it the current one."""
     return planning.init(ctx, name, dossier)
@@ -66,7 +70,7 @@ def init(ctx: Context, name: str, dossier: str) -> Result[planning.Started]:
 
 @plan.command("list")
 @plan_of
-@reporting(lambda found: table(("", "FEATURE", "PLAN"), [("*" * f.current, f.feature, f.progress) for f in found]))
+@_reporting(lambda found: table(("", "FEATURE", "PLAN"), [("*" * f.current, f.feature, f.progress) for f in found]))
 def list_(ctx: Context, dossier: str) -> Result[list[planning.Listed]]:
     """List the features; * marks the current one."""
     return planning.list_features(ctx, dossier)
@@ -75,7 +79,7 @@ def list_(ctx: Context, dossier: str) -> Result[list[planning.Listed]]:
 @plan.command()
 @click.argument("name")
 @plan_of
-@reporting(_headline)
+@_reporting(_headline)
 def switch(ctx: Context, name: str, dossier: str) -> Result[Status]:
     """Make another feature the current one."""
     return planning.switch(ctx, name, dossier)
@@ -84,14 +88,14 @@ def switch(ctx: Context, name: str, dossier: str) -> Result[Status]:
 @plan.command()
 @click.argument("name", default="")
 @plan_of
-@reporting(lambda path: f"Archived as {path}")
+@_reporting(lambda path: f"Archived as {path}")
 def archive(ctx: Context, name: str, dossier: str) -> Result[Path]:
     """Rename a feature to <name>.archived."""
     return planning.archive(ctx, name, dossier)
 
 
 @plan.command()
-@reporting(lambda path: f".handoff/ is listed in {path}")
+@_reporting(lambda path: f".handoff/ is listed in {path}")
 def ignore(ctx: Context) -> Result[Path]:
     """List .handoff/ in .git/info/exclude."""
     return planning.ignore(ctx)
@@ -99,7 +103,7 @@ def ignore(ctx: Context) -> Result[Path]:
 
 @plan.command()
 @plan_of
-@reporting(lambda paths: "\n".join(map(str, paths)) or "Every template is there already.")
+@_reporting(lambda paths: "\n".join(map(str, paths)) or "Every template is there already.")
 def export(ctx: Context, dossier: str) -> Result[list[Path]]:
     """Copy the templates to .handoff/templates/, to edit."""
     return planning.export(ctx, dossier)
@@ -108,7 +112,7 @@ def export(ctx: Context, dossier: str) -> Result[list[Path]]:
 @plan.command()
 @click.option("--follow", is_flag=True, help="Print each change until the plan is complete.")
 @plan_of
-@reporting(_status)
+@_reporting(_status)
 def status(ctx: Context, follow: bool, dossier: str) -> Result[Status]:
     """Show the steps, the current one and the risks."""
     shown = None
@@ -133,7 +137,7 @@ def _next(found: Status) -> str:
 
 @plan.command("next")
 @plan_of
-@reporting(_next)
+@_reporting(_next)
 def next_(ctx: Context, dossier: str) -> Result[Status]:
     """Print the current step."""
     return planning.status(ctx, dossier)
@@ -141,7 +145,7 @@ def next_(ctx: Context, dossier: str) -> Result[Status]:
 
 @plan.command()
 @plan_of
-@reporting(_headline)
+@_reporting(_headline)
 def validate(ctx: Context, dossier: str) -> Result[Status]:
     """Exit 1 if the plan is invalid or not initialized."""
     return planning.validate(ctx, dossier)
@@ -153,7 +157,7 @@ def validate(ctx: Context, dossier: str) -> Result[Status]:
 @click.option("--result", "--evidence", default="", help="What that showed.")
 @click.option("--step", default="", help="Refuse unless this is the current step's title.")
 @plan_of
-@reporting(_headline)
+@_reporting(_headline)
 def done(
     ctx: Context, files: tuple[str, ...], commands: tuple[str, ...], result: str, step: str, dossier: str
 ) -> Result[Status]:
@@ -164,7 +168,7 @@ def done(
 @plan.command()
 @dossier_argument
 @click.option("--detach", is_flag=True, help="Undo that. The feature's files stay.")
-@reporting(lambda found: f"Attached. {_headline(found)}" if found else "No plan is attached.")
+@_reporting(lambda found: f"Attached. {_headline(found)}" if found else "No plan is attached.")
 def attach(ctx: Context, dossier: str, detach: bool) -> Result[Status | None]:
     """Tie the current feature to a dossier."""
     return planning.attach(ctx, dossier, detach=detach)
@@ -174,7 +178,7 @@ def _prompting(name: str, summary: str, *extra: Callable[[Any], Any]) -> None:
     @click.option("--copy", is_flag=True, help="Also put it on the clipboard.")
     @click.option("--raw", is_flag=True, help="Print the prompt alone, with no heading.")
     @plan_of
-    @reporting(lambda found: found.prompt)
+    @_reporting(lambda found: found.prompt)
     def command(ctx: Context, copy: bool, raw: bool, dossier: str, kind: str = "") -> Result[Prompt]:
         result = planning.prompt(ctx, kind or name, dossier, guarded=not kind)
         if result.data.kind == "complete":

@@ -43,14 +43,14 @@ def _report(done: setup.Setup) -> str:
 @yes_option
 @click.option("--offline", is_flag=True, help="Do not download the token vocabulary.")
 @click.option("--vocabulary", type=FILE, help="A local copy of cl100k_base.tiktoken.")
-@reporting(_report)
+@reporting(_report, if_missing="create")
 def init(ctx: Context, yes: bool, offline: bool, vocabulary: Path | None) -> Result[setup.Setup]:
     """Create the store and connect Claude Code."""
     return setup.init(ctx, _asker(yes), offline=offline, vocabulary=vocabulary)
 
 
 @click.command()
-@reporting(lambda path: f"Installed {path}. Run `{path} init` to register it.")
+@reporting(lambda path: f"Installed {path}. Run `{path} init` to register it.", if_missing="ignore")
 def install(_ctx: Context) -> Result[Path]:
     """Make a stable ~/.local/bin/dossier."""
     return executable.install()
@@ -58,7 +58,7 @@ def install(_ctx: Context) -> Result[Path]:
 
 @click.command()
 @yes_option
-@reporting(lambda done: "\n".join([*_changes(done), f"Your store at {done.store} is untouched."]))
+@reporting(lambda done: "\n".join([*_changes(done), f"Your store at {done.store} is untouched."]), if_missing="ignore")
 def uninstall(ctx: Context, yes: bool) -> Result[setup.Setup]:
     """Take Dossier out of Claude Code's config. The store stays."""
     return setup.uninstall(ctx, _asker(yes))
@@ -70,7 +70,10 @@ def context() -> None:
 
 
 @context.command()
-@reporting(lambda names: f"Wrote {', '.join(names)}" if names else "The context files are up to date.")
+@reporting(
+    lambda names: f"Wrote {', '.join(names)}" if names else "The context files are up to date.",
+    if_missing="create unless named",
+)
 def refresh(ctx: Context) -> Result[list[str]]:
     """Bring them up to date, except those you have edited."""
     return context_files.refresh(ctx)

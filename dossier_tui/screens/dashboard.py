@@ -22,6 +22,7 @@ from dossier_tui.screens.brief import BriefScreen
 from dossier_tui.screens.dialogs import LineDialog
 from dossier_tui.screens.edits import Topic
 from dossier_tui.screens.filing import create_dialog
+from dossier_tui.screens.history import HistoryScreen
 from dossier_tui.screens.page import stylesheet
 from dossier_tui.screens.preview import Preview
 from dossier_tui.screens.topic_page import TopicPage
@@ -122,7 +123,7 @@ class DashboardScreen(TopicPage):
         if isinstance(line, Divider):
             return plain(f"{'▸' if self._folded else '▾'} Resolved and archived ({line.finished})", palette.muted)
         if isinstance(line, Unreadable):
-            return plain(f"✗ {line.folder} cannot be read; enter says why", palette.bad)
+            return plain(f"✗ {line.folder} cannot be read; enter says why, h can restore it", palette.bad)
         fields = line.fields
         tone = "" if fields.live else palette.muted
         return [
@@ -179,6 +180,13 @@ class DashboardScreen(TopicPage):
             self.action_fold()
         elif line:
             await self.open(RecallScreen(line.folder))
+
+    async def action_history(self) -> None:
+        line = self.table.current
+        if isinstance(line, Unreadable):
+            await self.open(HistoryScreen(line.folder, line.folder))
+        else:
+            await super().action_history()
 
     def action_fold(self) -> None:
         self._folded = not self._folded

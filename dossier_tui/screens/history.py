@@ -48,8 +48,9 @@ class HistoryScreen(DetailPage):
         ]
 
     async def load(self) -> None:
-        events, warnings, _ = await self.service.timeline(self.folder, _MOST_EVENTS)
-        self.set_title("History", right=plain(f"latest {_MOST_EVENTS}" if warnings else "", self.palette.muted))
+        events = (await self.service.timeline(self.folder, _MOST_EVENTS)).data
+        cut_short = len(events) == _MOST_EVENTS
+        self.set_title("History", right=plain(f"latest {_MOST_EVENTS}" if cut_short else "", self.palette.muted))
         self.table.show(events)
 
     @on(Table.Highlighted)

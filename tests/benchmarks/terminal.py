@@ -38,7 +38,8 @@ class Terminal:
 
     def drain(self, quiet=0.08):
         while select.select([self.master], [], [], quiet)[0]:
-            os.read(self.master, 1 << 16)
+            if not os.read(self.master, 1 << 16):
+                return  # the app has closed the terminal; Linux raises instead
 
     def wait_for(self, text, keys="", patience=120):
         """Send the keys, and answer the milliseconds until the app draws the text."""

@@ -42,6 +42,7 @@ def test_failures_exit_1_and_bad_usage_2(cli, go_home):
 
 def test_the_home_flag_wins_before_or_after_the_command(cli, tmp_path):
     other = tmp_path / "other"
+    other.mkdir()
     assert cli("--home", other, "path").stdout == cli("path", "--home", other).stdout == f"{other}\n"
 
 

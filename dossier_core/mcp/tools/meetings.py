@@ -38,9 +38,10 @@ def dossier_history(ctx: Context, args: HistoryArguments) -> Result[Any]:
     if args.action == "timeline":
         return history.timeline(ctx, args.id, args.limit)
     if args.action == "diff":
-        found = history.diff(ctx, args.id, args.revision or None, args.to_revision).data
-        cut = ["The diff is cut short; `dossier diff` prints all of it."] * (len(found.diff) > PAGE_CHARACTERS)
-        return Result(found._replace(diff=found.diff[:PAGE_CHARACTERS]), cut)
+        found, warnings, _ = history.diff(ctx, args.id, args.revision or None, args.to_revision)
+        if len(found.diff) > PAGE_CHARACTERS:
+            warnings = [*warnings, "The diff is cut short; `dossier diff` prints all of it."]
+        return Result(found._replace(diff=found.diff[:PAGE_CHARACTERS]), warnings)
     if not args.revision:
         raise invalid("Name the revision to restore.")
     return history.restore(ctx, args.id, args.revision)
