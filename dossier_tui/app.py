@@ -82,6 +82,11 @@ class DossierApp(App[None], inherit_bindings=False):
         else:
             await super().on_event(event)
 
+    def on_load(self) -> None:
+        # From Python 3.12 Textual has a task start inside `create_task`, though not under test.
+        # Without that, the app and the endpoint run in one order everywhere.
+        asyncio.get_running_loop().set_task_factory(None)
+
     async def on_mount(self) -> None:
         self.board = await self.service.board()
         self._news.start()

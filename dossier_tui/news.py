@@ -46,9 +46,10 @@ class News:
             self._app.spawn(look(), replacing="plans")
 
     def _changed(self, changes: Sequence[Change]) -> None:
-        if not self._waiting and self._app.is_running:
-            self._app.spawn(self._digest())
+        digest_is_due = bool(self._waiting)
         self._waiting += changes
+        if not digest_is_due and self._app.is_running:
+            self._app.spawn(self._digest())
 
     async def _digest(self) -> None:
         app = self._app

@@ -59,6 +59,8 @@ def app_on(home, *, serve=False, clock=lambda: NOW, **options):
 
 @asynccontextmanager
 async def running(home, size=(80, 24), **options):
+    # `App.run` does this and `App.run_test` does not.
+    asyncio.get_running_loop().set_task_factory(getattr(asyncio, "eager_task_factory", None))
     async with app_on(home, **options).run_test(size=size) as pilot:
         driver = Driver(pilot)
         await driver.sees("Dossier")
