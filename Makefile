@@ -1,30 +1,40 @@
 PYTHON ?= python3
-BIN := .venv/bin
+VENV ?= .venv
+BIN := $(VENV)/bin
+LOWEST := .tools/lowest
 
 CLAUDE_CODE := @anthropic-ai/claude-code@2.1.358
 
-.PHONY: docs bench test-long client demo test lint snapshots released
+.PHONY: docs bench test-long test-lowest client demo test lint snapshots released
 
-.venv/ready: pyproject.toml
-	$(PYTHON) -m venv .venv
+$(VENV)/ready: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
 	touch $@
 
-demo: .venv/ready
+demo: $(VENV)/ready
 	$(BIN)/dossier demo
 
-test: .venv/ready
+test: $(VENV)/ready
 	$(BIN)/pytest -q -rs -n auto
 
+# The tests on the lowest version of each dependency that pyproject.toml admits. Use the oldest Python.
+test-lowest:
+	$(PYTHON) -m venv --clear $(LOWEST)
+	$(LOWEST)/bin/pip install --quiet --disable-pip-version-check uv
+	$(LOWEST)/bin/uv pip install --quiet --compile-bytecode --python $(LOWEST)/bin/python \
+		--resolution lowest-direct --editable '.[dev]'
+	$(LOWEST)/bin/pytest -q -rs -n auto
+
 # The survival tests at length: 500 kills, and twenty times the examples for each property.
-test-long: .venv/ready
+test-long: $(VENV)/ready
 	DOSSIER_LONG_TESTS=1 $(BIN)/pytest -q -n auto tests/survival tests/model tests/store tests/claude/test_hooks.py
 
 # ARGS="--sizes 50000", ARGS=--large; see docs/performance.md.
-bench: .venv/ready
+bench: $(VENV)/ready
 	$(BIN)/python -m tests.benchmarks.speed $(ARGS)
 
-lint: .venv/ready
+lint: $(VENV)/ready
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -35,13 +45,13 @@ client:
 	npm install --prefix .tools/claude --no-audit --no-fund --ignore-scripts $(CLAUDE_CODE)
 
 # Rewrites the key and command references and the screenshots.
-docs: .venv/ready
+docs: $(VENV)/ready
 	$(BIN)/python -m tests.reference
 
 # After a deliberate change to a screen.
-snapshots: .venv/ready
+snapshots: $(VENV)/ready
 	$(BIN)/pytest -q tests/tui/test_snapshots.py --snapshot-update
 
 # Before a release: records today's commands, tools and public names, which a test then holds in place.
-released: .venv/ready
+released: $(VENV)/ready
 	$(BIN)/python -m tests.released

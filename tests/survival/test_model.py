@@ -47,7 +47,7 @@ class Store(RuleBasedStateMachine):
             save(self.ctx, base=revision, **request)
             self.model[key] = value
         else:
-            self.open[conflict_from(self.ctx, base=revision, **request)] = (key, value)
+            self.open[conflict_from(self.ctx, base=revision, **request)] = (key, value, base[key])
 
     @rule(heading=headings, pick=picks, whole=st.booleans())
     def rewrite(self, heading, pick, whole):
@@ -93,15 +93,17 @@ class Store(RuleBasedStateMachine):
     @rule(keep=st.sampled_from(["discard", "proposed", "both"]))
     def resolve(self, keep):
         conflict = next(iter(self.open))
-        key, value = self.open.pop(conflict)
+        key, value, based_on = self.open.pop(conflict)
         conflicts.resolve(self.ctx, "pricing", conflict, conflicts.Resolution(keep))
         if keep == "discard":
             return
         after, was = self.actual()[key], self.model[key]
-        if key == "next_action":
-            assert after == value if keep == "proposed" else value in after and was in after
-        else:
+        if key != "next_action":
             assert value[0] in after and set(after) <= {*was, *value}
+        elif keep == "proposed" or was == based_on:  # a restore can take back the change that it clashed with
+            assert after == value
+        else:
+            assert value in after and was in after
         self.model[key] = after
 
     def actual(self):

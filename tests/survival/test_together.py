@@ -4,6 +4,7 @@ import os
 import resource
 import shutil
 import subprocess
+import sys
 
 import pytest
 
@@ -107,12 +108,13 @@ async def test_the_app_says_when_watching_fails_or_the_store_vanishes_and_recove
 
 def test_the_real_terminal_hands_over_to_an_editor_and_comes_back(ctx, cli):
     create(ctx)
-    with Terminal(cli.env | {"EDITOR": "sed -i s/Drafted/Edited/"}) as terminal:
+    with Terminal(cli.env | {"EDITOR": "perl -pi -e s/Drafted/Edited/"}) as terminal:
         for text, keys in (("Unassigned", ""), ("Priority", "\r"), ("Drafted", "\r"), ("Edited", "e")):
             terminal.wait_for(text, keys, patience=30)
     assert "Edited." in body_of(ctx) and terminal.process.returncode == 0
 
 
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS does not enforce a cap on memory")
 @pytest.mark.parametrize(
     ("args", "size", "limit"),
     [
