@@ -64,6 +64,25 @@ def fenced(rows: Sequence[str]) -> list[bool]:
     return inside
 
 
+def is_fence(row: str) -> bool:
+    return bool(_FENCE.match(row))
+
+
+def unpaired_fences(rows: Sequence[str]) -> set[int]:
+    """The lines that are text only for as long as no fence follows to close them."""
+    in_code = fenced(rows)
+    return {n for n, row in enumerate(rows) if is_fence(row) and not in_code[n]}
+
+
+def unfenced(row: str) -> str:
+    """The line with its fence, if it is one, escaped."""
+    found = _FENCE.match(row)
+    if not found:
+        return row
+    escaped = "".join(f"\\{mark}" for mark in found[1])
+    return row.replace(found[1], escaped, 1)
+
+
 def headings(rows: Sequence[str]) -> list[Heading]:
     found = []
     for n, (row, in_code) in enumerate(zip(rows, fenced(rows), strict=True)):

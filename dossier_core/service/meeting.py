@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from dossier_core.model import leads
+from dossier_core.model import leads, notes
 from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.leads import Scope, lead_key
 from dossier_core.model.listing import Row
@@ -57,8 +57,10 @@ def mark_met(ctx: Context, typed: str, *, undo: bool = False) -> Result[Met]:
 def add_note(ctx: Context, ref: str, text: str, *, decision: bool, by: str = "") -> Result[Saved]:
     if not text.strip():
         raise invalid("There is nothing to add.")
-    line = f"- [{ctx.store.today()}] {one_line(text)}{f' (By: {by})' if decision and by else ''}"
-    return save(ctx, ref, SaveRequest(sections=[SectionEdit("Decisions" if decision else "Notes", line)]))
+    body = ctx.store.locate(ref).read().body
+    item = notes.list_item(text, day=ctx.store.today(), by=by if decision else "", body=body)
+    heading = "Decisions" if decision else "Notes"
+    return save(ctx, ref, SaveRequest(sections=[SectionEdit(heading, item)]))
 
 
 def rename_lead(ctx: Context, old: str, new: str) -> Result[Renamed]:
