@@ -33,6 +33,7 @@ from dossier_tui.typeahead import TypeAhead
 
 if TYPE_CHECKING:
     from dossier_tui.screens.chat import Chat
+    from dossier_tui.screens.dialog_drafts import DialogDraft, DraftKey
 
 log = logging.getLogger(__name__)
 _REPORT_SECONDS = 20
@@ -55,6 +56,7 @@ class DossierApp(App[None], inherit_bindings=False):
         self.settlements: dict[str, Settlement] = {}  # by conflict
         self.fact_marks: dict[str, dict[str, bool]] = {}  # by run
         self.chain_drafts: dict[tuple[str, str], list[Operation]] = {}  # by folder and chain
+        self.dialog_drafts: dict[DraftKey, DialogDraft] = {}
         self.chats: dict[tuple[str, str], Chat] = {}
         self.status.endpoint = "MCP starting" if serve else "MCP off"
         self._hosting = Hosting(self) if serve else None

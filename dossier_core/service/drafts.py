@@ -1,5 +1,8 @@
 """A copy of a body for an external editor. It is removed only once what was typed is safe."""
 
+import json
+import time
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +14,8 @@ from dossier_core.service.context import Context
 from dossier_core.service.reading import recall
 from dossier_core.service.saving import SaveRequest, save
 from dossier_core.store import files, inputs
+
+_UNTOUCHED_FOR = 7 * 24 * 3600  # seconds, after which no window is taken to have a draft open
 
 
 class Draft(NamedTuple):
@@ -25,7 +30,50 @@ def start_draft(ctx: Context, ref: str) -> Draft:
     slug = state.frontmatter.slug
     path = ctx.store.run("drafts") / f"{slug}-{new_id('draft')[-6:]}.md"
     files.write(path, state.distilled_state)
-    return Draft(path, slug, state.revision, inputs.read_text(path))
+    draft = Draft(path, slug, state.revision, inputs.read_text(path))
+    origin = {"slug": slug, "base_revision": draft.base_revision, "original": draft.original}
+    files.write(_origin_file(draft), json.dumps(origin))
+    return draft
+
+
+def _origin_file(draft: Draft) -> Path:
+    """Records what the draft began as, so that it can be saved after a restart too."""
+    return draft.path.with_suffix(".json")
+
+
+def _drafts(ctx: Context) -> list[Draft]:
+    found = []
+    for origin in sorted(ctx.store.run("drafts").glob("*.json")):
+        with suppress(OSError, ValueError, TypeError):  # the folder is disposable
+            found.append(Draft(origin.with_suffix(".md"), **json.loads(origin.read_bytes())))
+    return found
+
+
+def kept_draft(ctx: Context, ref: str) -> Draft | None:
+    """An edit of this dossier that was never saved. Old drafts with no edit are cleared away."""
+    slug = ctx.store.locate(ref).slug
+    for draft in _drafts(ctx):
+        if draft_changed(ctx, draft):
+            if draft.slug == slug:
+                return draft
+        elif time.time() - _origin_file(draft).stat().st_mtime > _UNTOUCHED_FOR:
+            discard_draft(ctx, draft)
+    return None
+
+
+def draft_changed(ctx: Context, draft: Draft) -> bool:
+    if not draft.path.exists():
+        return False
+    try:
+        with explained():
+            return inputs.read_text(draft.path) != draft.original
+    except DossierError:
+        return True  # saving it will say what is wrong
+
+
+def discard_draft(ctx: Context, draft: Draft) -> None:
+    draft.path.unlink(missing_ok=True)
+    _origin_file(draft).unlink(missing_ok=True)
 
 
 def save_draft(ctx: Context, draft: Draft, *, abandoned: bool = False) -> Result[Saved] | None:
@@ -39,7 +87,7 @@ def save_draft(ctx: Context, draft: Draft, *, abandoned: bool = False) -> Result
     except DossierError as error:
         if error.code != "concurrent_edit":
             raise DossierError(error.code, f"{error.message} Nothing was saved; your text is in {draft.path}") from None
-        draft.path.unlink()
+        discard_draft(ctx, draft)
         raise
-    draft.path.unlink()
+    discard_draft(ctx, draft)
     return result

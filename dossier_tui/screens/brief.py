@@ -19,6 +19,7 @@ from dossier_tui.screens.recall import RecallScreen
 from dossier_tui.screens.source import SourceScreen
 from dossier_tui.screens.topic_page import TopicPage
 from dossier_tui.widgets.markdown import MarkdownView
+from dossier_tui.widgets.warnings import Warnings
 from dossier_tui.wording import plain
 
 
@@ -44,9 +45,9 @@ class BriefScreen(TopicPage):
         self.brief: Brief | None = None
         self._since = ""
         self._cursor = 0
-        self._warned = False
 
     def content(self) -> ComposeResult:
+        yield Warnings()
         with Horizontal():
             yield MarkdownView(id="brief")
             yield Preview(self)
@@ -82,9 +83,7 @@ class BriefScreen(TopicPage):
         cited = [artifact_id for artifact_id, _ in brief.sources if artifact_id in brief.markdown]
         self.view.show(brief.markdown, sorted(cited, key=brief.markdown.index))
         self.action_step(0)
-        if warnings and not self._warned:
-            self._warned = True
-            self.app.tell("\n".join(warnings[:3]), "warning")
+        self.query_one(Warnings).show(warnings)
 
     def action_step(self, step: int) -> None:
         if self.brief and self.brief.items:
@@ -135,15 +134,15 @@ class BriefScreen(TopicPage):
             if self.brief:
                 self.app.tell(f"Wrote {await self.service.export(path, self.brief.markdown)}")
 
-        await self.open(
-            LineDialog("Write the brief to", f"{slugify(self.scope.title)}-{self.app.board.today}.md", write)
-        )
+        suggested = f"{slugify(self.scope.title)}-{self.app.board.today}.md"
+        dialog = LineDialog("Write the brief to", suggested, write)
+        await self.open(dialog.about(self.scope.title, "brief file"))
 
     async def action_since(self) -> None:
         async def cover(since: str) -> None:
             await self.service.brief(self.scope, since)  # refuses a bad date while the dialog is still open
             self._since = since
 
-        await self.open(
-            LineDialog("Cover the time since", self._since, cover, "monday, 3w, 1 Dec; empty for the last meeting")
-        )
+        examples = "monday, 3w, 1 Dec; empty for the last meeting"
+        dialog = LineDialog("Cover the time since", self._since, cover, examples)
+        await self.open(dialog.about(self.scope.title, "brief since"))

@@ -221,7 +221,7 @@ class ChainScreen(DetailPage):
                 self.app.tell(warning, "warning")
             await self._switch_to(name)
 
-        await self.open(chain_dialogs.new_chain(create))
+        await self.open(chain_dialogs.new_chain(create).about(self.folder, "new chain"))
 
     def _in_the_present(self) -> bool:
         if self._run_id:
@@ -235,7 +235,8 @@ class ChainScreen(DetailPage):
 
     async def _ask(self, dialog: Callable[[Node, chain_dialogs.Stage], Dialog[Any]]) -> None:
         if (node := self.node) and self._in_the_present():
-            await self.open(dialog(node, self._stage))
+            where = (self.folder, self._chain_name, node.id, dialog.__name__)
+            await self.open(dialog(node, self._stage).about(*where))
 
     async def action_insert(self) -> None:
         await self._ask(chain_dialogs.insert)

@@ -12,6 +12,7 @@ from dossier_core.chains.graph import Node
 from dossier_core.service.chain_viewing import ChainView
 from dossier_tui.screens import chain_panes
 from dossier_tui.screens.chat import Chat
+from dossier_tui.widgets.fields import LineField
 from dossier_tui.widgets.markdown import MarkdownView
 from dossier_tui.widgets.tabs import Tabs
 
@@ -43,7 +44,7 @@ class ChainSide(Vertical):
     def compose(self) -> ComposeResult:
         yield Tabs()
         yield MarkdownView()
-        yield Input(placeholder="Ask, then enter", compact=True)
+        yield LineField(placeholder="Ask, then enter", compact=True)
 
     @property
     def chatting(self) -> bool:

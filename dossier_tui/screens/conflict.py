@@ -162,14 +162,14 @@ class ConflictScreen(Page):
         async def keep(text: str) -> None:
             if dispute not in self.settlement.disputes:
                 raise DossierError(
-                    "concurrent_edit", "This part changed while you typed. Copy your text and look again."
+                    "concurrent_edit", "This part changed while you typed. Esc keeps your text; look again."
                 )
             self.settlement.edit(self.settlement.disputes.index(dispute), text)
             self._advance()
 
         text = choice.text if choice else settlement.drafts.get(dispute.title, getattr(dispute, self._side))
         dialog = LineDialog if dispute.field not in ("", "open_questions") else TextDialog
-        await self.open(dialog(dispute.title, text, keep))
+        await self.open(dialog(dispute.title, text, keep).about(self.conflict_id, dispute.title))
 
     def action_undo(self) -> None:
         if (index := self.settlement.undo()) is None:

@@ -27,6 +27,7 @@ from dossier_tui.screens.page import stylesheet
 from dossier_tui.screens.preview import Preview
 from dossier_tui.screens.topic_page import TopicPage
 from dossier_tui.widgets.bars import Bar
+from dossier_tui.widgets.fields import LineField
 from dossier_tui.widgets.table import Column, Table
 from dossier_tui.wording import plain
 
@@ -69,7 +70,7 @@ class DashboardScreen(TopicPage):
         self._folded = self._any_waiting = False
 
     def content(self) -> ComposeResult:
-        yield Input(placeholder="Filter by name, status, lead, next action or question", compact=True)
+        yield LineField(placeholder="Filter by name, status, lead, next action or question", compact=True)
         with Horizontal():
             yield self.table
             yield Preview(self)
@@ -232,7 +233,9 @@ class DashboardScreen(TopicPage):
             return
 
         async def rename(name: str) -> None:
-            renamed = (await self.service.rename_lead(lead, name)).data
+            renamed, warnings, _ = await self.service.rename_lead(lead, name)
+            for warning in warnings:
+                self.app.tell(warning, "warning")
             self.scope = Scope(renamed.lead) if self.scope.lead else self.scope
             self.app.report(f"Renamed {lead} in {count(len(renamed.slugs), 'topic')}")
 

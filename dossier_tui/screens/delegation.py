@@ -8,7 +8,7 @@ from dossier_core.model.text import escaped
 from dossier_tui.keys import key
 from dossier_tui.screens.detail import DetailPage
 from dossier_tui.widgets.markdown import MarkdownView
-from dossier_tui.wording import plain
+from dossier_tui.widgets.warnings import Warnings
 
 
 class DelegationScreen(DetailPage):
@@ -21,16 +21,19 @@ class DelegationScreen(DetailPage):
         self._note = ""
 
     def content(self) -> ComposeResult:
+        yield Warnings()
         yield MarkdownView()
 
     async def load(self) -> None:
         found, warnings, _ = await self.service.delegate(self.folder)
-        self.set_title("Delegation", right=plain(" ".join(warnings)[:50], self.palette.warn))
+        self.set_title("Delegation")
+        self.query_one(Warnings).show(warnings)
         self._note = found.note
         self.view.show(found.note)
 
     def load_failed(self, error: DossierError) -> None:
         self.set_title("Delegation")
+        self.query_one(Warnings).show([])
         self._note = ""
         self.view.show(escaped(error.message))
 

@@ -1,7 +1,7 @@
-"""Small forms over a page. One that fails to save stays open, with the reason and what was typed."""
+"""Small forms over a page. One that fails to save stays open; one that is left keeps a draft."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Generic, NamedTuple, Self, TypeVar
 
 from rich.text import Text
 from textual import events, on
@@ -9,11 +9,13 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical
 from textual.screen import ModalScreen, Screen
-from textual.widgets import Input, Static, TextArea
+from textual.widgets import Input, Static
 
 from dossier_core.model.errors import DossierError
 from dossier_core.model.text import fold, match_rank, one_line, printable
+from dossier_tui.screens.dialog_drafts import DialogDraft, DraftKey
 from dossier_tui.screens.page import stylesheet
+from dossier_tui.widgets.fields import LineField, TextField
 from dossier_tui.widgets.table import Column, Table
 from dossier_tui.wording import plain, prose
 
@@ -31,7 +33,10 @@ class Dialog(ModalScreen[None], Generic[T]):
 
     DEFAULT_CSS = stylesheet("dialogs")
     SCOPED_CSS = False
-    BINDINGS = [Binding("escape", "cancel", priority=True)]
+    BINDINGS = [
+        Binding("escape", "cancel", priority=True),
+        Binding("ctrl+r", "drop_draft", priority=True),
+    ]
     hint = "enter save · esc cancel"
 
     def __init__(self, title: str, submit: Callable[[T], Awaitable[object]]) -> None:
@@ -39,25 +44,90 @@ class Dialog(ModalScreen[None], Generic[T]):
         self._title = title
         self._submit = submit
         self.saving = False
+        self.mode = ""
+        self._key: DraftKey = (title,)
+        self._earlier_steps: list[DraftKey] = []
+        self._field: LineField | TextField | None = None  # the one whose text is worth keeping
+        self._stored = ""  # what it holds when there is no draft
+        self._restored: DialogDraft | None = None
+        self._dropped: DialogDraft | None = None
+
+    def about(self, *key: str) -> Self:
+        """Say what its draft belongs to, where the title does not."""
+        self._key = key
+        return self
 
     def content(self) -> ComposeResult:
         raise NotImplementedError
+
+    def drafted(self, field: LineField | TextField) -> LineField | TextField:
+        """Mark the field whose text is kept when the dialog is left."""
+        self._field = field
+        self._stored = field.text
+        return field
+
+    def set_mode(self, mode: str) -> None:
+        self.mode = mode
 
     def compose(self) -> ComposeResult:
         with Vertical(id="dialog") as box:
             box.border_title = plain(self._title)
             box.border_subtitle = plain(self.hint)
             yield from self.content()
+            yield Static(id="notice")
             yield Static(id="error")
 
     def on_mount(self) -> None:
         self.set_focus(next((widget for widget in self.query("#dialog *") if widget.can_focus), None))
+        if draft := self.app.dialog_drafts.get(self._key):
+            self._restore(draft)
+
+    def _restore(self, draft: DialogDraft) -> None:
+        if not self._field or draft.text == self._stored:
+            return
+        if isinstance(self._field, LineField):
+            self._field.select_on_focus = False  # or the next letter would replace it
+        self._field.fill(draft.text)
+        self.set_mode(draft.mode)
+        self._restored = draft
+        self._dropped = None
+        self._remark(draft.notice(self._stored))
+
+    def _draft(self) -> DialogDraft | None:
+        if not self._field or self._field.text == self._stored or not self._field.text.strip():
+            return None
+        began_as = self._restored.began_as if self._restored else self._stored
+        return DialogDraft(text=self._field.text, began_as=began_as, mode=self.mode)
+
+    def _keep_draft(self) -> None:
+        if draft := self._draft():
+            self.app.dialog_drafts[self._key] = draft
+        else:
+            self.app.dialog_drafts.pop(self._key, None)
+
+    def action_drop_draft(self) -> None:
+        draft = self._draft()
+        if self._field and draft:
+            self._field.fill(self._stored)
+            self._restored = None
+            self._dropped = draft
+            self._remark("Your draft is dropped. ctrl+r brings it back.")
+        elif self._dropped:
+            self._restore(self._dropped)
+
+    def _remark(self, message: str) -> None:
+        notice = self.query_one("#notice", Static)
+        notice.update(prose(message))
+        notice.display = True
 
     def on_click(self, event: events.Click) -> None:
         if event.widget is self:
             self.action_cancel()
 
     def action_cancel(self) -> None:
+        self._keep_draft()
+        if self._draft() and not self.saving:
+            self.app.report("Your draft is kept until you quit")
         self._leave()
 
     def _leave(self) -> None:
@@ -68,6 +138,12 @@ class Dialog(ModalScreen[None], Generic[T]):
         self.query_one("#error", Static).update(prose(message))
         self.add_class("-failed")
 
+    def _refused(self, error: DossierError) -> None:
+        if self.is_active:
+            self._object(error.message)
+        else:
+            self.app.complain(error)
+
     def finish(self, value: T) -> None:
         if not self.saving:
             self.saving = True
@@ -75,16 +151,24 @@ class Dialog(ModalScreen[None], Generic[T]):
 
     async def _finish(self, value: T) -> None:
         following = None
+        drafts = self.app.dialog_drafts
+        self._keep_draft()
         try:
             following = await self._submit(value)
         except DossierError as error:
-            if "conflict_id" not in error.details and self.is_active:  # a conflict keeps what was typed
-                self._object(error.message)
+            if "conflict_id" not in error.details:  # a conflict keeps what was typed
+                self._refused(error)
                 return
-            self.app.complain(error)
         finally:
             self.saving = False
         self._leave()
+        steps = [*self._earlier_steps, self._key]
+        if isinstance(following, Dialog):  # what was typed is not safe until the last step
+            following._earlier_steps = steps
+            following._key = (*self._key, *following._key)
+        else:
+            for key in steps:
+                drafts.pop(key, None)
         if isinstance(following, Screen):
             await self.app.push_screen(following)
 
@@ -99,7 +183,7 @@ class LineDialog(Dialog[str]):
         self._placeholder = placeholder
 
     def content(self) -> ComposeResult:
-        yield Input(self._shown, self._placeholder, compact=True)
+        yield self.drafted(LineField(self._shown, self._placeholder, compact=True))
 
     @on(Input.Submitted)
     def _submitted(self, event: Input.Submitted) -> None:
@@ -115,21 +199,13 @@ class TextDialog(Dialog[str]):
     ) -> None:
         super().__init__(title, submit)
         self._value = value
-        self._may_go = printable(value)  # the text that cancelling may discard without a word
-        self._area = TextArea(printable(value), compact=True, placeholder=placeholder, highlight_cursor_line=False)
+        self._area = TextField(printable(value), placeholder)
 
     def content(self) -> ComposeResult:
-        yield self._area
+        yield self.drafted(self._area)
 
     def on_mount(self) -> None:
         self._area.move_cursor(self._area.document.end)
-
-    def action_cancel(self) -> None:
-        if self._area.text in (self._may_go, printable(self._value)):
-            self._leave()
-        else:
-            self._may_go = self._area.text
-            self._object("Esc again discards what you typed; ctrl+s saves it.")
 
     def action_save(self) -> None:
         self.finish(self._value if self._area.text == printable(self._value) else self._area.text)
@@ -155,12 +231,14 @@ class PickDialog(Dialog[T]):
         cursor: int = 0,
         invent: Callable[[str], Option[T]] | None = None,
         closes_first: bool = False,  # for picks that act on the page behind
+        explanation: str = "",
     ) -> None:
         super().__init__(title, submit)
         self._options = [(fold(option.label.plain).lstrip("●◐■✓· "), option) for option in options]
         self._start = cursor
         self._invent = invent
         self._closes_first = closes_first
+        self._explanation = explanation
         note = min(44, max((option.note.cell_len for option in options), default=0))
         columns = [Column("", 16, 1), Column("", note)]
         self._table = Table[Option[T]](columns, lambda option: option[1:], lambda option: option.label.plain)
@@ -168,7 +246,11 @@ class PickDialog(Dialog[T]):
         self._table.styles.height = max(3, min(len(options) + bool(invent), 14))
 
     def content(self) -> ComposeResult:
-        yield Input(placeholder="Type to narrow…", compact=True)
+        if self._explanation:
+            yield Static(prose(self._explanation), id="explanation")
+        field = LineField(placeholder="Type to narrow…", compact=True)
+        # Text that only narrows the list is no draft, and would hide options the next time.
+        yield self.drafted(field) if self._invent else field
         yield self._table
 
     def on_mount(self) -> None:

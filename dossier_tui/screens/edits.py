@@ -3,6 +3,8 @@
 from collections.abc import Awaitable, Callable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from textual import on
+from textual.app import ComposeResult
 from textual.binding import Binding
 
 from dossier_core.model import leads
@@ -12,6 +14,7 @@ from dossier_tui import wording
 from dossier_tui.palette import palette_of
 from dossier_tui.screens.dialogs import Dialog, LineDialog, Option, PickDialog, TextDialog
 from dossier_tui.screens.priority import PriorityDialog
+from dossier_tui.widgets.fields import NoteField
 from dossier_tui.wording import plain
 
 if TYPE_CHECKING:
@@ -65,7 +68,7 @@ def lead_dialog(app: "DossierApp", title: str, current: str, submit: Callable[[s
 
 class NoteDialog(LineDialog):
     BINDINGS = [Binding("tab", "switch", priority=True)]
-    hint = "tab note or decision · enter save · esc cancel"
+    hint = "tab note or decision · ctrl+j new line · enter save · esc cancel"
 
     def __init__(self, app: "DossierApp", topic: Topic, by: str) -> None:
         async def add(text: str) -> None:
@@ -74,10 +77,25 @@ class NoteDialog(LineDialog):
 
         super().__init__(f"Note · {topic.fields.name}", "", add, "What was said")
         self._topic = topic
-        self._decision = False
+        self._note = NoteField(placeholder=self._placeholder)
+        self.about(topic.folder, "note")
+
+    @property
+    def _decision(self) -> bool:
+        return self.mode == "decision"
+
+    def content(self) -> ComposeResult:
+        yield self.drafted(self._note)
+
+    @on(NoteField.Submitted)
+    def _note_submitted(self) -> None:
+        self.finish(self._note.text)
 
     def action_switch(self) -> None:
-        self._decision = not self._decision
+        self.set_mode("" if self._decision else "decision")
+
+    def set_mode(self, mode: str) -> None:
+        super().set_mode(mode)
         self.query_one("#dialog").border_title = plain(
             f"{'Decision' if self._decision else 'Note'} · {self._topic.fields.name}"
         )

@@ -74,7 +74,7 @@ def link_dialog(app: "DossierApp", folder: str = "") -> LineDialog:
         options = [*_suggested(app, candidates), *_topics(app, [candidate.slug for candidate in candidates])]
         return PickDialog("Add it to which topic?", options, link)
 
-    return LineDialog("Add a source", "", submit, "The path of a text file")
+    return LineDialog("Add a source", "", submit, "The path of a text file").about(folder, "source")
 
 
 def merge_dialog(app: "DossierApp", topic: Topic) -> PickDialog[str]:

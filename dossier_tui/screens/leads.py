@@ -14,6 +14,7 @@ from dossier_core.model.text import count
 from dossier_tui import wording
 from dossier_tui.keys import BRIEF_KEY, key
 from dossier_tui.screens.page import Page, stylesheet
+from dossier_tui.widgets.fields import LineField
 from dossier_tui.widgets.table import Column, Table
 from dossier_tui.wording import CHANGED_MARK, CONFLICT_MARK, dotted, plain
 
@@ -39,7 +40,7 @@ _FIRST_RUN = (
 )
 
 
-class LeadInput(Input):
+class LeadInput(LineField):
     """Leaves to the screen the keys that cannot begin a name."""
 
     def check_consume_key(self, key: str, character: str | None) -> bool:

@@ -13,6 +13,7 @@ from dossier_core.model.dates import parse_date
 from dossier_core.model.errors import DossierError
 from dossier_core.model.fields import PRIORITY_NAMES, QUADRANTS, Fields
 from dossier_tui.screens.dialogs import Dialog
+from dossier_tui.widgets.fields import LineField
 
 
 class Matrix(Grid, can_focus=True):
@@ -65,7 +66,7 @@ class PriorityDialog(Dialog[Mapping[str, object]]):
         yield Matrix(self._fields.priority)
         with Horizontal(id="due"):
             yield Label("due", classes="axis side")
-            yield Input(self._fields.due_date, "fri, +2w, 12 Jan", compact=True)
+            yield self.drafted(LineField(self._fields.due_date, "fri, +2w, 12 Jan", compact=True))
             yield Label(id="reading")
 
     @on(Input.Changed)

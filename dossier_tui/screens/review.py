@@ -133,4 +133,5 @@ class ReviewScreen(DetailPage):
 
     async def action_answer(self, decision: str) -> None:
         title = "What should change?" if decision == "changes" else "Reject, because (optional)"
-        await self.open(LineDialog(title, "", lambda note: self._answer(decision, note)))
+        dialog = LineDialog(title, "", lambda note: self._answer(decision, note))
+        await self.open(dialog.about(self.folder, self._run_id, decision))

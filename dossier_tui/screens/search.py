@@ -16,9 +16,11 @@ from dossier_tui.keys import TYPING_HELP_KEY, key
 from dossier_tui.screens.page import Page, stylesheet
 from dossier_tui.screens.recall import RecallScreen
 from dossier_tui.screens.source import SourceScreen, show_excerpt
+from dossier_tui.widgets.fields import LineField
 from dossier_tui.widgets.lines import LinesView
 from dossier_tui.widgets.markdown import MarkdownView
 from dossier_tui.widgets.table import Column, Table
+from dossier_tui.widgets.warnings import Warnings
 from dossier_tui.wording import plain
 
 _COLUMNS = (Column("", 20, 1, most=32), Column("", 6), Column("", 30, 3))
@@ -40,7 +42,8 @@ class SearchScreen(Page):
     def content(self) -> ComposeResult:
         self.table = Table[Hit](_COLUMNS, self._cells, lambda hit: (hit.path, hit.line_number))
         self._searched = ""
-        yield Input(placeholder="Search everything…", compact=True, select_on_focus=False)
+        yield LineField(placeholder="Search everything…", compact=True, select_on_focus=False)
+        yield Warnings()
         with Container(id="results"):
             yield self.table
             with Vertical(id="preview", classes="pane"):
@@ -77,9 +80,8 @@ class SearchScreen(Page):
         if not self._searched:
             self.set_title("Search")
         hits, warnings, _ = await self.service.search(query, limit=40, typing=True, progress=self._indexing)
-        summary = (
-            warnings[0] if warnings and len(warnings[0]) < 60 else count(len(hits), "hit") if query.strip() else ""
-        )
+        self.query_one(Warnings).show(warnings)
+        summary = count(len(hits), "hit") if query.strip() else ""
         self.set_title("Search", right=plain(summary, self.palette.muted))
         self.set_class(bool(hits), "-found")
         empty = "Nothing found. Try fewer or other words." if query.strip() else _ADVICE

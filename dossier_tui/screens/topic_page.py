@@ -1,15 +1,10 @@
 """A page with a topic under the cursor, and the keys that act on it wherever it is shown."""
 
-import asyncio
-import os
-import shlex
-from contextlib import nullcontext
-
-from dossier_core.model.errors import invalid
 from dossier_tui.keys import UNDO_KEY, key
 from dossier_tui.screens.conflict import ConflictScreen
 from dossier_tui.screens.delegation import DelegationScreen
 from dossier_tui.screens.edits import NoteDialog, Topic, edit_dialog
+from dossier_tui.screens.external_edit import ExternalEdit
 from dossier_tui.screens.filing import link_dialog, merge_dialog
 from dossier_tui.screens.history import HistoryScreen
 from dossier_tui.screens.page import Page
@@ -51,7 +46,7 @@ class TopicPage(Page):
 
     async def action_edit(self, field: str) -> None:
         if topic := self.required_topic():
-            await self.open(edit_dialog(self.app, topic, field))
+            await self.open(edit_dialog(self.app, topic, field).about(topic.folder, field))
 
     def action_copy(self) -> None:
         if topic := self.required_topic():
@@ -110,23 +105,4 @@ class TopicPage(Page):
 
     def action_editor(self) -> None:
         if topic := self.required_topic():
-            self.app.spawn(self._edit_externally(topic))
-
-    async def _edit_externally(self, topic: Topic) -> None:
-        editor = os.environ.get("VISUAL", "").strip() or os.environ.get("EDITOR", "").strip() or "vi"
-        draft = await self.service.start_draft(topic.folder)
-        failure, code = "", 1
-        # The editor is awaited, so that the endpoint keeps serving; holding back repaints keeps that from deadlocking.
-        with self.app.batch_update(), nullcontext() if self.app.is_headless else self.app.suspend():
-            try:
-                code = await (await asyncio.create_subprocess_exec(*shlex.split(editor), draft.path)).wait()
-            except (OSError, ValueError) as error:
-                failure = f'The editor "{editor}" could not be started ({error}). Set $VISUAL or $EDITOR.'
-        self.app.refresh(layout=True)
-        result = await self.service.save_draft(draft, abandoned=code != 0)
-        if failure:
-            raise invalid(failure)
-        if result:
-            self.app.saved(result, "Saved the distilled state")
-        else:
-            self.app.tell("Nothing was changed.")
+            self.app.spawn(ExternalEdit(self.app, topic.folder, topic.fields.name).begin())

@@ -14,11 +14,11 @@ from tests.support import DOSSIER
 
 
 class Terminal:
-    def __init__(self, env, *args, size=(120, 40)):
+    def __init__(self, env, *args, size=(120, 40), **popen):
         self.master, slave = pty.openpty()
         fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("HHHH", size[1], size[0], 0, 0))
         env = env | {"TERM": "xterm-256color", "COLORTERM": "truecolor"}
-        self.process = subprocess.Popen([DOSSIER, *args], env=env, stdin=slave, stdout=slave, stderr=slave)
+        self.process = subprocess.Popen([DOSSIER, *args], env=env, stdin=slave, stdout=slave, stderr=slave, **popen)
         os.close(slave)
 
     def __enter__(self):

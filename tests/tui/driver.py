@@ -2,6 +2,8 @@ import asyncio
 import time
 from contextlib import asynccontextmanager
 
+from textual import events
+
 from dossier_core.service.facade import DossierService
 from dossier_tui.app import DossierApp
 from tests.support import NOW, opened
@@ -34,6 +36,11 @@ class Driver:
 
     async def type(self, text, *then):
         await self.pilot.press(*text)
+        await self.settle()
+        await self.press(*then)
+
+    async def paste(self, text, *then):
+        self.app.post_message(events.Paste(text))
         await self.settle()
         await self.press(*then)
 

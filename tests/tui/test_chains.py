@@ -22,7 +22,8 @@ async def test_a_chain_is_made_and_edited_with_validation_in_place(ctx, home):
         await ui.sees("┃ Review", "Inserted review")
         await ui.press("k", "a", "enter")
         await ui.type("Be brief", "escape")
-        await ui.sees("Esc again discards")
+        await ui.press("a", "enter")
+        await ui.sees("Be brief", "Your draft from before")
         await ui.press("ctrl+s")
         await ui.sees("◀┈", "┃ Be brief")
         boxes, canvas = ui.app.screen.canvas._drawing.boxes, ui.app.screen.canvas
