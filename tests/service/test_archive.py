@@ -109,4 +109,4 @@ def test_doctor_names_the_version_that_mends_an_emptied_file(ctx, home):
     create(ctx)
     revision = append(ctx, "- Last.").data.revision
     (home / "pricing/dossier.md").write_text("")
-    assert f"history/{revision}.md" in doctor.examine(ctx)[0].advice
+    assert f"dossier restore pricing {revision[:12]}" in doctor.examine(ctx)[0].advice
