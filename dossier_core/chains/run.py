@@ -23,8 +23,12 @@ class Output(NamedTuple):
 
 
 class Run:
-    def __init__(self, run_id: str, events: Sequence[Event]) -> None:
+    def __init__(
+        self, run_id: str, events: Sequence[Event], set_aside: Sequence[Event] = (), other_ends: Sequence[str] = ()
+    ) -> None:
         self.id = run_id
+        self.set_aside = set_aside  # what another copy of the store did with the run meanwhile
+        self.other_ends = other_ends  # the last ids of that, until an event here has followed them
         self.events: list[Event] = []
         self.chain: str = events[0]["chain"]
         self.graph = from_data(events[0]["graph"])
@@ -81,6 +85,7 @@ class Run:
         self.feedback[node_id] = feedback
 
     def apply(self, event: Event) -> None:
+        event.setdefault("id", f"{self.id}:{len(self.events)}")  # one that is from no log
         self.events.append(event)
         node = event.get("node", "")
         match event["event"]:
@@ -151,10 +156,47 @@ class Run:
                 self._closed.add(node)
 
 
+def _reviews(events: Iterable[Event]) -> list[Event]:
+    return [event for event in events if event["event"] == "review"]
+
+
+def reviews_of(runs: Iterable[Run], fact_ids: set[str]) -> list[str]:
+    """The ids of the reviews that decided any of these facts."""
+    found = []
+    for run in runs:
+        for review in _reviews([*run.events, *run.set_aside]):
+            if any(fact["id"] in fact_ids for fact in review["facts"]):
+                found.append(review["id"])
+    return found
+
+
+def _decisions(runs: Sequence[Run]) -> dict[str, Fact]:
+    """A decision stands until a review that knew of it decides again. Of two that stand, a rejection wins."""
+    taken = _reviews(event for run in runs for event in run.events)
+    set_aside = _reviews(event for run in runs for event in run.set_aside)
+    # Before format 3 a review did not say what it revised, and only its time tells.
+    early = sorted((review for review in taken if "revises" not in review), key=lambda review: review["ts"])
+    revised: set[tuple[str, str]] = set()  # a review's id and a fact's
+    last_early: dict[str, str] = {}
+    for review in early:
+        for fact in review["facts"]:
+            revised.add((last_early.get(fact["id"], ""), fact["id"]))
+            last_early[fact["id"]] = review["id"]
+    for review in (*taken, *set_aside):
+        for fact in review["facts"]:
+            revised.update((earlier, fact["id"]) for earlier in review.get("revises", ()))
+    decided: dict[str, Fact] = {}
+    for review in (*taken, *set_aside):
+        for fact in (Fact(**values) for values in review["facts"]):
+            stands = (review["id"], fact.id) not in revised
+            if stands and (fact.id not in decided or fact.approval == "rejected"):
+                decided[fact.id] = fact
+    return decided
+
+
 def ledger(runs: Iterable[Run], current: Run | None) -> list[Fact]:
     """The latest decision on each fact in any run, and this run's candidates. The user's facts come first."""
-    reviews = sorted((e for run in runs for e in run.events if e["event"] == "review"), key=lambda event: event["ts"])
-    decided = {fact["id"]: Fact(**fact) for event in reviews for fact in event["facts"]}
+    decided = _decisions(list(runs))
     own = current.facts if current else {}
     facts = own | decided | {key: fact for key, fact in own.items() if fact.source_type == "user"}
     return sorted(facts.values(), key=lambda fact: (fact.source_type != "user", fact.approval))

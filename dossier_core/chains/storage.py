@@ -1,18 +1,21 @@
 """A dossier's `chains/` and `runs/` folders."""
 
 import json
+from collections.abc import Hashable
 from contextlib import suppress
 from datetime import datetime
 from itertools import takewhile
 from pathlib import Path
 
+from dossier_core.chains import courses
 from dossier_core.chains import graph as graphs
 from dossier_core.chains.graph import Graph
-from dossier_core.chains.run import Event, Run
+from dossier_core.chains.run import Event, Run, reviews_of
 from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.ids import new_id, slugify
 from dossier_core.resources import ASSETS
 from dossier_core.store import files, inputs
+from dossier_core.store.eventlog import EventLog, new_event_id
 from dossier_core.store.folder import Folder
 from dossier_core.store.names import spelling_in
 
@@ -23,12 +26,33 @@ def template(name: str) -> Graph:
     return graphs.from_yaml(inputs.read_text(path := ASSETS / "chains" / "templates" / f"{name}.yaml"), path)
 
 
+def _log(path: Path) -> EventLog:
+    """The run's own file holds its start, and all of a run from before format 3."""
+    return EventLog(path.with_suffix(""), early=[path])
+
+
+def run_signature(path: Path) -> Hashable:
+    """Changes whenever the run at this path does."""
+    return _log(path).signature()
+
+
 def read_run(path: Path) -> Run:
-    events = list({event.get("seq"): event for event in files.read_records(path)[0]}.values())
     with suppress(LookupError, TypeError):
-        if [event["seq"] for event in events] == list(range(len(events))):
-            return Run(path.stem, events)
+        course = courses.choose(_log(path).events())
+        return Run(path.stem, course.events, set_aside=course.set_aside, other_ends=course.other_ends)
     raise invalid(f"{path} has lost or damaged events, so the run cannot go on. Start a new one.")
+
+
+def _id_after(known: list[str]) -> str:
+    """Runs are listed by id, so a new one sorts last even if the clock has stepped back."""
+    from ulid import ULID
+
+    run_id = new_id("run")
+    if known and run_id <= known[-1]:
+        with suppress(ValueError):  # a file that someone named by hand
+            last = ULID.from_str(known[-1].removeprefix("run_").upper())
+            return f"run_{str(ULID.from_timestamp(last.milliseconds + 1)).lower()}"
+    return run_id
 
 
 class Chains:
@@ -92,20 +116,30 @@ class Chains:
                 problems.append(error.message)
         return found, problems
 
-    def begin(self, name: str, graph: Graph, now: datetime, began_ns: int) -> str:
+    def begin(self, name: str, graph: Graph, now: datetime, began_ns: int, author: str = "") -> str:
         first = {
             "seq": 0,
             "ts": now.isoformat(timespec="microseconds"),
             "event": "started",
+            "author": author,
             "chain": name,
             "began_ns": began_ns,
+            "graph": graph.to_data(),
+            "id": new_event_id(),
+            "follows": [],
         }
-        path = files.make_folder(self._runs) / f"{(run_id := new_id('run'))}.jsonl"
-        files.write(path, json.dumps(first | {"graph": graph.to_data()}, ensure_ascii=False) + "\n", commits=True)
+        run_id = _id_after(self.run_ids())
+        files.make_folder(self._runs)
+        files.write(self.run_path(run_id), json.dumps(first, ensure_ascii=False) + "\n", commits=True)
         return run_id
 
     def append(self, run: Run, now: datetime, event: Event) -> None:
         """The caller holds the dossier's lock, and read `run` under it."""
         event = {"seq": len(run.events), "ts": now.isoformat(timespec="microseconds"), **event}
-        files.append_record(self.run_path(run.id), event)
+        if event["event"] == "review":
+            event["revises"] = reviews_of(self.runs()[0], {fact["id"] for fact in event["facts"]})
+        log = _log(self.run_path(run.id))
+        follows = [run.events[-1]["id"], *run.other_ends]
+        event["id"] = log.append(self.folder.home, event, follows)
+        run.other_ends = ()
         run.apply(event)

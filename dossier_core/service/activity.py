@@ -22,10 +22,14 @@ def activity(ctx: Context, folder_name: str) -> tuple[datetime, str] | None:
     with folder.lock(patience=1):
         observe(ctx, folder, current := folder.read())
         entry = folder.audit.latest()
-    if not entry or entry.actor == ctx.actor:
+    if not entry:
+        return None
+    is_ours = entry.author in ("", ctx.author)
+    if is_ours and entry.actor == ctx.actor:
         return None
     if entry.event in ("external_edit", "adopted"):
         return ctx.store.now(), f"{current.fields.name} changed on disk"
     if ctx.store.now() - entry.ts > _RECENT:  # the change was one that leaves no audit line
         return None
-    return entry.ts, f"{entry.actor or 'someone'} {_VERBS.get(entry.event, 'saved')} {current.fields.name}"
+    who = entry.actor if is_ours else entry.author
+    return entry.ts, f"{who or 'someone'} {_VERBS.get(entry.event, 'saved')} {current.fields.name}"

@@ -16,6 +16,7 @@ from dossier_core.service.chain_reports import waiting_gates
 from dossier_core.service.context import Context
 from dossier_core.service.listing import scope_of, store_warnings
 from dossier_core.store import meetings
+from dossier_core.store.audit import Entry
 from dossier_core.store.history import History
 from dossier_core.store.meetings import Meeting
 
@@ -81,6 +82,14 @@ def brief(ctx: Context, lead: str | Scope = "", since: str = "") -> Result[Brief
     return Result(Brief(scope.title, start, last.ts if last else None, markdown, *topics, items, sources), warnings)
 
 
+def _sources_added(entries: Sequence[Entry]) -> set[str]:
+    return {artifact_id for entry in entries for artifact_id in entry.artifacts_added}
+
+
+def _creates(entry: Entry) -> bool:
+    return entry.makes_version and not entry.before_revision and entry.event != "adopted"
+
+
 def _topic(
     ctx: Context, row: Row, since: datetime, meeting: Meeting | None, scope: Scope
 ) -> tuple[TopicBrief, list[str]]:
@@ -98,8 +107,11 @@ def _topic(
     if before and not before.fields.live and not fields.live:
         return topic, []
     artifacts = folder.archive.all()[0]
-    added = {artifact_id for entry in history.entries if entry.ts > since for artifact_id in entry.artifacts_added}
-    topic = topic._replace(new_sources=[a for a in artifacts if a.captured_at > since or a.id in added])
+    position = meeting.positions.get(row.id) if meeting else None
+    recent = history.after(position) if position else history.since(since)
+    logged, added = _sources_added(history.entries), _sources_added(recent)
+    dropped_in = {a.id for a in artifacts if a.id not in logged and a.captured_at > since}
+    topic = topic._replace(new_sources=[a for a in artifacts if a.id in added or a.id in dropped_in])
     if before:
         # Renaming a lead moves no topic.
         renamed = (
@@ -110,7 +122,7 @@ def _topic(
         topic = topic._replace(
             moves=moves, statements=rules.new_statements(before.body, current.body), new_questions=questions
         )
-    elif current.created_at > since:
+    elif current.created_at > since or any(_creates(entry) for entry in recent):
         statements = [s for s in rules.new_statements("", current.body) if s.label != "Edited"]
         topic = topic._replace(
             moves=[f"New topic, opened {local_day(current.created_at):%m/%d}"], statements=statements

@@ -39,7 +39,7 @@ class Driver(NamedTuple):
     run: Run
 
     def append(self, kind: str, **details: object) -> None:
-        event: Event = {"event": kind, "actor": self.ctx.actor, **details}
+        event: Event = {"event": kind, "actor": self.ctx.actor, "author": self.ctx.author, **details}
         self.chains.append(self.run, self.ctx.store.now(), event)
 
     def facts(self) -> list[Fact]:

@@ -1,6 +1,6 @@
 """Reading runs: what happened, what is known, and what waits for a person."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from datetime import datetime
 from functools import lru_cache
@@ -11,14 +11,13 @@ from dossier_core.chains import materialize
 from dossier_core.chains.graph import AGENT_STEPS
 from dossier_core.chains.outputs import Fact
 from dossier_core.chains.run import STOPPED, Output, Run, describe, ledger
-from dossier_core.chains.storage import Chains, read_run
+from dossier_core.chains.storage import Chains, read_run, run_signature
 from dossier_core.model.errors import DossierError, explained
 from dossier_core.model.result import Result
 from dossier_core.search import analysis
 from dossier_core.service import searching
 from dossier_core.service.chain_driver import Driver
 from dossier_core.service.context import Context
-from dossier_core.store import files
 from dossier_core.store.folder import Folder
 
 
@@ -75,7 +74,7 @@ def overview(ctx: Context, ref: str) -> Result[Overview]:
 
 
 @lru_cache(maxsize=4096)
-def _standing(path: Path, _signature: files.Signature | None) -> RunLine:
+def _standing(path: Path, _signature: Hashable) -> RunLine:
     """Every list asks after every run, so a log is replayed only when it has changed."""
     return _line(read_run(path))
 
@@ -85,7 +84,7 @@ def waiting_gates(folder: Folder) -> list[RunLine]:
     with suppress(OSError):  # the folder has just gone, which the next listing says
         for path in map(chains.run_path, chains.run_ids()):
             with suppress(DossierError):  # the chain's own screen and `chain list` name a damaged run
-                found.append(_standing(path, files.signature(path)))
+                found.append(_standing(path, run_signature(path)))
     return [line for line in found if line.state == "review"]
 
 
@@ -98,6 +97,8 @@ def _report(driver: Driver) -> Report:
     run = driver.run
     states = {node.id: run.state_of(node.id) for node in run.graph.nodes}
     log = [(datetime.fromisoformat(event["ts"]), describe(event)) for event in run.events]
+    for event in run.set_aside:
+        log.append((datetime.fromisoformat(event["ts"]), f"set aside, from another copy: {describe(event)}"))
     reason = run.failure[1] if run.failure else ""
     return Report(_line(run), reason, run.cost, states, list(run.outputs.values()), log, driver.facts(), run.gaps)
 

@@ -35,7 +35,7 @@ def start(ctx: Context, ref: str, name: str = "") -> Result[Progress]:
     validation.require_valid(validation.problems(graph))
     began = time.time_ns()
     time.sleep(_CLOCK_TICK)  # so that a file changed after this call is seen to be newer
-    return next_step(ctx, ref, chains.begin(name, graph, ctx.store.now(), began))
+    return next_step(ctx, ref, chains.begin(name, graph, ctx.store.now(), began, ctx.author))
 
 
 def next_step(ctx: Context, ref: str, run_id: str = "") -> Result[Progress]:

@@ -33,6 +33,7 @@ class Edit(NamedTuple):
     warnings: Sequence[str] = ()
     touch: bool = True
     before_commit: Callable[[Document], None] | None = None  # told the new version
+    merges: Sequence[str] = ()  # revisions besides the current one that the new version descends from
 
 
 class Saved(NamedTuple):
@@ -118,7 +119,16 @@ def _write(ctx: Context, folder: Folder, current: Document, edit: Edit, artifact
         if new is not current or added or edit.event:
             message = "; ".join(filter(None, [edit.message, *describe(current.fields, new.fields)]))
             event = edit.event or _event(current, new)
-            record(ctx, folder, new, event, message, before=current.revision, artifacts=[p.id for p in added])
+            record(
+                ctx,
+                folder,
+                new,
+                event,
+                message,
+                before=current.revision,
+                artifacts=[pending.id for pending in added],
+                merges=edit.merges,
+            )
             folder.keep(new, sync=False)  # so that a later hand edit can be compared with it
         if late is not None:
             warnings.append(_rescue(ctx, folder, current, late))
@@ -143,18 +153,33 @@ def record(
     *,
     before: str | None = None,
     artifacts: Sequence[str] = (),
+    merges: Sequence[str] = (),
 ) -> None:
     """Add to the audit log. The caller holds the lock and has called `observe`."""
-    revisions = (version.revision if before is None else before, version.revision)
-    entry = Entry(ctx.store.now(), event, version.id, ctx.actor, ctx.session_id, *revisions, clip(message, 4000))
-    folder.audit.append(entry._replace(artifacts_added=tuple(artifacts)))
+    if before is None:
+        before = version.revision
+    entry = Entry(
+        ts=ctx.store.now(),
+        event=event,
+        dossier_id=version.id,
+        actor=ctx.actor,
+        session_id=ctx.session_id,
+        before_revision=before,
+        after_revision=version.revision,
+        message=clip(message, 4000),
+        artifacts_added=tuple(artifacts),
+        author=ctx.author,
+        parents=(before, *merges) if merges else (),
+    )
+    folder.audit.append(entry)
 
 
 def observe(ctx: Context, folder: Folder, current: Document) -> None:
     """Put a version that Dossier did not write on the record. The caller holds the lock."""
     if entry := unrecorded(folder, current, ctx.store.now()):
         folder.keep(current)
-        folder.audit.append(entry)
+        author = ctx.author if entry.actor == BY_HAND else ""
+        folder.audit.append(entry._replace(author=author))
 
 
 def heal(ctx: Context, ref: str) -> Result[Saved]:

@@ -3,7 +3,9 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from dossier_core.model.text import one_line
 from dossier_core.store.root import Store
+from dossier_core.store.writer import default_name
 
 
 class Context(NamedTuple):
@@ -16,6 +18,11 @@ class Context(NamedTuple):
     @property
     def reader(self) -> str:
         return self.session_id or self.connection
+
+    @property
+    def author(self) -> str:
+        """The user's name, under which their agents write too."""
+        return one_line(self.store.config.me) or default_name(self.store.home, ask_git=self.actor != "hook")
 
     def path(self, given: str | Path) -> Path:
         return (self.cwd or Path.cwd()) / Path(given).expanduser()

@@ -29,6 +29,7 @@ class Event(NamedTuple):
     changes: Sequence[str]
     revision: str  # what the dossier was afterwards; empty if that was not kept
     previous_revision: str
+    author: str = ""
 
 
 class Diff(NamedTuple):
@@ -101,17 +102,15 @@ def _event(history: Timeline, entry: Entry) -> Event:
         changes.insert(0, "first version on record" if entry.event == "adopted" else "created")
     if entry.artifacts_added:
         changes.append(f"added {count(len(entry.artifacts_added), 'source')}")
-    names = [
-        history.name(name) if found else ""
-        for name, found in ((entry.after_revision, after), (entry.before_revision, before))
-    ]
     return Event(
-        entry.ts,
-        entry.event,
-        entry.actor or "unknown",
-        entry.session_id,
-        changes or [entry.event.replace("_", " ")],
-        *names,
+        ts=entry.ts,
+        event=entry.event,
+        actor=entry.actor or "unknown",
+        session_id=entry.session_id,
+        changes=changes or [entry.event.replace("_", " ")],
+        revision=history.name(entry.after_revision) if after else "",
+        previous_revision=history.name(entry.before_revision) if before else "",
+        author=entry.author,
     )
 
 

@@ -39,14 +39,23 @@ def mark_met(ctx: Context, typed: str, *, undo: bool = False) -> Result[Met]:
     """Make now the baseline of a lead's next brief or, with `undo`, go back to the one before."""
     lead, rows = _lead(ctx, typed, loosely=True)
     if not undo:
-        revisions = {}
+        revisions, positions = {}, {}
         for row in rows:
             with (folder := ctx.store.folder(row.folder)).lock():
                 observe(ctx, folder, current := folder.read())  # so that a later hand edit can be compared with it
                 revisions[row.id] = current.revision
-        meetings.append(ctx.store, "met", lead, revisions=revisions, digests={row.id: row.digest for row in rows})
-    elif lead_key(lead) in meetings.latest(ctx.store):
-        meetings.append(ctx.store, "undone", lead)
+                positions[row.id] = folder.audit.position()
+        meetings.append(
+            ctx.store,
+            "met",
+            lead,
+            author=ctx.author,
+            revisions=revisions,
+            digests={row.id: row.digest for row in rows},
+            positions=positions,
+        )
+    elif undone := meetings.latest(ctx.store).get(lead_key(lead)):
+        meetings.append(ctx.store, "undone", lead, author=ctx.author, meeting=undone.id)
     else:
         raise DossierError("not_found", f"No meeting with {lead} is on record.")
     ctx.store.catalog.written(rows[0].folder)  # an open app looks again
@@ -72,7 +81,7 @@ def rename_lead(ctx: Context, old: str, new: str) -> Result[Renamed]:
     def decide(current: Document, key: str) -> Edit:
         return Edit({"lead": name} if lead_key(current.fields.lead) == key else {}, touch=False)
 
-    meetings.append(ctx.store, "renamed", lead, to=name)
+    meetings.append(ctx.store, "renamed", lead, author=ctx.author, to=name)
     saved = [commit(ctx, ctx.store.folder(row.folder), partial(decide, key=lead_key(lead))).result for row in rows]
     return Result(
         Renamed(name, [result.data.slug for result in saved]), [w for result in saved for w in result.warnings]

@@ -1,12 +1,15 @@
 """The append-only record of what happened to a dossier."""
 
-import os
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from dossier_core.model.dates import parse_stamp, stamp
-from dossier_core.store import files
+from dossier_core.model.dates import stamp
+from dossier_core.store import eventlog, files
+from dossier_core.store.eventlog import Event, EventLog
+
+_SHARD = ".log"  # later versions of the Go tool keep one for each author
 
 
 class Entry(NamedTuple):
@@ -19,50 +22,126 @@ class Entry(NamedTuple):
     after_revision: str = ""
     message: str = ""
     artifacts_added: tuple[str, ...] = ()
+    author: str = ""  # the person; empty before format 3
+    parents: tuple[str, ...] = ()  # of the version that it made, `before_revision` first
+    id: str = ""  # the log gives it this and `follows`
+    follows: tuple[str, ...] = ()
+
+    @property
+    def makes_version(self) -> bool:
+        return self.after_revision not in ("", self.before_revision)
 
 
-def _entry(record: dict[str, Any]) -> Entry | None:
-    if not (moment := parse_stamp(str(record.get("ts")))):
-        return None
-    added = record.get("artifacts_added")
-    texts = (str(record.get(key) or "") for key in Entry._fields[1:-1])
-    return Entry._make([moment, *texts, tuple(map(str, added)) if isinstance(added, list) else ()])
+def _texts(value: object) -> tuple[str, ...]:
+    return tuple(map(str, value)) if isinstance(value, list) else ()
+
+
+def _entry(event: Event, path: Path) -> Entry:
+    def text(key: str) -> str:
+        return str(event.record.get(key) or "")
+
+    shard_author = path.stem if path.suffix == _SHARD and path.name != "audit.log" else ""
+    before, after = text("before_revision"), text("after_revision")
+    parents = _texts(event.record.get("parents"))
+    if not parents and before and after not in ("", before):
+        parents = (before,)
+    return Entry(
+        ts=event.ts,
+        event=text("event"),
+        dossier_id=text("dossier_id"),
+        actor=text("actor") or shard_author,
+        session_id=text("session_id"),
+        before_revision=before,
+        after_revision=after,
+        message=text("message"),
+        artifacts_added=_texts(event.record.get("artifacts_added")),
+        author=text("author") or shard_author,
+        parents=parents,
+        id=event.id,
+        follows=event.follows,
+    )
+
+
+def _link_early_events(by_file: list[list[Event]]) -> None:
+    """They do not say what they follow in other files, but the revision that they start from shows it."""
+    makers: dict[str, str] = {}
+    for events in by_file:
+        for event in events:
+            after = event.record.get("after_revision")
+            if after and after != event.record.get("before_revision"):
+                makers.setdefault(str(after), event.id)
+    for events in by_file:
+        for position, event in enumerate(events):
+            maker = makers.get(str(event.record.get("before_revision")))
+            if event.is_early and maker and maker not in event.follows:
+                events[position] = event._replace(follows=(*event.follows, maker))
+
+
+@lru_cache(maxsize=2)
+def _entries(signature: tuple[tuple[Path, files.Signature | None], ...]) -> tuple[Entry, ...]:
+    """A timeline and each of its diffs ask for the same log."""
+    by_path = {path: eventlog.read_file(path) for path, _ in signature}
+    by_file = list(by_path.values())
+    if any(path.suffix == _SHARD for path in list(by_path)[1:]):
+        _link_early_events(by_file)
+    path_of = {event.id: path for path, events in by_path.items() for event in events}
+    return tuple(_entry(event, path_of[event.id]) for event in eventlog.interleave(by_file))
 
 
 class AuditLog:
-    def __init__(self, folder: Path) -> None:
-        self.path = folder / "audit.log"
-        self._shards = folder / "audit"
+    def __init__(self, folder: Path, home: Path | None = None) -> None:
+        self.path = folder / "audit.log"  # all of the log, before format 3
+        self._folder = folder / "audit"
+        self._home = home or folder.parent
+
+    def _log(self) -> EventLog:
+        names = (name for name in files.names_in(self._folder) if name.endswith(_SHARD))
+        shards = [self._folder / name for name in names]
+        return EventLog(self._folder, early=[self.path, *shards])
 
     def append(self, entry: Entry) -> None:
+        """The caller holds the dossier's lock."""
+        if entry.makes_version and entry.before_revision and not entry.parents:
+            entry = entry._replace(parents=(entry.before_revision,))
         record = {key: value for key, value in entry._asdict().items() if value}
-        files.append_record(self.path, record | {"ts": stamp(entry.ts)})
-
-    def _logs(self) -> list[Path]:
-        return [self.path, *(self._shards / name for name in files.names_in(self._shards) if name.endswith(".log"))]
+        self._log().append(self._home, record | {"ts": stamp(entry.ts)})
 
     def entries(self) -> list[Entry]:
-        """Oldest first, with the per-author shards that later Go versions keep."""
-        found: list[Entry] = []
-        for log in self._logs():
-            for entry in filter(None, map(_entry, files.read_records(log)[0])):
-                found.append(entry if log == self.path or entry.actor else entry._replace(actor=log.stem))
-        return sorted(found, key=lambda entry: entry.ts)
+        """Of every writer, oldest first."""
+        return list(_entries(self._log().signature()))
 
     def damaged_lines(self) -> list[tuple[Path, int]]:
-        return [(log, line) for log in self._logs() for line in files.read_records(log)[1]]
+        return self._log().damaged_lines()
 
     def latest(self, *, with_revision: bool = False) -> Entry | None:
-        """The last entry of the main log, found without reading all of it."""
-        try:
-            with open(self.path, "rb") as file:
-                size = file.seek(0, os.SEEK_END)
-                for reach in (8192, size):
-                    file.seek(max(0, size - reach))
-                    for line in reversed(file.read().splitlines()):
-                        entry = _entry(files.parse_record(line) or {})
-                        if entry and (entry.after_revision or not with_revision):
-                            return entry
-        except FileNotFoundError:
-            pass
-        return None
+        """The last of `entries`, as a rule found without reading them all."""
+        tails = self._log().tails()
+        heads = eventlog.heads(tails.values())
+        if len(heads) == 1:
+            path = next(path for path, event in tails.items() if event is heads[0])
+            entry = _entry(heads[0], path)
+            if entry.after_revision or not with_revision:
+                return entry
+        wanted = (entry for entry in reversed(self.entries()) if entry.after_revision or not with_revision)
+        return next(wanted, None)
+
+    def position(self) -> list[str]:
+        """The ids of events that, with all that they follow, are the log as it is now."""
+        return [event.id for event in self._log().tails().values()]
+
+    def standing_revisions(self) -> set[str]:
+        """Where each writer left the dossier, unless this one has written since hearing of that."""
+        log = self._log()
+        tails = log.tails()
+        own = tails.get(log.own_path(self._home))
+        passed = own.follows if own else ()
+        found = set()
+        for path, tail in tails.items():
+            if tail.id not in passed:
+                found.add(_last_revision(path))
+        return found - {""}
+
+
+def _last_revision(path: Path) -> str:
+    revisions = (event.record.get("after_revision") for event in reversed(eventlog.read_file(path)))
+    return str(next(filter(None, revisions), ""))

@@ -24,6 +24,7 @@ class Config(NamedTuple):
     claude_command: str = "claude"
     step_seconds: int = 900
     theme: str = "dossier-dark"
+    me: str = ""
 
 
 def _load(path: Path) -> tuple[str, "YamlText"]:

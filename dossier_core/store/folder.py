@@ -26,13 +26,14 @@ class Overtaken(Exception):
 
 class Folder:
     def __init__(self, home: Path, name: str) -> None:
+        self.home = home
         self.name = name  # relative to the store
         self.path = home / name
         self.slug = self.path.name
         self.file = self.path / "dossier.md"
         self.history = self.path / "history"
         self.archive = Archive(self.path)
-        self.audit = AuditLog(self.path)
+        self.audit = AuditLog(self.path, home)
         self.conflicts = ConflictFolder(self.path)
 
     def lock(self, patience: float | None = None) -> AbstractContextManager[None]:

@@ -1,5 +1,6 @@
 """A dossier's versions in time, pieced together from its audit log, its history folder and its current file."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 from dossier_core.model.errors import DossierError
@@ -7,6 +8,7 @@ from dossier_core.model.fields import describe
 from dossier_core.model.text import clip
 from dossier_core.store.audit import Entry
 from dossier_core.store.document import Document
+from dossier_core.store.eventlog import ancestry
 from dossier_core.store.folder import Folder
 
 BY_HAND = "hand edit"
@@ -28,6 +30,8 @@ def unrecorded(folder: Folder, current: Document, now: datetime) -> Entry | None
     last = folder.audit.latest(with_revision=True)
     if last and last.after_revision == current.revision:
         return None
+    if current.revision in folder.audit.standing_revisions():
+        return None  # another writer's log has come, or has gone on, without its version
     if last and (last.actor or last.event == "adopted" or _differs_from_go_save(folder, last, current)):
         previous = folder.version(last.after_revision)
         message = clip("; ".join(describe(previous.fields, current.fields)), 4000) if previous else ""
@@ -36,7 +40,14 @@ def unrecorded(folder: Folder, current: Document, now: datetime) -> Entry | None
         # The Go tool names revisions differently and keeps no copy of the current one, so nothing can be compared.
         written = min(current.updated_at, now)
         entry = Entry(max(last.ts, written) if last else written, "adopted", current.id)
-    return entry._replace(before_revision=last.after_revision if last else "", after_revision=current.revision)
+    entry = entry._replace(after_revision=current.revision)
+    if not last:
+        return entry
+    return entry._replace(
+        before_revision=last.after_revision,
+        parents=(last.after_revision,),
+        follows=tuple(folder.audit.position()),
+    )
 
 
 class Timeline:
@@ -45,6 +56,7 @@ class Timeline:
     def __init__(self, folder: Folder, current: Document | None, now: datetime) -> None:
         self._folder = folder
         self._current = current
+        self._now = now
         entries = folder.audit.entries()
         self._kept = set(folder.revisions())
         if current:
@@ -59,11 +71,15 @@ class Timeline:
         self._aliases.pop("", None)
         self.entries: list[Entry] = []  # oldest first
         latest = ""
+        logged = {"", *(entry.after_revision for entry in entries)}
         for entry in entries:
             # The Go tool leaves some saves out of its log; the next entry shows that there was one.
-            if latest and entry.before_revision not in ("", latest) and (missed := self.version(entry.before_revision)):
+            unlogged = latest and entry.before_revision not in logged
+            if unlogged and (missed := self.version(entry.before_revision)):
+                logged.add(entry.before_revision)
                 moment = min(max(self.entries[-1].ts, missed.updated_at), entry.ts)
-                self.entries.append(Entry(moment, "save", before_revision=latest, after_revision=entry.before_revision))
+                save = Entry(moment, "save", before_revision=latest, after_revision=entry.before_revision)
+                self.entries.append(save._replace(parents=(latest,)))
             self.entries.append(entry)
             latest = entry.after_revision or latest
 
@@ -106,9 +122,41 @@ class Timeline:
             e for e in self.entries if e.after_revision and self.name(e.after_revision) != self.name(e.before_revision)
         ]
 
+    def parents(self) -> dict[str, tuple[str, ...]]:
+        """The revisions that each was made from."""
+        found: dict[str, tuple[str, ...]] = {}
+        for entry in self.entries:
+            made = self.name(entry.after_revision)
+            named = [self.name(parent) for parent in entry.parents]
+            others = [parent for parent in named if parent != made]
+            if made:
+                found[made] = tuple(dict.fromkeys([*found.get(made, ()), *others]))
+        return found
+
+    def since(self, moment: datetime) -> list[Entry]:
+        """The entries later than this, and those that follow one, whatever their own clock said.
+
+        A time that is still to come is a clock's mistake, and says nothing of what follows it.
+        """
+        later: set[str] = set()
+        found = []
+        for entry in self.entries:
+            if moment < entry.ts <= self._now or not later.isdisjoint(entry.follows):
+                later.add(entry.id)
+                found.append(entry)
+            elif entry.ts > moment:
+                found.append(entry)
+        return found
+
+    def after(self, position: Sequence[str]) -> list[Entry]:
+        """The entries that were not on record at this `AuditLog.position`."""
+        known = ancestry({entry.id: entry.follows for entry in self.entries}, position)
+        return [entry for entry in self.entries if entry.id not in known]
+
     def at(self, moment: datetime) -> Document | None:
         """The latest version on record that is no newer than this."""
-        earlier = (entry for entry in reversed(self.revisions()) if entry.ts <= moment)
+        later = set(self.since(moment))
+        earlier = (entry for entry in reversed(self.revisions()) if entry not in later)
         return next(filter(None, (self.version(entry.after_revision) for entry in earlier)), None)
 
 

@@ -1,16 +1,18 @@
-"""`meetings.log`: when each lead was met, and how their topics stood then. Undoing appends a line too."""
+"""The meetings log: when each lead was met, and how their topics stood then. Undoing adds an event too."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from dossier_core.model.dates import parse_stamp, stamp
+from dossier_core.model.dates import stamp
 from dossier_core.model.text import name_key
-from dossier_core.store import files
+from dossier_core.store.eventlog import Event, EventLog
 from dossier_core.store.locks import locked
 from dossier_core.store.root import Store
+
+FOLDER = "meetings.d"  # no slug has a dot
 
 
 class Meeting(NamedTuple):
@@ -18,32 +20,55 @@ class Meeting(NamedTuple):
     ts: datetime
     revisions: Mapping[str, str]  # by dossier id
     digests: Mapping[str, int]
+    positions: Mapping[str, Sequence[str]] = {}  # in each dossier's audit log
+    id: str = ""
+
+
+def _log(home: Path) -> EventLog:
+    return EventLog(home / FOLDER, early=[home / "meetings.log"])
+
+
+def _meeting(event: Event) -> Meeting:
+    def by_dossier(key: str) -> dict[str, Any]:
+        found = event.record.get(key)
+        return found if isinstance(found, dict) else {}
+
+    return Meeting(
+        lead=str(event.record.get("lead")),
+        ts=event.ts,
+        revisions=by_dossier("revisions"),
+        digests=by_dossier("digests"),
+        positions=by_dossier("positions"),
+        id=event.id,
+    )
 
 
 @lru_cache(maxsize=4)
-def _replay(path: Path, _signature: files.Signature | None) -> dict[str, Meeting]:
-    held: dict[str, list[Meeting]] = {}
-    for record in files.read_records(path)[0]:
-        lead, moment = str(record.get("lead")), parse_stamp(str(record.get("ts")))
-        meetings = held.setdefault(name_key(lead), [])
-        if record.get("event") == "undone":
-            del meetings[-1:]
-        elif record.get("event") == "renamed":
-            joined = held.pop(name_key(lead)) + held.pop(new := name_key(str(record.get("to"))), [])
-            held[new] = sorted(joined, key=lambda meeting: meeting.ts)
-        elif moment:
-            maps = [found if isinstance(found := record.get(key), dict) else {} for key in ("revisions", "digests")]
-            meetings.append(Meeting(lead, moment, maps[0], maps[1]))
-    return {key: meetings[-1] for key, meetings in held.items() if meetings}
+def _replay(home: Path, _signature: Hashable) -> dict[str, Meeting]:
+    held: dict[str, Meeting] = {}  # by id, oldest first
+    lead_of: dict[str, str] = {}
+    for event in _log(home).events():
+        kind = event.record.get("event")
+        lead = name_key(str(event.record.get("lead")))
+        if kind == "undone":
+            # An early event names no meeting, and means the last.
+            last = next((known for known in reversed(held) if lead_of[known] == lead), "")
+            held.pop(str(event.record.get("meeting") or last), None)
+        elif kind == "renamed":
+            theirs = [known for known in held if lead_of[known] == lead]
+            lead_of |= dict.fromkeys(theirs, name_key(str(event.record.get("to"))))
+        else:
+            held[event.id] = _meeting(event)
+            lead_of[event.id] = lead
+    return {lead_of[meeting.id]: meeting for meeting in held.values()}
 
 
 def latest(store: Store) -> dict[str, Meeting]:
     """The last meeting with each lead, by `name_key`."""
-    return _replay(path := store.home / "meetings.log", files.signature(path))
+    return _replay(store.home, _log(store.home).signature())
 
 
 def append(store: Store, event: str, lead: str, **details: object) -> None:
+    record = {"ts": stamp(store.now()), "event": event, "lead": lead, **details}
     with locked(store.run() / "meetings.lock"):
-        files.append_record(
-            store.home / "meetings.log", {"ts": stamp(store.now()), "event": event, "lead": lead, **details}
-        )
+        _log(store.home).append(store.home, record)

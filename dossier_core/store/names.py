@@ -79,7 +79,8 @@ class FolderNames:
 
     def holds_dossier(self, name: str) -> bool:
         """Whether it is a dossier's folder, even one that has lost its `dossier.md`."""
-        return any(os.path.lexists(f"{self._home}/{name}/{file}") for file in ("dossier.md", "audit.log"))
+        signs = ("dossier.md", "audit.log", "audit")
+        return any(os.path.lexists(f"{self._home}/{name}/{sign}") for sign in signs)
 
     def any_dossier(self) -> bool:
         return any(self.holds_dossier(name) for name in self.read())

@@ -33,7 +33,8 @@ def base(ctx):
 
 
 def audit(home):
-    return [json.loads(line) for line in (home / "pricing/audit.log").read_text().splitlines()]
+    [log] = (home / "pricing/audit").iterdir()
+    return [json.loads(line) for line in log.read_text().splitlines()]
 
 
 def test_a_save_keeps_the_replaced_version_and_audits_old_and_new(ctx, home, base):
