@@ -2,8 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Coroutine
-from functools import partial
+from collections.abc import Coroutine
 from typing import TYPE_CHECKING, Any
 
 from textual import events
@@ -22,6 +21,7 @@ from dossier_core.service.board import Board
 from dossier_core.service.commit import Saved
 from dossier_core.service.facade import DossierService
 from dossier_tui import clipboard
+from dossier_tui.doings import Doing, Doings
 from dossier_tui.hosting import Hosting
 from dossier_tui.news import News
 from dossier_tui.palette import DARK, LIGHT, palette_of
@@ -50,7 +50,7 @@ class DossierApp(App[None], inherit_bindings=False):
         self.service = service
         self.board = Board()
         self.status = Status(sample=sample)
-        self.undoable: list[Callable[[], Coroutine[Any, Any, object]]] = []
+        self.doings = Doings(self)
         self.runner = Runner(service, self._run_ended)
         # What was begun on a screen that was then left.
         self.settlements: dict[str, Settlement] = {}  # by conflict
@@ -60,9 +60,8 @@ class DossierApp(App[None], inherit_bindings=False):
         self.chats: dict[tuple[str, str], Chat] = {}
         self.status.endpoint = "MCP starting" if serve else "MCP off"
         self._hosting = Hosting(self) if serve else None
-        self._news = News(self)
+        self.news = News(self)
         self._typeahead = TypeAhead(self, super().on_event)
-        self._undoing = asyncio.Lock()
         self.animation_level = "none"
         for palette in (DARK, LIGHT):
             self.register_theme(palette.theme)
@@ -76,7 +75,8 @@ class DossierApp(App[None], inherit_bindings=False):
     @property
     def catching_up(self) -> bool:
         """Whether what is on screen is about to be replaced."""
-        return self._news.pending or ((page := self.page) is not None and page.pending)
+        page = self.page
+        return self.doings.busy or self.news.pending or (page is not None and page.pending)
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key) and not event.is_forwarded:
@@ -91,7 +91,7 @@ class DossierApp(App[None], inherit_bindings=False):
 
     async def on_mount(self) -> None:
         self.board = await self.service.board()
-        self._news.start()
+        self.news.start()
         await self.push_screen(LeadScreen())
         self.call_after_refresh(self._start_background_work)
 
@@ -102,7 +102,7 @@ class DossierApp(App[None], inherit_bindings=False):
             self._hosting.start()
 
     async def on_unmount(self) -> None:
-        self._news.stop()
+        self.news.stop()
         if self._hosting:
             await self._hosting.stop()
         await self.runner.close()
@@ -149,46 +149,44 @@ class DossierApp(App[None], inherit_bindings=False):
             self.notify(printable(message), severity=severity, markup=False, timeout=seconds)
 
     def complain(self, error: DossierError) -> None:
-        if "conflict_id" not in error.details:  # a new conflict announces itself
+        if "conflict_id" in error.details:  # a new conflict announces itself
+            self.doings.add_clash()
+        else:
             self.tell(error.message, "error")
 
-    def report(self, message: str) -> None:
-        """Say on the status line what a key did, for as long as that is likely to be true."""
+    def report(self, message: str, *, about: str = "") -> None:
+        """Say on the status line what a key did, until the topic is left or a while has passed."""
 
         def withdraw() -> None:
             if self.status.message is message:
                 self.status.message = ""
                 self.show_status()
 
-        self.status.message = message
+        self.status.report(message, about=about)
         self.show_status()
         self.set_timer(_REPORT_SECONDS, withdraw)
 
     def settled(self, result: Result[Saved], what: str) -> None:
-        """A merge or a settlement cannot be undone, and `u` must not reach past it to some older edit."""
-        self.undoable.clear()
+        """Take note of a merge or a settlement."""
         self.saved(result, what, undoable=False)
         for page in self.screen_stack:
             if isinstance(page, Page):
                 page.point_at(result.data.slug)
 
     def undo(self) -> None:
-        if self.undoable:
-            self.spawn(self.undoable.pop()())
-        else:
-            self.tell("There is nothing to undo. A topic's history (h) can restore any version.")
-
-    async def _undo_save(self, saved: Saved) -> None:
-        async with self._undoing:
-            self.saved(await self.service.undo(saved), f"Undid your edit of {saved.slug}", undoable=False)
+        self.doings.undo()
 
     def saved(self, result: Result[Saved], what: str, *, undoable: bool = True) -> None:
-        changed = result.data.revision != result.data.previous_revision
-        if undoable := undoable and changed and bool(result.data.previous_revision):
-            self.undoable.append(partial(self._undo_save, result.data))
-        self.report(f"{what}{' · u undoes it' if undoable else ''}")
+        """Take note of the person's save. `what` is said after the topic's name."""
+        folder = result.data.slug
+        if undoable:
+            self.doings.add_save(result.data, what)
+        else:
+            self.doings.note_save(result.data)
+            why_not = "Each topic's history (h) can restore the version before."
+            self.doings.add(Doing(what, folder, why_not=why_not))
         for warning in result.warnings:
-            self.tell(warning, "warning")
+            self.tell(f"{self.board.name_of(folder) or folder}: {warning}", "warning")
 
     async def copy(self, text: str, what: str) -> None:
         self.copy_to_clipboard(text)  # through the terminal, which also works over SSH

@@ -18,7 +18,7 @@ CITATION_KEYS = (
     key("shift+tab", "citation(-1)", "previous citation", "Move to the previous citation"),
 )
 TYPING_HELP_KEY = key("f1", "help", "help", "Show every key of this screen")  # where "?" would be typed
-UNDO_KEY = key("u", "undo", "undo", "Undo your last edit", show=True)
+UNDO_KEY = key("u", "undo", "undo", "Undo the last thing that you did", show=True)
 BRIEF_KEY = key("ctrl+o", "brief", "1:1", "Open this lead's brief for a one-on-one", show=True)
 
 

@@ -30,6 +30,24 @@ class News:
     def pending(self) -> bool:
         return bool(self._waiting) or self._digesting.locked()
 
+    def look_again(self, folder: str) -> None:
+        """After the person's own change, which the store may announce only later."""
+        self._changed([Change(folder, None, None)])
+
+    async def read_board(self) -> None:
+        """For a caller that needs its own change on the board before it goes on."""
+        async with self._digesting:
+            await self._take_board()
+
+    async def _take_board(self) -> None:
+        app = self._app
+        earlier = app.board
+        app.board = await app.service.board()
+        for folder, runs in app.board.gates.items():
+            for run in set(runs).difference(earlier.gates.get(folder, ())):
+                name = app.board.name_of(folder)
+                app.tell(f"Chain {run.chain} in {name} waits for your review. Press ! to see it.", "warning")
+
     def _follow_the_date(self) -> None:
         if self._app.board.today != self._app.service.context.store.today():
             self._changed([Change("", None, None)])
@@ -55,11 +73,7 @@ class News:
         app = self._app
         async with self._digesting:
             changes, self._waiting = self._waiting, []
-            earlier, app.board = app.board, await app.service.board()
-            for folder, runs in app.board.gates.items():
-                for run in set(runs).difference(earlier.gates.get(folder, ())):
-                    name = app.board.name_of(folder)
-                    app.tell(f"Chain {run.chain} in {name} waits for your review. Press ! to see it.", "warning")
+            await self._take_board()
             if page := app.page:
                 page.store_changed(changes)
             for change in changes if len(changes) <= _MOST_REPORTED else ():
@@ -71,12 +85,7 @@ class News:
     async def _report(self, change: Change, row: Row) -> None:
         service = self._app.service
         if change.new_conflicts:
-            # The choices of a merge that was begun here open by themselves.
-            found = (await service.list_conflicts(row.folder)).data
-            if any(
-                c.id in change.new_conflicts and not (c.is_merge and c.actor == service.context.actor) for c in found
-            ):
-                message = f"New conflict on {row.fields.name}. Both versions are kept; press ! to settle it."
-                self._app.tell(message, "warning")
+            message = f"New conflict on {row.fields.name}. Both versions are kept; press ! to settle it."
+            self._app.tell(message, "warning")
         if activity := await service.activity(row.folder):
             self._app.status.happened(*activity)

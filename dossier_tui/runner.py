@@ -1,12 +1,18 @@
 """Unattended runs that were started in the app. They go on when their screen is left, and end with the app."""
 
 import asyncio
+import logging
 from collections.abc import Callable
+from functools import partial
 
 from dossier_core.claude.unattended import run_steps
 from dossier_core.model.errors import DossierError
+from dossier_core.model.result import Result
 from dossier_core.service.chain_driver import Progress
 from dossier_core.service.facade import DossierService
+
+log = logging.getLogger(__name__)
+_KEPT = "The run is kept; ctrl+r goes on with it."
 
 
 class Runner:
@@ -15,7 +21,7 @@ class Runner:
         self._service = DossierService(service.context._replace(actor="agent"))
         self._person = service
         self._ended = ended
-        self.tasks: dict[str, asyncio.Task[None]] = {}  # by run id
+        self.tasks: dict[str, asyncio.Task[Result[Progress]]] = {}  # by run id
 
     async def resume(self, folder: str, chain: str, run_id: str, *, afresh: bool) -> Progress:
         """Go on with the run or start one, and do its steps if any are due."""
@@ -35,19 +41,31 @@ class Runner:
 
     def start(self, folder: str, run_id: str) -> None:
         if run_id not in self.tasks:
-            self.tasks[run_id] = asyncio.create_task(self._run(folder, run_id))
+            steps = run_steps(self._service, folder, run_id, lambda _: None)
+            self.tasks[run_id] = task = asyncio.create_task(steps)
+            # A task that is cancelled before its first step never reaches a `finally` of its own.
+            task.add_done_callback(partial(self._finished, run_id))
 
-    async def _run(self, folder: str, run_id: str) -> None:
-        message, failed = "The step was cancelled. The run is kept; ctrl+r goes on with it.", False
+    def _finished(self, run_id: str, task: asyncio.Task[Result[Progress]]) -> None:
+        if self.tasks.get(run_id) is not task:  # it was left for a new run
+            return
+        del self.tasks[run_id]
+        if task.cancelled():
+            self._ended(f"The step was cancelled. {_KEPT}", False)
+            return
         try:
-            end = (await run_steps(self._service, folder, run_id, lambda _: None)).data
-            messages = {"done": f"Chain {end.chain} is done.", "failed": f"Chain {end.chain} failed: {end.reason}"}
-            message, failed = messages.get(end.state, ""), end.state == "failed"  # a gate announces itself
+            end = task.result().data
         except DossierError as error:
-            message, failed = f"{error.message}\nThe run is kept; ctrl+r goes on with it.", True
-        finally:
-            if self.tasks.pop(run_id, None):  # else it was left for a new run, and nothing more is said of it
-                self._ended(message, failed)
+            self._ended(f"{error.message}\n{_KEPT}", True)
+        except Exception as error:
+            log.exception("a run failed unexpectedly")
+            self._ended(f"The step failed unexpectedly: {error!r}\n{_KEPT}", True)
+        else:
+            messages = {
+                "done": f"Chain {end.chain} is done.",
+                "failed": f"Chain {end.chain} failed: {end.reason}",
+            }
+            self._ended(messages.get(end.state, ""), end.state == "failed")  # a gate announces itself
 
     async def close(self) -> None:
         for task in (tasks := list(self.tasks.values())):

@@ -16,9 +16,22 @@ class Status:
         self.endpoint = ""
         self.serving = False
         self.message = ""
+        self.in_view = ""  # the folder of the topic that the person is on
+        self._about: str | None = None  # a folder, if the message goes when its topic is left
+
+    def report(self, message: str, *, about: str) -> None:
+        self.message = message
+        self._about = about
+
+    def move_to(self, folder: str) -> None:
+        left = folder != self.in_view
+        self.in_view = folder
+        if left and self._about is not None and self._about != folder:
+            self.message = ""
 
     def happened(self, moment: datetime, what: str) -> None:
         self.message = f"{moment.astimezone():%H:%M} {what}"
+        self._about = None
 
     def texts(self, board: Board, palette: Palette, width: int) -> tuple[Text, Text]:
         waiting = sum(everyone.conflicts for everyone in board.leads[:1]) + sum(map(len, board.gates.values()))

@@ -62,7 +62,9 @@ def _labels(terms: dict[str, str]) -> set[str]:
     return {term for term in terms if len(term) == 1 or any(char.isdigit() for char in term)}
 
 
-def likely_duplicates(name: str, body: str, rows: Sequence[Row], body_of: Callable[[Row], str]) -> list[Likeness]:
+def likely_duplicates(
+    name: str, body: str, rows: Sequence[Row], body_of: Callable[[Row], str], *, at_least: float = LIKELY
+) -> list[Likeness]:
     """Up to three, the likeliest first."""
     wanted, content = _name_terms(name), _body_terms(body)
     everything = content.union(wanted)
@@ -99,7 +101,7 @@ def likely_duplicates(name: str, body: str, rows: Sequence[Row], body_of: Callab
         confidence += (1 - confidence) * text * 0.6
         if _labels(wanted) - _labels(theirs) and _labels(theirs) - _labels(wanted):
             confidence *= 0.55  # Q1 and Q2, or 2026 and 2027
-        if confidence >= LIKELY:
+        if confidence >= at_least:
             reasons = [
                 f"the names share {', '.join(word for t, word in wanted.items() if t in shared)}" if shared else "",
                 f"it mentions {', '.join(wanted[term] for term in sorted(mentioned))}" if mentioned else "",

@@ -90,26 +90,68 @@ def _settlement(ctx: Context, folder: Folder, current: Document, conflict: Confl
     return Settlement(parts, *merge_fields(base.fields if base else None, current.fields, conflict.fields))
 
 
+def _comparison(
+    folder: Folder,
+    current: Document,
+    conflict: Conflict,
+    settlement: Settlement,
+    *,
+    revision: str,
+    labels: tuple[str, str],
+    citing: Sequence[Folder],
+) -> Result[Comparison]:
+    sources = [artifact.id for cited in citing for artifact in cited.archive.all()[0]]
+    detail = ConflictDetail(
+        conflict=_summary(folder, current.fields.name, conflict),
+        revision=revision,
+        disputes=settlement.disputes,
+        proposed_body=conflict.body,
+        proposed_fields=conflict.fields,
+        artifact_ids=conflict.artifact_ids,
+        labels=labels,
+        sources=list(dict.fromkeys(sources)),
+    )
+    return Result(Comparison(detail, settlement))
+
+
+def _merge_comparison(
+    source: Folder, theirs: Document, target: Folder, ours: Document, conflict: Conflict
+) -> Result[Comparison]:
+    return _comparison(
+        target,
+        ours,
+        conflict,
+        merging.settlement_for(source, theirs, target, ours),
+        revision=_pair_revision(ours, theirs),
+        labels=(f"{ours.fields.name} (survives)", theirs.fields.name),
+        citing=[target, source],
+    )
+
+
 def compare(ctx: Context, ref: str, conflict_id: str) -> Result[Comparison]:
     folder = ctx.store.locate(ref, by_name=True)
     current, conflict = folder.read(), folder.conflicts.read(conflict_id)
-    sources = [artifact.id for artifact in folder.archive.all()[0]]
     if conflict.kind == MERGE:
         source = merging.source_of(ctx, folder, conflict)
-        theirs = source.read()
-        settlement = merging.settlement_for(source, theirs, folder, current)
-        revision = _pair_revision(current, theirs)
-        labels = (f"{current.fields.name} (survives)", theirs.fields.name)
-        sources += [artifact.id for artifact in source.archive.all()[0] if artifact.id not in sources]
-    else:
-        settlement, revision = _settlement(ctx, folder, current, conflict, by_line=True), current.revision
-        by = f" by {conflict.actor}" if conflict.actor else ""
-        labels = ("Current", f"Proposed{by}, {conflict.ts.astimezone():%m/%d %H:%M}")
-    summary = _summary(folder, current.fields.name, conflict)
-    proposal = (conflict.body, conflict.fields, conflict.artifact_ids)
-    return Result(
-        Comparison(ConflictDetail(summary, revision, settlement.disputes, *proposal, labels, sources), settlement)
+        return _merge_comparison(source, source.read(), folder, current, conflict)
+    by = f" by {conflict.actor}" if conflict.actor else ""
+    return _comparison(
+        folder,
+        current,
+        conflict,
+        _settlement(ctx, folder, current, conflict, by_line=True),
+        revision=current.revision,
+        labels=("Current", f"Proposed{by}, {conflict.ts.astimezone():%m/%d %H:%M}"),
+        citing=[folder],
     )
+
+
+def compare_merge(ctx: Context, source_ref: str, target_ref: str) -> Result[Comparison]:
+    """What merging two topics would leave to decide. It stores nothing."""
+    source, target = ctx.store.locate(source_ref), ctx.store.locate(target_ref)
+    theirs, ours = source.read(), target.read()
+    merging.refuse_merged(ctx, source, theirs, target, ours)
+    return _merge_comparison(source, theirs, target, ours, merging.proposal_for(ctx, theirs, ours))
 
 
 def _pair_revision(target: Document, source: Document) -> str:
@@ -121,6 +163,31 @@ def show_conflict(ctx: Context, ref: str, conflict_id: str) -> Result[ConflictDe
     return Result(compare(ctx, ref, conflict_id).data.detail, next_actions=[advice])
 
 
+def _settled(ctx: Context, resolution: Resolution, settlement: Settlement, revision: str) -> Edit:
+    if resolution.revision not in ("", revision):
+        message = "The dossier changed while this conflict was being settled. Look at it again."
+        raise DossierError("concurrent_edit", message, details={"current_revision": revision})
+    side = choice("side", resolution.keep or "current", SIDES)
+    single = settlement.pick_rest(cast(Side, side))
+    return Edit(
+        updates=checked({**settlement.updates, **resolution.fields}, ctx.store.today()),
+        body=settlement.body if resolution.body is None else resolution.body,
+        warnings=[f"The {title} stays as it is: a dossier has only one." for title in single],
+    )
+
+
+def _merge_as_settled(ctx: Context, source: Folder, target: Folder, resolution: Resolution) -> Result[Saved]:
+    def decide(settlement: Settlement, theirs: Document, ours: Document) -> Edit:
+        return _settled(ctx, resolution, settlement, _pair_revision(ours, theirs))
+
+    return merging.carry_out(ctx, source, target, decide)
+
+
+def resolve_merge(ctx: Context, source_ref: str, target_ref: str, resolution: Resolution) -> Result[Saved]:
+    """Merge two topics with the choices that were made on `compare_merge`."""
+    return _merge_as_settled(ctx, ctx.store.locate(source_ref), ctx.store.locate(target_ref), resolution)
+
+
 def resolve(ctx: Context, ref: str, conflict_id: str, resolution: Resolution) -> Result[Saved]:
     folder = ctx.store.locate(ref)
     if not resolution.keep and resolution.body is None:
@@ -129,27 +196,17 @@ def resolve(ctx: Context, ref: str, conflict_id: str, resolution: Resolution) ->
     outcome = "discarded" if keep == "discard" else f"kept {keep}" if resolution.body is None else "piece by piece"
     closing = Edit(event="conflict_resolved", message=f"Conflict {conflict_id} settled: {outcome}")
 
-    def settled(settlement: Settlement, revision: str) -> Edit:
-        if resolution.revision not in ("", revision):
-            message = "The dossier changed while this conflict was being settled. Look at it again."
-            raise DossierError("concurrent_edit", message, details={"current_revision": revision})
-        single = settlement.pick_rest(cast(Side, keep))
-        return closing._replace(
-            updates=checked({**settlement.updates, **resolution.fields}, ctx.store.today()),
-            body=settlement.body if resolution.body is None else resolution.body,
-            warnings=[f"The {title} stays as it is: a dossier has only one." for title in single],
-        )
-
     def decide(current: Document) -> Edit:
         if keep == "discard":
             return closing
         # Keeping the current side leaves a section that both changed exactly as it is.
         settlement = _settlement(ctx, folder, current, folder.conflicts.read(conflict_id), by_line=keep != "current")
-        return settled(settlement, current.revision)
+        edit = _settled(ctx, resolution, settlement, current.revision)
+        return edit._replace(event=closing.event, message=closing.message)
 
     if keep != "discard" and (conflict := folder.conflicts.read(conflict_id)).kind == MERGE:
         source = merging.source_of(ctx, folder, conflict)
-        return merging.carry_out(ctx, source, folder, lambda s, theirs, ours: settled(s, _pair_revision(ours, theirs)))
+        return _merge_as_settled(ctx, source, folder, resolution)
     with writing(ctx, folder):
         folder.conflicts.require(conflict_id)
         done = commit(ctx, folder, decide)

@@ -25,6 +25,7 @@ from dossier_core.service import (
     meeting,
     merging,
     opening,
+    own_edits,
     planning,
     promoting,
     reading,
@@ -97,6 +98,7 @@ class DossierService:
     discard_draft = _offered(drafts.discard_draft)
     save_draft = _offered(drafts.save_draft)
     undo = _offered(saving.undo)
+    edit_base = _offered(own_edits.edit_base)
     list_conflicts = _offered(conflicts.list_conflicts)
     compare = _offered(conflicts.compare)
     resolve = _offered(conflicts.resolve)
@@ -108,10 +110,14 @@ class DossierService:
     link = _offered(promoting.link)
     link_candidates = _offered(promoting.link_candidates)
     merge = _offered(merging.merge)
+    merge_candidates = _offered(promoting.merge_candidates)
+    compare_merge = _offered(conflicts.compare_merge)
+    resolve_merge = _offered(conflicts.resolve_merge)
     brief = _offered(briefing.brief)
     mark_met = _offered(meeting.mark_met)
     add_note = _offered(meeting.add_note)
     rename_lead = _offered(meeting.rename_lead)
+    undo_rename = _offered(meeting.undo_rename)
     export = _offered(meeting.export)
     timeline = _offered(history.timeline)
     diff = _offered(history.diff)

@@ -88,6 +88,15 @@ def rename_lead(ctx: Context, old: str, new: str) -> Result[Renamed]:
     )
 
 
+def undo_rename(ctx: Context, old: str, renamed: Renamed) -> Result[Renamed]:
+    """Give a lead their old name back, unless that would take other topics along."""
+    rows = ctx.store.catalog.snapshot().rows
+    bearers = [*Scope(renamed.lead).select(rows), *Scope(old).select(rows)]
+    if {row.slug for row in bearers} != set(renamed.slugs):
+        raise invalid(f"Other topics have {renamed.lead} or {old} as lead too. Set each topic's lead.")
+    return rename_lead(ctx, renamed.lead, old)
+
+
 def export(ctx: Context, typed: str, text: str) -> Path:
     """Write text to a new file."""
     if (path := ctx.path(typed.strip())).exists():

@@ -43,7 +43,8 @@ def _conflicts_between(ctx: Context, source: Folder, target: Folder) -> list[Con
     found = []
     for conflict in target.conflicts.all()[0]:
         try:
-            found += [conflict] * (conflict.kind == MERGE and source_of(ctx, target, conflict).name == source.name)
+            if conflict.kind == MERGE and source_of(ctx, target, conflict).name == source.name:
+                found.append(conflict)
         except DossierError:
             continue
     return found
@@ -54,6 +55,11 @@ def settlement_for(source: Folder, theirs: Document, target: Folder, ours: Docum
     for old_id, new_id in target.archive.renamed_ids(source.archive).items():
         body = body.replace(old_id, new_id)
     return combining.combine(ours.fields, ours.body, theirs.fields, body)
+
+
+def proposal_for(ctx: Context, theirs: Document, ours: Document) -> Conflict:
+    proposal = Conflict("", ours.id, MERGE, ctx.store.now(), ours.revision, theirs.body)
+    return proposal._replace(actor=ctx.actor, source_id=theirs.id)
 
 
 @contextmanager
@@ -71,8 +77,7 @@ def merge(ctx: Context, source_ref: str, target_ref: str, answers: Answers = ())
         warnings = _answer(settlement, answers, [conflict.id for conflict in known])
         if not settlement.undecided:
             return Edit(settlement.updates, settlement.body, warnings=warnings)
-        proposal = Conflict("", ours.id, MERGE, ctx.store.now(), ours.revision, theirs.body, actor=ctx.actor)
-        conflict = known[0] if known else open_conflict(ctx, target, ours, proposal._replace(source_id=theirs.id))
+        conflict = known[0] if known else open_conflict(ctx, target, ours, proposal_for(ctx, theirs, ours))
         open_disputes = [settlement.disputes[n] for n in settlement.undecided]
         titles = ", ".join(dispute.title for dispute in open_disputes)
         differences = [
@@ -110,15 +115,21 @@ def _answer(settlement: Settlement, answers: Answers, conflict_ids: Sequence[str
     return [f"The target's {title} stays: a dossier has only one." for title in settlement.pick_rest(cast(Side, side))]
 
 
+def refuse_merged(ctx: Context, source: Folder, theirs: Document, target: Folder, ours: Document) -> None:
+    """A source that already points at this target passes, so that an interrupted merge can finish."""
+    if theirs.fields.merged_into not in ("", ours.id):
+        raise invalid(f"{source.slug} is already merged. {merged_warnings(ctx, theirs)[0]}")
+    if ours.fields.merged_into:
+        raise invalid(f"{target.slug} is already merged. {merged_warnings(ctx, ours)[0]}")
+
+
 def carry_out(ctx: Context, source: Folder, target: Folder, decide: Decide) -> Result[Saved]:
     """Artifacts, then the target, then the source. Run again after an interruption, it does what is left."""
     if source.path.resolve() == target.path.resolve():
         raise invalid("A dossier cannot be merged into itself.")
     with _both_locked(ctx, source, target):
         theirs, ours = source.read(), target.read()
-        for folder, version in ((source, theirs), (target, ours)):
-            if (survivor := version.fields.merged_into) and (folder is target or survivor != ours.id):
-                raise invalid(f"{folder.slug} is already merged. {merged_warnings(ctx, version)[0]}")
+        refuse_merged(ctx, source, theirs, target, ours)
         intent = files.read_record(source.path / INTENT) or {}
         taken_in = intent.get("source") == theirs.revision and intent.get("target") in (
             ours.revision,

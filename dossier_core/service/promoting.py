@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from dossier_core.service.saving import SaveRequest, save
 from dossier_core.store import inputs
 
 _SAMPLE = 20_000  # characters of a source that say what it is about
+_RESEMBLING = 0.25  # a person who asks to merge already believes that there is a duplicate
 
 
 class Material(NamedTuple):
@@ -61,14 +63,29 @@ def _ambiguous(message: str, candidates: Sequence[Candidate], advice: str) -> Do
     return DossierError("ambiguous_target", message + listed, data=list(candidates), next_actions=[advice])
 
 
-def duplicates_of(ctx: Context, name: str, body: str = "") -> list[Candidate]:
-    def body_of(row: Row) -> str:
-        with suppress(OSError, DossierError):
-            return ctx.store.folder(row.folder).read().body
-        return ""
+def _body_of(ctx: Context, row: Row) -> str:
+    with suppress(OSError, DossierError):
+        return ctx.store.folder(row.folder).read().body
+    return ""
 
-    rows = [row for row in ctx.store.catalog.snapshot().rows if not row.fields.merged_into]
-    return [_candidate(*likeness) for likeness in likely_duplicates(name, body, rows, body_of)]
+
+def _unmerged(ctx: Context) -> list[Row]:
+    return [row for row in ctx.store.catalog.snapshot().rows if not row.fields.merged_into]
+
+
+def duplicates_of(ctx: Context, name: str, body: str = "") -> list[Candidate]:
+    found = likely_duplicates(name, body, _unmerged(ctx), partial(_body_of, ctx))
+    return [_candidate(*likeness) for likeness in found]
+
+
+def merge_candidates(ctx: Context, ref: str) -> list[Candidate]:
+    """The topics that this one most resembles, the likeliest duplicate first."""
+    folder = ctx.store.locate(ref)
+    topic = folder.read()
+    others = [row for row in _unmerged(ctx) if row.folder != folder.name]
+    body_of = partial(_body_of, ctx)
+    found = likely_duplicates(topic.fields.name, topic.body, others, body_of, at_least=_RESEMBLING)
+    return [_candidate(*likeness) for likeness in found]
 
 
 def promote(

@@ -32,6 +32,7 @@ class SaveRequest(NamedTuple):
     artifacts: Sequence[NewArtifact] = ()
     event: str = ""
     message: str = ""
+    refuse_clash: bool = False  # instead of keeping the proposal as a conflict
 
 
 def save(ctx: Context, ref: str, request: SaveRequest) -> Result[Saved]:
@@ -100,6 +101,8 @@ class _Save(NamedTuple):
         updates, disputes = merge_fields(base.fields if base else None, current.fields, self.updates)
         body, disputed = self.merged_body(base, current)
         if disputed := [*(dispute.title for dispute in disputes), *disputed]:
+            if self.request.refuse_clash:
+                raise DossierError("concurrent_edit", f"Someone has changed {', '.join(disputed)} since.")
             raise self.conflict(current, base, revision, disputed)
         if body is not None:
             seen_by.refuse_dropping_unread(self.seen, current.body, body)
@@ -182,13 +185,18 @@ def edit_questions(ctx: Context, ref: str, action: str, questions: Sequence[str]
 
 
 def undo(ctx: Context, saved: Saved) -> Result[Saved]:
-    """Reverse one save, keeping what others have changed since."""
+    """Reverse one save, keeping what others have changed since. A creation is reversed by archiving."""
+    request = SaveRequest(base_revision=saved.revision, message="undo", refuse_clash=True)
+    if not saved.previous_revision:
+        return save(ctx, saved.slug, request._replace(fields={"status": "archived"}))
     folder = ctx.store.locate(saved.slug)
     current = folder.read()
-    before, after = (base_version(ctx.store, folder, current, r) for r in (saved.previous_revision, saved.revision))
+    before = base_version(ctx.store, folder, current, saved.previous_revision)
+    after = base_version(ctx.store, folder, current, saved.revision)
     if not before or not after:
         raise DossierError("not_found", "That edit is no longer in the history.")
     body = None if before.body == after.body else before.body
-    return save(
-        ctx, saved.slug, SaveRequest(after.revision, body, (), after.fields.changes_to(before.fields), message="undo")
-    )
+    fields = after.fields.changes_to(before.fields)
+    if body is None and not fields:
+        raise invalid("The version before it has the same fields and text.")
+    return save(ctx, saved.slug, request._replace(body=body, fields=fields))

@@ -10,6 +10,7 @@ from dossier_core.model.brief import Item
 from dossier_core.model.ids import slugify
 from dossier_core.model.leads import Scope
 from dossier_core.service.briefing import Brief
+from dossier_tui.doings import Doing
 from dossier_tui.keys import CITATION_KEYS, key
 from dossier_tui.screens.dialogs import LineDialog
 from dossier_tui.screens.edits import Topic
@@ -92,6 +93,8 @@ class BriefScreen(TopicPage):
             self.view.mark(range(item.first_line, item.end_line))
             if step < 0 and not self._cursor:
                 self.view.action_page(-1)
+        if step:
+            self.show_status()
         self._preview()
 
     @on(events.Resize)
@@ -115,15 +118,19 @@ class BriefScreen(TopicPage):
             await self.open(RecallScreen(topic.folder))
 
     def action_met(self) -> None:
-        async def mark(lead: str, *, undo: bool) -> None:
-            await self.service.mark_met(lead, undo=undo)
-            if not undo:
-                self.app.undoable.append(partial(mark, lead, undo=True))
-            self.app.report(f"The meeting with {lead} is unmarked" if undo else f"Marked {lead} as met · u undoes it")
+        lead = self.scope.title
+        service = self.service  # this screen may be gone by the time of an undo
+
+        async def record(*, undo: bool) -> None:
+            await service.mark_met(lead, undo=undo)
             self._since = ""
             self.reload()
 
-        self.app.spawn(mark(self.scope.title, undo=False))
+        async def mark() -> None:
+            await record(undo=False)
+            self.app.doings.add(Doing(f"Marked {lead} as met", way_back=partial(record, undo=True)))
+
+        self.app.doings.begin(mark())
 
     def action_copy(self) -> None:
         if self.brief:
@@ -132,7 +139,9 @@ class BriefScreen(TopicPage):
     async def action_write(self) -> None:
         async def write(path: str) -> None:
             if self.brief:
-                self.app.tell(f"Wrote {await self.service.export(path, self.brief.markdown)}")
+                written = await self.service.export(path, self.brief.markdown)
+                self.app.doings.add(Doing(f"Wrote {written.name}", why_not="Dossier deletes no file."))
+                self.app.tell(f"Wrote {written}")
 
         suggested = f"{slugify(self.scope.title)}-{self.app.board.today}.md"
         dialog = LineDialog("Write the brief to", suggested, write)

@@ -18,6 +18,7 @@ from dossier_core.chains.graph import AGENT_STEPS, Node
 from dossier_core.model.errors import DossierError
 from dossier_core.service.chain_reports import Report
 from dossier_core.service.chain_viewing import ChainView
+from dossier_tui.doings import Doing
 from dossier_tui.keys import TYPING_HELP_KEY, UNDO_KEY, key
 from dossier_tui.screens import chain_dialogs, chain_panes
 from dossier_tui.screens.chain_draft import ChainDraft
@@ -219,9 +220,13 @@ class ChainScreen(DetailPage):
             name = await self.service.unused_chain_name(self.folder, template)
             for warning in (await self.service.new_chain(self.folder, name, template, goal, workspace)).warnings:
                 self.app.tell(warning, "warning")
+            self._did(f"Created the chain {name}", why_not="It does nothing until it is run.")
             await self._switch_to(name)
 
         await self.open(chain_dialogs.new_chain(create).about(self.folder, "new chain"))
+
+    def _did(self, what: str, *, why_not: str) -> None:
+        self.app.doings.add(Doing(what, self.folder, why_not=why_not))
 
     def _in_the_present(self) -> bool:
         if self._run_id:
@@ -261,14 +266,14 @@ class ChainScreen(DetailPage):
     @on(Canvas.Dragged)
     def _dragged(self, event: Canvas.Dragged) -> None:
         if self.shown:
-            self.app.spawn(self._stage(chain_dialogs.toggled_edge(self.shown.graph, event.source, event.target)))
+            self.app.doings.begin(self._stage(chain_dialogs.toggled_edge(self.shown.graph, event.source, event.target)))
 
     def action_remove(self) -> None:
-        self.app.spawn(self._stage(Operation("remove", self.canvas.selected)))
+        self.app.doings.begin(self._stage(Operation("remove", self.canvas.selected)))
 
     def action_repair(self) -> None:
         if self.shown and self.shown.chain.problems:
-            self.app.spawn(self._stage(Operation("repair")))
+            self.app.doings.begin(self._stage(Operation("repair")))
         else:
             self.app.tell("The chain is valid: there is nothing to repair.")
 
@@ -293,7 +298,7 @@ class ChainScreen(DetailPage):
         async def run(last: str) -> None:
             run = await self.app.runner.resume(self.folder, self._chain_name, last, afresh=afresh)
             self._followed = self.canvas.selected
-            self.app.report("")
+            self._did("Ran the chain", why_not="A run stays on record; ctrl+x stops it.")
             self._look_at(self._run_id if run.run_id == last else "")
             if run.state == "review":
                 await self.open(ReviewScreen(self.folder, self.topic_name, run.run_id))
@@ -302,23 +307,29 @@ class ChainScreen(DetailPage):
             self.app.tell("The chain has to be valid first: u undoes, F repairs.")
         elif shown := self.shown:
             latest = shown.runs[-1].run_id if shown.runs else ""
-            self.app.spawn(run(latest if afresh else self._run_id or latest))
+            self.app.doings.begin(run(latest if afresh else self._run_id or latest))
 
     def action_stop(self) -> None:
+        async def stop(run_id: str) -> None:
+            await self.app.runner.stop(self.folder, run_id)
+            self._did("Stopped the run", why_not="ctrl+r runs the chain again.")
+
         if self.side.chatting and self.side.chat.thinking:
             self.side.chat.cancel()
         elif self.shown and self.shown.report:
-            self.app.spawn(self.app.runner.stop(self.folder, self.shown.report.run.run_id))
+            self.app.doings.begin(stop(self.shown.report.run.run_id))
         else:
             self.app.tell("There is no run to stop.")
 
     def action_apply(self) -> None:
         async def apply() -> None:
-            applied = await self.side.chat.confirm()
-            self.app.report("Applied the proposal" if applied else "Checked the proposal again")
+            if await self.side.chat.confirm():
+                self._did("Applied the proposal", why_not="Edit the chain, or ask the copilot to.")
+            else:
+                self.app.report("Checked the proposal again")
             self.reload()
 
         if self.side.chatting:
-            self.app.spawn(apply())
+            self.app.doings.begin(apply())
         else:
             self.action_show("copilot")

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from dossier_core.chains.edits import Operation
 from dossier_core.chains.graph import Graph
+from dossier_tui.doings import Doing
 
 if TYPE_CHECKING:
     from dossier_tui.app import DossierApp
@@ -32,15 +33,23 @@ class ChainDraft:
         service = self._app.service
         if way_back := await service.edit_chain_once_valid(*self._where, [*self.operations, operation]):
             self.operations.clear()
-            self._app.undoable.append(partial(self._put_back, *way_back))
-            self._app.report(f"{_said(operation)} · u undoes it")
+            put_back = partial(self._put_back, *way_back)
+            self._app.doings.add(Doing(_said(operation), self._where[0], way_back=put_back))
         else:
             self.operations.append(operation)
-            self._app.report(f"{_said(operation)} · not saved yet")
+            waiting = Doing(
+                what=f"{_said(operation)} (not saved yet)",
+                folder=self._where[0],
+                way_back=self._drop_last,
+                stands=lambda: any(other is operation for other in self.operations),
+            )
+            self._app.doings.add(waiting)
 
     async def _put_back(self, graph: Graph, revision: str) -> None:
         await self._app.service.put_chain_back(*self._where, graph, revision)
-        self._app.report(f"Undid your edit of the chain {self._where[1]}")
+
+    async def _drop_last(self) -> None:
+        self.operations.pop()
 
     def undo(self) -> None:
         if self.operations:

@@ -10,9 +10,11 @@ from dossier_core.model import sections
 from dossier_core.model.errors import DossierError
 from dossier_core.model.fields import label, shown
 from dossier_core.model.listing import Change
+from dossier_core.model.result import Result
 from dossier_core.model.settlement import Settlement, Side
 from dossier_core.model.text import count
-from dossier_core.service.conflicts import ConflictDetail, Resolution
+from dossier_core.service.commit import Saved
+from dossier_core.service.conflicts import Comparison, ConflictDetail, Resolution
 from dossier_tui import wording
 from dossier_tui.keys import key
 from dossier_tui.screens.dialogs import LineDialog, TextDialog
@@ -64,8 +66,14 @@ class ConflictScreen(Page):
     def concerns(self, change: Change) -> bool:
         return change.folder == self.folder and not self._applying
 
+    async def _compare(self) -> Result[Comparison]:
+        return await self.service.compare(self.folder, self.conflict_id)
+
+    async def _resolve(self, resolution: Resolution) -> Result[Saved]:
+        return await self.service.resolve(self.folder, self.conflict_id, resolution)
+
     async def load(self) -> None:
-        detail, settlement = (await self.service.compare(self.folder, self.conflict_id)).data
+        detail, settlement = (await self._compare()).data
         if not self.detail or detail.revision != self.detail.revision:
             if earlier := self.app.settlements.get(self.conflict_id):
                 settlement.carry_over(earlier)
@@ -192,16 +200,16 @@ class ConflictScreen(Page):
     def _settle(self, resolution: Resolution) -> None:
         async def settle() -> None:
             try:
-                result = await self.service.resolve(self.folder, self.conflict_id, resolution)
+                result = await self._resolve(resolution)
             except DossierError:
                 self._applying = False
                 self.reload()
                 raise
             self.app.settlements.pop(self.conflict_id, None)
             merged = self.detail and self.detail.conflict.is_merge and resolution.keep != "discard"
-            self.app.settled(result, f"Merged into {result.data.slug}" if merged else "Settled the conflict")
+            self.app.settled(result, "Merged the other topic in" if merged else "Settled the conflict")
             self.action_back()
 
         if not self._applying:
             self._applying = True
-            self.app.spawn(settle())
+            self.app.doings.begin(settle())

@@ -1,7 +1,7 @@
 """The topics of one lead, or of everyone, in priority order."""
 
 from bisect import bisect_left
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple, TypeAlias
 
 from rich.text import Text
@@ -15,7 +15,9 @@ from dossier_core.model.filtering import RowFilter
 from dossier_core.model.leads import Scope
 from dossier_core.model.listing import Row, Unreadable
 from dossier_core.model.text import count
+from dossier_core.service.meeting import Renamed
 from dossier_tui import wording
+from dossier_tui.doings import Doing
 from dossier_tui.keys import BRIEF_KEY, key
 from dossier_tui.palette import Palette
 from dossier_tui.screens.brief import BriefScreen
@@ -158,6 +160,7 @@ class DashboardScreen(TopicPage):
     @on(Table.Highlighted)
     @on(events.Resize)
     def _preview_soon(self) -> None:
+        self.show_status()
         self.preview.follow(self.table.current.folder if self.table.current else "")
         action = self._next_action(row) if isinstance(row := self.table.current, Row) else ""
         self.query_one("#next", Bar).show(
@@ -232,12 +235,26 @@ class DashboardScreen(TopicPage):
             self.app.tell("There is no lead here to rename.")
             return
 
+        app = self.app  # this screen may be gone by the time of an undo
+
+        async def follow(renamed: Renamed) -> None:
+            await app.news.read_board()
+            if self.scope.lead:
+                self.scope = Scope(renamed.lead)
+            if self.is_attached:
+                self._take_board()
+                self.keep_message()
+
+        async def rename_back(renamed: Renamed) -> None:
+            await follow((await app.service.undo_rename(lead, renamed)).data)
+
         async def rename(name: str) -> None:
-            renamed, warnings, _ = await self.service.rename_lead(lead, name)
+            renamed, warnings, _ = await app.service.rename_lead(lead, name)
             for warning in warnings:
-                self.app.tell(warning, "warning")
-            self.scope = Scope(renamed.lead) if self.scope.lead else self.scope
-            self.app.report(f"Renamed {lead} in {count(len(renamed.slugs), 'topic')}")
+                app.tell(warning, "warning")
+            await follow(renamed)
+            what = f"Renamed {lead} in {count(len(renamed.slugs), 'topic')}"
+            app.doings.add(Doing(what, way_back=partial(rename_back, renamed)))
 
         await self.open(LineDialog(f"Rename {lead} in every topic", lead, rename))
 

@@ -16,6 +16,10 @@ class DetailPage(Page):
     def topic_name(self) -> str:
         return self.app.board.name_of(self.folder) or self._opened_as
 
+    @property
+    def subject(self) -> str:
+        return self.folder
+
     def concerns(self, change: Change) -> bool:
         return change.folder == self.folder
 

@@ -147,7 +147,9 @@ class Dialog(ModalScreen[None], Generic[T]):
     def finish(self, value: T) -> None:
         if not self.saving:
             self.saving = True
-            self.app.spawn(self._finish(value))
+            # A pick that acts on the page behind is a key press there, and no change of its own.
+            start = self.app.doings.begin if self.is_active else self.app.spawn
+            start(self._finish(value))
 
     async def _finish(self, value: T) -> None:
         following = None

@@ -1,4 +1,4 @@
-"""The dialogs that edit a topic in place. Each carries the revision that was on screen when it opened."""
+"""The dialogs that edit a topic in place. Each carries the revision that it opened on."""
 
 from collections.abc import Awaitable, Callable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -8,8 +8,10 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 
 from dossier_core.model import leads
+from dossier_core.model.errors import DossierError
 from dossier_core.model.fields import STATUSES, Fields, label
 from dossier_core.model.text import one_line
+from dossier_core.service.own_edits import Base
 from dossier_tui import wording
 from dossier_tui.palette import palette_of
 from dossier_tui.screens.dialogs import Dialog, LineDialog, Option, PickDialog, TextDialog
@@ -25,6 +27,20 @@ class Topic(NamedTuple):
     folder: str
     revision: str
     fields: Fields
+
+
+async def with_own_edits(app: "DossierApp", topic: Topic, field: str) -> Topic:
+    """The topic as on screen, with any edits of the person's own that the screen has yet to show."""
+    own = await app.doings.saves_of(topic.folder)
+    if not own:
+        return topic
+    keys = ("importance", "urgency", "due_date") if field == "priority" else (field,)
+    shown = Base(revision=topic.revision, fields=topic.fields)
+    try:
+        base = await app.service.edit_base(topic.folder, shown, keys, own)
+    except DossierError:  # the save will say why, and keep what was typed
+        return topic
+    return topic._replace(revision=base.revision, fields=base.fields)
 
 
 def edit_dialog(app: "DossierApp", topic: Topic, field: str) -> Dialog[Any]:

@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dossier_core.model.errors import DossierError, invalid
+from dossier_core.service.conflicts import Resolution
 from dossier_core.service.promoting import Candidate, Material
 from dossier_tui.palette import palette_of
-from dossier_tui.screens.conflict import ConflictScreen
 from dossier_tui.screens.dialogs import LineDialog, Option, PickDialog
 from dossier_tui.screens.edits import Topic
+from dossier_tui.screens.merge import MergeScreen
 from dossier_tui.wording import plain
 
 if TYPE_CHECKING:
@@ -30,8 +31,8 @@ def _topics(app: "DossierApp", but: Sequence[str]) -> list[Option[str]]:
 def create_dialog(app: "DossierApp", lead: str) -> LineDialog:
     async def create(name: str, *, force: bool = False) -> None:
         result = await app.service.promote(name, lead=lead, force=force)
-        app.saved(result, f"Created {name}")
-        app.board = await app.service.board()
+        await app.news.read_board()
+        app.saved(result, "Created")
         if app.page:
             app.page.created(result.data.slug)
 
@@ -65,7 +66,7 @@ def link_dialog(app: "DossierApp", folder: str = "") -> LineDialog:
 
         async def link(target: str) -> None:
             result = await app.service.link(target, material)
-            app.saved(result, f"Added the source to {result.data.slug}")
+            app.saved(result, "Added the source")
 
         if folder:
             await link(folder)
@@ -77,15 +78,21 @@ def link_dialog(app: "DossierApp", folder: str = "") -> LineDialog:
     return LineDialog("Add a source", "", submit, "The path of a text file").about(folder, "source")
 
 
-def merge_dialog(app: "DossierApp", topic: Topic) -> PickDialog[str]:
-    async def merge(pair: tuple[str, str]) -> ConflictScreen | None:
-        try:
-            result = await app.service.merge(*pair)
-        except DossierError as error:
-            if error.code != "conflict_detected":
-                raise
-            return ConflictScreen(pair[1], str(error.details["conflict_id"]))
-        app.settled(result, f"Merged into {result.data.slug}")
+async def likeliest_duplicates(app: "DossierApp", topic: Topic) -> list[Candidate]:
+    try:
+        return await app.service.merge_candidates(topic.folder)
+    except DossierError:  # the merge will say why
+        return []
+
+
+def merge_dialog(app: "DossierApp", topic: Topic, likeliest: Sequence[Candidate] = ()) -> PickDialog[str]:
+    async def merge(pair: tuple[str, str]) -> MergeScreen | None:
+        source, target = pair
+        detail = (await app.service.compare_merge(source, target)).data.detail
+        if detail.disputes:
+            return MergeScreen(source, target)
+        result = await app.service.resolve_merge(source, target, Resolution(revision=detail.revision))
+        app.settled(result, "Merged the other topic in")
         return None
 
     async def pick_survivor(other: str) -> PickDialog[tuple[str, str]]:
@@ -93,4 +100,6 @@ def merge_dialog(app: "DossierApp", topic: Topic) -> PickDialog[str]:
         options = [Option((topic.folder, other), plain(name)), Option((other, topic.folder), plain(topic.fields.name))]
         return PickDialog("Which one survives? The other is archived", options, merge)
 
-    return PickDialog(f"Merge {topic.fields.name} with…", _topics(app, [topic.folder]), pick_survivor)
+    listed = [topic.folder, *(candidate.slug for candidate in likeliest)]
+    others = [*_suggested(app, likeliest), *_topics(app, but=listed)]
+    return PickDialog(f"Merge {topic.fields.name} with…", others, pick_survivor)

@@ -76,6 +76,6 @@ class HistoryScreen(DetailPage):
             self.app.saved(await self.service.restore(self.folder, revision, on_screen), "Restored that revision")
 
         if (event := self.table.current) and event.revision:
-            self.app.spawn(restore(event.revision))
+            self.app.doings.begin(restore(event.revision))
         else:
             self.app.tell("No version was kept for this event.")

@@ -73,6 +73,10 @@ class LeadScreen(Page):
             yield self.topics
         yield Static(id="first-run")
 
+    @property
+    def subject(self) -> str:
+        return ""
+
     def _cells(self, lead: LeadSummary) -> list[Text]:
         palette = self.palette
         board = self.app.board

@@ -66,6 +66,11 @@ class Page(Screen[None]):
         """Whether a load is under way, or the first is still to come."""
         return self._loading or not self.loaded
 
+    @property
+    def subject(self) -> str | None:
+        """The folder of the topic that the person is on. None if coming here leaves no topic."""
+        return None
+
     def content(self) -> ComposeResult:
         raise NotImplementedError
 
@@ -119,6 +124,7 @@ class Page(Screen[None]):
                     await self.load()
                 except DossierError as error:
                     self.load_failed(error)
+                self.keep_message()
         finally:
             self._loading, self.loaded = False, True
 
@@ -146,7 +152,14 @@ class Page(Screen[None]):
         names[-1].stylize("bold")
         self.title_bar.show(Text.assemble((" › ", palette.muted)).join(names), right)
 
+    def keep_message(self) -> None:
+        """After a change has moved the cursor, which is not the person leaving a topic."""
+        if self.subject is not None and self.app.page is self:
+            self.app.status.in_view = self.subject
+
     def show_status(self) -> None:
+        if self.subject is not None and self.app.page is self:
+            self.app.status.move_to(self.subject)
         self.status_bar.show(*self.app.status.texts(self.app.board, self.palette, self.app.size.width))
 
     def usable_keys(self) -> list[Binding]:

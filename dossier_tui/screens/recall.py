@@ -65,6 +65,10 @@ class RecallScreen(TopicPage):
     def topic(self) -> Topic | None:
         return Topic(self.folder, self.state.revision, self.state.frontmatter.fields) if self.state else None
 
+    @property
+    def subject(self) -> str:
+        return self.folder
+
     def concerns(self, change: Change) -> bool:
         moved_here = self.state and change.after and not change.before and change.after.id == self.state.frontmatter.id
         if moved_here and all(row.folder != self.folder for row in self.app.board.rows):

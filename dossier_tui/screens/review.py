@@ -9,6 +9,7 @@ from textual.widgets import Static
 from dossier_core.chains.outputs import Fact
 from dossier_core.model.errors import DossierError
 from dossier_core.service.chain_reports import Gate
+from dossier_tui.doings import Doing
 from dossier_tui.keys import key
 from dossier_tui.screens.detail import DetailPage
 from dossier_tui.screens.dialogs import LineDialog
@@ -121,7 +122,9 @@ class ReviewScreen(DetailPage):
         del self.app.fact_marks[self._run_id]
         self.app.clear_notifications()  # that it waits
         outcomes = {"step": f"{after.node} is next: ctrl+r on the chain runs it", "failed": after.reason}
-        self.app.report(f"Answered · {outcomes.get(after.state, f'the run is at: {after.state}')}")
+        outcome = outcomes.get(after.state, f"the run is at: {after.state}")
+        why_not = "The answer is part of the run's record."
+        self.app.doings.add(Doing(f"Answered · {outcome}", self.folder, why_not=why_not))
         self.action_back()
 
     def on_screen_resume(self) -> None:
@@ -129,7 +132,7 @@ class ReviewScreen(DetailPage):
             self.action_back()
 
     def action_approve(self) -> None:
-        self.app.spawn(self._answer("approve", ""))
+        self.app.doings.begin(self._answer("approve", ""))
 
     async def action_answer(self, decision: str) -> None:
         title = "What should change?" if decision == "changes" else "Reject, because (optional)"

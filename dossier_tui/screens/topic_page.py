@@ -3,9 +3,9 @@
 from dossier_tui.keys import UNDO_KEY, key
 from dossier_tui.screens.conflict import ConflictScreen
 from dossier_tui.screens.delegation import DelegationScreen
-from dossier_tui.screens.edits import NoteDialog, Topic, edit_dialog
+from dossier_tui.screens.edits import NoteDialog, Topic, edit_dialog, with_own_edits
 from dossier_tui.screens.external_edit import ExternalEdit
-from dossier_tui.screens.filing import link_dialog, merge_dialog
+from dossier_tui.screens.filing import likeliest_duplicates, link_dialog, merge_dialog
 from dossier_tui.screens.history import HistoryScreen
 from dossier_tui.screens.page import Page
 from dossier_tui.screens.plan import PlanScreen
@@ -39,6 +39,10 @@ class TopicPage(Page):
     def topic(self) -> Topic | None:
         raise NotImplementedError
 
+    @property
+    def subject(self) -> str:
+        return self.topic.folder if self.topic else ""
+
     def required_topic(self) -> Topic | None:
         if not (topic := self.topic):
             self.app.tell("That key needs a topic under the cursor.")
@@ -46,6 +50,7 @@ class TopicPage(Page):
 
     async def action_edit(self, field: str) -> None:
         if topic := self.required_topic():
+            topic = await with_own_edits(self.app, topic, field)
             await self.open(edit_dialog(self.app, topic, field).about(topic.folder, field))
 
     def action_copy(self) -> None:
@@ -101,7 +106,8 @@ class TopicPage(Page):
 
     async def action_merge(self) -> None:
         if topic := self.required_topic():
-            await self.open(merge_dialog(self.app, topic))
+            likeliest = await likeliest_duplicates(self.app, topic)
+            await self.open(merge_dialog(self.app, topic, likeliest))
 
     def action_editor(self) -> None:
         if topic := self.required_topic():

@@ -40,9 +40,9 @@ async def test_two_topics_are_merged_to_the_end(go, home):
         await ui.type("mobile", "enter", "down", "enter")
         await ui.sees("Merge", "Postgres 16 upgrade (survives)", "Cut over by logical", "Use an operation queue")
         await ui.press("right", "space", "left", "space", "b", "b", "space", "enter")
-        await ui.sees("Merged into postgres-16-upgrade")
+        await ui.sees("Postgres 16 upgrade: Merged")
         await ui.press("u")
-        assert "nothing to undo" in ui.text and "New conflict" not in ui.text
+        assert "cannot be undone" in ui.text and "New conflict" not in ui.text
     merged = state(go, POSTGRES)
     assert (merged.frontmatter.status, merged.frontmatter.due_date, len(merged.artifacts)) == (
         "blocked",
@@ -57,7 +57,7 @@ async def test_after_a_merge_the_cursor_is_on_the_survivor(ctx, home):
     create(ctx, "Beta", "# Beta\n")
     async with running(home) as ui:
         await ui.press("enter", "m", "enter", "enter")
-        await ui.sees("Merged into beta", "▌Beta")
+        await ui.sees("Beta: Merged", "▌Beta")
 
 
 async def test_a_wide_screen_shows_a_leads_topics_and_the_state_beside_the_brief(go, home):

@@ -1,7 +1,10 @@
 """The real app on a pseudo-terminal, given all of its keys in one write."""
 
+import time
+
 import pytest
 
+from dossier_tui import typeahead
 from tests.benchmarks.terminal import Terminal
 from tests.support import create, state
 
@@ -30,6 +33,15 @@ def test_bunched_keys_do_what_they_would_one_by_one(ctx, terminal, keys, actions
     topics = [state(ctx, slug) for slug in ("alpha", "beta")]
     assert tuple(topic.frontmatter.next_action for topic in topics) == actions
     assert not any(topic.conflicts for topic in topics)
+
+
+def test_keys_wait_for_a_save_that_waits_for_a_lock(ctx, terminal):
+    terminal.wait_for("Alpha", "\r")
+    with ctx.store.folder("alpha").lock():
+        terminal.wait_for("Next action · Alpha", "none\rntwo\r")
+        time.sleep(typeahead._PATIENCE + 0.5)
+    terminal.wait_for("Commands and topics", "\x10")
+    assert state(ctx, "alpha").frontmatter.next_action == "two"
 
 
 def test_enter_in_search_waits_for_the_hits(terminal):

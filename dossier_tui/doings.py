@@ -1,0 +1,121 @@
+"""What the person has done in this window, in order: for `u`, and as the base of their next edit."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Coroutine
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from dossier_core.model.errors import DossierError
+from dossier_core.model.text import clip
+from dossier_core.service.commit import Saved
+
+if TYPE_CHECKING:
+    from dossier_tui.app import DossierApp
+
+_NAME_COLUMNS = 32  # leaves room on an 80-column status line for what was done
+
+
+class Doing(NamedTuple):
+    """One change. It has a `way_back`, or else a `why_not`."""
+
+    what: str
+    folder: str = ""
+    way_back: Callable[[], Awaitable[object]] | None = None
+    why_not: str = ""
+    stands: Callable[[], bool] = lambda: True  # false once something else has replaced it
+
+
+class Doings:
+    def __init__(self, app: "DossierApp") -> None:
+        self._app = app
+        self._done: list[Doing] = []
+        self._saves: dict[str, list[Saved]] = {}  # by folder, the oldest first
+        self._under_way: list[asyncio.Event] = []
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._under_way)
+
+    def begin(self, change: Coroutine[Any, Any, object]) -> None:
+        """Make a change without holding up the keys. An undo or an edit that follows waits for it."""
+        ended = asyncio.Event()
+        self._under_way.append(ended)
+
+        async def make() -> None:
+            try:
+                await self._app.guarded(change)
+            finally:
+                self._under_way.remove(ended)
+                ended.set()
+
+        self._app.spawn(make())
+
+    async def saves_of(self, folder: str) -> list[Saved]:
+        """The person's saves of a topic, those still under way included."""
+        for ended in list(self._under_way):
+            await ended.wait()
+        return list(self._saves.get(folder, ()))
+
+    def note_save(self, saved: Saved) -> None:
+        self._saves.setdefault(saved.slug, []).append(saved)
+        self._app.news.look_again(saved.slug)
+
+    def add(self, doing: Doing) -> None:
+        """Make it the last thing done, and say so."""
+        self._done.append(doing)
+        page = self._app.page
+        offers_undo = doing.way_back and page and page.check_action("undo", ())
+        hint = " · u undoes it" if offers_undo else ""
+        self._app.report(self._named(doing) + hint, about=doing.folder)
+
+    def add_save(self, saved: Saved, what: str) -> None:
+        self.note_save(saved)
+        if saved.artifact_ids:
+            self.add(Doing(what, saved.slug, why_not="A source stays in the archive for good."))
+        elif saved.revision != saved.previous_revision:
+            self.add(Doing(what, saved.slug, way_back=partial(self._reverse, saved)))
+        else:
+            unchanged = Doing("Nothing changed", saved.slug)
+            self._app.report(self._named(unchanged), about=saved.slug)
+
+    def add_clash(self) -> None:
+        why_not = "Nothing was overwritten; press ! to settle it."
+        self._done.append(Doing("Your edit became a conflict", why_not=why_not))
+
+    def undo(self) -> None:
+        self.begin(self._undo_after(list(self._under_way)))
+
+    async def _undo_after(self, earlier: list[asyncio.Event]) -> None:
+        for ended in earlier:
+            await ended.wait()
+        self._done = [doing for doing in self._done if doing.stands()]
+        if not self._done:
+            self._app.tell("There is nothing to undo. A topic's history (h) can restore any version.")
+            return
+        # What cannot be undone stays last, so that another `u` does not reach past it.
+        doing = self._done[-1]
+        if not doing.way_back:
+            self._refuse(doing, doing.why_not)
+            return
+        try:
+            outcome = await doing.way_back()
+        except DossierError as error:
+            self._refuse(doing, error.message)
+            return
+        self._done = [other for other in self._done if other is not doing]
+        said = outcome if isinstance(outcome, str) else f"Undone: {doing.what}"
+        self._app.report(self._named(doing._replace(what=said)), about=doing.folder)
+
+    async def _reverse(self, saved: Saved) -> str | None:
+        result = await self._app.service.undo(saved)
+        self.note_save(result.data)
+        return None if saved.previous_revision else "Undone, so it is archived"
+
+    def _refuse(self, doing: Doing, reason: str) -> None:
+        self._app.tell(f"{self._named(doing)}. That cannot be undone. {reason}", "warning")
+
+    def _named(self, doing: Doing) -> str:
+        if not doing.folder:
+            return doing.what
+        name = self._app.board.name_of(doing.folder) or doing.folder
+        return f"{clip(name, _NAME_COLUMNS)}: {doing.what}"
