@@ -12,7 +12,7 @@ from dossier_core.service.commit import Saved
 if TYPE_CHECKING:
     from dossier_tui.app import DossierApp
 
-_NAME_COLUMNS = 32  # leaves room on an 80-column status line for what was done
+_NAME_COLUMNS = 20  # leaves room on an 80-column status line for what was done
 
 
 class Doing(NamedTuple):

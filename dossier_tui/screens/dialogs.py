@@ -161,6 +161,7 @@ class Dialog(ModalScreen[None], Generic[T]):
             if "conflict_id" not in error.details:  # a conflict keeps what was typed
                 self._refused(error)
                 return
+            self.app.complain(error)
         finally:
             self.saving = False
         self._leave()

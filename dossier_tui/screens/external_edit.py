@@ -34,6 +34,9 @@ class ExternalEdit:
             if not await self._service.draft_changed(draft):
                 await self._service.discard_draft(draft)
             raise
+        self._app.doings.begin(self._conclude(draft, editor, ending))
+
+    async def _conclude(self, draft: Draft, editor: Editor, ending: Ending) -> None:
         if not await self._service.draft_changed(draft):
             await self._unchanged(draft, editor, ending)
         elif ending.code == 0:
