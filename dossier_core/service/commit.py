@@ -18,7 +18,7 @@ from dossier_core.store.audit import Entry
 from dossier_core.store.conflicts import EDIT, Conflict
 from dossier_core.store.document import Document
 from dossier_core.store.folder import Folder, Overtaken
-from dossier_core.store.history import BY_HAND, unrecorded
+from dossier_core.store.history import BY_HAND, edited_sections, unrecorded
 
 _ATTEMPTS = 5
 
@@ -73,10 +73,20 @@ def commit(
 ) -> Committed:
     """Apply what `decide` makes of the version that is current under the lock. It may raise, and nothing is written."""
     with writing(ctx, folder):
-        for _ in range(_ATTEMPTS):
-            current = folder.read()
-            with suppress(Overtaken):
-                return _write(ctx, folder, current, decide(current), artifacts)
+        committed = _attempt(ctx, folder, decide, artifacts)
+    if committed.after is not committed.before:
+        with suppress(OSError, DossierError):  # the versions stay loose, and the next save tries again
+            folder.pack_some_history()
+    return committed
+
+
+def _attempt(
+    ctx: Context, folder: Folder, decide: Callable[[Document], Edit], artifacts: Sequence[Pending]
+) -> Committed:
+    for _ in range(_ATTEMPTS):
+        current = folder.read()
+        with suppress(Overtaken):
+            return _write(ctx, folder, current, decide(current), artifacts)
     raise DossierError("store_busy", f"{folder.file} keeps changing under another program. Nothing was saved.")
 
 
@@ -128,6 +138,7 @@ def _write(ctx: Context, folder: Folder, current: Document, edit: Edit, artifact
                 before=current.revision,
                 artifacts=[pending.id for pending in added],
                 merges=edit.merges,
+                edited=edited_sections(current, new),
             )
             folder.keep(new, sync=False)  # so that a later hand edit can be compared with it
         if late is not None:
@@ -154,6 +165,7 @@ def record(
     before: str | None = None,
     artifacts: Sequence[str] = (),
     merges: Sequence[str] = (),
+    edited: tuple[str, ...] | None = None,
 ) -> None:
     """Add to the audit log. The caller holds the lock and has called `observe`."""
     if before is None:
@@ -170,6 +182,7 @@ def record(
         artifacts_added=tuple(artifacts),
         author=ctx.author,
         parents=(before, *merges) if merges else (),
+        edited=edited,
     )
     folder.audit.append(entry)
 

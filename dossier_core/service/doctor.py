@@ -106,4 +106,11 @@ def _dossier_findings(ctx: Context, row: Row, folder: Folder) -> Iterator[_Found
     if damaged := folder.audit.damaged_lines():
         where = ", ".join(f"{log.name}:{line}" for log, line in damaged[:5])
         yield warning("damaged_audit", f"damaged audit lines: {where}", "They are skipped; delete them if you like.")
+    for pack in folder.versions.damaged():
+        message = f"{pack.path} is damaged ({pack.cause}), so the versions in it cannot be restored"
+        advice = "Put back a copy from a backup, or move it out of the store. The current version is unharmed."
+        yield Finding("error", "damaged_pack", row.slug, message, advice), None
+    if folder.packs_due():
+        finding = warning("unpacked_history", "older versions are not packed", "`dossier doctor --fix` packs them.")[0]
+        yield finding, folder.pack_history
     yield from _leftovers(row.slug, [*folder.path.rglob(f"{files.TEMP_PREFIX}*")])

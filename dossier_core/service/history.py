@@ -6,7 +6,6 @@ from datetime import datetime
 from difflib import unified_diff
 from typing import NamedTuple
 
-from dossier_core.model import sections
 from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.fields import Fields, describe
 from dossier_core.model.result import Result
@@ -18,7 +17,7 @@ from dossier_core.service.saving import SaveRequest, save
 from dossier_core.store.audit import Entry
 from dossier_core.store.document import Document
 from dossier_core.store.folder import Folder
-from dossier_core.store.history import Timeline
+from dossier_core.store.history import Timeline, edited_sections
 
 
 class Event(NamedTuple):
@@ -30,6 +29,7 @@ class Event(NamedTuple):
     revision: str  # what the dossier was afterwards; empty if that was not kept
     previous_revision: str
     author: str = ""
+    who: str = ""  # to show: the author if that is someone else, otherwise the actor
 
 
 class Diff(NamedTuple):
@@ -81,36 +81,46 @@ def timeline(ctx: Context, ref: str, limit: int = 50) -> Result[list[Event]]:
     entries = [e for e in history.entries if e.event != "merge_started" and (e.event != "adopted" or e in made)]
     if len(entries) > limit:
         warnings.append(f"{len(entries) - limit} earlier events; raise the limit to see them.")
-    return Result([_event(history, entry) for entry in reversed(entries[-limit:])], warnings)
+    me = ctx.author
+    # Oldest first, so that each version is read once.
+    events = [_event(history, entry, me) for entry in entries[-limit:]]
+    return Result(events[::-1], warnings)
 
 
-def _event(history: Timeline, entry: Entry) -> Event:
-    before, after = history.version(entry.before_revision), history.version(entry.after_revision)
+def _changes(history: Timeline, entry: Entry) -> list[str]:
+    """From the entry where it tells all, since reading a page of large versions is slow."""
     changes = [entry.message] if entry.message else []
-    if before and after:
-        # A Go history file can hold a later change of lead than its entry made.
-        from_go = entry.dossier_id and not entry.actor and entry.event != "adopted"
-        changes += [] if entry.message or from_go else describe(before.fields, after.fields)
-        old, new = ({s.key: s for s in sections.split(version.body)} for version in (before, after))
-        touched = [
-            s.heading or "the text"
-            for k, s in (old | new).items()
-            if k not in old or k not in new or old[k].text.split() != s.text.split()
-        ]
-        changes += [f"edited {', '.join(touched)}"] if touched else []
+    edited = entry.edited
+    if edited is None and entry.makes_version:
+        before, after = history.version(entry.before_revision), history.version(entry.after_revision)
+        if before and after:
+            edited = edited_sections(before, after)
+            # A Go history file can hold a later change of lead than its entry made.
+            from_go = entry.dossier_id and not entry.actor and entry.event != "adopted"
+            if not entry.message and not from_go:
+                changes += describe(before.fields, after.fields)
+    if edited:
+        changes.append(f"edited {', '.join(heading or 'the text' for heading in edited)}")
+    return changes
+
+
+def _event(history: Timeline, entry: Entry, me: str) -> Event:
+    changes = _changes(history, entry)
     if not entry.before_revision and entry.after_revision:
         changes.insert(0, "first version on record" if entry.event == "adopted" else "created")
     if entry.artifacts_added:
         changes.append(f"added {count(len(entry.artifacts_added), 'source')}")
+    actor = entry.actor or "unknown"
     return Event(
         ts=entry.ts,
         event=entry.event,
-        actor=entry.actor or "unknown",
+        actor=actor,
         session_id=entry.session_id,
         changes=changes or [entry.event.replace("_", " ")],
-        revision=history.name(entry.after_revision) if after else "",
-        previous_revision=history.name(entry.before_revision) if before else "",
+        revision=history.kept_name(entry.after_revision),
+        previous_revision=history.kept_name(entry.before_revision),
         author=entry.author,
+        who=actor if entry.author in ("", me) else entry.author,
     )
 
 

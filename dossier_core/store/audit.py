@@ -24,6 +24,7 @@ class Entry(NamedTuple):
     artifacts_added: tuple[str, ...] = ()
     author: str = ""  # the person; empty before format 3
     parents: tuple[str, ...] = ()  # of the version that it made, `before_revision` first
+    edited: tuple[str, ...] | None = None  # the headings of the sections that changed, if recorded
     id: str = ""  # the log gives it this and `follows`
     follows: tuple[str, ...] = ()
 
@@ -57,6 +58,7 @@ def _entry(event: Event, path: Path) -> Entry:
         artifacts_added=_texts(event.record.get("artifacts_added")),
         author=text("author") or shard_author,
         parents=parents,
+        edited=_texts(event.record["edited"]) if "edited" in event.record else None,
         id=event.id,
         follows=event.follows,
     )
@@ -104,6 +106,8 @@ class AuditLog:
         if entry.makes_version and entry.before_revision and not entry.parents:
             entry = entry._replace(parents=(entry.before_revision,))
         record = {key: value for key, value in entry._asdict().items() if value}
+        if entry.makes_version and entry.edited is not None:
+            record["edited"] = entry.edited
         self._log().append(self._home, record | {"ts": stamp(entry.ts)})
 
     def entries(self) -> list[Entry]:

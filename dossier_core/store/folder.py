@@ -16,8 +16,10 @@ from dossier_core.store.audit import AuditLog
 from dossier_core.store.conflicts import ConflictFolder
 from dossier_core.store.document import Document
 from dossier_core.store.locks import locked
+from dossier_core.store.versions import Versions
 
 _LARGEST = limits.BODY.size * 2 + limits.FRONTMATTER.size  # a full body still fits with Windows line ends
+_PACKED_BY_A_SAVE = 1 << 20  # larger versions would hold it up for seconds
 
 
 class Overtaken(Exception):
@@ -32,6 +34,7 @@ class Folder:
         self.slug = self.path.name
         self.file = self.path / "dossier.md"
         self.history = self.path / "history"
+        self.versions = Versions(self.history, self.lock)
         self.archive = Archive(self.path)
         self.audit = AuditLog(self.path, home)
         self.conflicts = ConflictFolder(self.path)
@@ -66,14 +69,35 @@ class Folder:
         ]
 
     def revisions(self) -> list[str]:
-        return [name.removesuffix(".md") for name in files.names_in(self.history) if name.endswith(".md")]
+        return self.versions.revisions()
 
     def version(self, revision: str, shelf: Path | None = None) -> Document | None:
         """A version from the history, or from another shelf of files named by revision."""
-        if is_token(revision):
-            with suppress(FileNotFoundError, DossierError):
-                return self.read_file((shelf or self.history) / f"{revision}.md")
+        if not is_token(revision):
+            return None
+        path = (shelf or self.history) / f"{revision}.md"
+        with suppress(FileNotFoundError, DossierError):
+            return self.read_file(path)
+        packed = None if shelf else self.versions.packed(revision)
+        if packed:
+            with suppress(DossierError):
+                return Document(packed.content, path, self.slug, packed.modified)
         return None
+
+    def pack_some_history(self) -> None:
+        """As much as a save has time for: one pack, if one is due."""
+        if batch := next(self.versions.batches(largest=_PACKED_BY_A_SAVE), None):
+            self.versions.pack(batch)
+
+    def packs_due(self) -> int:
+        return sum(1 for _ in self.versions.batches(largest=_LARGEST))
+
+    def pack_history(self) -> None:
+        if not self.packs_due():
+            return
+        order = {entry.after_revision: position for position, entry in enumerate(self.audit.entries())}
+        for batch in self.versions.batches(largest=_LARGEST, order=order):
+            self.versions.pack(batch)
 
     def keep(self, version: Document, *, sync: bool = True) -> None:
         """Make sure that the history holds this version."""

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from functools import lru_cache
 
+from dossier_core.model import sections
 from dossier_core.model.errors import DossierError
 from dossier_core.model.fields import describe
 from dossier_core.model.text import clip
@@ -23,6 +25,33 @@ def _differs_from_go_save(folder: Folder, last: Entry, current: Document) -> boo
     # It words questions as counts, and escapes free text in its own way.
     unlogged = any((change if key == "status" else key) not in last.message for key, change in changes)
     return unlogged or (bool(last.message) and before.body.split() != current.body.split())
+
+
+@lru_cache(maxsize=2)
+def _sections(body: str) -> dict[tuple[str, int], sections.Section]:
+    """One change's new version is the next one's old."""
+    return {section.key: section for section in sections.split(body)}
+
+
+def _same_words(one: str, other: str) -> bool:
+    if one == other:
+        return True
+    # Splitting a long section is slow, and most edits show at one of its ends.
+    if one.rsplit(maxsplit=1)[-1:] != other.rsplit(maxsplit=1)[-1:]:
+        return False
+    return one.split() == other.split()
+
+
+def edited_sections(before: Document, after: Document) -> tuple[str, ...]:
+    """The headings of the sections whose words differ; empty for the text above the first."""
+    if before.body == after.body:
+        return ()
+    old, new = _sections(before.body), _sections(after.body)
+    edited = []
+    for key, section in (old | new).items():
+        if key not in old or key not in new or not _same_words(old[key].text, new[key].text):
+            edited.append(section.heading)
+    return tuple(edited)
 
 
 def unrecorded(folder: Folder, current: Document, now: datetime) -> Entry | None:
@@ -57,6 +86,7 @@ class Timeline:
         self._folder = folder
         self._current = current
         self._now = now
+        self._last_read = lru_cache(maxsize=2)(folder.version)
         entries = folder.audit.entries()
         self._kept = set(folder.revisions())
         if current:
@@ -90,7 +120,12 @@ class Timeline:
         revision = self.name(revision)
         if self._current and revision == self._current.revision:
             return self._current
-        return self._folder.version(revision)
+        return self._last_read(revision)
+
+    def kept_name(self, revision: str) -> str:
+        """Its name if the version was kept, without reading it; otherwise nothing."""
+        name = self.name(revision)
+        return name if name in self._kept else ""
 
     def newest(self) -> str | None:
         """The revision of the last version that can be read."""
@@ -110,10 +145,15 @@ class Timeline:
         names = {self.name(name) for name in (*self._kept, *self._aliases) if name.startswith(prefix)}
         if len(names) > 1:
             raise DossierError("ambiguous_target", f'Several revisions begin with "{typed}". Give more of it.')
-        if not names or not (version := self.version(name := names.pop())):
+        if not names:
             raise DossierError(
                 "not_found", f'{self._folder.slug} has no revision "{typed}". `dossier history` lists them.'
             )
+        name = names.pop()
+        version = self.version(name)
+        if not version:
+            message = f'Revision "{typed}" of {self._folder.slug} cannot be read. `dossier doctor` checks the history.'
+            raise DossierError("not_found", message)
         return name, version
 
     def revisions(self) -> list[Entry]:

@@ -14,6 +14,7 @@ from dossier_tui.widgets.table import Column, Table
 from dossier_tui.wording import plain
 
 _COLUMNS = (Column("When", 16), Column("Who", 9), Column("What", 20, 1))
+_FIRST_PAGE = 50
 _MOST_EVENTS = 300
 
 
@@ -43,11 +44,14 @@ class HistoryScreen(DetailPage):
         pin = Text.assemble(("◆ ", self.palette.warn)) if event == self._pinned else Text()
         return [
             plain(f"{event.ts.astimezone():%F %R}", self.palette.muted),
-            plain(event.actor),
+            plain(event.who),
             pin + plain("; ".join(event.changes)),
         ]
 
     async def load(self) -> None:
+        if not self.table.rows:
+            # Events from before format 3 are worked out from their versions, which takes a while.
+            self.table.show((await self.service.timeline(self.folder, _FIRST_PAGE)).data)
         events = (await self.service.timeline(self.folder, _MOST_EVENTS)).data
         cut_short = len(events) == _MOST_EVENTS
         self.set_title("History", right=plain(f"latest {_MOST_EVENTS}" if cut_short else "", self.palette.muted))

@@ -1,0 +1,81 @@
+"""Older versions, many to a `tar.xz` file. Each differs little from the last, so they shrink a hundredfold.
+
+A pack is never changed. Its first member lists the others, so that finding a version opens only its own pack.
+"""
+
+import io
+import lzma
+import tarfile
+from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from dossier_core.store import files
+
+_SMALLEST_WINDOW = 1 << 20
+_FAULTS = (lzma.LZMAError, tarfile.TarError, EOFError, UnicodeDecodeError)
+
+
+class Damaged(Exception):
+    """A pack cannot be read whole."""
+
+
+class Member(NamedTuple):
+    content: bytes
+    modified: float
+
+
+def compose(name: str, members: Mapping[str, Member]) -> bytes:
+    listing = "".join(f"{member}\n" for member in members).encode()
+    newest = max(member.modified for member in members.values())
+    plain = io.BytesIO()
+    with tarfile.open(fileobj=plain, mode="w") as tar:
+        for member_name, member in {f"{name}.txt": Member(listing, newest), **members}.items():
+            info = tarfile.TarInfo(member_name)
+            info.size = len(member.content)
+            info.mtime = int(member.modified)
+            info.mode = 0o600
+            tar.addfile(info, io.BytesIO(member.content))
+    # The fastest preset does as well as any here, if its window reaches back to the version before.
+    largest = max(len(member.content) for member in members.values())
+    window = max(_SMALLEST_WINDOW, 2 * largest)
+    settings = {"id": lzma.FILTER_LZMA2, "preset": 1, "dict_size": window, "nice_len": 273}
+    return lzma.compress(plain.getvalue(), filters=[settings])
+
+
+def names(path: Path) -> tuple[str, ...]:
+    """The files in a pack, without unpacking them."""
+    return _names(path, files.signature(path))
+
+
+@lru_cache(maxsize=4096)
+def _names(path: Path, _signature: files.Signature | None) -> tuple[str, ...]:
+    try:
+        with tarfile.open(path, "r:xz") as tar:
+            first = tar.next()
+            listing = tar.extractfile(first) if first and first.name.endswith(".txt") else None
+            if not listing:  # someone has packed it again by hand
+                return tuple(tar.getnames())
+            return tuple(listing.read().decode().splitlines())
+    except _FAULTS as error:
+        raise Damaged(str(error)) from None
+
+
+def members(path: Path) -> Mapping[str, Member]:
+    """All of a pack, since its checksum is at its end."""
+    return _members(path, files.signature(path))
+
+
+@lru_cache(maxsize=2)
+def _members(path: Path, _signature: files.Signature | None) -> dict[str, Member]:
+    found = {}
+    try:
+        plain = lzma.decompress(path.read_bytes())
+        with tarfile.open(fileobj=io.BytesIO(plain), mode="r:") as tar:
+            for info in tar:
+                if file := tar.extractfile(info):
+                    found[info.name] = Member(file.read(), info.mtime)
+    except _FAULTS as error:
+        raise Damaged(str(error)) from None
+    return found
