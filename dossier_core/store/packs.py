@@ -7,6 +7,7 @@ import io
 import lzma
 import tarfile
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from typing import NamedTuple
 from dossier_core.store import files
 
 _SMALLEST_WINDOW = 1 << 20
+_LISTING_WITHIN = 1 << 15  # packed bytes
 _FAULTS = (lzma.LZMAError, tarfile.TarError, EOFError, UnicodeDecodeError)
 
 
@@ -51,15 +53,17 @@ def names(path: Path) -> tuple[str, ...]:
 
 @lru_cache(maxsize=4096)
 def _names(path: Path, _signature: files.Signature | None) -> tuple[str, ...]:
-    try:
-        with tarfile.open(path, "r:xz") as tar:
-            first = tar.next()
-            listing = tar.extractfile(first) if first and first.name.endswith(".txt") else None
-            if not listing:  # someone has packed it again by hand
-                return tuple(tar.getnames())
-            return tuple(listing.read().decode().splitlines())
-    except _FAULTS as error:
-        raise Damaged(str(error)) from None
+    # tarfile would unpack well beyond the list, and a timeline asks this of every pack.
+    with open(path, "rb") as file:
+        start = file.read(_LISTING_WITHIN)
+    unpacker = lzma.LZMADecompressor()
+    with suppress(*_FAULTS):
+        header = unpacker.decompress(start, max_length=tarfile.BLOCKSIZE)
+        first = tarfile.TarInfo.frombuf(header, "utf-8", "strict")
+        listing = unpacker.decompress(b"", max_length=first.size)
+        if first.name.endswith(".txt") and len(listing) == first.size:
+            return tuple(listing.decode().splitlines())
+    return tuple(members(path))  # it is damaged, or someone has packed it again by hand
 
 
 def members(path: Path) -> Mapping[str, Member]:

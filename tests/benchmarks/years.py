@@ -86,6 +86,7 @@ def timelines(home, label):
     for _ in range(RUNS):
         with Terminal(cli.env) as terminal:
             terminal.wait_for("MCP :")
+            terminal.wait_for("Priority", "\r")
             terminal.drain(3)
             before = terminal.cpu_seconds()
             wall = terminal.wait_for("edited Findings", "h")
