@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 
 import click
 
+from dossier_core.mcp.cutting import CUT_MARK
 from dossier_core.mcp.tools import TOOLS
 from dossier_core.service.demo import build_demo
 from dossier_tui import screens
@@ -85,17 +86,34 @@ def commands():
 def tools():
     rules = (
         'A reply is one text block of JSON: `{"ok", "data", "warnings", "next_actions"}`. A failure sets `isError` '
-        'and adds `"error": {"code", "message", "details"}`. An unknown argument is refused.'
+        'and adds `"error": {"code", "message", "details"}`. An unknown argument is refused. '
+        "A list or an object may also be sent as a string of JSON."
     )
+    limits = (
+        "## Long replies\n\n"
+        "With default arguments a reply has at most 40,000 characters, apart from a page of a "
+        "state; a failure has 9,500. Raising `limit` allows 150,000. Commands' `--json` is whole."
+    )
+    ways_on = [
+        ("A state, a brief", "`page`. A brief's pages end between topics"),
+        ("Dossiers, sources, conflicts, a timeline", "`offset`"),
+        ("A source's text", "`lines`"),
+        ("Anything else, warnings and failures too", "`dossier_more`, for a day"),
+    ]
+    cuts = (
+        "The reply says which to use. Where `dossier_more` has the rest, every field is still "
+        "there, a warning names each one that was cut, and a cut text ends with "
+        f"`{CUT_MARK.strip()}`. The rest is kept under `.run/remainders/`."
+    )
+    long_replies = [limits, table(("What is long", "The rest comes with"), ways_on), cuts]
     codes = ", ".join(f"`{code}`" for code in import_module("dossier_core.model.errors").Code.__args__)
     rows = [
         (f"`{t.name}`", ", ".join(f"`{name}`" for name in t.arguments.model_fields), t.description)
         for t in TOOLS.values()
     ]
-    return (
-        "\n\n".join(["# MCP tools", f"{NOTE} {rules}", f"Codes: {codes}.", table(("Tool", "Arguments", "Does"), rows)])
-        + "\n"
-    )
+    listed = table(("Tool", "Arguments", "Does"), rows)
+    parts = ["# MCP tools", f"{NOTE} {rules}", f"Codes: {codes}.", listed, *long_replies]
+    return "\n\n".join(parts) + "\n"
 
 
 PAGES = {"keys.md": keys, "cli.md": commands, "mcp.md": tools}

@@ -1,9 +1,9 @@
 """A tool call, who made it, and its reply."""
 
-import json
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from dossier_core.mcp.cutting import encoded
 from dossier_core.model.errors import DossierError
 from dossier_core.model.result import Result, envelope
 
@@ -30,5 +30,4 @@ class Reply(NamedTuple):
 
 
 def reply_for(outcome: Result[Any] | DossierError) -> Reply:
-    text = json.dumps(envelope(outcome), ensure_ascii=False, separators=(",", ":"))
-    return Reply(text.encode(errors="replace").decode(), isinstance(outcome, DossierError))
+    return Reply(encoded(envelope(outcome)), isinstance(outcome, DossierError))

@@ -7,7 +7,8 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from dossier_core.mcp import receipts
-from dossier_core.mcp.calls import Call, Reply, reply_for
+from dossier_core.mcp.bound import Bound, bounded_reply
+from dossier_core.mcp.calls import Call, Reply
 from dossier_core.mcp.tool import Tool
 from dossier_core.mcp.tools import TOOLS
 from dossier_core.model.errors import DossierError, explained, invalid
@@ -19,25 +20,34 @@ log = logging.getLogger(__name__)
 
 def dispatch(ctx: Context, call: Call) -> Reply:
     if not (tool := TOOLS.get(call.name)):
-        return reply_for(DossierError("not_found", f'There is no tool "{call.name}". Tools: {", ".join(TOOLS)}.'))
+        message = f'There is no tool "{call.name}". Tools: {", ".join(TOOLS)}.'
+        return _failure(ctx, DossierError("not_found", message))
 
     def run() -> Reply:
-        return _answered(call, lambda: _run(ctx, tool, call))
+        return _answered(ctx, call, lambda: _run(ctx, tool, call))
+
+    def run_once() -> Reply:
+        return receipts.once(ctx.store, call.caller.request_id, run, repeatable=tool.repeatable)
 
     if tool.read_only or not call.caller.request_id:
         return run()
-    return _answered(call, lambda: receipts.once(ctx.store, call.caller.request_id, run, repeatable=tool.repeatable))
+    return _answered(ctx, call, run_once)
 
 
-def _answered(call: Call, work: Callable[[], Reply]) -> Reply:
+def _failure(ctx: Context, error: DossierError) -> Reply:
+    return bounded_reply(ctx.store, error, Bound())
+
+
+def _answered(ctx: Context, call: Call, work: Callable[[], Reply]) -> Reply:
     try:
         with explained():
             return work()
     except DossierError as error:
-        return reply_for(error)
+        return _failure(ctx, error)
     except Exception as error:
         log.exception("%s failed", call.name)
-        return reply_for(DossierError("internal_error", f"{call.name} failed unexpectedly: {error!r}"))
+        message = f"{call.name} failed unexpectedly: {error!r}"
+        return _failure(ctx, DossierError("internal_error", message))
 
 
 def _run(ctx: Context, tool: Tool, call: Call) -> Reply:
@@ -53,4 +63,6 @@ def _run(ctx: Context, tool: Tool, call: Call) -> Reply:
         ctx._replace(actor="agent", session_id=session_id, connection=caller.connection, cwd=cwd), args
     )
     doubtful = caller.warning and "session_id" in known and not tool.read_only
-    return reply_for(result.warn(caller.warning) if doubtful else result)
+    if doubtful:
+        result = result.warn(caller.warning)
+    return bounded_reply(ctx.store, result, tool.bound._replace(characters=args.reply_characters()))

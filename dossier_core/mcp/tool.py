@@ -5,10 +5,14 @@ from typing import Annotated, Any, NamedTuple, TypeVar, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from dossier_core.mcp.bound import RAISED_REPLY, REPLY, Bound
+from dossier_core.mcp.decoding import decoded
 from dossier_core.model.result import Result
 from dossier_core.service.context import Context
 
 Id = Annotated[str, Field(description="The dossier's slug or id")]
+Offset = Annotated[int, Field(ge=0, description="Where to go on from, as the reply before said")]
+_USUAL_BOUND = Bound()
 
 
 class Arguments(BaseModel):
@@ -17,8 +21,20 @@ class Arguments(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _null_is_absent(cls, given: object) -> object:
-        return {key: value for key, value in given.items() if value is not None} if isinstance(given, dict) else given
+    def _as_meant(cls, given: object) -> object:
+        """Null is absent, and a list or an object that came as a string of JSON is decoded."""
+        if not isinstance(given, dict):
+            return given
+        types = {name: field.annotation for name, field in cls.model_fields.items()}
+        present = {key: value for key, value in given.items() if value is not None}
+        return {key: decoded(value, types.get(key)) for key, value in present.items()}
+
+    def reply_characters(self) -> int:
+        """A caller that raises `limit` above its default has asked for a longer reply."""
+        limit = type(self).model_fields.get("limit")
+        if limit and getattr(self, "limit", 0) > limit.default:
+            return RAISED_REPLY
+        return REPLY
 
 
 class SessionArguments(Arguments):
@@ -36,17 +52,29 @@ class Tool(NamedTuple):
     read_only: bool
     repeatable: bool  # running it again completes it rather than doubles it
     always_load: bool  # shown to the model without its having to ask
+    bound: Bound = _USUAL_BOUND
 
 
 def tool(
-    *, read_only: bool = False, repeatable: bool = False, always_load: bool = False
+    *,
+    read_only: bool = False,
+    repeatable: bool = False,
+    always_load: bool = False,
+    bound: Bound = _USUAL_BOUND,
 ) -> Callable[[Callable[[Context, A], Result[Any]]], Tool]:
     """Make a tool of a function: its name, its docstring and the type of its `args` are the definition."""
 
     def define(handler: Callable[[Context, A], Result[Any]]) -> Tool:
         description = " ".join((handler.__doc__ or "").split())
         return Tool(
-            handler.__name__, description, get_type_hints(handler)["args"], handler, read_only, repeatable, always_load
+            name=handler.__name__,
+            description=description,
+            arguments=get_type_hints(handler)["args"],
+            handler=handler,
+            read_only=read_only,
+            repeatable=repeatable,
+            always_load=always_load,
+            bound=bound,
         )
 
     return define

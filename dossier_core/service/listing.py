@@ -61,7 +61,7 @@ def list_dossiers(
     rows = [row for row in scoped if row.fields.status in wanted]
     end = len(rows) if limit is None else offset + limit
     if end < len(rows):
-        warnings.append(f"{len(rows) - end} more; pass offset {end} for the next ones.")
+        warnings.insert(0, f"{len(rows) - end} more; pass offset {end} for the next ones.")
     today, home = ctx.store.today(), f"{ctx.store.home}{os.sep}"
     return Result([_listed(row, today, home) for row in rows[offset:end]], warnings)
 

@@ -14,7 +14,7 @@ from dossier_core.service.context import Context
 from dossier_core.store.artifact_file import Stored
 from dossier_core.store.folder import Folder
 
-_BYTES_PER_READ = 80_000  # fits one MCP reply even if every character needs escaping
+_BYTES_PER_READ = 80_000
 
 
 class Excerpt(NamedTuple):
@@ -51,9 +51,18 @@ def _find(ctx: Context, ref: str, artifact_id: str) -> tuple[Folder, Stored]:
 
 
 def read_source(
-    ctx: Context, ref: str, artifact: str, lines: str = "", budget: int = _BYTES_PER_READ
+    ctx: Context,
+    ref: str,
+    artifact: str,
+    lines: str = "",
+    budget: int = _BYTES_PER_READ,
+    longest_line: int = 0,
 ) -> Result[Excerpt]:
-    """Lines of an artifact, named by its id or by a citation. A long range is cut, and the rest is offered."""
+    """Lines of an artifact, named by its id or by a citation.
+
+    A long range is cut, and the rest is offered. A first line that is over the budget is still
+    read whole if it is within `longest_line` bytes.
+    """
     wanted = citations.parse(artifact) if "#L" in artifact or "src:" in artifact else Citation(artifact)
     first, last = citations.parse_lines(lines) if lines else (1 if wanted.first is None else wanted.first, wanted.last)
     folder, stored = _find(ctx, ref, wanted.artifact_id)
@@ -61,9 +70,12 @@ def read_source(
     if not 1 <= first <= max(total, 1) or (last is not None and last < first):
         raise invalid(f'Those lines are not in "{stored.artifact.title}", which has {count(total, "line")}.')
     rows, cut = stored.read_lines(first, last, budget)
+    mid_line = cut and not rows[-1].endswith("\n")
+    if mid_line and longest_line > budget:
+        rows, mid_line = stored.read_lines(first, first, longest_line)
     end = first + len(rows) - 1
     warnings, next_actions = [], []
-    if cut and not rows[-1].endswith("\n"):
+    if mid_line:
         warnings.append(f"Line {end} is too long to show whole. All of it is in {stored.artifact.path}.")
     if cut and end < (stop := min(last or total, total)):
         warnings.append(f"These are lines {first}-{end} of {total:,}.")

@@ -4,9 +4,10 @@ from typing import Any
 
 from pydantic import Field
 
-from dossier_core.mcp.tool import Arguments, Id, tool
+from dossier_core.mcp import pages
+from dossier_core.mcp.tool import Arguments, Id, Offset, tool
 from dossier_core.mcp.tools.dossiers import MaterialArguments
-from dossier_core.model.errors import invalid
+from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.result import Result
 from dossier_core.service import merging, promoting, searching, sources
 from dossier_core.service.commit import Saved
@@ -31,16 +32,20 @@ class ArtifactArguments(Arguments):
     artifact_id: str = ""
     lines: str = Field(default="", description="Such as 4-9")
     citation: str = Field(default="", description="Such as [src:art_…#L4-L9], in place of the two before")
+    offset: Offset = 0
 
 
 @tool(read_only=True)
 def dossier_artifact(ctx: Context, args: ArtifactArguments) -> Result[Any]:
-    """Read the lines of a source that a citation points to, or list a dossier's sources."""
+    """Read the lines of a source that a citation points to, or list a dossier's sources.
+    A long source is read on with `lines`, and a long list with `offset`."""
     if artifact := args.citation or args.artifact_id:
-        return sources.read_source(ctx, args.id, artifact, args.lines)
+        if args.offset:
+            raise invalid("offset is for the list of sources. Read on in a source with lines.")
+        return pages.source_lines(ctx, args.id, artifact, args.lines)
     if not args.id:
         raise invalid("Give a citation, or a dossier's id.")
-    return sources.list_sources(ctx, args.id)
+    return pages.window(sources.list_sources(ctx, args.id), args.offset)
 
 
 class LinkArguments(MaterialArguments):
@@ -67,4 +72,13 @@ class MergeArguments(Arguments):
 @tool(repeatable=True)
 def dossier_merge(ctx: Context, args: MergeArguments) -> Result[Saved]:
     """Merge one topic into another and archive it. If they differ, nothing is merged until the person has chosen."""
-    return merging.merge(ctx, args.source_id, args.target_id, args.resolved_conflicts)
+    try:
+        return merging.merge(ctx, args.source_id, args.target_id, args.resolved_conflicts)
+    except DossierError as error:
+        if error.code == "conflict_detected":
+            advice = (
+                "`differences` has only the start of a long text. Before writing a new value, read "
+                "both sides whole: dossier_conflict, with the target's id and this conflict_id."
+            )
+            error.next_actions = (*error.next_actions, advice)
+        raise

@@ -2,11 +2,12 @@
 
 from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from dossier_core.chains.edits import OPERATIONS, Operation
 from dossier_core.chains.graph import TYPES
 from dossier_core.chains.storage import TEMPLATES
+from dossier_core.mcp.decoding import decoded
 from dossier_core.mcp.tool import Arguments, Id, tool
 from dossier_core.model.errors import invalid
 from dossier_core.model.result import Result
@@ -68,6 +69,13 @@ class OperationArguments(Arguments):
         description="prompt; request, facts, gaps, workspace; for context one of text, file, artifact, url; policy",
     )
 
+    @field_validator("values")
+    @classmethod
+    def _lists_decoded(cls, values: dict[str, object]) -> dict[str, object]:
+        """Only these two are lists: a prompt or a context's text may itself be JSON."""
+        lists = [key for key in values if key.lower() in ("facts", "gaps")]
+        return values | {key: decoded(values[key], list[str] | str) for key in lists}
+
 
 class EditArguments(ChainArguments):
     operations: list[OperationArguments]
@@ -93,6 +101,7 @@ class RunArguments(ChainArguments):
 @tool()
 def dossier_chain_run(ctx: Context, args: RunArguments) -> Result[Any]:
     """Run a chain. While `state` is step, do what `prompt` says and submit your answer; the reply is the next step.
+    If the prompt is cut, read the rest with dossier_more first.
     At a review, stop and tell the person. Only the chain writes files: do not write them yourself."""
     match args.action:
         case "start":

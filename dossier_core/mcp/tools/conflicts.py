@@ -4,7 +4,8 @@ from typing import Any
 
 from pydantic import Field
 
-from dossier_core.mcp.tool import Arguments, tool
+from dossier_core.mcp import pages
+from dossier_core.mcp.tool import Arguments, Offset, tool
 from dossier_core.mcp.tools.dossiers import FieldArguments
 from dossier_core.model.errors import invalid
 from dossier_core.model.result import Result
@@ -14,7 +15,9 @@ from dossier_core.service.context import Context
 
 class ResolutionArguments(Arguments):
     keep: str = Field(default="", description="current, proposed or both")
-    distilled_state_markdown: str | None = Field(default=None, description="The settled body")
+    distilled_state_markdown: str | None = Field(
+        default=None, description="The whole settled body. Leave out to keep a side"
+    )
     frontmatter_updates: FieldArguments = FieldArguments()
     base_revision: str = Field(default="", description="The revision that the conflict was shown against")
 
@@ -23,6 +26,7 @@ class ConflictArguments(Arguments):
     id: str = Field(default="", description="The dossier's slug or id. Leave out to list every conflict")
     conflict_id: str = ""
     resolution: str | ResolutionArguments = Field(default="", description="current, proposed, both, or an object")
+    offset: Offset = 0
 
 
 @tool(repeatable=True)
@@ -33,9 +37,15 @@ def dossier_conflict(ctx: Context, args: ConflictArguments) -> Result[Any]:
     if not args.conflict_id:
         if args.resolution:
             raise invalid("Name the conflict_id that this resolution is for.")
-        return conflicts.list_conflicts(ctx, args.id)
+        return pages.window(conflicts.list_conflicts(ctx, args.id), args.offset)
     if not args.resolution:
         return conflicts.show_conflict(ctx, args.id, args.conflict_id)
+    body = given.distilled_state_markdown
+    if body is not None and not body.strip():
+        raise invalid(
+            "An empty settled body would erase the whole state. Leave it out and say what to keep, "
+            "or give the settled text. Nothing was settled."
+        )
     fields = given.frontmatter_updates.given()
-    resolution = conflicts.Resolution(given.keep, given.distilled_state_markdown, fields, given.base_revision)
+    resolution = conflicts.Resolution(given.keep, body, fields, given.base_revision)
     return conflicts.resolve(ctx, args.id, args.conflict_id, resolution)

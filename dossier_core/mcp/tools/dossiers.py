@@ -2,6 +2,8 @@
 
 from pydantic import Field
 
+from dossier_core.mcp import pages
+from dossier_core.mcp.bound import Bound
 from dossier_core.mcp.tool import Arguments, Id, SessionArguments, tool
 from dossier_core.model.artifact import SUFFIXES, TYPES, NewArtifact
 from dossier_core.model.errors import invalid
@@ -23,7 +25,11 @@ class ListArguments(Arguments):
 @tool(read_only=True)
 def dossier_list(ctx: Context, args: ListArguments) -> Result[list[listing.Listed]]:
     """List dossiers (durable topics) in priority order, with status, lead, next action and open questions."""
-    return listing.list_dossiers(ctx, args.status, args.lead, args.limit, args.offset)
+
+    def fetch(limit: int) -> Result[list[listing.Listed]]:
+        return listing.list_dossiers(ctx, args.status, args.lead, limit, args.offset)
+
+    return pages.limited(fetch, args.limit, args.reply_characters())
 
 
 class RecallArguments(SessionArguments):
@@ -32,7 +38,7 @@ class RecallArguments(SessionArguments):
     page: int = 1
 
 
-@tool(read_only=True)
+@tool(read_only=True, bound=Bound(page_at=("distilled_state",)))
 def dossier_recall(ctx: Context, args: RecallArguments) -> Result[reading.Recall]:
     """Read a dossier's distilled state, fields, revision and list of sources, without binding the session to it.
     A state over 150,000 characters comes in pages."""
@@ -45,9 +51,14 @@ class SectionArguments(Arguments):
     replace: str | None = None
 
     def edit(self) -> SectionEdit:
-        if (self.append is None) == (self.replace is None):
+        given = {"append": self.append, "replace": self.replace}
+        texts = {way: text for way, text in given.items() if text is not None}
+        if len(texts) > 1:  # models fill in the one that they do not need with an empty text
+            texts = {way: text for way, text in texts.items() if text.strip()}
+        if len(texts) != 1:
             raise invalid(f'Give the section "{self.heading}" either append or replace.')
-        return SectionEdit(self.heading, self.append or self.replace or "", self.replace is not None)
+        [(way, text)] = texts.items()
+        return SectionEdit(self.heading, text, replace=way == "replace")
 
 
 class ArtifactArguments(Arguments):
@@ -81,7 +92,10 @@ class FieldArguments(Arguments):
 class SaveArguments(SessionArguments):
     id: Id
     base_revision: str = Field(default="", description="The revision you last read. Appending needs none")
-    distilled_state_markdown: str | None = Field(default=None, description="The whole new body")
+    distilled_state_markdown: str | None = Field(
+        default=None,
+        description="The whole new body. Leave out to keep it",
+    )
     sections: list[SectionArguments] = []
     frontmatter_updates: FieldArguments = FieldArguments()
     artifacts: list[ArtifactArguments] = []

@@ -4,9 +4,10 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from dossier_core.mcp.tool import Arguments, Id, tool
+from dossier_core.mcp import brief_pages, pages
+from dossier_core.mcp.bound import Bound
+from dossier_core.mcp.tool import Arguments, Id, Offset, tool
 from dossier_core.model.errors import invalid
-from dossier_core.model.paging import PAGE_CHARACTERS
 from dossier_core.model.result import Result
 from dossier_core.service import briefing, delegating, history
 from dossier_core.service.context import Context
@@ -15,13 +16,18 @@ from dossier_core.service.context import Context
 class BriefArguments(Arguments):
     lead: str = Field(default="", description="The person's name, or part of it. Leave out for all topics")
     since: str = Field(default="", description="A date. Default: the last meeting, or 14 days")
+    page: int = 1
 
 
-@tool(read_only=True)
+@tool(
+    read_only=True,
+    bound=Bound(page_at=("markdown",), page_characters=brief_pages.MARKDOWN_CHARACTERS),
+)
 def dossier_brief(ctx: Context, args: BriefArguments) -> Result[briefing.Brief]:
     """Prepare a 1:1: what needs discussing on a lead's topics, and what changed since the last meeting.
-    Show the person its `markdown`."""
-    return briefing.brief(ctx, args.lead, args.since)
+    Show the person its `markdown`. A long brief comes in pages, the most urgent topics first."""
+    whole = briefing.brief(ctx, args.lead, args.since)
+    return brief_pages.page_of(whole, args.page, ctx.store.today())
 
 
 class HistoryArguments(Arguments):
@@ -30,21 +36,30 @@ class HistoryArguments(Arguments):
     revision: str = Field(default="", description="To restore, or to diff from. Default for diff: the previous one")
     to_revision: str = "current"
     limit: int = 50
+    offset: Offset = 0
 
 
 @tool()
 def dossier_history(ctx: Context, args: HistoryArguments) -> Result[Any]:
     """See who changed a dossier and when, diff two revisions, or restore one as a new save."""
     if args.action == "timeline":
-        return history.timeline(ctx, args.id, args.limit)
+        return _timeline(ctx, args)
     if args.action == "diff":
-        found, warnings, _ = history.diff(ctx, args.id, args.revision or None, args.to_revision)
-        if len(found.diff) > PAGE_CHARACTERS:
-            warnings = [*warnings, "The diff is cut short; `dossier diff` prints all of it."]
-        return Result(found._replace(diff=found.diff[:PAGE_CHARACTERS]), warnings)
+        return history.diff(ctx, args.id, args.revision or None, args.to_revision)
     if not args.revision:
         raise invalid("Name the revision to restore.")
     return history.restore(ctx, args.id, args.revision)
+
+
+def _timeline(ctx: Context, args: HistoryArguments) -> Result[list[history.Event]]:
+    def fetch(limit: int) -> Result[list[history.Event]]:
+        result = history.timeline(ctx, args.id, limit, offset=args.offset)
+        end = args.offset + limit
+        if not history.timeline(ctx, args.id, limit=1, offset=end).data:
+            return result
+        return result._replace(next_actions=[f"For earlier events, pass offset {end}."])
+
+    return pages.limited(fetch, args.limit, args.reply_characters())
 
 
 class DelegateArguments(Arguments):

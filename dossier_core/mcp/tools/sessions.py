@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from dossier_core.claude.capture import capture_before_switch
+from dossier_core.mcp.bound import Bound
 from dossier_core.mcp.tool import SessionArguments, tool
 from dossier_core.model.result import Result
 from dossier_core.service import sessions
@@ -13,7 +14,7 @@ class ResumeArguments(SessionArguments):
     id: str = Field(default="", description="The slug or id to bind. Leave out to see what is bound")
 
 
-@tool(always_load=True, repeatable=True)
+@tool(always_load=True, repeatable=True, bound=Bound(page_at=("state", "distilled_state")))
 def dossier_session(ctx: Context, args: ResumeArguments) -> Result[sessions.Resumed]:
     """Pick up a topic: bind this session to a dossier and get its state, with the guide to keeping it.
     A bound session's transcript is archived, and its state is restored after compaction."""
