@@ -72,13 +72,14 @@ def recovery_advice(ctx: Context, folder: Folder) -> str:
         return "Check the folder's permissions."
 
 
-def timeline(ctx: Context, ref: str, limit: int = 50) -> Result[list[Event]]:
-    """Newest first."""
+def timeline(ctx: Context, ref: str, limit: int = 50, offset: int = 0) -> Result[list[Event]]:
+    """Newest first, leaving out the `offset` newest."""
     if limit < 1:
         raise invalid("limit starts at 1.")
     history, _, warnings = _open(ctx, ctx.store.locate(ref, by_name=True))
     made = history.revisions()
     entries = [e for e in history.entries if e.event != "merge_started" and (e.event != "adopted" or e in made)]
+    entries = entries[: max(0, len(entries) - offset)]
     if len(entries) > limit:
         warnings.append(f"{len(entries) - limit} earlier events; raise the limit to see them.")
     me = ctx.author
