@@ -4,14 +4,16 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from dossier_core.model import sections
+from dossier_core.model import outline, sections
 from dossier_core.model.artifact import Artifact
+from dossier_core.model.blocks import Kind
 from dossier_core.model.citations import Citation
 from dossier_core.model.fields import Fields
 from dossier_core.model.text import clip, count, escaped, name_key, one_line
 
 _LABELS = {"decisions": "Decided", "findings": "Found", "current state": "Now", "notes": "Note"}
 _MOST_STATEMENTS = 20  # of one section
+_NOT_STATEMENTS = (Kind.HEADING, Kind.CODE, Kind.TABLE_HEAD)
 _WEEK = 7
 
 
@@ -73,14 +75,15 @@ def field_moves(before: Fields, after: Fields) -> list[str]:
 
 
 def _by_section(body: str) -> dict[str, tuple[str, list[str]]]:
+    """Each section's heading and statements. One under a subheading begins with that subheading."""
     found: dict[str, tuple[str, list[str]]] = {}
     for section in sections.split(body):
-        entries = [
-            one_line(sections.unbulleted(e))
-            for e in sections.entries(section.content)
-            if not e.startswith(("#", "```", "~~~"))
-        ]
-        found.setdefault(section.key[0], (section.heading or "Text", []))[1].extend(entries)
+        statements = found.setdefault(section.key[0], (section.heading or "Text", []))[1]
+        for subheadings, entry in outline.parse(section.content).walk():
+            if entry.kind in _NOT_STATEMENTS or sections.is_blank(entry.text):
+                continue
+            text = one_line(sections.unbulleted(entry.text))
+            statements.append(f"{' › '.join(subheadings)}: {text}" if subheadings else text)
     return found
 
 

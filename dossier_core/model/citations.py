@@ -45,7 +45,7 @@ def parse_lines(text: str) -> tuple[int, int]:
     return int(match[1]), int(match[2] or match[1])
 
 
-def _prose(body: str) -> str:
+def outside_code(body: str) -> str:
     if "`" not in body and "~~~" not in body:
         return body
     rows = lines(body)
@@ -54,11 +54,11 @@ def _prose(body: str) -> str:
 
 def find_all(body: str) -> list[Citation]:
     """Each distinct citation outside code, in order."""
-    return list(dict.fromkeys(from_match(match) for match in PATTERN.finditer(_prose(body))))
+    return list(dict.fromkeys(from_match(match) for match in PATTERN.finditer(outside_code(body))))
 
 
 def malformed(body: str) -> list[str]:
-    return list(dict.fromkeys(text for text in _ANY.findall(_prose(body)) if not PATTERN.fullmatch(text)))
+    return list(dict.fromkeys(text for text in _ANY.findall(outside_code(body)) if not PATTERN.fullmatch(text)))
 
 
 def bind_refs(text: str, ids: Mapping[str, str]) -> str:

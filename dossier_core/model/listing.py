@@ -16,6 +16,7 @@ class Row(NamedTuple):
     conflicts: tuple[str, ...]
     notes: tuple[str, ...]  # stored values that were not understood
     holds: tuple[str, ...]  # which of plan/ and runs/ it has
+    merged_into: str = ""  # the survivor's id
 
     @property
     def slug(self) -> str:

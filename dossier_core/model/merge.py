@@ -1,127 +1,223 @@
-"""Three-way merge of bodies: by section first, then by line inside a section that both sides changed."""
+"""The three-way merge of bodies: heading by heading, and entry by entry under each."""
 
 from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
-from typing import NamedTuple, TypeAlias
+from dataclasses import dataclass
+from itertools import pairwise
 
-from dossier_core.model import sections
+from dossier_core.model import entry_merge, joining, outline
+from dossier_core.model.alignment import align
+from dossier_core.model.blocks import HASHES, Kind, with_fences_closed
+from dossier_core.model.entry_merge import Disputed, Piece, keys_of
+from dossier_core.model.joining import ended
+from dossier_core.model.line_merge import Clash as Clash
+from dossier_core.model.line_merge import Part as Part
+from dossier_core.model.line_merge import clashes as clashes
+from dossier_core.model.line_merge import merge_lines as merge_lines
+from dossier_core.model.outline import SECTION_LEVEL, STANDARD_KEYS, Entry, Node, NodeKey
 from dossier_core.model.text import lines
 
-
-class Clash(NamedTuple):
-    """Text that the two sides want differently."""
-
-    section: str
-    current: str
-    proposed: str
-    joined: str = ""  # both, where they join in some other way than line by line
-
-    @property
-    def both(self) -> str:
-        """The current lines, then the proposed ones that they lack."""
-        if self.joined:
-            return self.joined
-        have = {row.strip() for row in lines(self.current)} - {""}
-        rows = lines(self.proposed)
-        extra = [row for row, code in zip(rows, sections.fenced(rows), strict=True) if code or row.strip() not in have]
-        return _ended(self.current) + "".join(extra)
+# These are read as a whole, so half of one rewrite beside half of another would say neither.
+_NARRATIVES = ("situation", "current state")
 
 
-Part: TypeAlias = str | Clash
-_Key: TypeAlias = tuple[str, int]
+def merge_bodies(
+    base: str | None, current: str, proposed: str, *, by_line: bool, refused_at: str | None = None
+) -> list[Part]:
+    """Merge two descendants of `base`. With no known base, every difference is a clash.
 
-
-def clashes(parts: Sequence[Part]) -> list[Clash]:
-    return [part for part in parts if isinstance(part, Clash)]
-
-
-def merge_bodies(base: str | None, current: str, proposed: str, *, by_line: bool) -> list[Part]:
-    """Merge two descendants of `base`. With no known base, every difference is a clash."""
+    Without `by_line`, a section that both changed clashes whole. `refused_at` is the body as it was
+    when the proposal was first made: what has been added since is no part of any clash.
+    """
     if proposed in (current, base):
         return [current]
     if base == current:
         return [proposed]
-    old, ours, theirs = ({s.key: s for s in sections.split(body)} for body in (base or "", current, proposed))
-    parts: list[Part] = []
-    for key in _merged_order(list(old), list(ours), list(theirs)):
-        was, mine, other = (side[key].text if key in side else "" for side in (old, ours, theirs))
-        heading = (ours.get(key) or theirs[key]).heading
-        merged: Sequence[Part]
-        if _same(mine, other) or (base is not None and _same(other, was)):
-            merged = [mine]
-        elif base is not None and _same(mine, was):
-            merged = [other]
-        elif by_line and mine and other:
-            merged = _merge_section(heading, was, mine, other)
-        else:
-            merged = [Clash(heading, mine, other)]
-        if merged != [""]:
-            if parts and key[0]:
-                parts[-1] = _before_heading(parts[-1], key, ours, theirs)
-            parts += merged
-    return parts
+    ours = _tree(current)
+    then = ours if refused_at is None or refused_at == current else _tree(refused_at)
+    merge = _Merge(
+        by_entry=by_line,
+        doubtful=base is None,
+        added_since=frozenset(_added(then, ours)),
+        tight_headings=_tight_headings(current, proposed),
+    )
+    old = then if base is None else _tree(base)
+    return merge.node(old, ours, _tree(proposed), path=())
+
+
+def join_bodies(target: str, source: str) -> list[Part]:
+    """Two bodies that share no base, as one with the target's title. Only narratives clash."""
+    theirs = _tree(source)
+    theirs.entries = [entry for entry in theirs.entries if entry.kind is not Kind.HEADING]
+    merge = _Merge(unrelated=True, tight_headings=_tight_headings(target))
+    return merge.node(Node(), _tree(target), theirs, path=())
+
+
+def _tree(body: str) -> Node:
+    """Fences are closed first: one cut off on each side would pair up, and hide what is between."""
+    return outline.parse(with_fences_closed(body))
+
+
+def _tight_headings(*bodies: str) -> frozenset[str]:
+    """Those that their writer did not put a blank line before."""
+    pairs = (pair for body in bodies for pair in pairwise(lines(body)))
+    return frozenset(row for above, row in pairs if row.startswith("#") and above.strip())
+
+
+def _added(old: Node, new: Node) -> Iterator[str]:
+    said = [entry for entry in old.entries if not outline.is_blank(entry.text)]
+    yield from keys_of(align(said, new.entries).additions)
+    earlier = old.keyed_children()
+    for key, child in new.keyed_children().items():
+        yield from _added(earlier.get(key, Node()), child)
 
 
 def _same(one: str, other: str) -> bool:
-    return one.replace("\r\n", "\n").rstrip("\n") == other.replace("\r\n", "\n").rstrip("\n")
+    """But for blank lines and line ends."""
+
+    def rows(text: str) -> list[str]:
+        return [row.rstrip() for row in text.split("\n") if row.strip()]
+
+    return rows(one) == rows(other)
 
 
-def _ended(text: str) -> str:
-    return text if not text or text.endswith("\n") else text + "\n"
+@dataclass(frozen=True)
+class _Merge:
+    by_entry: bool = True
+    doubtful: bool = False  # the base is a stand-in, so whatever they seem to change is disputed
+    unrelated: bool = False  # two topics, not two versions of one
+    added_since: frozenset[str] = frozenset()
+    tight_headings: frozenset[str] = frozenset()
+
+    def node(self, old: Node, ours: Node, theirs: Node, path: tuple[str, ...]) -> list[Part]:
+        heading = theirs.heading if ours.heading == old.heading and ours.level else ours.heading
+        own = self._own_entries(old, ours, theirs, path)
+        parts: list[Part] = [part for part in (ended(heading), *own) if part != ""]
+        was, mine, other = old.keyed_children(), ours.keyed_children(), theirs.keyed_children()
+        for key in _merged_order(list(was), list(mine), list(other)):
+            child = mine.get(key) or other[key]
+            merged = self._child(was.get(key), mine.get(key), other.get(key), (*path, child.title))
+            if merged:
+                parts += [*self._gap_before(child, parts), *merged]
+        return parts
+
+    def _child(self, old: Node | None, ours: Node | None, theirs: Node | None, path: tuple[str, ...]) -> list[Part]:
+        was, mine, other = (node.text if node else "" for node in (old, ours, theirs))
+        if taken := self._side_taken(was, mine, other):
+            return [text for text in taken if text]
+        if ours and theirs and (self.by_entry or ours.level < SECTION_LEVEL):
+            return self.node(old or Node(), ours, theirs, path)
+        if ours and not theirs:
+            other = self._only_added_since(ours)
+        both = ended(mine) if other and not theirs else ""
+        return [Clash(" › ".join(path), ended(mine), ended(other), both)]
+
+    def _side_taken(self, was: str, mine: str, other: str) -> list[str]:
+        """The text of the one side that changed it. Empty if both did."""
+        if other in (was, mine):
+            return [mine]
+        if mine == was and not self.doubtful:
+            return [other]
+        if _same(other, was) or _same(other, mine):
+            return [mine]
+        if _same(mine, was) and not self.doubtful:
+            return [other]
+        return []
+
+    def _only_added_since(self, node: Node) -> str:
+        entries = [entry for entry in node.entries if entry.key in self.added_since]
+        own = joining.text_of([joining.movable(entry) for entry in entries], known={})
+        texts = [text for text in (own, *map(self._only_added_since, node.children)) if text]
+        return ended(node.heading) + "\n".join(texts) if texts else ""
+
+    def _gap_before(self, node: Node, parts: Sequence[Part]) -> list[str]:
+        if not parts:
+            return []
+        last = parts[-1]
+        gap = [] if lines(node.heading)[0] in self.tight_headings else ["\n"]
+        if isinstance(last, Clash):
+            return gap
+        if not last.endswith("\n"):
+            return ["\n", *gap]
+        if HASHES.fullmatch(last.removesuffix("\n")) and node.level > SECTION_LEVEL:
+            return []
+        return gap if lines(last)[-1].strip() else []
+
+    def _own_entries(self, old: Node, ours: Node, theirs: Node, path: tuple[str, ...]) -> Sequence[Part]:
+        if taken := self._side_taken(old.own_text, ours.own_text, theirs.own_text):
+            return taken
+        was, mine, other = _said(old), _said(ours), _said(theirs)
+        if not mine and not other:
+            return [ours.own_text]
+        pieces: list[Piece]
+        if self._clashes_whole(ours, was, mine, other):
+            pieces = [Disputed(mine, other)]
+        else:
+            pieces = entry_merge.merge_entries(was, mine, other, doubtful=self.doubtful)
+        pieces = [part for piece in pieces for part in self._apart_from_later_additions(piece)]
+        return _written(pieces, " › ".join(path), joining.gaps_in(other, mine))
+
+    def _clashes_whole(self, node: Node, was: list[Entry], mine: list[Entry], other: list[Entry]) -> bool:
+        if not self.by_entry:
+            return True
+        if node.level > SECTION_LEVEL or outline.heading_key(node.title) not in _NARRATIVES:
+            return False
+        if self.unrelated:
+            return bool(mine) and not set(keys_of(other)) <= set(keys_of(mine))
+        return entry_merge.both_reword(was, mine, other)
+
+    def _apart_from_later_additions(self, piece: Piece) -> list[Piece]:
+        if isinstance(piece, Entry):
+            return [piece]
+        safe = self.added_since - set(keys_of(piece.proposed))
+        disputed = [entry for entry in piece.current if entry.key not in safe]
+        later = [entry for entry in piece.current if entry.key in safe]
+        if keys_of(disputed) == keys_of(piece.proposed):
+            return [*piece.current]
+        return [Disputed(disputed, piece.proposed), *later]
 
 
-def _before_heading(part: Part, key: _Key, *sides: dict[_Key, sections.Section]) -> Part:
-    """A section that was last on its own side needs a gap before the heading that now follows it."""
-    if isinstance(part, Clash):
-        return part._replace(current=_ended(part.current), proposed=_ended(part.proposed))
-    was_last = any(part == next(reversed(side.values())).text for side in sides if key != next(reversed(side)))
-    return sections.spaced(part) if was_last else _ended(part)
+def _said(node: Node) -> list[Entry]:
+    """Without placeholders such as "None.", which two writers both replace by adding."""
+    return [joining.movable(entry) for entry in node.entries if not outline.is_blank(entry.text)]
 
 
-def _merged_order(base: list[_Key], ours: list[_Key], theirs: list[_Key]) -> list[_Key]:
+def _written(pieces: Sequence[Piece], section: str, gaps: joining.Gaps) -> list[Part]:
+    parts: list[Part] = []
+    may_precede: list[Entry] = []
+    for piece in pieces:
+        if isinstance(piece, Entry):
+            parts += [joining.gap_between(may_precede, [piece], gaps), piece.text]
+            may_precede = [piece]
+            continue
+        choices = [piece.current, piece.proposed, joining.union(piece.current, piece.proposed)]
+        firsts = [choice[0] for choice in choices if choice]
+        lasts = [choice[-1] for choice in choices if choice]
+        current, proposed, both = (joining.text_of(choice, gaps) for choice in choices)
+        parts += [
+            joining.gap_between(may_precede, firsts, gaps),
+            Clash(section, current, proposed, both),
+        ]
+        may_precede = lasts if all(choices) else [*may_precede[-2:], *lasts]
+    return parts
+
+
+def _merged_order(base: list[NodeKey], ours: list[NodeKey], theirs: list[NodeKey]) -> list[NodeKey]:
     shared = set(base) & set(theirs)
     reordered = [key for key in theirs if key in shared] != [key for key in base if key in shared]
     first, second = (theirs, ours) if reordered else (ours, theirs)
-    followers: dict[_Key, list[_Key]] = {key: [] for key in first}
-    anchor = first[0]
+    placed = set(first)
+    going_before: dict[NodeKey, list[NodeKey]] = {}
+    waiting: list[NodeKey] = []
+    standard: list[NodeKey] = []
     for key in second:
-        if key in followers:
-            anchor = key
+        if key in placed:
+            going_before[key], waiting = waiting, []
+        elif key.name in STANDARD_KEYS and key.level == SECTION_LEVEL and not key.repeat:
+            standard.append(key)
         else:
-            followers[anchor].append(key)
-    return [key for leader, rest in followers.items() for key in (leader, *rest)]
-
-
-def _merge_section(heading: str, base: str, current: str, proposed: str) -> list[Part]:
-    old, ours, theirs = (lines(_ended(text.replace("\r\n", "\n").rstrip("\n"))) for text in (base, current, proposed))
-    gap = "\n" if current.endswith(("\n\n", "\n\r\n")) else ""
-    parts = merge_lines(old, ours, theirs, heading) if base else _differences(heading, ours, theirs)
-    return [*parts, gap] if gap else list(parts)
-
-
-def merge_lines(base: Sequence[str], ours: Sequence[str], theirs: Sequence[str], section: str = "") -> Iterator[Part]:
-    """diff3: between lines that all three share, take the side that changed, or report a clash."""
-    in_ours, in_theirs = _positions(base, ours), _positions(base, theirs)
-    anchors = [(n, in_ours[n], in_theirs[n]) for n in in_ours if n in in_theirs]
-    b = o = t = 0
-    for next_b, next_o, next_t in [*anchors, (len(base), len(ours), len(theirs))]:
-        was, mine, other = base[b:next_b], ours[o:next_o], theirs[t:next_t]
-        if other in (mine, was):
-            yield from mine
-        elif mine == was:
-            yield from other
-        else:
-            yield from _differences(section, mine, other)
-        yield from base[next_b : next_b + 1]
-        b, o, t = next_b + 1, next_o + 1, next_t + 1
-
-
-def _positions(base: Sequence[str], side: Sequence[str]) -> dict[int, int]:
-    blocks = SequenceMatcher(None, base, side).get_matching_blocks()
-    return {a + step: b + step for a, b, size in blocks for step in range(size)}
-
-
-def _differences(section: str, ours: Sequence[str], theirs: Sequence[str]) -> Iterator[Part]:
-    for tag, o1, o2, t1, t2 in SequenceMatcher(None, ours, theirs).get_opcodes():
-        mine = "".join(ours[o1:o2])
-        yield mine if tag == "equal" else Clash(section, mine, "".join(theirs[t1:t2]))
+            waiting.append(key)
+    order = [key for leader in first for key in (*going_before.get(leader, ()), leader)]
+    for key in standard:
+        order.insert(outline.place_for(key.name, [placed.name for placed in order]), key)
+    # A heading after one of a higher rank would fall under it.
+    return sorted([*order, *waiting], key=lambda key: -key.level)

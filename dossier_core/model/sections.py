@@ -1,18 +1,22 @@
-"""A body as a sequence of `##` sections."""
+"""A body as a sequence of sections, and edits that change one of them and no other."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from dossier_core.model.errors import invalid
-from dossier_core.model.text import lines, name_key
+from dossier_core.model import blocks, fences
+from dossier_core.model.blocks import BULLET, HASHES, UNDERLINE, Kind
+from dossier_core.model.errors import DossierError, invalid
+from dossier_core.model.joining import ended
+from dossier_core.model.outline import SECTION_LEVEL, STANDARD_KEYS, Node, parse, title_of
+from dossier_core.model.outline import STANDARD as STANDARD
+from dossier_core.model.outline import heading_key as heading_key
+from dossier_core.model.outline import is_blank as is_blank
+from dossier_core.model.outline import place_for as place_for
+from dossier_core.model.text import lines
 
-STANDARD = ("Situation", "Decisions", "Findings", "Active Monitors", "Current State", "Next Steps")
-_FENCE = re.compile(r"[ \t]*(?:[-*+] +)?(`{3,}(?=[^`]*$)|~{3,})(.*)", re.DOTALL)
-_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
-_ITEM = re.compile(r"(?:[-*+]|\d{1,9}[.)])[ \t]+")
-_PLACEHOLDER = re.compile(r"(?:[-*] )?(?:none|none yet|n/a)\.?", re.IGNORECASE)
+_LEADING_BLANK_LINES = re.compile(r"\A(?:[ \t\r]*\n)+")
 
 
 class Heading(NamedTuple):
@@ -22,8 +26,10 @@ class Heading(NamedTuple):
 
 
 class Section(NamedTuple):
+    """A `##` heading, or a `#` heading after the title, with its text up to the next of either."""
+
     heading: str  # empty for the text before the first section
-    text: str  # heading line included
+    text: str  # the heading's own lines included
     repeat: int = 0  # how many earlier sections have this heading
 
     @property
@@ -31,8 +37,24 @@ class Section(NamedTuple):
         return heading_key(self.heading), self.repeat
 
     @property
+    def heading_lines(self) -> str:
+        if not self.heading:
+            return ""
+        first, newline, _ = self.text.partition("\n")
+        if HASHES.match(first):
+            return first + newline
+        rows = lines(self.text)
+        underline = next((n for n, row in enumerate(rows) if n and UNDERLINE.match(row)), 0)
+        return "".join(rows[: underline + 1])
+
+    @property
     def content(self) -> str:
-        return self.text.partition("\n")[2] if self.heading else self.text
+        return self.text.removeprefix(self.heading_lines)
+
+    @property
+    def level(self) -> int:
+        found = headings(lines(self.heading_lines))
+        return found[0].level if found else 0
 
 
 class SectionEdit(NamedTuple):
@@ -41,68 +63,35 @@ class SectionEdit(NamedTuple):
     replace: bool = False
 
 
-def heading_key(heading: str) -> str:
-    return name_key(heading.lstrip("# ").rstrip(": ") or heading)
-
-
 def fenced(rows: Sequence[str]) -> list[bool]:
-    """Which lines belong to fenced code. A fence that never closes is text, so that it cannot hide what follows."""
-    marks = [(n, found[1], found[2].strip()) for n, row in enumerate(rows) if (found := _FENCE.match(row))]
-    longest_closer: list[dict[str, int]] = [{}]
-    for _, fence, info in reversed(marks):
-        later = longest_closer[-1]
-        longest_closer.append(later if info else later | {fence[0]: max(len(fence), later.get(fence[0], 0))})
+    """Which lines belong to fenced code. A fence that was cut off is text, and hides nothing."""
     inside = [False] * len(rows)
-    start, opener = 0, ""
-    for position, (n, fence, info) in enumerate(marks):
-        if not opener:
-            if longest_closer[len(marks) - position - 1].get(fence[0], 0) >= len(fence):
-                start, opener = n, fence
-        elif fence.startswith(opener) and not info:
-            inside[start : n + 1] = [True] * (n + 1 - start)
-            opener = ""
+    for start, end in fences.read(rows).ends.items():
+        inside[start:end] = [True] * (end - start)
     return inside
 
 
-def is_fence(row: str) -> bool:
-    return bool(_FENCE.match(row))
-
-
-def unpaired_fences(rows: Sequence[str]) -> set[int]:
-    """The lines that are text only for as long as no fence follows to close them."""
-    in_code = fenced(rows)
-    return {n for n, row in enumerate(rows) if is_fence(row) and not in_code[n]}
-
-
-def unfenced(row: str) -> str:
-    """The line with its fence, if it is one, escaped."""
-    found = _FENCE.match(row)
-    if not found:
-        return row
-    escaped = "".join(f"\\{mark}" for mark in found[1])
-    return row.replace(found[1], escaped, 1)
-
-
 def headings(rows: Sequence[str]) -> list[Heading]:
-    found = []
-    for n, (row, in_code) in enumerate(zip(rows, fenced(rows), strict=True)):
-        if not in_code and (match := _HEADING.match(row)):
-            title = match[2].strip()
-            unclosed = title.rstrip("#")
-            found.append(Heading(n, len(match[1]), unclosed.rstrip() if unclosed.endswith(" ") else title))
-    return found
+    return [
+        Heading(line=block.start, level=block.level, title=block.title)
+        for block in blocks.scan(rows)
+        if block.kind is Kind.HEADING
+    ]
 
 
 def split(body: str) -> list[Section]:
-    """The sections, whose texts add up to the body. The first is what precedes any `##` heading."""
+    """The sections, whose texts add up to the body. The first is what precedes any heading."""
     rows = lines(body)
-    starts = [(0, ""), *((found.line, found.title) for found in headings(rows) if found.level == 2)]
-    ends = [*(start for start, _ in starts[1:]), len(rows)]
-    seen: Counter[str] = Counter()
-    sections = []
-    for (start, heading), end in zip(starts, ends, strict=True):
-        sections.append(Section(heading, "".join(rows[start:end]), seen[heading_key(heading)]))
-        seen[heading_key(heading)] += 1
+    found = blocks.scan(rows)
+    title = title_of(found)
+    starts = [block for block in found if 0 < block.level <= SECTION_LEVEL and block is not title]
+    bounds = [*(block.start for block in starts), len(rows)]
+    sections = [Section("", "".join(rows[: bounds[0]]))]
+    repeats = Counter([""])
+    for block, end in zip(starts, bounds[1:], strict=True):
+        key = heading_key(block.title)
+        sections.append(Section(block.title, "".join(rows[block.start : end]), repeats[key]))
+        repeats[key] += 1
     return sections
 
 
@@ -115,9 +104,10 @@ def span(body: str, heading: str) -> range:
     """The lines, from 0, of a section's content."""
     start = 0
     for section in split(body):
+        end = start + len(lines(section.text))
         if section.heading and section.key[0] == heading_key(heading):
-            return range(start + 1, start + len(lines(section.text)))
-        start += section.text.count("\n")
+            return range(start + len(lines(section.heading_lines)), end)
+        start = end
     return range(0)
 
 
@@ -125,27 +115,10 @@ def title(body: str) -> str:
     return next((found.title for found in headings(lines(body)) if found.level == 1), "")
 
 
-def is_blank(content: str) -> bool:
-    return not content.strip() or bool(_PLACEHOLDER.fullmatch(content.strip()))
-
-
 def entries(content: str) -> list[str]:
-    """A section's statements as written: each list item with its continuation lines, and each paragraph."""
-    rows = lines(content.replace("\r\n", "\n"))
-    found: list[list[str]] = []
-    gap = True
-    for row, in_code, was_code in zip(rows, code := fenced(rows), [False, *code], strict=False):
-        if found and in_code and was_code:
-            found[-1].append(row)
-        elif not row.strip():
-            gap = True
-        elif found and (row[0] in " \t" or not (gap or _ITEM.match(row))):
-            found[-1] += ["\n", row] if gap else [row]
-            gap = False
-        else:
-            found.append([row])
-            gap = False
-    return [text for parts in found if not is_blank(text := "".join(parts).rstrip())]
+    """The statements as written, under any subheading: list items with children, paragraphs."""
+    found = (entry for _, entry in parse(content.replace("\r\n", "\n")).walk())
+    return [entry.text.rstrip() for entry in found if entry.kind is not Kind.HEADING and not is_blank(entry.text)]
 
 
 def items(body: str, heading: str) -> list[str]:
@@ -155,22 +128,32 @@ def items(body: str, heading: str) -> list[str]:
 
 
 def unbulleted(entry: str) -> str:
-    return entry[found.end() :] if (found := _ITEM.match(entry)) else entry
+    bullet = BULLET.match(entry)
+    return entry[bullet.end() :] if bullet else entry
 
 
 def extended(content: str, addition: str) -> str:
-    """`content` and then `addition`, as one list if both are lists and as separate paragraphs otherwise."""
+    """`content` and then `addition`, as one list or table if they are, else a blank line apart."""
     if is_blank(content):
         return addition
-    one_list = _ITEM.match(addition.lstrip()) and any(_ITEM.match(entry) for entry in entries(content)[-1:])
-    return content.rstrip("\r\n") + ("\n" if one_list else "\n\n") + addition
+    last = blocks.scan(lines(content))[-1].kind
+    first = blocks.scan(lines(addition.lstrip()))[:1]
+    one_list = last is Kind.ITEM and any(block.kind is Kind.ITEM for block in first)
+    is_row = addition.startswith("|") and first[0].kind is not Kind.TABLE_HEAD
+    one_table = is_row and last in (Kind.TABLE_HEAD, Kind.TABLE_ROW)
+    return content.rstrip("\r\n") + ("\n" if one_list or one_table else "\n\n") + addition
 
 
 def spaced(text: str) -> str:
     """Text that a heading can follow."""
     if not text or text.endswith(("\n\n", "\n\r\n")):
         return text
-    return text + ("\n" if text.endswith("\n") else "\n\n")
+    return ended(text) + "\n"
+
+
+def outline(name: str) -> str:
+    """The body of a dossier that was created without one."""
+    return "\n".join([f"# {name}\n", *(f"## {heading}\n" for heading in STANDARD)])
 
 
 def apply(body: str, edits: Sequence[SectionEdit]) -> str:
@@ -183,35 +166,95 @@ def _apply(body: str, edit: SectionEdit) -> str:
     heading = edit.heading.lstrip("# ").strip()
     if not heading or "\n" in heading or "\r" in heading:
         raise invalid("A section's heading is one line and cannot be empty.")
-    text = edit.text.strip("\r\n")
-    first, _, rest = text.partition("\n")
-    if first.startswith("## ") and heading_key(first.strip()) == heading_key(heading):
-        text = rest.lstrip("\r\n")
+    text = _content_of(edit, heading)
+    sections = split(body)
+    keys = [section.key for section in sections]
+    key = (heading_key(heading), 0)
+    if key in keys:
+        at = keys.index(key)
+    else:
+        at = _place_of_new(key[0], sections)
+        sections.insert(at, Section(heading, f"## {heading}\n"))
+        sections[at - 1] = sections[at - 1]._replace(text=spaced(sections[at - 1].text))
+    section = sections[at]
+    if edit.replace:
+        _refuse_dropping_hidden_sections(section, text, sections)
+    else:
+        text = _appended(parse(blocks.with_fences_closed(section.content)), parse(text))
+    edited = (ended(section.heading_lines) + text).rstrip("\n") + "\n"
+    is_last = at == len(sections) - 1
+    sections[at] = section._replace(text=edited if is_last else spaced(edited))
+    result = "".join(section.text for section in sections)
+    _refuse_side_effects(heading, meant=sections, found=split(result))
+    return result
+
+
+def _content_of(edit: SectionEdit, heading: str) -> str:
+    text = _LEADING_BLANK_LINES.sub("", edit.text).rstrip("\r\n")
+    rows = lines(blocks.with_fences_closed(text, across_headings=True))
+    others = [block for block in blocks.scan(rows) if 0 < block.level <= SECTION_LEVEL]
+    if others and others[0].start == 0 and heading_key(others[0].title) == heading_key(heading):
+        rows = rows[others.pop(0).end :]
+    if others:
+        named = ", ".join(f'"{block.title}"' for block in others[:10])
+        raise invalid(
+            f'The text for "{heading}" holds a heading that would start another section: {named}. '
+            "Give each section an edit of its own, or use ### for a subheading. Nothing was saved."
+        )
+    text = "".join(rows).strip("\r\n")
     if not text.strip() and not edit.replace:
         raise invalid(f'There is nothing to append to "{heading}".')
-    sections = split(body)
-    texts = [section.text for section in sections]
-    keys = [section.key for section in sections]
-    if (key := (heading_key(heading), 0)) in keys:
-        at = keys.index(key)
-        content = text if edit.replace else extended(sections[at].content, text)
-        texts[at] = texts[at].partition("\n")[0] + f"\n{content}".rstrip("\n") + "\n"
-    else:
-        at = place_for(key[0], [name for name, _ in keys])
-        texts.insert(at, f"## {heading}\n{text}".rstrip("\n") + "\n")
-        texts[at - 1] = spaced(texts[at - 1])
-    if at < len(texts) - 1:
-        texts[at] = spaced(texts[at])
-    return "".join(texts)
+    return text
 
 
-def place_for(key: str, present: Sequence[str]) -> int:
-    """A standard section goes before the standard ones that follow it; any other goes last."""
-    order = [heading_key(name) for name in STANDARD]
-    later = order[order.index(key) + 1 :] if key in order else []
-    return next((n for n, name in enumerate(present) if name in later), len(present))
+def _place_of_new(key: str, sections: Sequence[Section]) -> int:
+    """Never after a `#` heading such as an appendix, under which it would fall."""
+    parts = (n for n, section in enumerate(sections) if section.level == 1)
+    before_any_part = sections[: next(parts, None)]
+    return place_for(key, [section.key[0] for section in before_any_part])
 
 
-def outline(name: str) -> str:
-    """The body of a dossier that was created without one."""
-    return "\n".join([f"# {name}\n", *(f"## {heading}\n" for heading in STANDARD)])
+def _appended(node: Node, addition: Node) -> str:
+    """New entries go above the subheadings, and those under a subheading go under their own."""
+    own = node.own_text
+    if addition.entries:
+        own = extended(own, addition.own_text.rstrip("\r\n"))
+    elif addition.children and is_blank(own):
+        own = ""
+    existing = node.keyed_children()
+    texts = {key: child.text for key, child in existing.items()}
+    for key, child in addition.keyed_children().items():
+        texts[key] = _appended(existing[key], child) if key in existing else child.text
+    # A heading after one of a higher rank would fall under it.
+    order = sorted(texts, key=lambda key: -key.level)
+    parts = [part for part in (own, *(texts[key] for key in order)) if part]
+    return ended(node.heading) + "".join([*map(spaced, parts[:-1]), *parts[-1:]])
+
+
+def _refuse_dropping_hidden_sections(section: Section, text: str, sections: Sequence[Section]) -> None:
+    """Two cut-off fences read as one block, and only what lies between them gives that away."""
+    known = {other.key[0] for other in sections}
+    kept = {row.strip() for row in lines(text)}
+    rows = [row.strip() for row in lines(section.content) if row.startswith("## ")]
+    hidden = [
+        row for row in rows if heading_key(row) in STANDARD_KEYS and heading_key(row) not in known and row not in kept
+    ]
+    if hidden:
+        raise _unclear_fence(section.heading, [row.removeprefix("## ") for row in hidden])
+
+
+def _refuse_side_effects(heading: str, meant: Sequence[Section], found: Sequence[Section]) -> None:
+    wanted = {section.text: section.heading for section in meant}
+    read = {section.text: section.heading for section in found}
+    differing = [name for text, name in (wanted | read).items() if (text in wanted) != (text in read)]
+    if differing:
+        others = [name for name in differing if heading_key(name) != heading_key(heading)]
+        raise _unclear_fence(heading, others or differing)
+
+
+def _unclear_fence(heading: str, affected: Sequence[str]) -> DossierError:
+    named = ", ".join(dict.fromkeys(name or "the title" for name in affected))
+    return invalid(
+        f'Editing "{heading}" would also change {named}. A code fence that was never closed is the '
+        "usual cause: close it, in an editor or by saving the whole body. Nothing was saved."
+    )

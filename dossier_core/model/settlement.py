@@ -41,7 +41,8 @@ def merge_fields(base: Fields | None, current: Fields, updates: Updates) -> tupl
     """The updates that apply cleanly, and the fields that someone else has changed to something else."""
     clean, disputes = {}, []
     for key, value in updates.items():
-        if value == current.value(key):
+        is_resent = base is not None and value == base.value(key)
+        if is_resent or value == current.value(key):
             continue
         if base and base.value(key) == current.value(key):
             clean[key] = value
@@ -108,8 +109,22 @@ class Settlement:
         return self.choices[index].text if index in self.choices else self.disputes[index].current
 
     def _pieces(self) -> list[tuple[int | None, str]]:
-        numbers = iter(range(self._first_hunk, len(self.disputes)))
-        return [((n := next(numbers)), self._text(n)) if isinstance(p, Clash) else (None, p) for p in self._parts]
+        """The result's text in pieces, each with the number of its dispute if it has one."""
+        pieces: list[tuple[int | None, str]] = []
+        number = self._first_hunk
+        ending = "\n\n"
+        for part in self._parts:
+            if isinstance(part, Clash):
+                pieces.append((number, self._text(number)))
+                number += 1
+                ending = (ending + pieces[-1][1])[-2:]
+                continue
+            after_choice = bool(pieces) and pieces[-1][0] is not None
+            is_second_gap = after_choice and part == "\n" and ending == "\n\n"
+            if not is_second_gap:
+                pieces.append((None, part))
+                ending = (ending + part[-2:])[-2:]
+        return pieces
 
     @property
     def body(self) -> str:

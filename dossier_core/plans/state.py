@@ -56,7 +56,9 @@ def _rows(text: str) -> list[str]:
 
 def _spans(rows: Sequence[str]) -> dict[str, list[range]]:
     """The lines of each known section, at whichever level its heading is highest."""
-    headings = [(h, sections.heading_key(h.title.strip("*_"))) for h in sections.headings(rows)]
+    # In a plan, dashes under a line are a rule between its parts and do not make it a heading.
+    with_hashes = [h for h in sections.headings(rows) if rows[h.line].lstrip().startswith("#")]
+    headings = [(h, sections.heading_key(h.title.strip("*_"))) for h in with_hashes]
     levels = {
         key: min(h.level for h, k in headings if k == key) for key in _SECTIONS if any(k == key for _, k in headings)
     }

@@ -1,5 +1,6 @@
 """Warnings about a body: its size and its citations."""
 
+import re
 from contextlib import suppress
 
 from dossier_core.model import citations
@@ -10,6 +11,7 @@ from dossier_core.store.document import Document
 from dossier_core.store.folder import Folder
 
 _NAMED = 5
+_ESCAPED_BREAK = re.compile(r"\\n(?:\\n|#+ |[-*] |\d+\. )")
 
 
 def load_vocabulary(_ctx: Context) -> None:
@@ -30,7 +32,7 @@ def size_warnings(ctx: Context, folder: Folder, version: Document) -> list[str]:
 
 
 def merged_warnings(ctx: Context, version: Document) -> list[str]:
-    if not (survivor := version.fields.merged_into):
+    if not (survivor := version.merged_into):
         return []
     with suppress(DossierError):
         folder = ctx.store.locate(survivor)
@@ -41,6 +43,16 @@ def merged_warnings(ctx: Context, version: Document) -> list[str]:
 def dead_citations(folder: Folder, body: str) -> list[str]:
     faults = [f"{found} ({fault})" for found in citations.find_all(body) if (fault := folder.archive.fault_in(found))]
     return [*faults, *(f"{text} (not of the form [src:art_<id>#L4-L9])" for text in citations.malformed(body))]
+
+
+def _escaped_breaks(body: str) -> int:
+    r"""How often `\n` stands for a line break: before Markdown, or in a body that has no other."""
+    if "\\n" not in body:
+        return 0
+    prose = citations.outside_code(body)
+    if "\n" not in body.strip():
+        return prose.count("\\n")
+    return len(_ESCAPED_BREAK.findall(prose))
 
 
 def body_warnings(ctx: Context, folder: Folder, version: Document, earlier_body: str = "") -> list[str]:
@@ -57,6 +69,11 @@ def _body_warnings(ctx: Context, folder: Folder, version: Document, earlier_body
     warnings = [*merged_warnings(ctx, version), *size_warnings(ctx, folder, version)]
     if earlier_body.strip() and not version.body.strip():
         warnings.append("The body is now empty. The history has the version before, which can be restored.")
+    if _escaped_breaks(version.body) > _escaped_breaks(earlier_body):
+        warnings.append(
+            "The text holds a literal \\n where line breaks seem to be meant. It was saved as sent; "
+            "send it again with real line breaks."
+        )
     if version.body != earlier_body and (dead := dead_citations(folder, version.body)):
         more = f"; and {len(dead) - _NAMED} more" if len(dead) > _NAMED else ""
         warnings.append(f"These citations do not resolve: {'; '.join(dead[:_NAMED])}{more}.")

@@ -34,6 +34,7 @@ class Edit(NamedTuple):
     touch: bool = True
     before_commit: Callable[[Document], None] | None = None  # told the new version
     merges: Sequence[str] = ()  # revisions besides the current one that the new version descends from
+    merged_into: str = ""  # the id of the topic that this one goes on in
 
 
 class Saved(NamedTuple):
@@ -95,8 +96,9 @@ def _write(ctx: Context, folder: Folder, current: Document, edit: Edit, artifact
         limits.BODY.check(len(edit.body.encode()))
     changed = current.repairs or current.fields.updated(edit.updates) != current.fields
     new = current
-    if changed or edit.body not in (None, current.body):
-        new = current.revised(edit.updates, edit.body, ctx.store.now() if edit.touch else None)
+    if changed or edit.merged_into or edit.body not in (None, current.body):
+        now = ctx.store.now() if edit.touch else None
+        new = current.revised(edit.updates, edit.body, now, merged_into=edit.merged_into)
     warnings = [*edit.warnings, *(f"{folder.slug}: {note}." for note in current.notes)]
     if current.repairs:
         warnings[-1] += " The values that were read are now written down."
@@ -203,9 +205,9 @@ def heal(ctx: Context, ref: str) -> Result[Saved]:
 def open_conflict(ctx: Context, folder: Folder, current: Document, proposal: Conflict) -> Conflict:
     """Keep a proposal for a person to settle, once however often it is made. The caller holds the lock."""
     for known in folder.conflicts.all()[0]:
-        if known._replace(id="", ts=proposal.ts, actor=proposal.actor, session=proposal.session) == proposal:
+        if known.proposes_the_same(proposal):
             return known
-    conflict = proposal._replace(id=new_id("conf"))
+    conflict = proposal._replace(id=new_id("conf"), refused_at=current.revision)
     observe(ctx, folder, current)
     folder.conflicts.add(conflict)
     event = "conflict_created" if conflict.kind == EDIT else "merge_conflict"
@@ -224,5 +226,6 @@ def _rescue(ctx: Context, folder: Folder, base: Document, content: bytes) -> str
     folder.keep(edited)
     fields = base.fields.changes_to(edited.fields)
     proposal = Conflict("", base.id, EDIT, ctx.store.now(), base.revision, edited.body, fields, actor=BY_HAND)
+    proposal = proposal._replace(base_text=base.content.decode())
     conflict = open_conflict(ctx, folder, folder.read(), proposal)
     return f"A hand edit landed during this save and is kept as conflict {conflict.id}."

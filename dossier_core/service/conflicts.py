@@ -1,22 +1,25 @@
 """Conflicts: listing them, showing what is in dispute, and settling them against the dossier as it is now."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple, cast
 
 from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.fields import Updates, checked, choice
 from dossier_core.model.ids import revision_of
-from dossier_core.model.merge import Part, merge_bodies
+from dossier_core.model.proposal import Proposal
+from dossier_core.model.reconcile import reconcile
 from dossier_core.model.result import Result
-from dossier_core.model.settlement import SIDES, Dispute, Settlement, Side, merge_fields
-from dossier_core.service import merging
+from dossier_core.model.settlement import SIDES, Dispute, Settlement, Side
+from dossier_core.service import merging, seen
 from dossier_core.service.checks import body_warnings
 from dossier_core.service.commit import Edit, Saved, commit, writing
 from dossier_core.service.context import Context
 from dossier_core.store.conflicts import MERGE, Conflict
 from dossier_core.store.document import Document
 from dossier_core.store.folder import Folder
+from dossier_core.store.history import History
 from dossier_core.store.readers import base_version
 
 KEEP = (*SIDES, "discard")
@@ -82,12 +85,33 @@ def list_conflicts(ctx: Context, ref: str = "") -> Result[list[ConflictSummary]]
     return Result(found, warnings)
 
 
-def _settlement(ctx: Context, folder: Folder, current: Document, conflict: Conflict, *, by_line: bool) -> Settlement:
-    base = base_version(ctx.store, folder, current, conflict.base_revision)
-    parts: list[Part] = [current.body]
-    if conflict.body is not None:
-        parts = merge_bodies(base.body if base else None, current.body, conflict.body, by_line=by_line)
-    return Settlement(parts, *merge_fields(base.fields if base else None, current.fields, conflict.fields))
+def _settlement(ctx: Context, folder: Folder, current: Document, conflict: Conflict) -> Settlement:
+    """The proposal, replayed on the dossier as it is now."""
+    base = _base_of(ctx, folder, current, conflict)
+    proposal = Proposal(
+        base=base.state if base else None,
+        body=None if conflict.edits else conflict.body,
+        edits=conflict.edits,
+        fields=conflict.fields,
+    )
+    then = _refused_at(ctx, folder, conflict) or current
+    return reconcile(proposal, current.state, by_entry=True, refused_at=then.state)
+
+
+def _base_of(ctx: Context, folder: Folder, current: Document, conflict: Conflict) -> Document | None:
+    if conflict.base_text:
+        with suppress(DossierError):
+            return Document(conflict.base_text.encode(), folder.file, folder.slug)
+    return base_version(ctx.store, folder, current, conflict.base_revision)
+
+
+def _refused_at(ctx: Context, folder: Folder, conflict: Conflict) -> Document | None:
+    if conflict.refused_at:
+        return folder.version(conflict.refused_at)
+    history = History(folder, ctx.store.now())  # before format 3, only the log says
+    opened = (entry for entry in history.entries if conflict.id in entry.message)
+    revision = next((entry.before_revision for entry in opened), "")
+    return history.version(revision) or history.at(conflict.ts)
 
 
 def _comparison(
@@ -139,7 +163,7 @@ def compare(ctx: Context, ref: str, conflict_id: str) -> Result[Comparison]:
         folder,
         current,
         conflict,
-        _settlement(ctx, folder, current, conflict, by_line=True),
+        _settlement(ctx, folder, current, conflict),
         revision=current.revision,
         labels=("Current", f"Proposed{by}, {conflict.ts.astimezone():%m/%d %H:%M}"),
         citing=[folder],
@@ -159,7 +183,12 @@ def _pair_revision(target: Document, source: Document) -> str:
 
 
 def show_conflict(ctx: Context, ref: str, conflict_id: str) -> Result[ConflictDetail]:
-    advice = "Ask the person which to keep (current, proposed or both), then settle it with that."
+    advice = (
+        "Ask the person which side of the disputes to keep (current, proposed or both), then settle "
+        "it with that. The rest of the proposal is applied either way; discard applies none of it."
+    )
+    folder = ctx.store.locate(ref, by_name=True)
+    seen.note_told(ctx, folder, folder.read())
     return Result(compare(ctx, ref, conflict_id).data.detail, next_actions=[advice])
 
 
@@ -199,8 +228,7 @@ def resolve(ctx: Context, ref: str, conflict_id: str, resolution: Resolution) ->
     def decide(current: Document) -> Edit:
         if keep == "discard":
             return closing
-        # Keeping the current side leaves a section that both changed exactly as it is.
-        settlement = _settlement(ctx, folder, current, folder.conflicts.read(conflict_id), by_line=keep != "current")
+        settlement = _settlement(ctx, folder, current, folder.conflicts.read(conflict_id))
         edit = _settled(ctx, resolution, settlement, current.revision)
         return edit._replace(event=closing.event, message=closing.message)
 
@@ -211,4 +239,5 @@ def resolve(ctx: Context, ref: str, conflict_id: str, resolution: Resolution) ->
         folder.conflicts.require(conflict_id)
         done = commit(ctx, folder, decide)
         folder.conflicts.close(conflict_id)
+    seen.note_told(ctx, folder, done.after)
     return done.result.warn(*body_warnings(ctx, folder, done.after, done.before.body))

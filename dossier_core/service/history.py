@@ -163,6 +163,6 @@ def restore(ctx: Context, ref: str, revision: str, base_revision: str = "") -> R
         (),
         base.fields.changes_to(old.fields),
         message=f"restored {name[:12]}",
+        reverts=True,
     )
-    # The caller chose a whole version, so what it has or has not read does not matter.
-    return save(ctx._replace(session_id="", connection=""), ref, request)
+    return save(ctx, ref, request)

@@ -66,8 +66,7 @@ def mark_met(ctx: Context, typed: str, *, undo: bool = False) -> Result[Met]:
 def add_note(ctx: Context, ref: str, text: str, *, decision: bool, by: str = "") -> Result[Saved]:
     if not text.strip():
         raise invalid("There is nothing to add.")
-    body = ctx.store.locate(ref).read().body
-    item = notes.list_item(text, day=ctx.store.today(), by=by if decision else "", body=body)
+    item = notes.list_item(text, day=ctx.store.today(), by=by if decision else "")
     heading = "Decisions" if decision else "Notes"
     return save(ctx, ref, SaveRequest(sections=[SectionEdit(heading, item)]))
 

@@ -12,6 +12,7 @@ from dossier_core.model.fields import MERGED_INTO, checked, choice
 from dossier_core.model.result import Result
 from dossier_core.model.settlement import Settlement, Side
 from dossier_core.model.text import name_key
+from dossier_core.service import seen
 from dossier_core.service.checks import body_warnings, merged_warnings
 from dossier_core.service.commit import Edit, Saved, commit, observe, open_conflict, record, writing
 from dossier_core.service.context import Context
@@ -117,9 +118,9 @@ def _answer(settlement: Settlement, answers: Answers, conflict_ids: Sequence[str
 
 def refuse_merged(ctx: Context, source: Folder, theirs: Document, target: Folder, ours: Document) -> None:
     """A source that already points at this target passes, so that an interrupted merge can finish."""
-    if theirs.fields.merged_into not in ("", ours.id):
+    if theirs.merged_into not in ("", ours.id):
         raise invalid(f"{source.slug} is already merged. {merged_warnings(ctx, theirs)[0]}")
-    if ours.fields.merged_into:
+    if ours.merged_into:
         raise invalid(f"{target.slug} is already merged. {merged_warnings(ctx, ours)[0]}")
 
 
@@ -136,11 +137,11 @@ def carry_out(ctx: Context, source: Folder, target: Folder, decide: Decide) -> R
             *target.revisions(),
         )
         result = Result(Saved(ours.id, target.slug, ours.revision, ours.revision))
-        if not taken_in and not theirs.fields.merged_into:
+        if not taken_in and not theirs.merged_into:
             result = _take_in(ctx, source, theirs, target, decide)
-        if not theirs.fields.merged_into:
+        if not theirs.merged_into:
             pointer = {"status": "archived", "next_action": f"{MERGED_INTO}{ours.id} ({target.slug})"}
-            commit(ctx, source, lambda _: Edit(pointer, event="archived", touch=False))
+            commit(ctx, source, lambda _: Edit(pointer, event="archived", touch=False, merged_into=ours.id))
         for one, other in ((source, target), (target, source)):
             for conflict in _conflicts_between(ctx, one, other):
                 other.conflicts.close(conflict.id)
@@ -165,5 +166,6 @@ def _take_in(ctx: Context, source: Folder, theirs: Document, target: Folder, dec
 
     copied: list[str] = []
     done = commit(ctx, target, edit_for)
+    seen.note_told(ctx, target, done.after)
     result = done.result._replace(data=done.result.data._replace(artifact_ids=copied))
     return result.warn(*body_warnings(ctx, target, done.after, done.before.body))

@@ -70,7 +70,7 @@ def _body_of(ctx: Context, row: Row) -> str:
 
 
 def _unmerged(ctx: Context) -> list[Row]:
-    return [row for row in ctx.store.catalog.snapshot().rows if not row.fields.merged_into]
+    return [row for row in ctx.store.catalog.snapshot().rows if not row.merged_into]
 
 
 def duplicates_of(ctx: Context, name: str, body: str = "") -> list[Candidate]:
@@ -117,7 +117,7 @@ def promote(
 
 
 def link_candidates(ctx: Context, material: Material) -> list[Candidate]:
-    related = (entry for entry in searching.related(ctx, material.sample()) if not entry[0].fields.merged_into)
+    related = (entry for entry in searching.related(ctx, material.sample()) if not entry[0].merged_into)
     return [_candidate(row, share, f"both mention {', '.join(words)}") for row, share, words in related][:3]
 
 

@@ -77,7 +77,8 @@ def recall(ctx: Context, ref: str, section: str = "", page: int | None = None) -
     number = 1 if page is None else page
     if not 1 <= number <= len(spans):
         raise invalid(f"There is no page {number}: this has {count(len(spans), 'page')}.")
-    if number > 1 and (earlier := seen.last_seen(ctx, version.id)).pages and earlier.revision != version.revision:
+    earlier = seen.last_seen(ctx, version.id)
+    if number > 1 and earlier.pages and earlier.paged_revision != version.revision:
         message = "The dossier changed since the page you last read, so the pages no longer join up."
         raise DossierError("concurrent_edit", message, next_actions=["Read again from page 1."])
     if len(spans) > 1:

@@ -4,14 +4,15 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from dossier_core.model import citations, limits, sections
+from dossier_core.model import citations, limits
 from dossier_core.model.artifact import NewArtifact
+from dossier_core.model.differences import describe_changes
 from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.fields import Updates, checked, choice
-from dossier_core.model.merge import clashes, merge_bodies
+from dossier_core.model.proposal import Proposal
+from dossier_core.model.reconcile import reconcile
 from dossier_core.model.result import Result
 from dossier_core.model.sections import SectionEdit
-from dossier_core.model.settlement import merge_fields
 from dossier_core.service import seen as seen_by
 from dossier_core.service.checks import body_warnings
 from dossier_core.service.commit import Committed, Edit, Saved, commit, open_conflict, staging
@@ -23,6 +24,8 @@ from dossier_core.store.folder import Folder
 from dossier_core.store.readers import Seen, base_version
 from dossier_core.store.sessions import SessionFile
 
+_MERGED = "The dossier had changed meanwhile; this save was merged with that"
+
 
 class SaveRequest(NamedTuple):
     base_revision: str = ""
@@ -33,25 +36,39 @@ class SaveRequest(NamedTuple):
     event: str = ""
     message: str = ""
     refuse_clash: bool = False  # instead of keeping the proposal as a conflict
+    reverts: bool = False  # to a version chosen whole, whatever the caller has or has not read
 
 
 def save(ctx: Context, ref: str, request: SaveRequest) -> Result[Saved]:
     folder = ctx.store.locate(ref)
+    _require_sense(request)
+    updates = checked(request.fields, ctx.store.today())
+    dossier_id = folder.read().id
+    seen = Seen() if request.reverts else seen_by.last_seen(ctx, dossier_id)
+    with staging(ctx, folder, dossier_id, request.artifacts) as pending:
+        attempt = _Save(ctx, folder, _with_refs(request, pending), updates, pending, seen)
+        done = commit(ctx, folder, attempt.decide, pending)
+    if request.reverts:
+        seen_by.note_told(ctx, folder, done.after)
+    else:
+        with suppress(OSError, DossierError):  # bookkeeping: the save itself is committed
+            attempt.note_for_reader(done)
+    return done.result.warn(*body_warnings(ctx, folder, done.after, done.before.body))
+
+
+def _require_sense(request: SaveRequest) -> None:
     if request.body is None and not (request.sections or request.fields or request.artifacts):
         raise invalid("There is nothing to save. Give a body, sections, fields or artifacts.")
     if request.body is not None and request.sections:
         raise invalid("Give either a whole body or sections, not both.")
-    limits.BODY.check(len((request.body or "").encode()) + sum(len(edit.text) for edit in request.sections))
-    updates = checked(request.fields, ctx.store.today())
-    dossier_id = folder.read().id
-    seen = seen_by.last_seen(ctx, dossier_id)
-    with staging(ctx, folder, dossier_id, request.artifacts) as pending:
-        attempt = _Save(ctx, folder, _with_refs(request, pending), updates, pending, seen)
-        done = commit(ctx, folder, attempt.decide, pending)
-    if ctx.reader:
-        with suppress(OSError, DossierError):  # bookkeeping: the save itself is committed
-            attempt.note_for_reader(done)
-    return done.result.warn(*body_warnings(ctx, folder, done.after, done.before.body))
+    is_empty = request.body is not None and not request.body.strip()
+    if is_empty and (request.fields or request.artifacts) and not request.reverts:
+        raise invalid(
+            "An empty body would erase the whole state. Leave the body out to keep it as it is, "
+            "or send it alone to empty it. Nothing was saved."
+        )
+    edited = sum(len(edit.text) for edit in request.sections)
+    limits.BODY.check(len((request.body or "").encode()) + edited)
 
 
 def _with_refs(request: SaveRequest, pending: Sequence[Pending]) -> SaveRequest:
@@ -71,14 +88,18 @@ class _Save(NamedTuple):
     pending: Sequence[Pending]
     seen: Seen
 
-    @property
-    def replaces_text(self) -> bool:
-        return self.request.body is not None or any(edit.replace for edit in self.request.sections)
+    def proposal(self, base: Document | None) -> Proposal:
+        return Proposal(
+            base=base.state if base else None,
+            body=self.request.body,
+            edits=self.request.sections,
+            fields=self.updates,
+        )
 
     def base_revision(self, current: Document) -> str:
         if self.request.base_revision:
-            return self.request.base_revision
-        if not self.replaces_text:
+            return self.seen.base_for(self.request.base_revision)
+        if not self.proposal(None).replaces_text:
             return current.revision
         if self.ctx.session_id and self.seen.revision:
             return self.seen.revision
@@ -90,81 +111,100 @@ class _Save(NamedTuple):
             ],
         )
 
-    def proposed_body(self, base: Document) -> str | None:
-        if self.request.sections:
-            return sections.apply(base.body, self.request.sections)
-        return self.request.body
-
     def decide(self, current: Document) -> Edit:
         revision = self.base_revision(current)
         base = base_version(self.ctx.store, self.folder, current, revision)
-        updates, disputes = merge_fields(base.fields if base else None, current.fields, self.updates)
-        body, disputed = self.merged_body(base, current)
-        if disputed := [*(dispute.title for dispute in disputes), *disputed]:
-            if self.request.refuse_clash:
-                raise DossierError("concurrent_edit", f"Someone has changed {', '.join(disputed)} since.")
+        merged = reconcile(self.proposal(base), current.state, by_entry=False)
+        disputed = list(dict.fromkeys(dispute.title for dispute in merged.disputes))
+        if disputed and self.request.refuse_clash:
+            raise DossierError("concurrent_edit", f"Someone has changed {', '.join(disputed)} since.")
+        if disputed:
             raise self.conflict(current, base, revision, disputed)
-        if body is not None:
-            seen_by.refuse_dropping_unread(self.seen, current.body, body)
-        moved = revision != current.revision and (self.replaces_text or self.updates)
-        warnings = ["The dossier had changed meanwhile; this save was merged with that."] if moved else []
-        return Edit(updates, body, self.request.event, self.request.message, warnings)
+        seen_by.refuse_dropping_unread(self.seen, current.body, merged.body)
+        return Edit(
+            updates=merged.updates,
+            body=merged.body,
+            event=self.request.event,
+            message=self.request.message,
+            warnings=self.merge_warnings(base, current),
+        )
 
-    def merged_body(self, base: Document | None, current: Document) -> tuple[str | None, list[str]]:
-        """The new body, or the sections in dispute."""
-        if self.request.body is not None:
-            parts = merge_bodies(base.body if base else None, current.body, self.request.body, by_line=False)
-            disputed = [clash.section or "the title" for clash in clashes(parts)]
-            return "".join(part for part in parts if isinstance(part, str)), disputed
-        edits, disputed = [], []
-        for edit in self.request.sections:
-            if edit.replace and base is not current:
-                now, wanted = (_content(text, edit.heading) for text in (current.body, sections.apply("", [edit])))
-                was = _content(base.body, edit.heading) if base else None
-                if was == wanted:
-                    continue
-                if now not in (was, wanted):
-                    disputed.append(edit.heading)
-            edits.append(edit)
-        return (sections.apply(current.body, edits) if edits else None), disputed
+    def held(self, current: Document) -> Document | None:
+        """The version that the writer had in mind when it saved."""
+        given = self.request.base_revision
+        revision = self.seen.base_for(given)
+        has_read_later = self.seen.revision and revision != current.revision
+        if given and (self.request.body is not None or not has_read_later):
+            return base_version(self.ctx.store, self.folder, current, revision)
+        return seen_by.view_of(self.ctx, self.folder, current, self.seen)
+
+    def merge_warnings(self, base: Document | None, current: Document) -> list[str]:
+        start = base
+        if not self.request.base_revision and self.ctx.reader and self.seen.revision:
+            start = self.held(current)
+        changes = describe_changes(start.state, current.state) if start else []
+        return [f"{_MERGED}: {', '.join(changes)}."] if changes else []
 
     def conflict(self, current: Document, base: Document | None, revision: str, disputed: list[str]) -> DossierError:
         ctx, folder = self.ctx, self.folder
-        body = self.proposed_body(base or current)
-        current.revised(self.updates, body, None)  # a proposal that could never be applied is refused instead
+        body = self.proposal(base).body_on((base or current).body)
+        current.revised(self.updates, body, None)  # raises if it could never be applied
         for pending in self.pending:
             folder.archive.admit(pending)
-        ids = tuple(pending.id for pending in self.pending)
-        proposal = Conflict("", current.id, EDIT, ctx.store.now(), revision, body, self.updates, ids, ctx.actor)
-        conflict = open_conflict(ctx, folder, current, proposal._replace(session=ctx.session_id))
-        cause = f"Someone else changed {', '.join(disputed)}" if base else f"The base revision {revision} is unknown"
+        proposal = Conflict(
+            id="",
+            dossier_id=current.id,
+            kind=EDIT,
+            ts=ctx.store.now(),
+            base_revision=revision,
+            body=body,
+            fields=self.updates,
+            artifact_ids=tuple(pending.id for pending in self.pending),
+            actor=ctx.actor,
+            session=ctx.session_id,
+            base_text=base.content.decode() if base else "",
+            edits=tuple(self.request.sections),
+        )
+        conflict = open_conflict(ctx, folder, current, proposal)
+        seen_by.note_told(ctx, folder, current)
+        cause = f"Someone else changed {', '.join(disputed)}"
+        if not base:
+            cause = f"The base revision {self.request.base_revision or revision} is unknown"
         return DossierError(
             "concurrent_edit",
             f"{cause}. The dossier is unchanged; your version is kept whole as conflict {conflict.id}.",
-            details={"conflict_id": conflict.id, "current_revision": current.revision, "disputed": disputed},
+            details={
+                "conflict_id": conflict.id,
+                "current_revision": current.revision,
+                "disputed": disputed,
+            },
             next_actions=[
-                f"Saving it again will not help. A person settles it: in the app, with `dossier resolve {folder.slug} "
-                f"{conflict.id} --keep …`, or through dossier_conflict."
+                "Saving it again will not help. A person settles it: in the app, with "
+                f"`dossier resolve {folder.slug} {conflict.id} --keep …`, "
+                "or through dossier_conflict."
             ],
         )
 
     def note_for_reader(self, done: Committed) -> None:
         """The writer now knows its own change, but not what it was merged with."""
-        ctx, request = self.ctx, self.request
-        if ctx.session_id and (file := SessionFile(ctx.store.home, ctx.session_id)).read().dossier_id == done.after.id:
-            file.update({"turns_since_save": -1, "reminded": False})
-        start = (request.body is not None and request.base_revision) or self.seen.revision
-        known = base_version(ctx.store, self.folder, done.before, start)
-        if known is done.before:
-            seen_by.note_saved(ctx, self.folder, done.after, self.seen.unread)
-        elif known:
-            own = known.revised(self.updates, self.proposed_body(known), None)
-            seen_by.note_saved(ctx, self.folder, own, self.seen.unread)
-
-
-def _content(body: str, heading: str) -> str:
-    section = sections.find(body, heading)
-    return section.content.replace("\r\n", "\n").strip() if section else ""
+        ctx = self.ctx
+        if ctx.session_id:
+            session = SessionFile(ctx.store.home, ctx.session_id)
+            if session.read().dossier_id == done.after.id:
+                session.update({"turns_since_save": -1, "reminded": False})
+        if not seen_by.is_tracked(ctx) or not (held := self.held(done.before)):
+            return
+        view = done.after
+        if held.state != done.before.state:
+            view = held.revised(self.updates, self.proposal(held).body_on(held.body), None)
+        seen_by.note_saved(
+            ctx,
+            self.folder,
+            view,
+            self.seen.unread,
+            told=done.after.revision,
+            has_read=bool(self.seen.revision or self.request.base_revision),
+        )
 
 
 def update(ctx: Context, ref: str, fields: Mapping[str, object], base_revision: str = "") -> Result[Saved]:
@@ -186,7 +226,7 @@ def edit_questions(ctx: Context, ref: str, action: str, questions: Sequence[str]
 
 def undo(ctx: Context, saved: Saved) -> Result[Saved]:
     """Reverse one save, keeping what others have changed since. A creation is reversed by archiving."""
-    request = SaveRequest(base_revision=saved.revision, message="undo", refuse_clash=True)
+    request = SaveRequest(base_revision=saved.revision, message="undo", refuse_clash=True, reverts=True)
     if not saved.previous_revision:
         return save(ctx, saved.slug, request._replace(fields={"status": "archived"}))
     folder = ctx.store.locate(saved.slug)

@@ -1,28 +1,52 @@
-"""Keeps track of what an agent has been shown, so that its saves are based on that and drop nothing else."""
+"""Keeps track of what a reader has been shown, so that its saves are based on that alone.
+
+A reply can name a revision whose text the reader was never shown whole: after a save that was
+merged, or a read of one section. Such a revision stands for the reader's *view*, a version made of
+just what it has read and written, and that view is the base when the reader names the revision.
+"""
 
 from contextlib import suppress
 
+from dossier_core.model.differences import headings_only, with_shown_sections
 from dossier_core.model.errors import DossierError
 from dossier_core.model.text import count
 from dossier_core.service.context import Context
 from dossier_core.store.document import Document
 from dossier_core.store.folder import Folder
-from dossier_core.store.readers import ReaderFile, Seen, base_version, marks, shelve
+from dossier_core.store.readers import ReaderFile, Seen, base_version, marks, shelve, unshelve
 from dossier_core.store.sessions import SessionFile
+
+_COMMAND_LINE = "cli"
+_VIEWS_KEPT = 8  # as files; an older one reads as an unknown base
+_VIEWS_NAMED = 500
+
+
+def _reader(ctx: Context) -> str:
+    """Commands run outside any session count as one reader. The app shows everything, so is none."""
+    if ctx.reader:
+        return ctx.reader
+    return _COMMAND_LINE if ctx.actor == _COMMAND_LINE else ""
+
+
+def is_tracked(ctx: Context) -> bool:
+    return bool(_reader(ctx))
 
 
 def last_seen(ctx: Context, dossier_id: str) -> Seen:
-    if not ctx.reader:
+    if not is_tracked(ctx):
         return Seen()
-    seen = ReaderFile(ctx.store, ctx.reader, dossier_id).read()
+    seen = ReaderFile(ctx.store, _reader(ctx), dossier_id).read()
     if not seen.revision and ctx.session_id:
         session = SessionFile(ctx.store.home, ctx.session_id).read()
-        return Seen(session.last_seen_revision if session.dossier_id == dossier_id else "")
+        if session.dossier_id == dossier_id:
+            return seen._replace(revision=session.last_seen_revision)
     return seen
 
 
 def _remember(ctx: Context, dossier_id: str, seen: Seen) -> None:
-    ReaderFile(ctx.store, ctx.reader, dossier_id).write(seen)
+    if not is_tracked(ctx):
+        return
+    ReaderFile(ctx.store, _reader(ctx), dossier_id).write(seen)
     if ctx.session_id:
         file = SessionFile(ctx.store.home, ctx.session_id)
         session = file.read()
@@ -32,20 +56,56 @@ def _remember(ctx: Context, dossier_id: str, seen: Seen) -> None:
                 file.update({"last_seen_revision": whole})
 
 
+def _with_view(ctx: Context, seen: Seen, told: str, view: str) -> Seen:
+    views = {revision: known for revision, known in seen.views.items() if revision != told}
+    if told != view:
+        views[told] = view
+    newest_first = list(dict.fromkeys(reversed(views.values())))
+    for old in newest_first[_VIEWS_KEPT : _VIEWS_KEPT + 1]:
+        if old != seen.revision:
+            unshelve(ctx.store, old)
+    return seen._replace(views=dict(list(views.items())[-_VIEWS_NAMED:]))
+
+
+def view_of(ctx: Context, folder: Folder, current: Document, seen: Seen) -> Document | None:
+    """The version that the reader has in mind. One that has read nothing knows only the headings."""
+    revision = seen.revision or next(reversed(list(seen.views.values())), "")
+    if revision:
+        return base_version(ctx.store, folder, current, revision)
+    return current.revised({}, headings_only(current.body), None) if ctx.reader else None
+
+
 def note_read(ctx: Context, folder: Folder, version: Document, shown: str, page: tuple[int, int] = (1, 1)) -> None:
-    """Record that the caller was shown this part of a version. `page` is its number and the total, for a whole body."""
+    """Record that the caller was shown this part of a version.
+
+    For a whole body, `page` is the page's number and the total.
+    """
     shelve(ctx.store, folder, version)
-    if not ctx.reader:
+    if not is_tracked(ctx):
         return
     before = last_seen(ctx, version.id)
-    pages = {*(before.pages if before.revision == version.revision else ()), page[0]} if page[1] > 1 else set()
-    now = Seen(version.revision)
-    if shown != version.body and len(pages) != page[1]:
-        earlier = base_version(ctx.store, folder, version, before.revision)
-        known = marks(earlier.body) - before.unread if earlier else frozenset()
-        now = Seen(version.revision, marks(version.body) - known - marks(shown), tuple(sorted(pages)))
+    number, total = page
+    earlier_pages = before.pages if before.paged_revision == version.revision else ()
+    pages = {*earlier_pages, number} if total > 1 else set()
+    if shown == version.body or len(pages) == total:
+        now = Seen(version.revision)
+    else:
+        now = _after_partial_read(ctx, folder, version, shown, before)
+        now = now._replace(pages=tuple(sorted(pages)), paged_revision=version.revision)
     if now != before:
         _remember(ctx, version.id, now)
+
+
+def _after_partial_read(ctx: Context, folder: Folder, version: Document, shown: str, before: Seen) -> Seen:
+    earlier = base_version(ctx.store, folder, version, before.revision)
+    if not earlier:
+        unread = marks(version.body) - marks(shown)
+        return Seen(version.revision, unread) if ctx.reader else before
+    body = with_shown_sections(earlier.body, version.body, shown)
+    view = version if body == version.body else version.revised({}, body, None)
+    shelve(ctx.store, folder, view)
+    now = before._replace(revision=view.revision, unread=before.unread - marks(shown))
+    return _with_view(ctx, now, told=version.revision, view=view.revision)
 
 
 def note_unread(ctx: Context, ref: str) -> None:
@@ -54,18 +114,42 @@ def note_unread(ctx: Context, ref: str) -> None:
     _remember(ctx, version.id, Seen(version.revision, marks(version.body)))
 
 
-def note_saved(ctx: Context, folder: Folder, known: Document, unread: frozenset[int] = frozenset()) -> None:
-    """Record the version that the caller has in mind after its own save."""
+def note_saved(
+    ctx: Context,
+    folder: Folder,
+    known: Document,
+    unread: frozenset[int] = frozenset(),
+    *,
+    told: str = "",
+    has_read: bool = True,
+) -> None:
+    """Record the version that the caller has in mind after its save, whose reply named `told`."""
     shelve(ctx.store, folder, known)
-    _remember(ctx, known.id, Seen(known.revision, unread))
+    views = last_seen(ctx, known.id).views
+    seen = Seen(known.revision if has_read else "", unread, views=views)
+    _remember(ctx, known.id, _with_view(ctx, seen, told or known.revision, known.revision))
+
+
+def note_told(ctx: Context, folder: Folder, version: Document) -> None:
+    """Record that a reply names this version's revision and shows none of its text."""
+    if not ctx.reader:
+        return
+    with suppress(OSError, DossierError):  # bookkeeping: the reply stands without it
+        seen = last_seen(ctx, version.id)
+        if view := view_of(ctx, folder, version, seen):
+            shelve(ctx.store, folder, view)
+            _remember(ctx, version.id, _with_view(ctx, seen, version.revision, view.revision))
 
 
 def refuse_dropping_unread(seen: Seen, current: str, new: str) -> None:
-    if seen.unread and (dropped := (seen.unread & marks(current)) - marks(new)):
+    if not seen.unread:
+        return
+    dropped = (seen.unread & marks(current)) - marks(new)
+    if dropped:
         raise DossierError(
             "invalid_input",
-            f"You have read only part of this state, and this save would drop {count(len(dropped), 'line')} that "
-            "you have not seen. Nothing was saved.",
+            "You have read only part of this state, and this save would drop "
+            f"{count(len(dropped), 'line')} that you have not seen. Nothing was saved.",
             details={"reason": "partial_read"},
             next_actions=["Append with `sections`, or first read what you are replacing: that section, or every page."],
         )

@@ -18,7 +18,7 @@ from dossier_core.store.names import FolderNames, composed
 
 # A sweep of this many folders takes about a millisecond, so a small store is swept on every read.
 SMALL_STORE = 100
-_CACHE = "catalog-1"
+_CACHE = "catalog-2"
 
 Listener = Callable[[Sequence[Change]], object]
 
@@ -222,7 +222,7 @@ class Catalog:
         touched = version.last_touched_at.timestamp()
         digest = zlib.crc32(ascii(content).encode())
         head = (name, version.id, version.stored_slug, version.fields)
-        return Row(*head, touched, version.revision, digest, conflicts, notes, holds)
+        return Row(*head, touched, version.revision, digest, conflicts, notes, holds, version.merged_into)
 
     def _load(self) -> None:
         if not self._loaded:

@@ -8,6 +8,7 @@ from dossier_core.model.dates import parse_date, parse_stamp, stamp
 from dossier_core.model.errors import DossierError
 from dossier_core.model.fields import LEVELS, QUADRANTS, STATUSES, Fields, Updates, shown
 from dossier_core.model.ids import derived_id, revision_of
+from dossier_core.model.proposal import State
 from dossier_core.model.text import one_line
 from dossier_core.store import frontmatter
 from dossier_core.store.yamltext import Verbatim, YamlError, list_of, text_of
@@ -20,6 +21,7 @@ _LATER_STATUSES = dict.fromkeys(("spark", "define", "execute", "review"), "activ
 _LATER_PRIORITIES = ("max", "high", "medium", "low")
 _QUESTIONS = "Open Questions"
 _OPTIONAL = ("lead", "due_date")
+_MERGED_INTO = "merged_into"
 
 
 class Document:
@@ -93,6 +95,17 @@ class Document:
             return ""
 
     @property
+    def state(self) -> State:
+        return State(fields=self.fields, body=self.body)
+
+    @property
+    def merged_into(self) -> str:
+        """The id of the topic that this one was merged into. Format 2 had it only in next_action."""
+        if self.fields.status != "archived":
+            return ""
+        return self._text(_MERGED_INTO) or self.fields.merged_into
+
+    @property
     def body_start(self) -> tuple[int, int]:
         """The byte and the line of the file at which the body begins."""
         offset = len(self.content) - len(self._file.raw_body.encode())
@@ -103,7 +116,7 @@ class Document:
         holders = (key for key in Fields._fields if text.strip("…") in one_line(shown(self.fields.value(key))))
         return self._file.line_of(next(holders, "name"))
 
-    def revised(self, updates: Updates, body: str | None, now: datetime | None) -> "Document":
+    def revised(self, updates: Updates, body: str | None, now: datetime | None, *, merged_into: str = "") -> "Document":
         """The next version, with pending repairs written down. Without `now` the timestamps stay."""
         changed = self.fields.changes_to(fields := self.fields.updated(updates))
         changes: dict[str, object] = {**self.repairs, **changed}
@@ -116,6 +129,9 @@ class Document:
             listed = "\n".join(f"- {one_line(question)}" for question in fields.open_questions)
             edit = sections.SectionEdit(_QUESTIONS, listed, replace=True)
             body = sections.apply(self.body if body is None else body, [edit])
+        survivor = (merged_into or self.merged_into) if fields.status == "archived" else ""
+        if survivor != self._text(_MERGED_INTO):
+            changes[_MERGED_INTO] = survivor or None
         if now:
             changes |= _touched(now)
         try:

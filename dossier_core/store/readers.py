@@ -2,6 +2,7 @@
 
 import json
 import zlib
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -15,7 +16,12 @@ from dossier_core.store.root import Store
 class Seen(NamedTuple):
     revision: str = ""
     unread: frozenset[int] = frozenset()  # marks of lines
-    pages: tuple[int, ...] = ()  # those read of this revision, while some are missing
+    pages: tuple[int, ...] = ()  # those read of `paged_revision`, while some are missing
+    paged_revision: str = ""
+    views: Mapping[str, str] = {}  # for a revision that it was told but not shown, what it knew then
+
+    def base_for(self, revision: str) -> str:
+        return self.views.get(revision, revision)
 
 
 def marks(text: str) -> frozenset[int]:
@@ -29,10 +35,18 @@ class ReaderFile:
 
     def read(self) -> Seen:
         record = files.read_record(self._store.home / ".run" / "readers" / self._name)
-        return Seen(record["revision"], frozenset(record["unread"]), tuple(record["pages"])) if record else Seen()
+        if not record:
+            return Seen()
+        return Seen(
+            revision=record["revision"],
+            unread=frozenset(record["unread"]),
+            pages=tuple(record["pages"]),
+            paged_revision=record.get("paged_revision", record["revision"]),
+            views=record.get("views", {}),
+        )
 
     def write(self, seen: Seen) -> None:
-        record = {"revision": seen.revision, "unread": list(seen.unread), "pages": seen.pages}
+        record = seen._asdict() | {"unread": list(seen.unread)}
         with suppress(OSError):  # a store that cannot be written to can still be read
             files.write(self._store.run("readers") / self._name, json.dumps(record), sync=False)
 
@@ -44,6 +58,11 @@ def shelve(store: Store, folder: Folder, version: Document) -> None:
         with suppress(OSError):
             if not (path := store.run("bases") / name).exists():
                 files.write(path, version.content, sync=False)
+
+
+def unshelve(store: Store, revision: str) -> None:
+    with suppress(OSError):
+        (store.home / ".run" / "bases" / f"{revision}.md").unlink()
 
 
 def base_version(store: Store, folder: Folder, current: Document, revision: str) -> Document | None:

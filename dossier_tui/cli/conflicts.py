@@ -25,7 +25,7 @@ def disputes_text(disputes: Sequence[Dispute]) -> str:
         for dispute in disputes
         for sides in [(("  current  │ ", dispute.current), ("  proposed │ ", dispute.proposed))]
     ]
-    return "\n".join(blocks) or "No lines clash: --keep both applies the proposal.\n"
+    return "\n".join(blocks) or "Nothing clashes: --keep both applies the proposal, and --keep discard drops it.\n"
 
 
 def _conflicts(found: list[ConflictSummary] | ConflictDetail) -> str:

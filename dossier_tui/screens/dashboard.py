@@ -152,7 +152,7 @@ class DashboardScreen(TopicPage):
 
     def _next_action(self, row: Row) -> str:
         board, fields = self.app.board, row.fields
-        if survivor := fields.merged_into:
+        if survivor := row.merged_into:
             return f"Merged into {next((other.fields.name for other in board.rows if other.id == survivor), survivor)}"
         plan = board.plans.get(row.folder)
         return " · ".join(filter(None, (plan.summary if plan else "", fields.next_action)))

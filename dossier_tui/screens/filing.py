@@ -24,7 +24,7 @@ def _suggested(app: "DossierApp", candidates: Sequence[Candidate], verb: str = "
 
 def _topics(app: "DossierApp", but: Sequence[str]) -> list[Option[str]]:
     muted = palette_of(app.theme).muted
-    rows = (row for row in app.board.rows if row.folder not in but and not row.fields.merged_into)
+    rows = (row for row in app.board.rows if row.folder not in but and not row.merged_into)
     return [Option(row.folder, plain(row.fields.name), plain(row.fields.lead, muted)) for row in rows]
 
 

@@ -37,12 +37,16 @@ def test_line_merges_agree_with_git(tmp_path):
     assert 50 < clean < 190
 
 
+def said(text):
+    """Two spellings of one heading or bullet say the same."""
+    return {row.strip().strip("#*+-: \t\ufeff").casefold() for row in text.split("\n")} - {""}
+
+
 @given(markdown, markdown, markdown)
 def test_keeping_both_loses_no_line_that_either_side_added(base, current, proposed):
     settlement = Settlement(merge_bodies(base, current, proposed, by_line=True), {}, [])
     settlement.pick_rest("both")
-    old, kept = ({row.strip() for row in text.split("\n")} for text in (base, settlement.body))
-    assert {row.strip() for row in f"{current}\n{proposed}".split("\n")} - old - {""} <= kept
+    assert said(f"{current}\n{proposed}") - said(base) <= said(settlement.body)
 
 
 def test_different_sections_merge_and_new_ones_keep_their_place():

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from dossier_core.model import notes, sections
 from dossier_core.service.meeting import add_note
-from tests.support import BODY, NOW, body_of, create
+from tests.support import NOW, body_of, create
 
 DAY = NOW.date()
 
@@ -21,11 +21,11 @@ def test_a_note_of_several_lines_is_one_list_item(ctx, end):
 
 
 def test_a_note_of_one_line_stays_one_line():
-    assert notes.list_item(" Ship  it\n", day=DAY, by="Wen", body="") == f"- [{DAY}] Ship it (By: Wen)"
+    assert notes.list_item(" Ship  it\n", day=DAY, by="Wen") == f"- [{DAY}] Ship it (By: Wen)"
 
 
 def test_pasted_code_stays_fenced():
-    item = notes.list_item("```sh\n## ls\n```", day=DAY, by="", body=BODY)
+    item = notes.list_item("```sh\n## ls\n```", day=DAY, by="")
     assert item == f"- [{DAY}]\n    ```sh\n    ## ls\n    ```"
 
 
@@ -40,7 +40,7 @@ ROWS = ["```", "```py", "````", "~~~", "- ```", "## Findings", "# Title", "   ##
 def test_no_paste_changes_which_sections_there_are(rows, before, after):
     before = before if not after or before != "~~~\n" else ""
     body = f"## Situation\n{before}\n## Decisions\n- Old.\n\n## Findings\n{after}\n## Last\n"
-    item = notes.list_item("\n".join(rows), day=DAY, by="Wen", body=body)
+    item = notes.list_item("\n".join(rows), day=DAY, by="Wen")
     noted = sections.apply(body, [sections.SectionEdit("Decisions", item)])
     headings = [section.heading for section in sections.split(noted)]
     assert headings == ["", "Situation", "Decisions", "Findings", "Last"]

@@ -152,7 +152,7 @@ def test_undo_reverses_one_edit_and_keeps_later_ones(ctx, base):
         ("current", "in sync"),
         ("discard", "in sync"),
         ("proposed", "fell behind"),
-        ("both", "January.\nStaging replica fell"),
+        ("both", "January.\n\nStaging replica fell"),
     ],
 )
 def test_the_go_conflict_is_settled_against_the_dossier_as_it_is_now(go, keep, text):

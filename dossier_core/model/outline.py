@@ -1,0 +1,148 @@
+"""A body as a tree of headings over entries. Its text adds up to the body, byte for byte."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from dossier_core.model import blocks
+from dossier_core.model.blocks import Block, Kind
+from dossier_core.model.text import lines, name_key
+
+STANDARD = ("Situation", "Decisions", "Findings", "Active Monitors", "Current State", "Next Steps")
+STANDARD_KEYS = tuple(map(name_key, STANDARD))
+SECTION_LEVEL = 2
+_PLACEHOLDER = re.compile(r"(?:[-*] )?(?:none|none yet|n/a)\.?", re.IGNORECASE)
+_LABEL = re.compile(r".*:[*_]*|(\*\*|__)[^\n]+\1", re.DOTALL)
+
+
+class Entry(NamedTuple):
+    """A list item with its children, a paragraph, a table row, a fence, or the body's title."""
+
+    kind: Kind
+    text: str
+    gap: str = ""  # the blank lines after it
+    key: str = ""  # equal for entries that differ only in bullet, number or line ends
+    label: str = ""  # what its list or table stands under: a lead-in such as "Acme:", a table head
+
+    @property
+    def identity(self) -> tuple[str, str]:
+        return self.label, self.key
+
+    @property
+    def opens_label(self) -> bool:
+        return bool(self.label) and self.kind in (Kind.PARAGRAPH, Kind.TABLE_HEAD)
+
+
+class NodeKey(NamedTuple):
+    level: int
+    name: str
+    repeat: int  # how many earlier siblings have this heading
+
+
+@dataclass
+class Node:
+    """A heading with all that stands under it. The root has level 0 and no heading."""
+
+    level: int = 0
+    title: str = ""
+    heading: str = ""  # as written, with the blank lines after it
+    entries: list[Entry] = field(default_factory=list)
+    children: list["Node"] = field(default_factory=list)
+
+    @property
+    def own_text(self) -> str:
+        return "".join(entry.text + entry.gap for entry in self.entries)
+
+    @property
+    def text(self) -> str:
+        return self.heading + self.own_text + "".join(child.text for child in self.children)
+
+    def keyed_children(self) -> dict[NodeKey, "Node"]:
+        repeats: Counter[tuple[int, str]] = Counter()
+        keyed = {}
+        for child in self.children:
+            name = heading_key(child.title)
+            keyed[NodeKey(child.level, name, repeats[child.level, name])] = child
+            repeats[child.level, name] += 1
+        return keyed
+
+    def walk(self, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Entry]]:
+        """Every entry, with the titles of the headings above it."""
+        for entry in self.entries:
+            yield path, entry
+        for child in self.children:
+            yield from child.walk((*path, child.title))
+
+
+def heading_key(heading: str) -> str:
+    return name_key(heading.lstrip("# ").rstrip(": ") or heading)
+
+
+def is_blank(content: str) -> bool:
+    return not content.strip() or bool(_PLACEHOLDER.fullmatch(content.strip()))
+
+
+def place_for(key: str, present: Sequence[str]) -> int:
+    """A standard section goes before the standard ones that follow it; any other goes last."""
+    later = STANDARD_KEYS[STANDARD_KEYS.index(key) + 1 :] if key in STANDARD_KEYS else ()
+    return next((n for n, name in enumerate(present) if name in later), len(present))
+
+
+def title_of(found: Sequence[Block]) -> Block | None:
+    """The heading that names the whole body. Nothing stands under it, so it is only an entry."""
+    first = next((block for block in found if block.kind is Kind.HEADING), None)
+    if first and first.level == 1 and heading_key(first.title) not in STANDARD_KEYS:
+        return first
+    return None
+
+
+def entry_of(kind: Kind, text: str, *, gap: str = "", label: str = "") -> Entry:
+    bullet = blocks.BULLET.match(text) if kind is Kind.ITEM else None
+    said = text[bullet.end() :] if bullet else text
+    key = "\n".join(row.rstrip() for row in said.rstrip().split("\n"))
+    return Entry(kind=kind, text=text, gap=gap, key=key, label=label)
+
+
+def parse(body: str) -> Node:
+    rows = lines(body)
+    found = blocks.scan(rows)
+    title = title_of(found)
+    starts = [*(block.start for block in found), len(rows)]
+    root = Node(heading="".join(rows[: starts[0]]))
+    open_nodes = [root]
+    labels = _labels(rows, found)
+    for block, next_start, label in zip(found, starts[1:], labels, strict=True):
+        text = "".join(rows[block.start : block.end])
+        gap = "".join(rows[block.end : next_start])
+        if block.kind is not Kind.HEADING or block is title:
+            open_nodes[-1].entries.append(entry_of(block.kind, text, gap=gap, label=label))
+            continue
+        while open_nodes[-1].level >= block.level:
+            open_nodes.pop()
+        node = Node(level=block.level, title=block.title, heading=text + gap)
+        open_nodes[-1].children.append(node)
+        open_nodes.append(node)
+    return root
+
+
+def _labels(rows: Sequence[str], found: Sequence[Block]) -> list[str]:
+    labels: list[str] = []
+    for position, block in enumerate(found):
+        before = found[position - 1].kind if position else None
+        inherited = labels[-1] if labels else ""
+        if block.kind is Kind.PARAGRAPH:
+            text = "".join(rows[block.start : block.end]).strip()
+            labels.append(text if _LABEL.fullmatch(text) else "")
+        elif block.kind is Kind.TABLE_HEAD:
+            lead_in = inherited if before is Kind.PARAGRAPH else ""
+            labels.append(lead_in + "".join(rows[block.start].split()))
+            if lead_in:
+                labels[-2] = labels[-1]
+        elif block.kind is Kind.HEADING:
+            labels.append("")
+        else:
+            stays_under = before in (Kind.PARAGRAPH, block.kind) or block.kind is Kind.TABLE_ROW
+            labels.append(inherited if stays_under else "")
+    return labels

@@ -1,0 +1,87 @@
+"""Saves, settlements and topic merges of untidy Markdown, mixed at random."""
+
+import random
+
+import pytest
+
+from dossier_core.model.errors import DossierError
+from dossier_core.model.sections import SectionEdit
+from dossier_core.service import conflicts, merging
+from tests.conftest import LONG
+from tests.support import body_of, create, save, state
+from tests.untidy import SECTIONS, Writer, statements
+
+
+class Story:
+    def __init__(self, ctx, seed):
+        self.ctx = ctx
+        self.rng = random.Random(seed)
+        self.writer = Writer(self.rng)
+        body = self.writer.body()
+        self.versions = [(create(ctx, body=body).revision, body)]
+        self.written = statements(body)
+        self.removed = set()
+
+    def earlier(self):
+        return self.rng.choice(self.versions[-4:])
+
+    def propose(self, revision, **request):
+        fields = self.rng.choice([{}, {"next_action": self.writer.word()}])
+        try:
+            save(self.ctx, base=revision, fields=fields, **request)
+        except DossierError as error:
+            assert error.code == "concurrent_edit", error.message
+
+    def edit_section(self):
+        revision, base = self.earlier()
+        name = self.rng.choice(SECTIONS)
+        text = self.writer.content() + self.rng.choice(["", "", f"\n\n{self.writer.cut_off()}"])
+        replace = self.rng.random() < 0.4
+        new = statements(f"## {name}\n{text}")
+        if replace:
+            self.removed |= {path for path in statements(base) if path[0] == name} - new
+        self.written |= new
+        self.propose(revision, sections=[SectionEdit(name, text, replace)])
+
+    def save_body(self):
+        revision, base = self.earlier()
+        body = self.writer.changed(base)
+        self.removed |= statements(base) - statements(body)
+        self.written |= statements(body)
+        self.propose(revision, body=body)
+
+    def settle(self):
+        for conflict in state(self.ctx).conflicts[:1]:
+            keep = self.rng.choice(["current", "proposed", "both"])
+            for dispute in conflicts.show_conflict(self.ctx, "pricing", conflict).data.disputes:
+                given_up = {"current": dispute.proposed, "proposed": dispute.current, "both": ""}
+                words = {path[-1] for path in statements(given_up[keep])}
+                section = dispute.title.split(" › ")[0]
+                self.removed |= {p for p in self.written if p[0] == section and p[-1] in words}
+            conflicts.resolve(self.ctx, "pricing", conflict, conflicts.Resolution(keep))
+
+    def merge_topic(self):
+        body = self.writer.body()
+        self.written |= statements(body)
+        merging.merge(self.ctx, create(self.ctx, self.writer.word(), body).slug, "pricing", "both")
+
+    def step(self):
+        actions = [self.edit_section, self.save_body, self.settle, self.merge_topic]
+        self.rng.choices(actions, weights=[5, 4, 3, 1])[0]()
+        self.versions.append((state(self.ctx).revision, body_of(self.ctx)))
+
+    def waiting(self):
+        details = [
+            conflicts.show_conflict(self.ctx, "pricing", conflict).data for conflict in state(self.ctx).conflicts
+        ]
+        return {path for detail in details for path in statements(detail.proposed_body or "")}
+
+
+@pytest.mark.parametrize("seed", range(400 if LONG else 20))
+def test_what_nobody_removed_is_under_its_own_headings_or_in_an_open_conflict(ctx, seed):
+    story = Story(ctx, seed)
+    for _ in range(20):
+        story.step()
+        present = statements(body_of(ctx))
+        assert story.written - story.removed - present - story.waiting() == set()
+        assert present - story.written == set()
