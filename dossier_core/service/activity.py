@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 from dossier_core.service.commit import observe
 from dossier_core.service.context import Context
+from dossier_core.store import go_format
 
 _RECENT = timedelta(minutes=1)
 _VERBS = {
@@ -27,7 +28,7 @@ def activity(ctx: Context, folder_name: str) -> tuple[datetime, str] | None:
     is_ours = entry.author in ("", ctx.author)
     if is_ours and entry.actor == ctx.actor:
         return None
-    if entry.event in ("external_edit", "adopted"):
+    if entry.event in ("external_edit", go_format.ADOPTED):
         return ctx.store.now(), f"{current.fields.name} changed on disk"
     if ctx.store.now() - entry.ts > _RECENT:  # the change was one that leaves no audit line
         return None

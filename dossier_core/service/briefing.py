@@ -15,7 +15,7 @@ from dossier_core.service import planning
 from dossier_core.service.chain_reports import waiting_gates
 from dossier_core.service.context import Context
 from dossier_core.service.listing import scope_of, store_warnings
-from dossier_core.store import meetings
+from dossier_core.store import go_format, meetings
 from dossier_core.store.audit import Entry
 from dossier_core.store.history import History
 from dossier_core.store.meetings import Meeting
@@ -87,7 +87,7 @@ def _sources_added(entries: Sequence[Entry]) -> set[str]:
 
 
 def _creates(entry: Entry) -> bool:
-    return entry.makes_version and not entry.before_revision and entry.event != "adopted"
+    return entry.makes_version and not entry.before_revision and entry.event != go_format.ADOPTED
 
 
 def _topic(

@@ -14,6 +14,7 @@ from dossier_core.service.commit import Saved, writing
 from dossier_core.service.context import Context
 from dossier_core.service.recovering import recover
 from dossier_core.service.saving import SaveRequest, save
+from dossier_core.store import go_format
 from dossier_core.store.audit import Entry
 from dossier_core.store.document import Document
 from dossier_core.store.folder import Folder
@@ -78,7 +79,7 @@ def timeline(ctx: Context, ref: str, limit: int = 50, offset: int = 0) -> Result
         raise invalid("limit starts at 1.")
     history, _, warnings = _open(ctx, ctx.store.locate(ref, by_name=True))
     made = history.revisions()
-    entries = [e for e in history.entries if e.event != "merge_started" and (e.event != "adopted" or e in made)]
+    entries = [e for e in history.entries if e.event != "merge_started" and (e.event != go_format.ADOPTED or e in made)]
     entries = entries[: max(0, len(entries) - offset)]
     if len(entries) > limit:
         warnings.append(f"{len(entries) - limit} earlier events; raise the limit to see them.")
@@ -96,9 +97,8 @@ def _changes(history: Timeline, entry: Entry) -> list[str]:
         before, after = history.version(entry.before_revision), history.version(entry.after_revision)
         if before and after:
             edited = edited_sections(before, after)
-            # A Go history file can hold a later change of lead than its entry made.
-            from_go = entry.dossier_id and not entry.actor and entry.event != "adopted"
-            if not entry.message and not from_go:
+            # The Go tool's version can hold a later change of lead than its entry made.
+            if not entry.message and not go_format.wrote(entry):
                 changes += describe(before.fields, after.fields)
     if edited:
         changes.append(f"edited {', '.join(heading or 'the text' for heading in edited)}")
@@ -108,7 +108,7 @@ def _changes(history: Timeline, entry: Entry) -> list[str]:
 def _event(history: Timeline, entry: Entry, me: str) -> Event:
     changes = _changes(history, entry)
     if not entry.before_revision and entry.after_revision:
-        changes.insert(0, "first version on record" if entry.event == "adopted" else "created")
+        changes.insert(0, "first version on record" if entry.event == go_format.ADOPTED else "created")
     if entry.artifacts_added:
         changes.append(f"added {count(len(entry.artifacts_added), 'source')}")
     actor = entry.actor or "unknown"

@@ -1,7 +1,6 @@
 """Merging one topic into another. The source is archived with a pointer; nothing is deleted."""
 
 import json
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import cast
@@ -16,7 +15,7 @@ from dossier_core.service import seen
 from dossier_core.service.checks import body_warnings, merged_warnings
 from dossier_core.service.commit import Edit, Saved, commit, observe, open_conflict, record, writing
 from dossier_core.service.context import Context
-from dossier_core.store import files
+from dossier_core.store import files, go_format
 from dossier_core.store.conflicts import MERGE, Conflict
 from dossier_core.store.document import Document
 from dossier_core.store.folder import Folder
@@ -32,11 +31,9 @@ Decide = Callable[[Settlement, Document, Document], Edit]
 
 
 def source_of(ctx: Context, target: Folder, conflict: Conflict) -> Folder:
-    if conflict.source_id:
-        return ctx.store.locate(conflict.source_id)
-    for entry in target.audit.entries():  # the Go tool names the source only here
-        if found := re.match(rf"Merge conflict {re.escape(conflict.id)} with source ([^:\s]+)", entry.message):
-            return ctx.store.locate(found[1])
+    source = conflict.source_id or go_format.merge_source(conflict.id, target.audit.entries())
+    if source:
+        return ctx.store.locate(source)
     raise DossierError("not_found", f"{conflict.id} does not say what was being merged. Discard it and merge again.")
 
 

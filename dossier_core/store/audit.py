@@ -6,10 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dossier_core.model.dates import stamp
-from dossier_core.store import eventlog, files
+from dossier_core.store import eventlog, files, go_format
 from dossier_core.store.eventlog import Event, EventLog
-
-_SHARD = ".log"  # later versions of the Go tool keep one for each author
 
 
 class Entry(NamedTuple):
@@ -41,7 +39,7 @@ def _entry(event: Event, path: Path) -> Entry:
     def text(key: str) -> str:
         return str(event.record.get(key) or "")
 
-    shard_author = path.stem if path.suffix == _SHARD and path.name != "audit.log" else ""
+    shard_author = go_format.shard_author(path)
     before, after = text("before_revision"), text("after_revision")
     parents = _texts(event.record.get("parents"))
     if not parents and before and after not in ("", before):
@@ -64,28 +62,13 @@ def _entry(event: Event, path: Path) -> Entry:
     )
 
 
-def _link_early_events(by_file: list[list[Event]]) -> None:
-    """They do not say what they follow in other files, but the revision that they start from shows it."""
-    makers: dict[str, str] = {}
-    for events in by_file:
-        for event in events:
-            after = event.record.get("after_revision")
-            if after and after != event.record.get("before_revision"):
-                makers.setdefault(str(after), event.id)
-    for events in by_file:
-        for position, event in enumerate(events):
-            maker = makers.get(str(event.record.get("before_revision")))
-            if event.is_early and maker and maker not in event.follows:
-                events[position] = event._replace(follows=(*event.follows, maker))
-
-
 @lru_cache(maxsize=2)
 def _entries(signature: tuple[tuple[Path, files.Signature | None], ...]) -> tuple[Entry, ...]:
     """A timeline and each of its diffs ask for the same log."""
     by_path = {path: eventlog.read_file(path) for path, _ in signature}
     by_file = list(by_path.values())
-    if any(path.suffix == _SHARD for path in list(by_path)[1:]):
-        _link_early_events(by_file)
+    if any(map(go_format.shard_author, by_path)):
+        go_format.link_shards(by_file)
     path_of = {event.id: path for path, events in by_path.items() for event in events}
     return tuple(_entry(event, path_of[event.id]) for event in eventlog.interleave(by_file))
 
@@ -97,9 +80,7 @@ class AuditLog:
         self._home = home or folder.parent
 
     def _log(self) -> EventLog:
-        names = (name for name in files.names_in(self._folder) if name.endswith(_SHARD))
-        shards = [self._folder / name for name in names]
-        return EventLog(self._folder, early=[self.path, *shards])
+        return EventLog(self._folder, early=[self.path, *go_format.shards_in(self._folder)])
 
     def append(self, entry: Entry) -> None:
         """The caller holds the dossier's lock."""

@@ -15,7 +15,7 @@ from dossier_core.model.dates import parse_stamp, stamp
 from dossier_core.model.errors import DossierError
 from dossier_core.model.fields import Fields, Updates
 from dossier_core.model.sections import SectionEdit
-from dossier_core.store import files, frontmatter
+from dossier_core.store import files, frontmatter, go_format
 from dossier_core.store.yamltext import Verbatim, list_of, text_of
 
 EDIT = "distilled_state_concurrent_edit"
@@ -23,7 +23,6 @@ MERGE = "merge_conflict"
 _PROPOSED = ("kind", "base_revision", "body", "fields", "artifact_ids", "source_id")
 _NOT_IN_HEADER = ("body", "base_text", "edits")
 _PROPOSAL = "## Rejected proposal\n"
-_GO_DIFF = "\n\n## Diff against current\n"
 
 
 class Conflict(NamedTuple):
@@ -83,7 +82,7 @@ class ConflictFolder:
         values = file.yaml.values
         body = file.body.removeprefix(_PROPOSAL) if file.body else None
         if body and "format" not in values:
-            body = body.rpartition(_GO_DIFF)[0] or body
+            body = go_format.proposal_in(body)
         proposed = values.get("fields")
         fields = {k: v for k, v in proposed.items() if k in Fields._fields} if isinstance(proposed, dict) else {}
         replay = files.read_record(path.with_suffix(".json")) or {}

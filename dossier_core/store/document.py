@@ -10,16 +10,9 @@ from dossier_core.model.fields import LEVELS, QUADRANTS, STATUSES, Fields, Updat
 from dossier_core.model.ids import derived_id, revision_of
 from dossier_core.model.proposal import State
 from dossier_core.model.text import one_line
-from dossier_core.store import frontmatter
+from dossier_core.store import frontmatter, go_format
 from dossier_core.store.yamltext import Verbatim, YamlError, list_of, text_of
 
-# What later versions of the Go tool write. These are recognised and stay as written.
-_LATER_STATUSES = dict.fromkeys(("spark", "define", "execute", "review"), "active") | {
-    "delegated": "waiting",
-    "done": "resolved",
-}
-_LATER_PRIORITIES = ("max", "high", "medium", "low")
-_QUESTIONS = "Open Questions"
 _OPTIONAL = ("lead", "due_date")
 _MERGED_INTO = "merged_into"
 
@@ -61,15 +54,17 @@ class Document:
 
     def _read_fields(self, slug: str) -> Fields:
         status = self._text("status").lower()
-        status = _LATER_STATUSES.get(status, status)
+        status = go_format.STATUSES.get(status, status)
         importance, urgency = self._levels()
         questions = list_of(self._values.get("open_questions"))
+        if self._questions_in_body:
+            questions = tuple(sections.items(self.body, go_format.QUESTIONS_HEADING))
         return Fields(
             name=one_line(self._text("name")) or self._repair("name", sections.title(self.body) or slug),
             status=status if status in STATUSES else self._repair("status", "active"),
             lead=one_line(self._text("lead")),
             next_action=self._text("next_action"),
-            open_questions=tuple(sections.items(self.body, _QUESTIONS)) if self._questions_in_body else questions,
+            open_questions=questions,
             importance=importance,
             urgency=urgency,
             due_date=self._due_date(),
@@ -77,11 +72,13 @@ class Document:
 
     @property
     def _questions_in_body(self) -> bool:
-        return "open_questions" not in self._values and sections.find(self.body, _QUESTIONS) is not None
+        if "open_questions" in self._values:
+            return False
+        return sections.find(self.body, go_format.QUESTIONS_HEADING) is not None
 
     def _levels(self) -> list[str]:
         word = self._text("priority").lower()
-        implied = QUADRANTS[_LATER_PRIORITIES.index(word) + 1] if word in _LATER_PRIORITIES else ("", "")
+        implied = QUADRANTS[go_format.PRIORITIES.index(word) + 1] if word in go_format.PRIORITIES else ("", "")
         levels = {
             key: self._text(key).lower() or level for key, level in zip(("importance", "urgency"), implied, strict=True)
         }
@@ -121,13 +118,13 @@ class Document:
         changed = self.fields.changes_to(fields := self.fields.updated(updates))
         changes: dict[str, object] = {**self.repairs, **changed}
         changes |= {key: None for key in _OPTIONAL if changed.get(key) == ""}
-        if changed.keys() & {"importance", "urgency"} and self._text("priority").lower() in _LATER_PRIORITIES:
+        if changed.keys() & {"importance", "urgency"} and self._text("priority").lower() in go_format.PRIORITIES:
             changes |= {"importance": fields.importance, "urgency": fields.urgency}
-            changes["priority"] = _LATER_PRIORITIES[fields.priority - 1]
+            changes["priority"] = go_format.PRIORITIES[fields.priority - 1]
         if "open_questions" in changed and self._questions_in_body:
             del changes["open_questions"]
             listed = "\n".join(f"- {one_line(question)}" for question in fields.open_questions)
-            edit = sections.SectionEdit(_QUESTIONS, listed, replace=True)
+            edit = sections.SectionEdit(go_format.QUESTIONS_HEADING, listed, replace=True)
             body = sections.apply(self.body if body is None else body, [edit])
         survivor = (merged_into or self.merged_into) if fields.status == "archived" else ""
         if survivor != self._text(_MERGED_INTO):

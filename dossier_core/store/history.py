@@ -8,23 +8,13 @@ from dossier_core.model import sections
 from dossier_core.model.errors import DossierError
 from dossier_core.model.fields import describe
 from dossier_core.model.text import clip
+from dossier_core.store import go_format
 from dossier_core.store.audit import Entry
 from dossier_core.store.document import Document
 from dossier_core.store.eventlog import ancestry
 from dossier_core.store.folder import Folder
 
 BY_HAND = "hand edit"
-
-
-def _differs_from_go_save(folder: Folder, last: Entry, current: Document) -> bool:
-    """The Go tool's log names the fields that a save changed, and says nothing when it changed the text."""
-    before = folder.version(last.before_revision)
-    if not before or last.event not in ("save", "status_changed") or folder.version(last.after_revision):
-        return False
-    changes = zip(before.fields.changes_to(current.fields), describe(before.fields, current.fields), strict=True)
-    # It words questions as counts, and escapes free text in its own way.
-    unlogged = any((change if key == "status" else key) not in last.message for key, change in changes)
-    return unlogged or (bool(last.message) and before.body.split() != current.body.split())
 
 
 @lru_cache(maxsize=2)
@@ -61,14 +51,13 @@ def unrecorded(folder: Folder, current: Document, now: datetime) -> Entry | None
         return None
     if current.revision in folder.audit.standing_revisions():
         return None  # another writer's log has come, or has gone on, without its version
-    if last and (last.actor or last.event == "adopted" or _differs_from_go_save(folder, last, current)):
+    if last and not go_format.may_have_left(current, last, folder.version):
         previous = folder.version(last.after_revision)
         message = clip("; ".join(describe(previous.fields, current.fields)), 4000) if previous else ""
         entry = Entry(max(last.ts, min(current.modified, now)), "external_edit", current.id, BY_HAND, message=message)
     else:
-        # The Go tool names revisions differently and keeps no copy of the current one, so nothing can be compared.
         written = min(current.updated_at, now)
-        entry = Entry(max(last.ts, written) if last else written, "adopted", current.id)
+        entry = Entry(max(last.ts, written) if last else written, go_format.ADOPTED, current.id)
     entry = entry._replace(after_revision=current.revision)
     if not last:
         return entry
@@ -93,25 +82,8 @@ class Timeline:
             self._kept.add(current.revision)
             if missing := unrecorded(folder, current, now):
                 entries.append(missing)
-        self._aliases = {
-            e.before_revision: e.after_revision
-            for e in entries
-            if e.event == "adopted" and e.before_revision not in self._kept
-        }
-        self._aliases.pop("", None)
-        self.entries: list[Entry] = []  # oldest first
-        latest = ""
-        logged = {"", *(entry.after_revision for entry in entries)}
-        for entry in entries:
-            # The Go tool leaves some saves out of its log; the next entry shows that there was one.
-            unlogged = latest and entry.before_revision not in logged
-            if unlogged and (missed := self.version(entry.before_revision)):
-                logged.add(entry.before_revision)
-                moment = min(max(self.entries[-1].ts, missed.updated_at), entry.ts)
-                save = Entry(moment, "save", before_revision=latest, after_revision=entry.before_revision)
-                self.entries.append(save._replace(parents=(latest,)))
-            self.entries.append(entry)
-            latest = entry.after_revision or latest
+        self._aliases = go_format.aliases(entries, self._kept)
+        self.entries = go_format.with_unlogged_saves(entries, self.version)  # oldest first
 
     def name(self, revision: str) -> str:
         return self._aliases.get(revision, revision)
