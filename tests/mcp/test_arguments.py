@@ -121,3 +121,38 @@ async def test_an_empty_settled_body_is_refused(ctx, home):
             assert error["code"] == "invalid_input"
     assert body_of(ctx) == before
     assert len(conflicts.list_conflicts(ctx).data) == 1
+
+
+async def test_an_empty_body_beside_a_field_change_is_refused(ctx, home):
+    revision = create(ctx).revision
+    async with stdio_agent(home) as agent:
+        error = await agent.error(
+            "save",
+            id="pricing",
+            base_revision=revision,
+            distilled_state_markdown="",
+            frontmatter_updates={"status": "blocked"},
+        )
+    assert error["code"] == "invalid_input" and "empty body" in error["message"]
+    assert state(ctx).revision == revision
+
+
+async def test_a_body_whose_line_breaks_are_escaped_gets_a_warning(ctx, home):
+    def is_warned(reply):
+        return any("literal \\n" in warning for warning in reply["warnings"])
+
+    create(ctx)
+    conflict_id = clash(ctx)
+    escaped = BODY.replace("\n", "\\n")
+    async with stdio_agent(home) as agent:
+        resolution = {"distilled_state_markdown": escaped}
+        conflict = {"id": "pricing", "conflict_id": conflict_id}
+        assert is_warned(await agent.reply("conflict", **conflict, resolution=resolution))
+        for body in (BODY, escaped):
+            recalled = await agent("recall", id="pricing")
+            base = {"id": "pricing", "base_revision": recalled["revision"]}
+            reply = await agent.reply("save", **base, distilled_state_markdown=body)
+            assert reply["ok"], reply
+            assert is_warned(reply) == (body == escaped)
+        promoted = {"name": "Hiring", "distilled_state_markdown": escaped, "force": True}
+        assert is_warned(await agent.reply("promote", **promoted))
