@@ -1,11 +1,13 @@
 """The pieces in which files are indexed. A piece is a range of bytes, so a hit is read from the file itself."""
 
 from collections.abc import Iterator
+from io import BytesIO
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
+from dossier_core.model import markers
 from dossier_core.model.fields import Fields
-from dossier_core.store import artifact_file
+from dossier_core.store import artifact_file, unmerged
 from dossier_core.store.folder import Folder
 
 STATE = "dossier.md"
@@ -26,9 +28,21 @@ class Page(NamedTuple):
     fields: str = ""  # on a state's first page
 
     def text(self, home: Path) -> str:
-        with open(f"{home}/{self.folder}/{self.file}", "rb") as file:
+        with _opened(home, self.folder, self.file) as file:
             file.seek(self.offset)
             return file.read(self.size).decode(errors="ignore")
+
+
+def _opened(home: Path, folder: str, file: str) -> BinaryIO:
+    """A state is searched as it is read: without git's conflict markers."""
+    path = f"{home}/{folder}/{file}"
+    if file != STATE:
+        return open(path, "rb")
+    with open(path, "rb") as source:
+        content = source.read()
+    if markers.OPENING in content and (marked := unmerged.pending(Folder(home, folder))):
+        content = marked.current.content
+    return BytesIO(content)
 
 
 def _fields_text(fields: Fields) -> str:
@@ -44,10 +58,12 @@ def pages_of(folder: Folder, file: str) -> Iterator[tuple[Page, str]]:
         version = folder.read()
         offset, line = version.body_start
         page = Page(folder.name, file, offset, 0, line, version.fields.name, _fields_text(version.fields))
+        source: BinaryIO = BytesIO(version.content)
     else:
         stored = artifact_file.load(folder.path / file)
         page = Page(folder.name, file, stored.offset, 0, 1, stored.artifact.title, stored.artifact.title)
-    with open(folder.path / file, "rb") as source:
+        source = open(folder.path / file, "rb")  # noqa: SIM115
+    with source:
         while True:
             source.seek(page.offset)
             block = source.read(limit := _PAGE if page.offset < DEEP else _DEEP_PAGE)

@@ -12,7 +12,7 @@ from dossier_core.model.ids import new_id
 from dossier_core.model.result import Result
 from dossier_core.model.text import clip
 from dossier_core.service.context import Context
-from dossier_core.store import files
+from dossier_core.store import files, unmerged
 from dossier_core.store.archive import Pending
 from dossier_core.store.audit import Entry
 from dossier_core.store.conflicts import EDIT, Conflict
@@ -64,9 +64,19 @@ def writing(ctx: Context, folder: Folder) -> Iterator[None]:
     _ = ctx.store.config  # refuses a store that a newer Dossier has upgraded since it was opened
     try:
         with folder.lock():
+            _take_out_git_markers(ctx, folder)
             yield
     finally:
         ctx.store.catalog.written(folder.name)
+
+
+def _take_out_git_markers(ctx: Context, folder: Folder) -> None:
+    if marked := unmerged.pending(folder):
+        unmerged.write_down(folder, marked)
+        observe(ctx, folder, marked.current)
+        for conflict in marked.conflicts:
+            message = f"Conflict {conflict.id} opened from git's markers"
+            record(ctx, folder, marked.current, "conflict_created", message)
 
 
 def commit(

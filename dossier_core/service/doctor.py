@@ -1,5 +1,6 @@
 """Checks the store for what is broken, doubtful or left over."""
 
+import shlex
 import shutil
 import time
 from collections.abc import Callable, Iterator
@@ -16,7 +17,7 @@ from dossier_core.service.commit import heal
 from dossier_core.service.context import Context
 from dossier_core.service.history import recovery_advice
 from dossier_core.service.merging import INTENT
-from dossier_core.store import files
+from dossier_core.store import files, git, layout, unmerged
 from dossier_core.store.folder import Folder
 
 _LEFTOVER_AGE = 120  # seconds; a younger temporary file may belong to a write in progress
@@ -49,7 +50,7 @@ def examine(ctx: Context, *, fix: bool = False) -> list[Finding]:
 def _store_findings(ctx: Context) -> Iterator[_Found]:
     snapshot = ctx.store.catalog.snapshot()
     for broken in snapshot.unreadable:
-        advice = recovery_advice(ctx, ctx.store.folder(broken.folder))
+        advice = _advice_for_unreadable(ctx, ctx.store.folder(broken.folder))
         yield Finding("error", "unreadable", broken.folder, broken.message, advice), None
     for dossier_id, rows in snapshot.copies.items():
         advice = "Move the copy out of the store, or delete its `id:` line so that it gets its own."
@@ -57,6 +58,7 @@ def _store_findings(ctx: Context) -> Iterator[_Found]:
             Finding("error", "duplicate_id", ", ".join(row.folder for row in rows), f"share {dossier_id}", advice),
             None,
         )
+    yield from _git_findings(ctx.store.home)
     yield from _leftovers("store", [*ctx.store.home.glob(f"{files.TEMP_PREFIX}*")])
     for row in snapshot.rows:
         try:
@@ -64,6 +66,43 @@ def _store_findings(ctx: Context) -> Iterator[_Found]:
                 yield from _dossier_findings(ctx, row, ctx.store.folder(row.folder))
         except DossierError as error:
             yield Finding("error", "unreadable", row.slug, error.message, "Check the folder's permissions."), None
+
+
+def _advice_for_unreadable(ctx: Context, folder: Folder) -> str:
+    try:
+        folder.read()
+    except DossierError as error:
+        if error.details.get("reason") == "git_markers":
+            return "Edit the file: keep what you want of both sides, and remove git's marker lines."
+    except OSError:
+        pass
+    return recovery_advice(ctx, folder)
+
+
+def _git_findings(home: Path) -> Iterator[_Found]:
+    if not git.in_repository(home):
+        return
+    if not git.ignores_what_is_local(home):
+        message = ".gitignore lacks Dossier's lines, so git may take in the endpoint's token"
+        advice = "`dossier doctor --fix` adds them."
+        finding = Finding("warning", "gitignore", "store", message, advice)
+        yield finding, partial(git.write_ignore_file, home)
+    kinds = {path: layout.kind_of(path) for path in git.tracked(home)}
+    local = [path for path, kind in kinds.items() if kind and not kind.travels]
+    if layout.ENDPOINT in local:
+        local.remove(layout.ENDPOINT)
+        untrack = shlex.join(["git", "-C", str(home), "rm", "--cached", layout.ENDPOINT])
+        advice = (
+            f"Run `{untrack}`. Earlier commits still hold the token: "
+            "for a new one, close the app, delete the file and run `dossier init`."
+        )
+        message = "git tracks the endpoint's token"
+        yield Finding("error", "tracked_token", "store", message, advice), None
+    if local:
+        message = f"git tracks {count(len(local), 'local file')}: {', '.join(local[:3])}"
+        command = "git ls-files -ciz --exclude-standard | xargs -0 git rm --cached"
+        advice = f"Run `{command}` in {home}."
+        yield Finding("warning", "tracked_local", "store", message, advice), None
 
 
 def _leftovers(subject: str, paths: list[Path]) -> Iterator[_Found]:
@@ -87,6 +126,10 @@ def _dossier_findings(ctx: Context, row: Row, folder: Folder) -> Iterator[_Found
     if dead := dead_citations(folder, version.body):
         message = "; ".join(dead[:10]) + (f"; and {len(dead) - 10} more" if dead[10:] else "")
         yield Finding("error", "dead_citation", row.slug, message, "Correct the citation, or link the source."), None
+    if unmerged.pending(folder):
+        advice = "`dossier doctor --fix` takes them out, and keeps both sides."
+        finding = warning("git_markers", "git left conflict markers in dossier.md", advice)[0]
+        yield finding, partial(heal, ctx, row.folder)
     if version.repairs:
         finding = warning("healable", "; ".join(version.notes), "`dossier doctor --fix` writes these down.")[0]
         yield finding, partial(heal, ctx, row.folder)

@@ -13,7 +13,7 @@ from dossier_core.service.commit import Saved
 from dossier_core.service.context import Context
 from dossier_core.service.reading import recall
 from dossier_core.service.saving import SaveRequest, save
-from dossier_core.store import files, inputs
+from dossier_core.store import files, inputs, layout
 
 _UNTOUCHED_FOR = 7 * 24 * 3600  # seconds, after which no window is taken to have a draft open
 
@@ -28,7 +28,7 @@ class Draft(NamedTuple):
 def start_draft(ctx: Context, ref: str) -> Draft:
     state = recall(ctx, ref).data
     slug = state.frontmatter.slug
-    path = ctx.store.run("drafts") / f"{slug}-{new_id('draft')[-6:]}.md"
+    path = ctx.store.place(layout.DRAFTS) / f"{slug}-{new_id('draft')[-6:]}.md"
     files.write(path, state.distilled_state)
     draft = Draft(path, slug, state.revision, inputs.read_text(path))
     origin = {"slug": slug, "base_revision": draft.base_revision, "original": draft.original}
@@ -43,8 +43,8 @@ def _origin_file(draft: Draft) -> Path:
 
 def _drafts(ctx: Context) -> list[Draft]:
     found = []
-    for origin in sorted(ctx.store.run("drafts").glob("*.json")):
-        with suppress(OSError, ValueError, TypeError):  # the folder is disposable
+    for origin in sorted(ctx.store.place(layout.DRAFTS).glob("*.json")):
+        with suppress(OSError, ValueError, TypeError):  # a damaged record
             found.append(Draft(origin.with_suffix(".md"), **json.loads(origin.read_bytes())))
     return found
 

@@ -12,7 +12,7 @@ from dossier_core.store import cache, files
 if TYPE_CHECKING:
     from dossier_core.store.yamltext import YamlText
 
-SCHEMA_VERSION = 2
+SCHEMA_VERSION = 3
 
 
 class Config(NamedTuple):

@@ -10,10 +10,9 @@ from dossier_core.model import limits
 from dossier_core.model.errors import DossierError
 from dossier_core.model.ids import new_id
 from dossier_core.model.text import is_token
-from dossier_core.store import files, frontmatter
+from dossier_core.store import files, frontmatter, unmerged
 from dossier_core.store.archive import Archive
 from dossier_core.store.audit import AuditLog
-from dossier_core.store.conflicts import ConflictFolder
 from dossier_core.store.document import Document
 from dossier_core.store.locks import locked
 from dossier_core.store.versions import Versions
@@ -37,20 +36,28 @@ class Folder:
         self.versions = Versions(self.history, self.lock)
         self.archive = Archive(self.path)
         self.audit = AuditLog(self.path, home)
-        self.conflicts = ConflictFolder(self.path)
+        self.conflicts = unmerged.OpenConflicts(self)
 
     def lock(self, patience: float | None = None) -> AbstractContextManager[None]:
         return locked(self.path / ".lock", patience)
 
     def read(self) -> Document:
-        return self.read_file(self.file)
+        content, modified = self.content_of(self.file)
+        if marked := unmerged.read(self, content, modified):
+            return marked.current
+        return Document(content, self.file, self.slug, modified)
 
     def read_file(self, path: Path) -> Document:
+        content, modified = self.content_of(path)
+        return Document(content, path, self.slug, modified)
+
+    def content_of(self, path: Path) -> tuple[bytes, float]:
+        """With the time at which it was modified."""
         with open(path, "rb") as file:
             info = os.fstat(file.fileno())
             if info.st_size > _LARGEST:
                 raise frontmatter.unreadable(path, 1, f"the body is over the limit of {limits.BODY.label}")
-            return Document(file.read(), path, self.slug, info.st_mtime)
+            return file.read(), info.st_mtime
 
     def why_unreadable(self, error: DossierError | OSError) -> str:
         if isinstance(error, DossierError):

@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 
 from dossier_core.model.dates import stamp
 from dossier_core.model.text import name_key
+from dossier_core.store import layout
 from dossier_core.store.eventlog import Event, EventLog
 from dossier_core.store.locks import locked
 from dossier_core.store.root import Store
 
-FOLDER = "meetings.d"  # no slug has a dot
+FOLDER = layout.MEETINGS
 
 
 class Meeting(NamedTuple):
@@ -71,4 +72,5 @@ def latest(store: Store) -> dict[str, Meeting]:
 def append(store: Store, event: str, lead: str, **details: object) -> None:
     record = {"ts": stamp(store.now()), "event": event, "lead": lead, **details}
     with locked(store.run() / "meetings.lock"):
+        store.place(FOLDER)
         _log(store.home).append(store.home, record)

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from dossier_core.model.dates import local_day
 from dossier_core.model.errors import DossierError
 from dossier_core.model.text import fold, one_line
-from dossier_core.store import cache, files
+from dossier_core.store import cache, files, layout
 from dossier_core.store.catalog import Catalog, Snapshot
 from dossier_core.store.names import composed
 
@@ -64,13 +64,22 @@ class Store:
 
     def run(self, *parts: str) -> Path:
         """A folder under `.run/`, all of which is disposable."""
+        return self.place("/".join([layout.RUN, *parts]))
+
+    def place(self, name: str) -> Path:
+        """One of the layout's folders, created if need be."""
         path = self.home
-        for part in (".run", *parts):
-            (path := path / part).mkdir(mode=0o700, exist_ok=True)
+        for part in name.split("/"):
+            path = path / part
+            path.mkdir(mode=0o700, exist_ok=True)
         return path
 
     def prune(self) -> None:
         """Remove what long-ended sessions left under `.run/`."""
+        from dossier_core.store.config import SCHEMA_VERSION
+
+        if self.config.schema_version < SCHEMA_VERSION:
+            return  # it may hold the only copy of an open conflict's base
         for part in ("readers", "bases", "receipts", "capture"):
             for name in files.names_in(folder := self.home / ".run" / part):
                 with suppress(OSError):

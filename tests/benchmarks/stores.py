@@ -30,7 +30,7 @@ def phrase(rng, length):
 def generate(home, size):
     rng, now = random.Random(size), datetime.now(UTC)
     home.mkdir(parents=True)
-    (home / "config.yaml").write_text("schema_version: 2\n")
+    (home / "config.yaml").write_text("schema_version: 3\n")
     for n in range(size):
         (artifacts := home / f"topic-{n}" / "artifacts").mkdir(parents=True)
         ids = [derived_id("art", f"{n} {k}") for k in range(2)]

@@ -22,14 +22,18 @@ def test_order_is_live_then_priority_then_due_then_longest_untouched(ctx):
     assert "done" not in slugs(ctx)
 
 
-def test_the_go_store_opens_whole_and_only_its_config_changes(go_home):
+def test_the_go_store_opens_whole_and_no_topic_changes_but_the_merged_one(go_home):
     before = tree(go_home)
     ctx = opened(go_home)
     listed = list_dossiers(ctx, "all")
     assert (len(listed.data), listed.warnings, sum(row.conflicts for row in listed.data)) == (14, [], 2)
     assert all(state(ctx, row.id).distilled_state.startswith("# ") for row in listed.data)
     assert slugs(ctx, lead="tomas") == ["postgres-16-upgrade", "mobile-offline-sync"]
-    assert tree(go_home) == before | {"config.yaml": b"token_target: 100000\nschema_version: 2\n"}
+    after = tree(go_home)
+    changed = {path for path in before if after[path] != before[path]}
+    assert changed - {"config.yaml"} == {"pager-noise-cleanup/dossier.md"}
+    assert after["config.yaml"] == b"token_target: 100000\nschema_version: 3\n"
+    assert b"\nmerged_into: dos_" in after["pager-noise-cleanup/dossier.md"]
 
 
 def test_the_sweep_heals_once_without_making_topics_look_fresh(go_home):
@@ -42,7 +46,7 @@ def test_the_sweep_heals_once_without_making_topics_look_fresh(go_home):
 
 
 def test_a_newer_schema_is_refused(go_home):
-    (go_home / "config.yaml").write_text("\ufeffschema_version: 3\r\n")
+    (go_home / "config.yaml").write_text("\ufeffschema_version: 4\r\n")
     with refused("unsupported_schema", "Upgrade"):
         opened(go_home)
 

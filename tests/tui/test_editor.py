@@ -29,7 +29,7 @@ def editor(tmp_path, monkeypatch):
 
 
 def draft_files(home):
-    return sorted(home.glob(".run/drafts/*"))
+    return sorted(home.glob(".local/drafts/*"))
 
 
 @pytest.mark.parametrize(("choice", "added"), [("save", "Typed.\n"), ("discard", "")])
@@ -67,7 +67,7 @@ async def test_an_editor_that_returns_at_once_keeps_its_draft(ctx, home, editor,
     editor("exit 0", name)
     async with running(home) as ui:
         await ui.press("enter", "e")
-        [path] = home.glob(".run/drafts/*.md")
+        [path] = home.glob(".local/drafts/*.md")
         await ui.sees("returned at once", advice, str(path))
         path.write_text(BODY + "Later.\n")
         await ui.press("e", "enter")
