@@ -239,5 +239,9 @@ def resolve(ctx: Context, ref: str, conflict_id: str, resolution: Resolution) ->
         folder.conflicts.require(conflict_id)
         done = commit(ctx, folder, decide)
         folder.conflicts.close(conflict_id)
-    seen.note_told(ctx, folder, done.after)
+    if resolution.body is None or keep == "discard":
+        seen.note_told(ctx, folder, done.after)
+    else:
+        with suppress(OSError, DossierError):  # bookkeeping: the settlement is committed
+            seen.note_saved(ctx, folder, done.after)
     return done.result.warn(*body_warnings(ctx, folder, done.after, done.before.body))

@@ -10,7 +10,7 @@ from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.fields import MERGED_INTO, checked, choice
 from dossier_core.model.result import Result
 from dossier_core.model.settlement import Settlement, Side
-from dossier_core.model.text import name_key
+from dossier_core.model.text import clip, name_key
 from dossier_core.service import seen
 from dossier_core.service.checks import body_warnings, merged_warnings
 from dossier_core.service.commit import Edit, Saved, commit, observe, open_conflict, record, writing
@@ -79,7 +79,8 @@ def merge(ctx: Context, source_ref: str, target_ref: str, answers: Answers = ())
         open_disputes = [settlement.disputes[n] for n in settlement.undecided]
         titles = ", ".join(dispute.title for dispute in open_disputes)
         differences = [
-            {"field": d.field or d.title, "target": d.current[:600], "source": d.proposed[:600]} for d in open_disputes
+            {"field": d.field or d.title, "target": clip(d.current, 600), "source": clip(d.proposed, 600)}
+            for d in open_disputes
         ]
         raise DossierError(
             "conflict_detected",

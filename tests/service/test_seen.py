@@ -3,7 +3,7 @@
 import pytest
 
 from dossier_core.model.sections import SectionEdit
-from dossier_core.service import reading
+from dossier_core.service import conflicts, reading
 from tests.support import append, body_of, conflict_from, create, refused, save, state
 
 BODY = "## Decisions\n- Go.\n- Hire.\n\n## Findings\n- One.\n\n## Next Steps\n- Draft.\n"
@@ -74,3 +74,12 @@ def test_reading_one_section_does_not_bring_a_deleted_decision_back(person, agen
     revision = reading.recall(agent, "pricing", "Findings").data.revision
     save(agent, base=revision, body=BODY.replace("- One.\n", "- One and two.\n"))
     assert body_of(person) == BODY.replace("- Hire.\n", "").replace("- One.", "- One and two.")
+
+
+def test_a_body_that_it_settled_on_counts_as_seen(person, agent):
+    base = state(agent).revision
+    append(person, "- Call Legal.", "Next Steps")
+    conflict = conflict_from(agent, base=base, sections=NEW_STEPS)
+    settled = conflicts.resolve(agent, "pricing", conflict, conflicts.Resolution(body="Settled."))
+    save(agent, base=settled.data.revision, body="Settled, and more.")
+    assert body_of(person) == "Settled, and more."
