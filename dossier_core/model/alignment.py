@@ -1,11 +1,12 @@
-"""What one writer did to a list of entries. It takes n log n steps, where difflib takes n²."""
+"""What one writer did to entries and headings. It takes n log n steps, where difflib takes n²."""
 
 from bisect import bisect_left
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
+from itertools import count
 from typing import NamedTuple
 
-from dossier_core.model.outline import Entry
+from dossier_core.model.outline import Entry, Node, NodeKey
 
 _ALIKE = 60  # of 100: from here on, a new entry is taken for a rewording of the one that went
 _LOOKAHEAD = 20  # entries among which a rewording is looked for
@@ -46,6 +47,53 @@ def align(base: Sequence[Entry], side: Sequence[Entry]) -> Alignment:
         hunks += _rewordings(base, range(last.old + 1, pair.old), side[last.new + 1 : pair.new])
         last = pair
     return Alignment(kept={pair.old: side[pair.new] for pair in pairs}, hunks=hunks)
+
+
+def matched_children(base: Node, side: Node) -> dict[NodeKey, Node]:
+    """The side's children under the base's keys. Headings that repeat are told apart by their text."""
+    was, now = base.keyed_children(), side.keyed_children()
+    repeated = {key._replace(repeat=0) for key in (*was, *now) if key.repeat}
+    renumbered: dict[NodeKey, NodeKey] = {}
+    for first in repeated:
+        old, new = _namesakes(was, first), _namesakes(now, first)
+        for position, repeat in enumerate(_matched_repeats(old, new)):
+            renumbered[first._replace(repeat=position)] = first._replace(repeat=repeat)
+    return {renumbered.get(key, key): child for key, child in now.items()}
+
+
+def _namesakes(children: dict[NodeKey, Node], key: NodeKey) -> list[Node]:
+    found: list[Node] = []
+    while child := children.get(key._replace(repeat=len(found))):
+        found.append(child)
+    return found
+
+
+def _matched_repeats(old: Sequence[Node], new: Sequence[Node]) -> list[int]:
+    """For each of `new`, the position in `old` of the one that it was, or a position past them."""
+    homes: dict[str, set[int]] = defaultdict(set)
+    for position, node in enumerate(old):
+        for _, entry in node.walk():
+            homes[entry.key].add(position)
+    telling = {key: min(places) for key, places in homes.items() if len(places) == 1}
+    votes = Counter(
+        _Pair(telling[entry.key], position)
+        for position, node in enumerate(new)
+        for _, entry in node.walk()
+        if entry.key in telling
+    )
+    matches: dict[int, int] = {}
+    free = set(range(len(old)))
+    for pair, _ in votes.most_common():
+        if pair.old in free and pair.new not in matches:
+            matches[pair.new] = pair.old
+            free.remove(pair.old)
+    unused = count(len(old))
+    for position in range(len(new)):
+        if position not in matches:
+            next_in_order = matches.get(position - 1, -1) + 1
+            matches[position] = next_in_order if next_in_order in free else next(unused)
+            free.discard(matches[position])
+    return [matches[position] for position in range(len(new))]
 
 
 def _unchanged(base: Sequence[Entry], side: Sequence[Entry]) -> list[_Pair]:

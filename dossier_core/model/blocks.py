@@ -1,7 +1,8 @@
 """Markdown's top-level blocks, as spans of lines.
 
 It is several times as fast as markdown-it, to which a property test holds it. It differs on purpose
-for a fence that never closes, and for a child item that is indented less than its parent's text.
+for a fence or comment that never closes, and for a child item that is indented less than its
+parent's text.
 """
 
 import re
@@ -19,6 +20,7 @@ _FIRST_BULLET = re.compile(r" {0,3}(?:[-*+]|1[.)])[ \t]+\S")
 _RULE = re.compile(r" {0,3}([-*_])[ \t]*(?:\1[ \t]*){2,}\r?$")
 _TABLE_RULE = re.compile(r"(?=.*\|) {0,3}\|?(?:[ \t]*:?-+:?[ \t]*(?:\||\r?$))+\s*$")
 _QUOTE = re.compile(r" {0,3}>")
+_COMMENT = re.compile(r" {0,3}<!--")
 _CHILD_INDENT = 2
 _CODE_INDENT = 4
 
@@ -26,7 +28,7 @@ _CODE_INDENT = 4
 class Kind(Enum):
     HEADING = auto()
     ITEM = auto()  # with its children
-    PARAGRAPH = auto()  # or a quotation, or a rule
+    PARAGRAPH = auto()  # or a quotation, a rule or a comment
     TABLE_HEAD = auto()
     TABLE_ROW = auto()
     CODE = auto()
@@ -47,6 +49,10 @@ def scan(rows: Sequence[str]) -> list[Block]:
 def indent_of(row: str) -> int:
     margin = row[: len(row) - len(row.lstrip(" \t"))]
     return len(margin.expandtabs(_CODE_INDENT))
+
+
+def is_rule(text: str) -> bool:
+    return bool(_RULE.match(text))
 
 
 def with_fences_closed(text: str, *, across_headings: bool = False) -> str:
@@ -106,9 +112,22 @@ class _Scanner:
             return self._item(line, text_indent=bullet.end())
         if line in self._fence_ends:
             return Block(Kind.CODE, line, self._fence_ends[line])
+        if comment_end := self._comment_end(line):
+            return Block(Kind.PARAGRAPH, line, comment_end)
         if self._starts_table(line):
             return Block(Kind.TABLE_HEAD, line, line + 2)
         return self._paragraph(line)
+
+    def _comment_end(self, start: int) -> int | None:
+        """The line after a comment of several lines. An arrow within a line does not close one."""
+        if not _COMMENT.match(self._rows[start]) or "-->" in self._rows[start]:
+            return None
+        for line in range(start + 1, len(self._rows)):
+            if "<!--" in self._rows[line]:
+                return None
+            if self._rows[line].rstrip().endswith("-->"):
+                return line + 1
+        return None
 
     def _item(self, start: int, text_indent: int) -> Block:
         child_indent = indent_of(self._rows[start]) + _CHILD_INDENT
@@ -152,6 +171,8 @@ class _Scanner:
         """Whether this line ends the text above it, with no blank line between."""
         row = self._rows[line]
         if bullet.match(row) or HASHES.match(row) or _RULE.match(row) or _QUOTE.match(row):
+            return True
+        if self._comment_end(line):
             return True
         return line in self._fence_ends or line in self._cut_off or self._starts_table(line)
 

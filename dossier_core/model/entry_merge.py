@@ -1,6 +1,6 @@
 """The three-way merge of the entries under one heading."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from textwrap import dedent, indent
 from typing import NamedTuple, TypeAlias
@@ -39,10 +39,10 @@ def merge_entries(
     base: Sequence[Entry], ours: Sequence[Entry], theirs: Sequence[Entry], *, doubtful: bool = False
 ) -> list[Piece]:
     """Only an entry that both changed is disputed; if the base is `doubtful`, all they changed."""
-    mine = align(base, ours)
-    other = _without(align(base, theirs), mine.additions)
-    our_additions = _additions_by_place(mine)
-    their_additions = _additions_by_place(other)
+    mine = _unmoved(align(base, ours), base, rival=theirs)
+    other = _without(_unmoved(align(base, theirs), base, rival=ours), mine.additions)
+    our_additions = _additions_by_place(mine, _lost_lead_ins(base, other))
+    their_additions = _additions_by_place(other, _lost_lead_ins(base, mine))
     stretches = {stretch.start: stretch for stretch in _changed_stretches(mine, other)}
     our_fates = _fates(mine)
     their_fates = _fates(other)
@@ -67,6 +67,25 @@ def merge_entries(
     return pieces
 
 
+def _unmoved(side: Alignment, base: Sequence[Entry], rival: Sequence[Entry]) -> Alignment:
+    """A move is undone if the rival changed or removed that entry: it would bring the old one back."""
+    rival_keys = set(keys_of(rival))
+    removed = (hunk.start for hunk in side.hunks if not hunk.entries)
+    places = {base[old].identity: old for old in removed if base[old].key not in rival_keys}
+    restored = {}
+    hunks = []
+    for hunk in side.hunks:
+        entries = []
+        for entry in hunk.entries:
+            if hunk.only_adds and entry.identity in places:
+                restored[places.pop(entry.identity)] = entry
+            else:
+                entries.append(entry)
+        hunks.append(hunk._replace(entries=entries))
+    remaining = [hunk for hunk in hunks if hunk.only_adds or hunk.start not in restored]
+    return Alignment(kept=side.kept | restored, hunks=remaining)
+
+
 def _without(theirs: Alignment, ours: Sequence[Entry]) -> Alignment:
     """What both added is kept once, wherever each put it."""
     unmatched = Counter(entry.identity for entry in ours if not entry.opens_label)
@@ -82,8 +101,25 @@ def _without(theirs: Alignment, ours: Sequence[Entry]) -> Alignment:
     return theirs._replace(hunks=hunks)
 
 
-def _additions_by_place(side: Alignment) -> dict[int, Sequence[Entry]]:
-    return {hunk.start: hunk.entries for hunk in side.hunks if hunk.only_adds}
+def _lost_lead_ins(base: Sequence[Entry], side: Alignment) -> list[Entry]:
+    """The lead-ins and table heads that this side removed, with all that stood under them."""
+    reworded = [hunk.start for hunk in side.hunks if hunk.end - hunk.start == len(hunk.entries) == 1]
+    standing = {(base[old].topic, base[old].label) for old in (*side.kept, *reworded)}
+    return [entry for entry in base if entry.opens_label and (entry.topic, entry.label) not in standing]
+
+
+def _additions_by_place(side: Alignment, lost_lead_ins: Sequence[Entry]) -> dict[int, Sequence[Entry]]:
+    """An addition brings its lead-in back, or it would be read as standing under the one before."""
+    waiting: dict[tuple[str, str], list[Entry]] = defaultdict(list)
+    for lead_in in lost_lead_ins:
+        waiting[lead_in.topic, lead_in.label].append(lead_in)
+    additions: dict[int, Sequence[Entry]] = {}
+    for hunk in side.hunks:
+        if hunk.only_adds and hunk.entries:
+            first = hunk.entries[0]
+            lead_ins = [] if first.opens_label else waiting.pop((first.topic, first.label), [])
+            additions[hunk.start] = [*lead_ins, *hunk.entries]
+    return additions
 
 
 def _fates(side: Alignment) -> dict[int, Sequence[Entry]]:
@@ -135,7 +171,7 @@ def _merge_inside(was: Entry, mine: Entry, other: Entry) -> Entry | None:
         return None
     gaps = joining.gaps_in(theirs.children, ours.children)
     text = head + indent(joining.text_of(children, gaps), ours.margin or theirs.margin)
-    return outline.entry_of(mine.kind, text, gap=mine.gap, label=mine.label)
+    return outline.entry_of(mine.kind, text, gap=mine.gap, label=mine.label, topic=mine.topic)
 
 
 def _merge_heads(was: str, mine: str, other: str) -> str | None:

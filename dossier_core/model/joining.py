@@ -28,7 +28,7 @@ def movable(entry: Entry) -> Entry:
     if not margin or (entry.kind is Kind.PARAGRAPH and margin >= 4):
         return entry._replace(text=ended(entry.text))
     rows = [row.removeprefix(" " * margin) for row in lines(entry.text)]
-    return entry_of(entry.kind, ended("".join(rows)), gap=entry.gap, label=entry.label)
+    return entry_of(entry.kind, ended("".join(rows)), gap=entry.gap, label=entry.label, topic=entry.topic)
 
 
 def gaps_in(*sides: Sequence[Entry]) -> Gaps:
@@ -52,12 +52,29 @@ def text_of(entries: Sequence[Entry], known: Gaps) -> str:
 
 def union(ours: Sequence[Entry], theirs: Sequence[Entry]) -> list[Entry]:
     """Our entries and those that only they have, each under its own lead-in or table head."""
-    if not ours or not theirs:
-        return [*ours, *theirs]
+    topics = [list(group) for _, group in groupby(ours, key=_topic)]
+    by_name = {group[0].topic: group for group in topics}
+    for name, group in groupby(theirs, key=_topic):
+        entries = list(group)
+        if name in by_name:
+            by_name[name][:] = _union_in_topic(by_name[name], entries)
+        elif entries[0].text.strip() == name:
+            topics.append(entries)
+        else:
+            topics.insert(0, entries)  # at the end they would fall under our bold line
+    return [entry for group in topics for entry in group]
+
+
+def _topic(entry: Entry) -> str:
+    return entry.topic
+
+
+def _union_in_topic(ours: Sequence[Entry], theirs: Sequence[Entry]) -> list[Entry]:
     unmatched = Counter(entry.identity for entry in ours)
     has_title = any(entry.kind is Kind.HEADING for entry in ours)
     groups = [list(group) for _, group in groupby(ours, key=_group_name)]
     by_name = {_group_name(group[0]): group for group in groups}
+    after_their_own = False  # text that follows a lead-in which only they have stays after it
     for name, group in groupby(theirs, key=_group_name):
         new = []
         for entry in group:
@@ -67,12 +84,15 @@ def union(ours: Sequence[Entry], theirs: Sequence[Entry]) -> list[Entry]:
                 new.append(entry_of(Kind.PARAGRAPH, lines(entry.text)[0].lstrip("# ")))
             else:
                 new.append(entry)
-        if name in by_name:
+        if not name and after_their_own and new and new[0].kind not in _CONTINUING:
+            groups.append(new)
+        elif name in by_name:
             by_name[name] += new
         elif new and new[0].kind in _CONTINUING:
             groups.insert(_after_title(groups), new)  # at the end it would fall under our lead-in
         elif new:
             groups.append(new)
+        after_their_own = groups[-1] is new
     return [entry for group in groups for entry in group]
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from dossier_core.model import entry_merge, joining, outline
-from dossier_core.model.alignment import align
+from dossier_core.model.alignment import align, matched_children
 from dossier_core.model.blocks import HASHES, Kind, with_fences_closed
 from dossier_core.model.entry_merge import Disputed, Piece, keys_of
 from dossier_core.model.joining import ended
@@ -64,10 +64,10 @@ def _tight_headings(*bodies: str) -> frozenset[str]:
 
 
 def _added(old: Node, new: Node) -> Iterator[str]:
-    said = [entry for entry in old.entries if not outline.is_blank(entry.text)]
+    said = [entry for entry in old.entries if not _is_placeholder(entry)]
     yield from keys_of(align(said, new.entries).additions)
     earlier = old.keyed_children()
-    for key, child in new.keyed_children().items():
+    for key, child in matched_children(old, new).items():
         yield from _added(earlier.get(key, Node()), child)
 
 
@@ -92,7 +92,8 @@ class _Merge:
         heading = theirs.heading if ours.heading == old.heading and ours.level else ours.heading
         own = self._own_entries(old, ours, theirs, path)
         parts: list[Part] = [part for part in (ended(heading), *own) if part != ""]
-        was, mine, other = old.keyed_children(), ours.keyed_children(), theirs.keyed_children()
+        was = old.keyed_children()
+        mine, other = matched_children(old, ours), matched_children(old, theirs)
         for key in _merged_order(list(was), list(mine), list(other)):
             child = mine.get(key) or other[key]
             merged = self._child(was.get(key), mine.get(key), other.get(key), (*path, child.title))
@@ -178,7 +179,12 @@ class _Merge:
 
 def _said(node: Node) -> list[Entry]:
     """Without placeholders such as "None.", which two writers both replace by adding."""
-    return [joining.movable(entry) for entry in node.entries if not outline.is_blank(entry.text)]
+    return [joining.movable(entry) for entry in node.entries if not _is_placeholder(entry)]
+
+
+def _is_placeholder(entry: Entry) -> bool:
+    """Under a lead-in such as "Blockers:", "None" is an answer."""
+    return not entry.label and outline.is_blank(entry.text)
 
 
 def _written(pieces: Sequence[Piece], section: str, gaps: joining.Gaps) -> list[Part]:

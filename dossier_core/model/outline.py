@@ -15,6 +15,7 @@ STANDARD_KEYS = tuple(map(name_key, STANDARD))
 SECTION_LEVEL = 2
 _PLACEHOLDER = re.compile(r"(?:[-*] )?(?:none|none yet|n/a)\.?", re.IGNORECASE)
 _LABEL = re.compile(r".*:[*_]*|(\*\*|__)[^\n]+\1", re.DOTALL)
+_BOLD_LINE = re.compile(r"(\*\*|__)[^\n*]*[^\n*.:!]\1")
 
 
 class Entry(NamedTuple):
@@ -25,14 +26,17 @@ class Entry(NamedTuple):
     gap: str = ""  # the blank lines after it
     key: str = ""  # equal for entries that differ only in bullet, number or line ends
     label: str = ""  # what its list or table stands under: a lead-in such as "Acme:", a table head
+    topic: str = ""  # the bold line, such as "**Acme**", that serves as a heading above it
 
     @property
-    def identity(self) -> tuple[str, str]:
-        return self.label, self.key
+    def identity(self) -> tuple[str, str, str]:
+        return self.topic, self.label, self.key
 
     @property
     def opens_label(self) -> bool:
-        return bool(self.label) and self.kind in (Kind.PARAGRAPH, Kind.TABLE_HEAD)
+        if self.kind is Kind.PARAGRAPH:
+            return bool(_LABEL.fullmatch(self.text.strip()))
+        return self.kind is Kind.TABLE_HEAD
 
 
 class NodeKey(NamedTuple):
@@ -98,11 +102,11 @@ def title_of(found: Sequence[Block]) -> Block | None:
     return None
 
 
-def entry_of(kind: Kind, text: str, *, gap: str = "", label: str = "") -> Entry:
+def entry_of(kind: Kind, text: str, *, gap: str = "", label: str = "", topic: str = "") -> Entry:
     bullet = blocks.BULLET.match(text) if kind is Kind.ITEM else None
     said = text[bullet.end() :] if bullet else text
     key = "\n".join(row.rstrip() for row in said.rstrip().split("\n"))
-    return Entry(kind=kind, text=text, gap=gap, key=key, label=label)
+    return Entry(kind=kind, text=text, gap=gap, key=key, label=label, topic=topic)
 
 
 def parse(body: str) -> Node:
@@ -113,11 +117,17 @@ def parse(body: str) -> Node:
     root = Node(heading="".join(rows[: starts[0]]))
     open_nodes = [root]
     labels = _labels(rows, found)
+    topic = ""
     for block, next_start, label in zip(found, starts[1:], labels, strict=True):
         text = "".join(rows[block.start : block.end])
         gap = "".join(rows[block.end : next_start])
+        if block.kind is Kind.HEADING:
+            topic = ""
+        elif block.kind is Kind.PARAGRAPH and _BOLD_LINE.fullmatch(text.strip()):
+            topic = text.strip()
         if block.kind is not Kind.HEADING or block is title:
-            open_nodes[-1].entries.append(entry_of(block.kind, text, gap=gap, label=label))
+            entry = entry_of(block.kind, text, gap=gap, label=label, topic=topic)
+            open_nodes[-1].entries.append(entry)
             continue
         while open_nodes[-1].level >= block.level:
             open_nodes.pop()
@@ -129,14 +139,18 @@ def parse(body: str) -> Node:
 
 def _labels(rows: Sequence[str], found: Sequence[Block]) -> list[str]:
     labels: list[str] = []
+    after_lead_in = False
     for position, block in enumerate(found):
         before = found[position - 1].kind if position else None
         inherited = labels[-1] if labels else ""
-        if block.kind is Kind.PARAGRAPH:
-            text = "".join(rows[block.start : block.end]).strip()
-            labels.append(text if _LABEL.fullmatch(text) else "")
+        text = "".join(rows[block.start : block.end]).strip()
+        is_lead_in = block.kind is Kind.PARAGRAPH and bool(_LABEL.fullmatch(text))
+        if is_lead_in:
+            labels.append(text)
+        elif block.kind is Kind.PARAGRAPH:
+            labels.append(inherited if after_lead_in else "")
         elif block.kind is Kind.TABLE_HEAD:
-            lead_in = inherited if before is Kind.PARAGRAPH else ""
+            lead_in = inherited if after_lead_in else ""
             labels.append(lead_in + "".join(rows[block.start].split()))
             if lead_in:
                 labels[-2] = labels[-1]
@@ -145,4 +159,5 @@ def _labels(rows: Sequence[str], found: Sequence[Block]) -> list[str]:
         else:
             stays_under = before in (Kind.PARAGRAPH, block.kind) or block.kind is Kind.TABLE_ROW
             labels.append(inherited if stays_under else "")
+        after_lead_in = is_lead_in
     return labels

@@ -218,7 +218,7 @@ def _appended(node: Node, addition: Node) -> str:
     """New entries go above the subheadings, and those under a subheading go under their own."""
     own = node.own_text
     if addition.entries:
-        own = extended(own, addition.own_text.rstrip("\r\n"))
+        own = _extended_above_rule(node, addition.own_text.rstrip("\r\n"))
     elif addition.children and is_blank(own):
         own = ""
     existing = node.keyed_children()
@@ -229,6 +229,14 @@ def _appended(node: Node, addition: Node) -> str:
     order = sorted(texts, key=lambda key: -key.level)
     parts = [part for part in (own, *(texts[key] for key in order)) if part]
     return ended(node.heading) + "".join([*map(spaced, parts[:-1]), *parts[-1:]])
+
+
+def _extended_above_rule(node: Node, addition: str) -> str:
+    """A rule at the end divides this heading's text from the next heading, so it stays last."""
+    if len(node.entries) < 2 or not blocks.is_rule(node.entries[-1].text):
+        return extended(node.own_text, addition)
+    rule = node.entries[-1].text + node.entries[-1].gap
+    return spaced(extended(node.own_text.removesuffix(rule), addition)) + rule
 
 
 def _refuse_dropping_hidden_sections(section: Section, text: str, sections: Sequence[Section]) -> None:

@@ -54,9 +54,15 @@ def test_a_topic_merge_keeps_each_line_under_its_own_lead_in_or_table_head(ctx):
     target = "**Acme**\n- Price: 10k\n\n| SOC 2 |\n|---|\n| no |\n\nSee the deck.\n"
     source = "- Loose.\n\n**Globex**\n- Price: 10k\n\n| SOC 2 |\n|---|\n| due |\n\n| SSO |\n|---|\n| no |\n"
     assert merged(ctx, target, source) == (
-        "**Acme**\n- Price: 10k\n\n| SOC 2 |\n|---|\n| no |\n| due |\n\nSee the deck.\n\n- Loose.\n\n"
-        "**Globex**\n- Price: 10k\n\n| SSO |\n|---|\n| no |\n"
+        "- Loose.\n\n**Acme**\n- Price: 10k\n\n| SOC 2 |\n|---|\n| no |\n\nSee the deck.\n\n"
+        "**Globex**\n- Price: 10k\n\n| SOC 2 |\n|---|\n| due |\n\n| SSO |\n|---|\n| no |\n"
     )
+
+
+def test_a_topic_merge_joins_rows_under_their_own_table_head(ctx):
+    soc, sso = "| SOC 2 |\n|---|\n", "| SSO |\n|---|\n| no |\n"
+    joined = merged(ctx, f"{soc}| no |\n\nSee the deck.\n", f"{soc}| due |\n\n{sso}")
+    assert joined == f"{soc}| no |\n| due |\n\nSee the deck.\n\n{sso}"
 
 
 @pytest.mark.parametrize("was", ["", "None.\n", "- Undecided\n"])
