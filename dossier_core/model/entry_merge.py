@@ -179,9 +179,18 @@ def _merge_heads(was: str, mine: str, other: str) -> str | None:
         return mine
     if mine == was:
         return other
+    if _unnumbered(other) in (_unnumbered(was), _unnumbered(mine)):
+        return mine
+    if _unnumbered(mine) == _unnumbered(was):
+        return other
     if mine.startswith(was) and other.startswith(was):
         return mine + other.removeprefix(was)
     return None
+
+
+def _unnumbered(head: str) -> str:
+    """An item's number changes whenever its list does, and its line ends with the editor."""
+    return outline.entry_of(Kind.ITEM, head).key
 
 
 class _Opened(NamedTuple):

@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from dossier_core.model import blocks, fences
 from dossier_core.model.blocks import BULLET, HASHES, UNDERLINE, Kind
 from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.joining import ended
-from dossier_core.model.outline import SECTION_LEVEL, STANDARD_KEYS, Node, parse, title_of
+from dossier_core.model.outline import SECTION_LEVEL, STANDARD_KEYS, Node, NodeKey, parse, title_of
 from dossier_core.model.outline import STANDARD as STANDARD
 from dossier_core.model.outline import heading_key as heading_key
 from dossier_core.model.outline import is_blank as is_blank
@@ -223,12 +224,29 @@ def _appended(node: Node, addition: Node) -> str:
         own = ""
     existing = node.keyed_children()
     texts = {key: child.text for key, child in existing.items()}
-    for key, child in addition.keyed_children().items():
+    for key, child in _filed_under(existing, addition).items():
         texts[key] = _appended(existing[key], child) if key in existing else child.text
     # A heading after one of a higher rank would fall under it.
     order = sorted(texts, key=lambda key: -key.level)
     parts = [part for part in (own, *(texts[key] for key in order)) if part]
     return ended(node.heading) + "".join([*map(spaced, parts[:-1]), *parts[-1:]])
+
+
+def _filed_under(existing: dict[NodeKey, Node], addition: Node) -> dict[NodeKey, Node]:
+    """The addition's subheadings. One that already stands deeper down, in one place, goes there."""
+    filed: dict[NodeKey, Node] = {}
+    for key, child in addition.keyed_children().items():
+        parents = [name for name, node in existing.items() if _holds(node, key)]
+        if key not in existing and len(parents) == 1:
+            filed.setdefault(parents[0], Node()).children.append(child)
+        else:
+            earlier = filed.get(key, Node()).children
+            filed[key] = replace(child, children=[*earlier, *child.children])
+    return filed
+
+
+def _holds(node: Node, key: NodeKey) -> bool:
+    return key in node.keyed_children() or any(_holds(child, key) for child in node.children)
 
 
 def _extended_above_rule(node: Node, addition: str) -> str:

@@ -110,6 +110,23 @@ def test_settling_applies_both_changes(ctx, case, swapped, keep):
     assert settled(ctx, base=base, current=current, proposed=proposed, keep=keep) == expected
 
 
+def test_an_item_that_both_renumbered_takes_the_children_of_both(ctx):
+    merged = settled(
+        ctx,
+        base="1. Draft\n2. Sign\n   - Legal\n",
+        current="1. Plan\n2. Draft\n3. Sign\n   - Legal\n   - Sales\n",
+        proposed="1. Sign\n   - Legal\n   - Board\n",
+        keep="both",
+    )
+    assert merged == "1. Plan\n3. Sign\n   - Legal\n   - Sales\n   - Board\n"
+
+
+def test_an_append_finds_its_heading_under_another_subheading(ctx):
+    create(ctx, body=f"{HEAD}### Vendors\n#### Acme\n- Cheap\n\n#### Globex\n- Fast\n")
+    append(ctx, "#### Acme\n- Breached")
+    assert body_of(ctx) == f"{HEAD}### Vendors\n#### Acme\n- Cheap\n- Breached\n\n#### Globex\n- Fast\n"
+
+
 def test_a_heading_inside_a_comment_starts_no_section(ctx):
     comment = "<!--\n## Old plan\n\n- Wait.\n-->\n"
     create(ctx, body=f"{HEAD}- One.\n\n{comment}\n## Next Steps\n- Call.\n")
