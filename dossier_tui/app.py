@@ -45,7 +45,9 @@ class DossierApp(App[None], inherit_bindings=False):
     ENABLE_COMMAND_PALETTE = False  # each page offers its own, made from its keys
     BINDINGS = [Binding("ctrl+q", "quit", priority=True), Binding("ctrl+c", "quit")]
 
-    def __init__(self, service: DossierService, *, sample: bool = False, serve: bool = True) -> None:
+    def __init__(
+        self, service: DossierService, *, sample: bool = False, serve: bool = True
+    ) -> None:
         super().__init__()
         self.service = service
         self.board = Board()
@@ -70,7 +72,9 @@ class DossierApp(App[None], inherit_bindings=False):
     @property
     def page(self) -> Page | None:
         """The full screen in view, which may be behind a dialog."""
-        return next((screen for screen in reversed(self.screen_stack) if isinstance(screen, Page)), None)
+        return next(
+            (screen for screen in reversed(self.screen_stack) if isinstance(screen, Page)), None
+        )
 
     @property
     def catching_up(self) -> bool:
@@ -118,13 +122,23 @@ class DossierApp(App[None], inherit_bindings=False):
         if self.is_running and (page := self.page) and page.is_mounted:
             page.show_status()
 
-    def spawn(self, work: Coroutine[Any, Any, object], owner: DOMNode | None = None, *, replacing: str = "") -> None:
+    def spawn(
+        self,
+        work: Coroutine[Any, Any, object],
+        owner: DOMNode | None = None,
+        *,
+        replacing: str = "",
+    ) -> None:
         """Run something without holding up the keys. A failure becomes a message.
 
         It ends with its `owner`, and cancels the owner's earlier work of the name `replacing`.
         """
-        worker = (owner or self).run_worker(guarded := self.guarded(work), group=replacing, exclusive=bool(replacing))
-        if task := worker._task:  # closing work that was cancelled before it began keeps Python from warning
+        worker = (owner or self).run_worker(
+            guarded := self.guarded(work), group=replacing, exclusive=bool(replacing)
+        )
+        if (
+            task := worker._task
+        ):  # closing work that was cancelled before it began keeps Python from warning
             task.add_done_callback(lambda _: (guarded.close(), work.close()))
 
     async def guarded(self, work: Coroutine[Any, Any, object]) -> None:
@@ -141,7 +155,10 @@ class DossierApp(App[None], inherit_bindings=False):
         """Textual would print a traceback with every local variable; that goes to the log instead."""
         log.error("the app stopped", exc_info=self._exception)
         where = self.service.context.store.cache / "dossier.log"
-        self.exit(return_code=1, message=printable(f"Dossier had to stop: {self._exception}. Details are in {where}."))
+        self.exit(
+            return_code=1,
+            message=printable(f"Dossier had to stop: {self._exception}. Details are in {where}."),
+        )
 
     def tell(self, message: str, severity: SeverityLevel = "information") -> None:
         if all(shown.message != printable(message) for shown in self._notifications):

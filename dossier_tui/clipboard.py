@@ -4,7 +4,12 @@ import shutil
 import subprocess
 from contextlib import suppress
 
-_PROGRAMS = (["pbcopy"], ["wl-copy"], ["xclip", "-selection", "clipboard"], ["xsel", "--clipboard", "--input"])
+_PROGRAMS = (
+    ["pbcopy"],
+    ["wl-copy"],
+    ["xclip", "-selection", "clipboard"],
+    ["xsel", "--clipboard", "--input"],
+)
 
 
 def copy(text: str) -> bool:
@@ -12,6 +17,8 @@ def copy(text: str) -> bool:
         if shutil.which(command[0]):
             with suppress(OSError, subprocess.SubprocessError):
                 quiet = subprocess.DEVNULL
-                subprocess.run(command, input=text.encode(), stdout=quiet, stderr=quiet, timeout=3, check=True)
+                subprocess.run(
+                    command, input=text.encode(), stdout=quiet, stderr=quiet, timeout=3, check=True
+                )
                 return True
     return False

@@ -90,7 +90,9 @@ class Doings:
             await ended.wait()
         self._done = [doing for doing in self._done if doing.stands()]
         if not self._done:
-            self._app.tell("There is nothing to undo. A topic's history (h) can restore any version.")
+            self._app.tell(
+                "There is nothing to undo. A topic's history (h) can restore any version."
+            )
             return
         # What cannot be undone stays last, so that another `u` does not reach past it.
         doing = self._done[-1]

@@ -108,7 +108,9 @@ def _interrupts() -> Iterator[asyncio.Event]:
         signal.signal(signal.SIGINT, before)
 
 
-async def _end_when_interrupted(process: asyncio.subprocess.Process, interrupt: asyncio.Event) -> None:
+async def _end_when_interrupted(
+    process: asyncio.subprocess.Process, interrupt: asyncio.Event
+) -> None:
     """Most editors that only wait end at Ctrl+C by themselves. This ends the others."""
     while True:
         await interrupt.wait()

@@ -28,7 +28,9 @@ class Hosting:
         host = await asyncio.to_thread(import_module, "dossier_core.mcp.host")
         self._endpoint = endpoint = host.Endpoint(self._app.service, self._changed, self._called)
         gc.freeze()  # what is loaded by now stays, and walking it would make every full collection a visible pause
-        gc.set_threshold(3000, 5, 200)  # from here on, many short pauses beat the few long ones that sped the start
+        gc.set_threshold(
+            3000, 5, 200
+        )  # from here on, many short pauses beat the few long ones that sped the start
         await endpoint.run()
 
     async def stop(self) -> None:

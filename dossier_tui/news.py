@@ -11,7 +11,9 @@ from dossier_core.model.listing import Change, Row
 if TYPE_CHECKING:
     from dossier_tui.app import DossierApp
 
-_MOST_REPORTED = 20  # of one batch of changes; more than that is a copy or a checkout, not someone's edit
+_MOST_REPORTED = (
+    20  # of one batch of changes; more than that is a copy or a checkout, not someone's edit
+)
 
 
 class News:
@@ -46,7 +48,10 @@ class News:
         for folder, runs in app.board.gates.items():
             for run in set(runs).difference(earlier.gates.get(folder, ())):
                 name = app.board.name_of(folder)
-                app.tell(f"Chain {run.chain} in {name} waits for your review. Press ! to see it.", "warning")
+                app.tell(
+                    f"Chain {run.chain} in {name} waits for your review. Press ! to see it.",
+                    "warning",
+                )
 
     def _follow_the_date(self) -> None:
         if self._app.board.today != self._app.service.context.store.today():
@@ -57,7 +62,9 @@ class News:
 
         async def look() -> None:
             now = await self._app.service.plans_of(list(known := self._app.board.plans))
-            if moved := [Change(folder, None, None) for folder in known if now.get(folder) != known[folder]]:
+            if moved := [
+                Change(folder, None, None) for folder in known if now.get(folder) != known[folder]
+            ]:
                 self._changed(moved)
 
         if self._app.board.plans:
@@ -85,7 +92,9 @@ class News:
     async def _report(self, change: Change, row: Row) -> None:
         service = self._app.service
         if change.new_conflicts:
-            message = f"New conflict on {row.fields.name}. Both versions are kept; press ! to settle it."
+            message = (
+                f"New conflict on {row.fields.name}. Both versions are kept; press ! to settle it."
+            )
             self._app.tell(message, "warning")
         if activity := await service.activity(row.folder):
             self._app.status.happened(*activity)

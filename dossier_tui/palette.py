@@ -38,7 +38,13 @@ class Palette(NamedTuple):
         }
         colours = (self.accent, self.violet, self.warn, self.bad, self.good, self.accent, self.text)
         return Theme(
-            self.name, *colours, self.background, self.surface, self.cursor, dark=self.dark, variables=variables
+            self.name,
+            *colours,
+            self.background,
+            self.surface,
+            self.cursor,
+            dark=self.dark,
+            variables=variables,
         )
 
 

@@ -65,7 +65,9 @@ class Runner:
                 "done": f"Chain {end.chain} is done.",
                 "failed": f"Chain {end.chain} failed: {end.reason}",
             }
-            self._ended(messages.get(end.state, ""), end.state == "failed")  # a gate announces itself
+            self._ended(
+                messages.get(end.state, ""), end.state == "failed"
+            )  # a gate announces itself
 
     async def close(self) -> None:
         for task in (tasks := list(self.tasks.values())):

@@ -34,7 +34,9 @@ class Status:
         self._about = None
 
     def texts(self, board: Board, palette: Palette, width: int) -> tuple[Text, Text]:
-        waiting = sum(everyone.conflicts for everyone in board.leads[:1]) + sum(map(len, board.gates.values()))
+        waiting = sum(everyone.conflicts for everyone in board.leads[:1]) + sum(
+            map(len, board.gates.values())
+        )
         light = ("● ", palette.good) if self.serving else ("○ ", palette.muted)
         right = [
             plain(f"! {count(waiting, 'needs', 'need')} you" if waiting else "", palette.warn),
@@ -42,5 +44,7 @@ class Status:
             Text.assemble(light, plain(self.endpoint, palette.muted)),
         ]
         if len(self.message) + dotted(right, palette).cell_len + 4 > width and self.serving:
-            right[1:] = [Text.assemble(light, ("MCP", palette.muted))]  # the message matters more than the port
+            right[1:] = [
+                Text.assemble(light, ("MCP", palette.muted))
+            ]  # the message matters more than the port
         return plain(self.message, palette.muted), dotted(right, palette)

@@ -64,7 +64,9 @@ class TypeAhead:
             await self._give(key)
 
     def _is_text(self, key: Key) -> bool:
-        return (field := self._app.focused) is not None and field.check_consume_key(key.key, key.character)
+        return (field := self._app.focused) is not None and field.check_consume_key(
+            key.key, key.character
+        )
 
     def _keeps_order(self, key: Key) -> bool:
         """Whether it takes the same way as the key before it."""

@@ -44,7 +44,9 @@ def dotted(parts: Iterable[Text], palette: Palette) -> Text:
 
 
 def status(value: str, palette: Palette) -> Text:
-    colour = {"active": palette.good, "waiting": palette.warn, "blocked": palette.bad}.get(value, palette.muted)
+    colour = {"active": palette.good, "waiting": palette.warn, "blocked": palette.bad}.get(
+        value, palette.muted
+    )
     return plain(f"{STATUS_MARKS[value]} {value}", colour)
 
 
@@ -64,20 +66,41 @@ def due(fields: Fields, today: date, palette: Palette) -> Text:
 def facts(fields: Fields, today: date, palette: Palette, *more: Text) -> Text:
     """A dossier's fields on one line, then its next action and open questions."""
     when = due(fields, today, palette)
-    when = Text.assemble(("overdue " if fields.overdue(today) else "due ", palette.muted), when) if when else when
+    when = (
+        Text.assemble(("overdue " if fields.overdue(today) else "due ", palette.muted), when)
+        if when
+        else when
+    )
     lead = plain(fields.lead) or plain("unassigned", palette.muted)
-    rows = [dotted([status(fields.status, palette), priority(fields, palette), lead, when, *more], palette)]
+    rows = [
+        dotted(
+            [status(fields.status, palette), priority(fields, palette), lead, when, *more], palette
+        )
+    ]
     if fields.next_action:
         rows.append(Text.assemble(("→ ", palette.accent), plain(fields.next_action)))
-    rows += [Text.assemble(("? ", palette.warn), plain(question)) for question in fields.open_questions]
+    rows += [
+        Text.assemble(("? ", palette.warn), plain(question)) for question in fields.open_questions
+    ]
     return Text("\n").join(rows)
 
 
 def state_facts(state: Recall, today: date, palette: Palette) -> Text:
-    conflicts = f"{CONFLICT_MARK} {count(len(state.conflicts), 'conflict')}: x settles" if state.conflicts else ""
-    touched = plain(f"touched {ago(local_day(state.frontmatter.last_touched_at), today)}", palette.muted)
-    monitors = [plain(f"◷ {monitor.label}, {monitor.age(today)}", palette.muted) for monitor in state.monitors]
-    head = facts(state.frontmatter.fields, today, palette, plain(conflicts, palette.warn) or touched)
+    conflicts = (
+        f"{CONFLICT_MARK} {count(len(state.conflicts), 'conflict')}: x settles"
+        if state.conflicts
+        else ""
+    )
+    touched = plain(
+        f"touched {ago(local_day(state.frontmatter.last_touched_at), today)}", palette.muted
+    )
+    monitors = [
+        plain(f"◷ {monitor.label}, {monitor.age(today)}", palette.muted)
+        for monitor in state.monitors
+    ]
+    head = facts(
+        state.frontmatter.fields, today, palette, plain(conflicts, palette.warn) or touched
+    )
     plan = [plain(f"▶ {state.plan.summary} · P shows it", palette.accent)] if state.plan else []
     return Text("\n").join([head, *plan, *monitors])
 
@@ -89,7 +112,9 @@ def numbered(text: str, sources: Sequence[str]) -> str:
         found = citations.from_match(match)
         if found.artifact_id not in sources:
             return match[0]
-        return str(found).replace(f"src:{found.artifact_id}", str(sources.index(found.artifact_id) + 1))
+        return str(found).replace(
+            f"src:{found.artifact_id}", str(sources.index(found.artifact_id) + 1)
+        )
 
     return citations.PATTERN.sub(marker, text)
 

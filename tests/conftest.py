@@ -24,7 +24,11 @@ settings.load_profile("seeded")
 def scratch_environment(tmp_path, monkeypatch):
     """No test sees the real home, store, cache or Claude Code settings."""
     for name in list(os.environ):
-        if name.startswith(("CLAUDE", "ANTHROPIC", "DOSSIER", "XDG_")) or name in ("VISUAL", "EDITOR", "NO_COLOR"):
+        if name.startswith(("CLAUDE", "ANTHROPIC", "DOSSIER", "XDG_")) or name in (
+            "VISUAL",
+            "EDITOR",
+            "NO_COLOR",
+        ):
             monkeypatch.delenv(name)
     (tmp_path / "user").mkdir()
     monkeypatch.setenv("HOME", str(tmp_path / "user"))
@@ -36,7 +40,11 @@ def scratch_environment(tmp_path, monkeypatch):
 def nothing_fails_unexpectedly(caplog):
     """The app and the tools log a bug and carry on; a test must not."""
     yield
-    ours = [r for r in caplog.get_records("call") if r.levelno >= logging.ERROR and r.name.startswith("dossier")]
+    ours = [
+        r
+        for r in caplog.get_records("call")
+        if r.levelno >= logging.ERROR and r.name.startswith("dossier")
+    ]
     assert not ours, "\n".join(logging.Formatter().format(record) for record in ours)
 
 

@@ -34,18 +34,38 @@ SHOTS = {
 
 def table(header, rows):
     cells = [header, ["---"] * len(header), *rows]
-    return "\n".join("| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |" for row in cells)
+    return "\n".join(
+        "| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |" for row in cells
+    )
 
 
 def keys():
-    modules = [import_module(f"{screens.__name__}.{found.name}") for found in pkgutil.iter_modules(screens.__path__)]
-    pages = {v: None for m in modules for v in vars(m).values() if isinstance(v, type) and issubclass(v, Page)}
+    modules = [
+        import_module(f"{screens.__name__}.{found.name}")
+        for found in pkgutil.iter_modules(screens.__path__)
+    ]
+    pages = {
+        v: None
+        for m in modules
+        for v in vars(m).values()
+        if isinstance(v, type) and issubclass(v, Page)
+    }
     titles = {Page: "Every screen", TopicPage: "On a topic: dashboard, recall and brief"}
-    parts = ["# Keys", f"{NOTE} Arrows and `j` `k` move. On the lead selector and in search, letters are typed."]
+    parts = [
+        "# Keys",
+        f"{NOTE} Arrows and `j` `k` move. On the lead selector and in search, letters are typed.",
+    ]
     for page in sorted(pages, key=lambda page: (page not in titles, page.__name__)):
         inherited = [binding.id for binding in declared(page.__base__)]
-        rows = [(f"`{key_name(b.key, every=True)}`", b.tooltip) for b in declared(page) if b.id not in inherited]
-        title = titles.get(page) or re.sub("(?<=.)([A-Z])", r" \1", page.__name__.removesuffix("Screen")).capitalize()
+        rows = [
+            (f"`{key_name(b.key, every=True)}`", b.tooltip)
+            for b in declared(page)
+            if b.id not in inherited
+        ]
+        title = (
+            titles.get(page)
+            or re.sub("(?<=.)([A-Z])", r" \1", page.__name__.removesuffix("Screen")).capitalize()
+        )
         parts += [f"## {title}", table(("Key", "Does"), rows)] * bool(rows)
     return "\n\n".join(parts) + "\n"
 
@@ -60,12 +80,19 @@ def command_rows(group, context, prefix=""):
         options = [
             record
             for p in command.params
-            if isinstance(p, click.Option) and p.name not in ("home", "as_json") and (record := p.get_help_record(own))
+            if isinstance(p, click.Option)
+            and p.name not in ("home", "as_json")
+            and (record := p.get_help_record(own))
         ]
         usage = " ".join([f"{prefix}{name}", *command.collect_usage_pieces(own)[1:]])
         yield (
             f"`{usage}`",
-            "<br>".join([command.get_short_help_str(200), *(f"`{flag}` {text}".strip() for flag, text in options)]),
+            "<br>".join(
+                [
+                    command.get_short_help_str(200),
+                    *(f"`{flag}` {text}".strip() for flag, text in options),
+                ]
+            ),
         )
 
 
@@ -77,7 +104,11 @@ def commands():
     )
     return (
         "\n\n".join(
-            ["# Commands", f"{NOTE} {rules}", table(("`dossier …`", "Does"), command_rows(root, click.Context(root)))]
+            [
+                "# Commands",
+                f"{NOTE} {rules}",
+                table(("`dossier …`", "Does"), command_rows(root, click.Context(root))),
+            ]
         )
         + "\n"
     )
@@ -106,7 +137,9 @@ def tools():
         f"`{CUT_MARK.strip()}`. The rest is kept under `.run/remainders/`."
     )
     long_replies = [limits, table(("What is long", "The rest comes with"), ways_on), cuts]
-    codes = ", ".join(f"`{code}`" for code in import_module("dossier_core.model.errors").Code.__args__)
+    codes = ", ".join(
+        f"`{code}`" for code in import_module("dossier_core.model.errors").Code.__args__
+    )
     rows = [
         (f"`{t.name}`", ", ".join(f"`{name}`" for name in t.arguments.model_fields), t.description)
         for t in TOOLS.values()
@@ -128,7 +161,9 @@ async def screenshots(scratch):
             async with http_agent(home) as agent:
                 await agent("recall", id="usage-based-pricing")
             await ui.press(*presses)
-            (DOCS / "images" / f"{name}.svg").write_text(ui.app.export_screenshot(simplify=True), encoding="utf-8")
+            (DOCS / "images" / f"{name}.svg").write_text(
+                ui.app.export_screenshot(simplify=True), encoding="utf-8"
+            )
 
 
 if __name__ == "__main__":

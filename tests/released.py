@@ -17,7 +17,10 @@ RECORD = DATA / "released.txt"
 
 
 def commands(command=root, name="dossier"):
-    yield f"command {name}", {flag for p in command.params for flag in p.opts if flag.startswith("-")}
+    yield (
+        f"command {name}",
+        {flag for p in command.params for flag in p.opts if flag.startswith("-")},
+    )
     if isinstance(command, click.Group):
         context = click.Context(command)
         for inner in command.list_commands(context):
@@ -33,14 +36,21 @@ def code():
             own = {
                 name: value
                 for name, value in vars(import_module(found.name)).items()
-                if name[0] != "_" and callable(value) and getattr(value, "__module__", "") == found.name
+                if name[0] != "_"
+                and callable(value)
+                and getattr(value, "__module__", "") == found.name
             }
             yield f"python {found.name}", set(own)
             for name, value in own.items():
                 if inspect.isclass(value):
                     written = set(getattr(value, "_fields", ()))
-                    written |= {key for key, member in vars(value).items() if inspect.isfunction(member)}
-                    yield f"python {found.name} {name}", {key for key in written if not key.startswith(("_", "on_"))}
+                    written |= {
+                        key for key, member in vars(value).items() if inspect.isfunction(member)
+                    }
+                    yield (
+                        f"python {found.name} {name}",
+                        {key for key in written if not key.startswith(("_", "on_"))},
+                    )
 
 
 def offered():
@@ -67,5 +77,9 @@ def withdrawn():
 
 if __name__ == "__main__":
     before, now = recorded(), offered()
-    both = {owner: before.get(owner, set()) | now.get(owner, set()) for owner in sorted(before | now)}
-    RECORD.write_text("".join(f"{' '.join([f'{owner}:', *sorted(names)])}\n" for owner, names in both.items()))
+    both = {
+        owner: before.get(owner, set()) | now.get(owner, set()) for owner in sorted(before | now)
+    }
+    RECORD.write_text(
+        "".join(f"{' '.join([f'{owner}:', *sorted(names)])}\n" for owner, names in both.items())
+    )

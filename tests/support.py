@@ -55,14 +55,19 @@ def hand_edit(path, old, new):
 def tree(folder):
     """Every lasting file with its content."""
     paths = (path for path in folder.rglob("*") if path.is_file() and ".run" not in path.parts)
-    return {str(path.relative_to(folder)): path.read_bytes() for path in paths if path.name != ".lock"}
+    return {
+        str(path.relative_to(folder)): path.read_bytes() for path in paths if path.name != ".lock"
+    }
 
 
 @contextmanager
 def refused(code, saying=""):
     with pytest.raises(DossierError) as caught:
         yield caught
-    assert (caught.value.code, saying) == (code, saying if saying in caught.value.message else caught.value.message)
+    assert (caught.value.code, saying) == (
+        code,
+        saying if saying in caught.value.message else caught.value.message,
+    )
 
 
 def conflict_from(ctx, ref="pricing", base="", **request):
@@ -98,7 +103,13 @@ class Cli:
     def __call__(self, *args, code=0, stdin="", **env):
         command = [DOSSIER, *map(str, args)]
         done = subprocess.run(
-            command, env=self.env | env, cwd=self.cwd, input=stdin, capture_output=True, encoding="utf-8", timeout=120
+            command,
+            env=self.env | env,
+            cwd=self.cwd,
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=120,
         )
         assert done.returncode == code, done.stderr
         assert "Traceback" not in done.stderr and "unexpectedly" not in done.stderr
@@ -135,7 +146,9 @@ class Agent:
 async def stdio_agent(home, cwd=None, **env):
     from mcp import Client, StdioServerParameters
 
-    server = StdioServerParameters(command=DOSSIER, args=["mcp", "serve"], env=Cli(home).env | env, cwd=cwd)
+    server = StdioServerParameters(
+        command=DOSSIER, args=["mcp", "serve"], env=Cli(home).env | env, cwd=cwd
+    )
     async with Client(server) as client:
         yield Agent(client)
 
@@ -162,7 +175,9 @@ async def hosted(home):
     from dossier_core.service.facade import DossierService
 
     states, calls = [], []
-    endpoint = Endpoint(service := DossierService(opened(home, actor="app")), states.append, calls.append)
+    endpoint = Endpoint(
+        service := DossierService(opened(home, actor="app")), states.append, calls.append
+    )
     task = asyncio.create_task(endpoint.run())
     try:
         await soon(lambda: states)

@@ -17,4 +17,7 @@ def test_every_link_between_pages_leads_somewhere():
         for page in pages
         for link in re.findall(r"\]\(([\w./-]+\.\w+)[)#]", page.read_text(encoding="utf-8"))
     ]
-    assert links and [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
+    assert (
+        links
+        and [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
+    )

@@ -52,7 +52,9 @@ class Writer:
         return f"{heading}{self.content()}\n"
 
     def body(self, *, cut_off=True):
-        sections = [self.section(name) for name in self.rng.sample(SECTIONS, self.rng.randint(2, 5))]
+        sections = [
+            self.section(name) for name in self.rng.sample(SECTIONS, self.rng.randint(2, 5))
+        ]
         if cut_off and self.rng.random() < 0.4:
             sections[self.rng.randrange(len(sections))] += f"\n{self.cut_off()}\n"
         if self.rng.random() < 0.4:
@@ -64,7 +66,9 @@ class Writer:
         """With an entry added under some heading, and a plain item removed or reworded."""
         rows = body.split("\n")
         plain = [
-            n for n, row in enumerate(rows[:-1]) if re.fullmatch(r"- s\w+", row) and not rows[n + 1].startswith(" ")
+            n
+            for n, row in enumerate(rows[:-1])
+            if re.fullmatch(r"- s\w+", row) and not rows[n + 1].startswith(" ")
         ]
         if plain:
             at = self.rng.choice(plain)

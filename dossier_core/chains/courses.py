@@ -60,7 +60,9 @@ def _predecessors(logged: Sequence[eventlog.Event]) -> dict[str, Sequence[str]]:
     return follows
 
 
-def _course_to(end: str, records: Mapping[str, Event], follows: Mapping[str, Sequence[str]]) -> list[Event]:
+def _course_to(
+    end: str, records: Mapping[str, Event], follows: Mapping[str, Sequence[str]]
+) -> list[Event]:
     """An event continues the first of those that it follows, and sets the others aside."""
     course = [records[end]]
     for _ in range(records[end]["seq"]):

@@ -41,10 +41,15 @@ class Node(NamedTuple):
             raise invalid(
                 f'Node {given.get("id", self.id)}: "{unknown[0]}" is not a key. Use: {", ".join(self._fields)}.'
             )
-        changed = {key: list_of(value) if key in ("facts", "gaps") else text_of(value) for key, value in given.items()}
+        changed = {
+            key: list_of(value) if key in ("facts", "gaps") else text_of(value)
+            for key, value in given.items()
+        }
         node = Node._make((self._asdict() | changed).values())
         return node._replace(
-            type=node.type.lower().replace("initializer", "initialiser").replace("materialise", "materialize")
+            type=node.type.lower()
+            .replace("initializer", "initialiser")
+            .replace("materialise", "materialize")
         )
 
 
@@ -61,7 +66,9 @@ class Graph(NamedTuple):
 
     @property
     def initialiser(self) -> Node:
-        return next((node for node in self.nodes if node.type == "initialiser"), Node("", "initialiser"))
+        return next(
+            (node for node in self.nodes if node.type == "initialiser"), Node("", "initialiser")
+        )
 
     def node(self, name: str) -> Node:
         """By id, exact title or unique type."""
@@ -78,7 +85,8 @@ class Graph(NamedTuple):
                 message = f'"{name}" could be {" or ".join(choices)}. Use one of these ids.'
                 raise DossierError("ambiguous_target", message, details={"candidates": choices})
         raise DossierError(
-            "not_found", f'There is no node "{name}". Nodes: {", ".join(node.id for node in self.nodes)}.'
+            "not_found",
+            f'There is no node "{name}". Nodes: {", ".join(node.id for node in self.nodes)}.',
         )
 
     def after(self, node_id: str, kind: str = "flow") -> list[str]:
@@ -93,21 +101,30 @@ class Graph(NamedTuple):
 
     def upstream(self, node_id: str, types: Iterable[str] = TYPES) -> list[Node]:
         """The nodes of these types that flow into this one, nearest first."""
-        found = self._walk((node_id,), [(e.target, e.source) for e in self.edges if e.kind == "flow"])
-        return [node for name in found for node in self.nodes if node.id == name and node.type in types]
+        found = self._walk(
+            (node_id,), [(e.target, e.source) for e in self.edges if e.kind == "flow"]
+        )
+        return [
+            node for name in found for node in self.nodes if node.id == name and node.type in types
+        ]
 
     @staticmethod
     def _walk(starts: Iterable[str], links: list[tuple[str, str]]) -> list[str]:
         queue, found = list(starts), []
         for here in queue:
-            fresh = [there for start, there in dict.fromkeys(links) if start == here and there not in found]
+            fresh = [
+                there
+                for start, there in dict.fromkeys(links)
+                if start == here and there not in found
+            ]
             found += fresh
             queue += fresh
         return found
 
     def to_data(self) -> dict[str, Any]:
         nodes = [
-            {k: list(v) if isinstance(v, tuple) else v for k, v in node._asdict().items() if v} for node in self.nodes
+            {k: list(v) if isinstance(v, tuple) else v for k, v in node._asdict().items() if v}
+            for node in self.nodes
         ]
         edges = [{"from": edge.source, "to": edge.target, "kind": edge.kind} for edge in self.edges]
         return {"policy": self.policy, "nodes": nodes, "edges": edges}
@@ -120,7 +137,10 @@ def from_data(data: Mapping[str, Any]) -> Graph:
     if unknown := sorted(data.keys() - {"policy", "nodes", "edges"}):
         raise invalid(f'"{unknown[0]}" is not a key of a chain. Use: policy, nodes, edges.')
     nodes, edges = data.get("nodes") or [], data.get("edges") or []
-    if not all(isinstance(items, list) and all(isinstance(item, dict) for item in items) for items in (nodes, edges)):
+    if not all(
+        isinstance(items, list) and all(isinstance(item, dict) for item in items)
+        for items in (nodes, edges)
+    ):
         raise invalid(
             "nodes and edges are lists of entries, such as `- {id: plan, type: plan}` and `- {from: a, to: b}`."
         )
@@ -128,7 +148,9 @@ def from_data(data: Mapping[str, Any]) -> Graph:
     for edge in ({key.lower(): text_of(value) for key, value in entry.items()} for entry in edges):
         if unknown := sorted(edge.keys() - {"from", "to", "kind"}):
             raise invalid(f'"{unknown[0]}" is not a key of an edge. Use: from, to, kind.')
-        links.append(Edge(edge.get("from", ""), edge.get("to", ""), edge.get("kind", "").lower() or "flow"))
+        links.append(
+            Edge(edge.get("from", ""), edge.get("to", ""), edge.get("kind", "").lower() or "flow")
+        )
     policy = text_of(data.get("policy")).lower() or "open"
     return Graph(tuple(Node("", "").with_values(node) for node in nodes), tuple(links), policy)
 

@@ -29,7 +29,9 @@ def sha256(text: str) -> str:
 def plan(run: Run, file_map: Mapping[str, str], store: Path) -> list[Write]:
     """What would be written. Anything unsafe refuses the whole map."""
     if not run.graph.initialiser.workspace:
-        raise invalid("The chain had no workspace when this run began. Set one on the initialiser and run it again.")
+        raise invalid(
+            "The chain had no workspace when this run began. Set one on the initialiser and run it again."
+        )
     root = Path(run.graph.initialiser.workspace).expanduser().resolve()
     writes: list[Write] = []
     for name, new in file_map.items():
@@ -39,7 +41,9 @@ def plan(run: Run, file_map: Mapping[str, str], store: Path) -> list[Write]:
         check_path(str(path.relative_to(root)))
         if may_be_within(path, store):
             raise invalid(f'"{name}" is inside the store, which chains never write to.')
-        if any(may_be_within(path, other.path) or may_be_within(other.path, path) for other in writes):
+        if any(
+            may_be_within(path, other.path) or may_be_within(other.path, path) for other in writes
+        ):
             raise invalid(f'"{name}" is the same file as another in the map.')
         writes.append(Write(name, path, _replaced(run, name, path, new), new))
     return writes
@@ -61,14 +65,20 @@ def _replaced(run: Run, name: str, path: Path, new: str) -> str | None:
         and old != new
         and sha256(old) not in run.hashes.get(name, ())
     ):
-        raise invalid(f'"{name}" has changed since the run began. Move it aside and retry, or start a new run.')
+        raise invalid(
+            f'"{name}" has changed since the run began. Move it aside and retry, or start a new run.'
+        )
     return old
 
 
 def diff(writes: Sequence[Write]) -> str:
     rows = (
         unified_diff(
-            (w.old or "").splitlines(), w.new.splitlines(), "(new)" if w.old is None else w.name, w.name, lineterm=""
+            (w.old or "").splitlines(),
+            w.new.splitlines(),
+            "(new)" if w.old is None else w.name,
+            w.name,
+            lineterm="",
         )
         for w in writes
     )
@@ -83,11 +93,18 @@ def carry_out(writes: Sequence[Write]) -> None:
         with ExitStack() as stack:
             staged = []
             for write in (write for write in writes if write.old != write.new):
-                for folder in (folder for folder in reversed(write.path.parents) if not folder.exists()):
+                for folder in (
+                    folder for folder in reversed(write.path.parents) if not folder.exists()
+                ):
                     folder.mkdir()
                     made.append(folder)
                 staged.append(
-                    (write, stack.enter_context(files.staged(write.path.parent, [write.new.encode()], mode=0o666)))
+                    (
+                        write,
+                        stack.enter_context(
+                            files.staged(write.path.parent, [write.new.encode()], mode=0o666)
+                        ),
+                    )
                 )
             for write, temp in staged:
                 files.publish(temp, write.path)

@@ -22,7 +22,9 @@ FORMATS = {
 }
 FORMATS["doc"] = FORMATS["create"]
 _HEADER = re.compile(r"^--- FILE: (.*?) ---[ \t]*$\n?", re.MULTILINE)
-_VERDICT = re.compile(r"[*_# ]*VERDICT[*_]*: *[*_]*(?:(PASS)[*_. ]*|(FAIL)\b[*_]*(?! ?(?:/|or\b))(.*))", re.IGNORECASE)
+_VERDICT = re.compile(
+    r"[*_# ]*VERDICT[*_]*: *[*_]*(?:(PASS)[*_. ]*|(FAIL)\b[*_]*(?! ?(?:/|or\b))(.*))", re.IGNORECASE
+)
 _WRAPPED = re.compile(r"(`{3,})[\w+-]*\n(.*\n)\1\n", re.DOTALL)
 _PROTECTED = (
     ".git",
@@ -57,8 +59,22 @@ class Fact(NamedTuple):
 
 
 def new_fact(claim: str, source: str, confidence: str, source_type: str = "") -> Fact:
-    kind = "url" if "://" in source else "artifact" if "art_" in source else "file" if source else "unstated"
-    return Fact(derived_id("fact", name_key(claim).rstrip("."))[:13], claim, source_type or kind, source, confidence)
+    kind = (
+        "url"
+        if "://" in source
+        else "artifact"
+        if "art_" in source
+        else "file"
+        if source
+        else "unstated"
+    )
+    return Fact(
+        derived_id("fact", name_key(claim).rstrip("."))[:13],
+        claim,
+        source_type or kind,
+        source,
+        confidence,
+    )
 
 
 def check_path(path: str) -> None:
@@ -78,7 +94,10 @@ def file_map(text: str) -> dict[str, str]:
     found: dict[str, str] = {}
     for given, block in zip(pieces[::2], pieces[1::2], strict=True):
         check_path(given.strip())
-        path, content = str(PurePosixPath(given.strip())), block.rstrip("\n") + "\n" * bool(block.strip())
+        path, content = (
+            str(PurePosixPath(given.strip())),
+            block.rstrip("\n") + "\n" * bool(block.strip()),
+        )
         if any(
             f"{a}/".startswith(f"{b}/") or f"{b}/".startswith(f"{a}/")
             for a, b in ((path.lower(), p.lower()) for p in found)
@@ -103,7 +122,9 @@ def verdict(text: str) -> tuple[str, list[str]]:
         for row, code in zip(rows, sections.fenced(rows), strict=True)
     ]
     if len(said := {(match[1] or match[2]).upper() for _, match in found if match}) != 1:
-        raise invalid(f"The output has {'both verdicts' if said else 'no verdict'}. {FORMATS['evaluate']}")
+        raise invalid(
+            f"The output has {'both verdicts' if said else 'no verdict'}. {FORMATS['evaluate']}"
+        )
     rest = "".join(f"{(match[3] or '').strip(' :-–—')}\n" if match else row for row, match in found)
     issues = [one_line(sections.unbulleted(entry)) for entry in sections.entries(rest)]
     return ("PASS", []) if said == {"PASS"} else ("FAIL", issues or ["No issue was named."])
@@ -118,13 +139,19 @@ def findings(text: str) -> tuple[list[Fact], list[str]]:
         if labelled
         else re.findall(r"^[-*+] +(\S.*)$", text, re.MULTILINE)
     ):
-        claim, *parts = re.split(r"\s*\|\s*(source|confidence):\s*", line.strip(), flags=re.IGNORECASE)
+        claim, *parts = re.split(
+            r"\s*\|\s*(source|confidence):\s*", line.strip(), flags=re.IGNORECASE
+        )
         details = {key.lower(): value for key, value in zip(parts[::2], parts[1::2], strict=True)}
-        facts.append(new_fact(claim, details.get("source", ""), details.get("confidence", "low").lower()))
+        facts.append(
+            new_fact(claim, details.get("source", ""), details.get("confidence", "low").lower())
+        )
     return facts, [rest.strip() for label, rest in labelled if label.upper() == "GAP"]
 
 
 def refuse_filler(text: str, approved: Sequence[Fact]) -> None:
     known = " ".join(fact.claim for fact in approved).lower()
     if filler := [found for found in _FILLER.findall(text) if found.lower() not in known]:
-        raise invalid(f'The output has placeholder filler ("{filler[0]}"). Use approved facts, or leave that part out.')
+        raise invalid(
+            f'The output has placeholder filler ("{filler[0]}"). Use approved facts, or leave that part out.'
+        )

@@ -24,7 +24,11 @@ def usable(run: Run, facts: Sequence[Fact]) -> list[Fact]:
 
 
 def fact_line(fact: Fact) -> str:
-    standing = "from the user" if fact.source_type == "user" else f"{fact.approval}, {fact.confidence} confidence"
+    standing = (
+        "from the user"
+        if fact.source_type == "user"
+        else f"{fact.approval}, {fact.confidence} confidence"
+    )
     return f"- {fact.claim} ({standing}{f'; {fact.source}' if fact.source else ''})"
 
 
@@ -48,7 +52,10 @@ def _context(folder: Folder, run: Run, node: Node) -> str:
     try:
         with explained():
             if node.file:
-                path = Path(run.graph.initialiser.workspace or folder.path).expanduser() / Path(node.file).expanduser()
+                path = (
+                    Path(run.graph.initialiser.workspace or folder.path).expanduser()
+                    / Path(node.file).expanduser()
+                )
                 return f"From {path}:\n{clip(next(inputs.stream_text(path, limits.ARTIFACT), ''), _CONTEXT_CHARACTERS)}"
             return (
                 _excerpt(folder, node.artifact, _CONTEXT_CHARACTERS)
@@ -71,8 +78,15 @@ def _parts(
     yield f"Your step: {node.label}", _task(folder, store, node)
     yield "Request", graph.initialiser.request
     yield "Workspace", graph.initialiser.workspace
-    rule = "Use no facts but these, and no placeholder filler.\n" if strict and node.type != "investigate" else ""
-    yield "Facts (the user's outrank the rest)", rule + "\n".join(map(fact_line, usable(run, facts)))
+    rule = (
+        "Use no facts but these, and no placeholder filler.\n"
+        if strict and node.type != "investigate"
+        else ""
+    )
+    yield (
+        "Facts (the user's outrank the rest)",
+        rule + "\n".join(map(fact_line, usable(run, facts))),
+    )
     if node.type == "investigate":
         yield (
             "Rejected already; do not offer again",
@@ -87,19 +101,32 @@ def _parts(
     withheld = strict or any(fact.approval == "rejected" for fact in facts)
     for earlier in reversed(graph.upstream(node.id)):
         if (output := run.outputs.get(earlier.id)) in judged and output:
-            yield f"Files from {earlier.label}", _excerpt(folder, output.artifact_id, _FILES_CHARACTERS)
+            yield (
+                f"Files from {earlier.label}",
+                _excerpt(folder, output.artifact_id, _FILES_CHARACTERS),
+            )
         elif output and not (withheld and earlier.type == "investigate"):
             yield f"From {earlier.label}", _reference(folder, output)
     if feedback := run.feedback.get(node.id):
         last = run.outputs.get(node.id)
-        yield "Do this step again", feedback + (f"\nYour last attempt: {_reference(folder, last)}" if last else "")
+        yield (
+            "Do this step again",
+            feedback + (f"\nYour last attempt: {_reference(folder, last)}" if last else ""),
+        )
     yield (
         "Your answer",
-        FORMATS.get(node.type, "Plain Markdown, the essentials first: later steps are shown only its beginning."),
+        FORMATS.get(
+            node.type,
+            "Plain Markdown, the essentials first: later steps are shown only its beginning.",
+        ),
     )
 
 
-def render(folder: Folder, store: Path, run: Run, node: Node, facts: Sequence[Fact], notes: Sequence[str]) -> str:
+def render(
+    folder: Folder, store: Path, run: Run, node: Node, facts: Sequence[Fact], notes: Sequence[str]
+) -> str:
     return "\n".join(
-        f"# {heading}\n{text.strip()}\n" for heading, text in _parts(folder, store, run, node, facts, notes) if text
+        f"# {heading}\n{text.strip()}\n"
+        for heading, text in _parts(folder, store, run, node, facts, notes)
+        if text
     )

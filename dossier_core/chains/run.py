@@ -24,7 +24,11 @@ class Output(NamedTuple):
 
 class Run:
     def __init__(
-        self, run_id: str, events: Sequence[Event], set_aside: Sequence[Event] = (), other_ends: Sequence[str] = ()
+        self,
+        run_id: str,
+        events: Sequence[Event],
+        set_aside: Sequence[Event] = (),
+        other_ends: Sequence[str] = (),
     ) -> None:
         self.id = run_id
         self.set_aside = set_aside  # what another copy of the store did with the run meanwhile
@@ -34,7 +38,9 @@ class Run:
         self.graph = from_data(events[0]["graph"])
         start = self.graph.initialiser
         self.done = {start.id}
-        self.outputs: dict[str, Output] = {}  # the latest of each node, even one that is being redone
+        self.outputs: dict[
+            str, Output
+        ] = {}  # the latest of each node, even one that is being redone
         self.feedback: dict[str, str] = {}  # for a node that is being redone
         self.facts = {
             f.id: f._replace(approval="approved")
@@ -43,7 +49,9 @@ class Run:
         }
         self.gaps = list(start.gaps)
         self.failure: tuple[str, str] | None = None  # the node and the reason
-        self.hashes: dict[str, set[str]] = {}  # contents of workspace files that this run archived or wrote
+        self.hashes: dict[
+            str, set[str]
+        ] = {}  # contents of workspace files that this run archived or wrote
         self.written: list[str] = []
         self.cost = 0.0
         self.summarised = False
@@ -58,20 +66,41 @@ class Run:
     def current(self) -> Node | None:
         """The first node whose predecessors are all done. A gate that was not approved is never done."""
         active = {*self._roots, *self.graph.downstream(*self._roots)}
-        waiting = (node for node in self.graph.nodes if node.id in active - self.done - self._closed)
-        return next((node for node in waiting if self.done >= active.intersection(self.graph.before(node.id))), None)
+        waiting = (
+            node for node in self.graph.nodes if node.id in active - self.done - self._closed
+        )
+        return next(
+            (
+                node
+                for node in waiting
+                if self.done >= active.intersection(self.graph.before(node.id))
+            ),
+            None,
+        )
 
     @property
     def state(self) -> str:
         node = self.current
-        return "failed" if self.failure else "done" if not node else "review" if node.type == "review" else "step"
+        return (
+            "failed"
+            if self.failure
+            else "done"
+            if not node
+            else "review"
+            if node.type == "review"
+            else "step"
+        )
 
     def state_of(self, node_id: str) -> str:
         if self.failure and self.failure[0] == node_id:
             return "failed"
         if node_id in self.done:
             return "done"
-        return self.state if not self.failure and self.current and self.current.id == node_id else "pending"
+        return (
+            self.state
+            if not self.failure and self.current and self.current.id == node_id
+            else "pending"
+        )
 
     def maps_before(self, node_id: str) -> list[Output]:
         """The file maps that a node works on, the earliest first."""
@@ -100,7 +129,10 @@ class Run:
                 self.done.add(node)
                 self.written = event["files"]
             case "failed":
-                self.failure, self._retry_from = (node, event["reason"]), event.get("retry_from", "")
+                self.failure, self._retry_from = (
+                    (node, event["reason"]),
+                    event.get("retry_from", ""),
+                )
             case "retried":
                 self._retry()
             case "cost":
@@ -131,9 +163,15 @@ class Run:
             self._repairs[output.node] += 1
             if self._repairs[output.node] > MOST_REPAIRS:
                 self.done.remove(output.node)
-                self.failure = (output.node, f"It still failed after {MOST_REPAIRS} repairs:\n{issues}")
+                self.failure = (
+                    output.node,
+                    f"It still failed after {MOST_REPAIRS} repairs:\n{issues}",
+                )
             else:
-                producer = min(self.graph.upstream(output.node, PRODUCERS), key=lambda node: node.type != "create")
+                producer = min(
+                    self.graph.upstream(output.node, PRODUCERS),
+                    key=lambda node: node.type != "create",
+                )
                 self._redo(
                     producer.id,
                     f"Evaluation failed. Mend these issues and give every file again:\n{issues}",
@@ -146,7 +184,10 @@ class Run:
         if event["decision"] == "approve":
             self.done.add(node)
         elif event["decision"] == "changes":
-            self._redo(self.graph.upstream(node, AGENT_STEPS)[0].id, f"The reviewer asked for changes: {note}")
+            self._redo(
+                self.graph.upstream(node, AGENT_STEPS)[0].id,
+                f"The reviewer asked for changes: {note}",
+            )
         elif not target:
             self.failure = (node, f"It was rejected at the review. {note}".strip())
         else:
@@ -175,7 +216,9 @@ def _decisions(runs: Sequence[Run]) -> dict[str, Fact]:
     taken = _reviews(event for run in runs for event in run.events)
     set_aside = _reviews(event for run in runs for event in run.set_aside)
     # Before format 3 a review did not say what it revised, and only its time tells.
-    early = sorted((review for review in taken if "revises" not in review), key=lambda review: review["ts"])
+    early = sorted(
+        (review for review in taken if "revises" not in review), key=lambda review: review["ts"]
+    )
     revised: set[tuple[str, str]] = set()  # a review's id and a fact's
     last_early: dict[str, str] = {}
     for review in early:
@@ -206,12 +249,18 @@ def describe(event: Event) -> str:
     node, output = event.get("node", ""), event.get("output", {})
     match event["event"]:
         case "output":
-            return f"{node}: {output.get('verdict') or ', '.join(output.get('files', ())) or 'done'}"
+            return (
+                f"{node}: {output.get('verdict') or ', '.join(output.get('files', ())) or 'done'}"
+            )
         case "review":
             return f"{node}: {event['decision']} {event['note']}".strip()
         case "materializing":
             replaced = ", ".join(event["replaced"])
-            return f"{node}: archived the old {replaced}" if replaced else f"{node}: checked the workspace"
+            return (
+                f"{node}: archived the old {replaced}"
+                if replaced
+                else f"{node}: checked the workspace"
+            )
         case "materialized":
             return f"{node}: wrote {', '.join(event['files'])}"
         case "failed" | "interrupted":

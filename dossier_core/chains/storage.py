@@ -23,7 +23,9 @@ TEMPLATES = ("build", "research", "portfolio")
 
 
 def template(name: str) -> Graph:
-    return graphs.from_yaml(inputs.read_text(path := ASSETS / "chains" / "templates" / f"{name}.yaml"), path)
+    return graphs.from_yaml(
+        inputs.read_text(path := ASSETS / "chains" / "templates" / f"{name}.yaml"), path
+    )
 
 
 def _log(path: Path) -> EventLog:
@@ -39,7 +41,9 @@ def run_signature(path: Path) -> Hashable:
 def read_run(path: Path) -> Run:
     with suppress(LookupError, TypeError):
         course = courses.choose(_log(path).events())
-        return Run(path.stem, course.events, set_aside=course.set_aside, other_ends=course.other_ends)
+        return Run(
+            path.stem, course.events, set_aside=course.set_aside, other_ends=course.other_ends
+        )
     raise invalid(f"{path} has lost or damaged events, so the run cannot go on. Start a new one.")
 
 
@@ -62,7 +66,11 @@ class Chains:
         self._runs = folder.path / "runs"
 
     def names(self) -> list[str]:
-        return [name.removesuffix(".yaml") for name in files.names_in(self._graphs) if name.endswith(".yaml")]
+        return [
+            name.removesuffix(".yaml")
+            for name in files.names_in(self._graphs)
+            if name.endswith(".yaml")
+        ]
 
     def name(self, typed: str) -> str:
         """A chain's name; given none, that of the only one."""
@@ -87,12 +95,24 @@ class Chains:
     def write(self, name: str, graph: Graph) -> None:
         """The comments that open the file are kept."""
         files.make_folder(self._graphs)
-        old = inputs.read_text(path).splitlines(keepends=True) if (path := self.path(name)).exists() else []
-        files.write(path, "".join(takewhile(lambda row: row.startswith("#"), old)) + graph.to_yaml(), commits=True)
+        old = (
+            inputs.read_text(path).splitlines(keepends=True)
+            if (path := self.path(name)).exists()
+            else []
+        )
+        files.write(
+            path,
+            "".join(takewhile(lambda row: row.startswith("#"), old)) + graph.to_yaml(),
+            commits=True,
+        )
 
     def run_ids(self) -> list[str]:
         """Oldest first."""
-        return [name.removesuffix(".jsonl") for name in files.names_in(self._runs) if name.endswith(".jsonl")]
+        return [
+            name.removesuffix(".jsonl")
+            for name in files.names_in(self._runs)
+            if name.endswith(".jsonl")
+        ]
 
     def run_path(self, run_id: str) -> Path:
         return self._runs / f"{run_id}.jsonl"
@@ -102,7 +122,8 @@ class Chains:
         known = self.run_ids()
         if (run_id := run_id or next(reversed(known), "")) not in known:
             raise DossierError(
-                "not_found", f'{self.folder.slug} has no run "{run_id}". `dossier chain list` shows its runs.'
+                "not_found",
+                f'{self.folder.slug} has no run "{run_id}". `dossier chain list` shows its runs.',
             )
         return read_run(self.run_path(run_id))
 
@@ -130,7 +151,9 @@ class Chains:
         }
         run_id = _id_after(self.run_ids())
         files.make_folder(self._runs)
-        files.write(self.run_path(run_id), json.dumps(first, ensure_ascii=False) + "\n", commits=True)
+        files.write(
+            self.run_path(run_id), json.dumps(first, ensure_ascii=False) + "\n", commits=True
+        )
         return run_id
 
     def append(self, run: Run, now: datetime, event: Event) -> None:

@@ -45,15 +45,23 @@ def edge_fault(graph: Graph, edge: Edge) -> str:
     if source != "review" or target not in AGENT_STEPS:
         return "must lead from a review to a step that an agent does"
     leads_back = edge.source in graph.downstream(edge.target)
-    rejoins = graph.before(edge.target) or set(graph.downstream(edge.target)) & set(graph.downstream(edge.source))
-    return "must lead back before the review, or to a branch of its own" * bool(rejoins and not leads_back)
+    rejoins = graph.before(edge.target) or set(graph.downstream(edge.target)) & set(
+        graph.downstream(edge.source)
+    )
+    return "must lead back before the review, or to a branch of its own" * bool(
+        rejoins and not leads_back
+    )
 
 
 def reachable(graph: Graph) -> set[str]:
     found = {graph.initialiser.id}
     for _ in graph.nodes:
-        found |= {edge.target for edge in graph.edges if edge.source in found and edge.kind != "midput"}
-    return found | {edge.source for edge in graph.edges if edge.kind == "midput" and edge.target in found}
+        found |= {
+            edge.target for edge in graph.edges if edge.source in found and edge.kind != "midput"
+        }
+    return found | {
+        edge.source for edge in graph.edges if edge.kind == "midput" and edge.target in found
+    }
 
 
 def problems(graph: Graph) -> list[Problem]:
@@ -62,16 +70,27 @@ def problems(graph: Graph) -> list[Problem]:
         found.append(Problem("chain", f"set policy to {' or '.join(POLICIES)}."))
     if len(starts := [node.id for node in graph.nodes if node.type == "initialiser"]) != 1:
         found.append(
-            Problem(starts[-1] if starts else "chain", "a chain needs exactly one initialiser; add or remove one.")
+            Problem(
+                starts[-1] if starts else "chain",
+                "a chain needs exactly one initialiser; add or remove one.",
+            )
         )
     for edge in graph.edges:
         if fault := edge_fault(graph, edge) or "is there twice" * (graph.edges.count(edge) > 1):
-            found.append(Problem(edge.source, f"the {edge.kind} edge to {edge.target} {fault}; remove it."))
+            found.append(
+                Problem(edge.source, f"the {edge.kind} edge to {edge.target} {fault}; remove it.")
+            )
     reached = reachable(graph)
     for node in graph.nodes:
         if starts and node.id not in reached:
-            fix = "connect it to a step with a midput edge" if node.type == "context" else "connect a step to it"
-            found.append(Problem(node.id, f"nothing leads here from the initialiser; {fix}, or remove it."))
+            fix = (
+                "connect it to a step with a midput edge"
+                if node.type == "context"
+                else "connect a step to it"
+            )
+            found.append(
+                Problem(node.id, f"nothing leads here from the initialiser; {fix}, or remove it.")
+            )
         found += [Problem(node.id, message) for message in _node_faults(graph, node)]
     return list(dict.fromkeys(found))
 

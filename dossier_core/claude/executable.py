@@ -27,7 +27,11 @@ def _copy_folder() -> Path:
 
 def _running() -> Path:
     started = Path(sys.argv[0])
-    return started.absolute() if started.name == "dossier" else Path(sys.executable).with_name("dossier")
+    return (
+        started.absolute()
+        if started.name == "dossier"
+        else Path(sys.executable).with_name("dossier")
+    )
 
 
 def is_volatile(path: Path) -> bool:
@@ -36,14 +40,18 @@ def is_volatile(path: Path) -> bool:
         return False
     scratch = (tempfile.gettempdir(), "/tmp", Path.home() / ".cache", cache.cache_root().parent)
     in_checkout = any((folder / "pyproject.toml").exists() for folder in path.parents[:3])
-    return in_checkout or any(path.resolve().is_relative_to(Path(folder).resolve()) for folder in scratch)
+    return in_checkout or any(
+        path.resolve().is_relative_to(Path(folder).resolve()) for folder in scratch
+    )
 
 
 def current() -> Path:
     """The best path to register: the stable one if it leads to this program or to a copy that `install` made."""
     stable, running = stable_path(), _running()
     copied = stable.resolve().is_relative_to(_copy_folder().resolve()) and is_volatile(running)
-    return stable if stable.exists() and (copied or stable.resolve() == running.resolve()) else running
+    return (
+        stable if stable.exists() and (copied or stable.resolve() == running.resolve()) else running
+    )
 
 
 def install() -> Result[Path]:
@@ -77,7 +85,9 @@ def _copy_environment() -> Path:
         for data in (ASSETS, STYLES):
             shutil.copytree(data, site / "dossier_core" / "_data" / data.name, dirs_exist_ok=True)
         launcher = draft / "bin" / "dossier"
-        launcher.write_text(f'#!/bin/sh\nexec {shlex.quote(str(final / "bin" / "python"))} -I -m dossier_tui "$@"\n')
+        launcher.write_text(
+            f'#!/bin/sh\nexec {shlex.quote(str(final / "bin" / "python"))} -I -m dossier_tui "$@"\n'
+        )
         launcher.chmod(0o755)
         if final.exists():
             final.rename(Path(scratch, "old"))

@@ -22,7 +22,10 @@ def greeting(ctx: Context) -> str:
         *(f"To do: {action}" for action in next_actions),
         *(f"Open question: {question}" for question in header.open_questions),
     ]
-    guide, body = resumed.distillation_guide, f"<distilled-state>\n{state.distilled_state}\n</distilled-state>"
+    guide, body = (
+        resumed.distillation_guide,
+        f"<distilled-state>\n{state.distilled_state}\n</distilled-state>",
+    )
     for parts in ([guide, resumed.operating_instructions, body], [guide, body]):
         if units(text := "\n\n".join(["\n".join(facts), *parts])) <= _CAP:
             return text

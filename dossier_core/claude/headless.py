@@ -22,15 +22,31 @@ class Answer(NamedTuple):
 
 
 def _failed(message: str, cost_usd: float = 0) -> DossierError:
-    return DossierError("harness_capability_unavailable", message, details={"cost_usd": cost_usd} if cost_usd else {})
+    return DossierError(
+        "harness_capability_unavailable",
+        message,
+        details={"cost_usd": cost_usd} if cost_usd else {},
+    )
 
 
 async def ask(
-    config: Config, prompt: str, folder: Path, *, also_reads: Path | None = None, tools: str = READ_ONLY_TOOLS
+    config: Config,
+    prompt: str,
+    folder: Path,
+    *,
+    also_reads: Path | None = None,
+    tools: str = READ_ONLY_TOOLS,
 ) -> Answer:
     """Cancelling this, or passing the time limit, ends the client and all that it started."""
     # No MCP servers and no hooks: either could write.
-    options = ["-p", "--output-format", "json", "--strict-mcp-config", "--settings", '{"disableAllHooks":true}']
+    options = [
+        "-p",
+        "--output-format",
+        "json",
+        "--strict-mcp-config",
+        "--settings",
+        '{"disableAllHooks":true}',
+    ]
     options += [
         "--tools",
         tools,
@@ -52,11 +68,17 @@ async def ask(
         )
     except (OSError, ValueError) as error:
         advice = "Install Claude Code, or set claude_command in config.yaml."
-        raise _failed(f'"{config.claude_command}" could not be started ({error}). {advice}') from None
+        raise _failed(
+            f'"{config.claude_command}" could not be started ({error}). {advice}'
+        ) from None
     try:
-        out, err = await asyncio.wait_for(client.communicate(prompt.encode()), config.step_seconds or None)
+        out, err = await asyncio.wait_for(
+            client.communicate(prompt.encode()), config.step_seconds or None
+        )
     except TimeoutError:
-        raise _failed(f"Claude Code gave no answer in {config.step_seconds} s (step_seconds in config.yaml).") from None
+        raise _failed(
+            f"Claude Code gave no answer in {config.step_seconds} s (step_seconds in config.yaml)."
+        ) from None
     finally:
         # For a group that has finished, macOS raises the second.
         with suppress(ProcessLookupError, PermissionError):
@@ -66,7 +88,12 @@ async def ask(
     cost = float(reply.get("total_cost_usd") or 0)
     if client.returncode or reply.get("is_error") or not isinstance(reply.get("result"), str):
         cause = (
-            reply.get("result") or reply.get("subtype") or (err or out).decode(errors="replace").strip() or "no output"
+            reply.get("result")
+            or reply.get("subtype")
+            or (err or out).decode(errors="replace").strip()
+            or "no output"
         )
-        raise _failed(f"Claude Code failed (exit {client.returncode}): {clip(str(cause), 400)}", cost)
+        raise _failed(
+            f"Claude Code failed (exit {client.returncode}): {clip(str(cause), 400)}", cost
+        )
     return Answer(reply["result"], cost)

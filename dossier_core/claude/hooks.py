@@ -16,7 +16,12 @@ from dossier_core.store.glance import glance
 from dossier_core.store.root import Store
 from dossier_core.store.sessions import SessionFile
 
-EVENTS = {"session-start": "SessionStart", "session-end": "SessionEnd", "pre-compaction": "PreCompact", "stop": "Stop"}
+EVENTS = {
+    "session-start": "SessionStart",
+    "session-end": "SessionEnd",
+    "pre-compaction": "PreCompact",
+    "stop": "Stop",
+}
 _STDIN_PATIENCE = 1.0
 _LINE_UNITS = 399  # and a line end
 
@@ -24,7 +29,9 @@ _LINE_UNITS = 399  # and a line end
 def read_payload(descriptor: int) -> dict[str, Any]:
     """The JSON object on a stream that may never close."""
     received, deadline = b"", time.monotonic() + _STDIN_PATIENCE
-    while (left := deadline - time.monotonic()) > 0 and select.select([descriptor], [], [], left)[0]:
+    while (left := deadline - time.monotonic()) > 0 and select.select([descriptor], [], [], left)[
+        0
+    ]:
         received += (piece := os.read(descriptor, 1 << 20))
         if (payload := files.parse_record(received)) is not None or not piece:
             return payload or {}
@@ -36,7 +43,9 @@ def units(text: str) -> int:
     return len(text.encode("utf-16-le", "replace")) // 2
 
 
-def run(name: str, payload: dict[str, Any], home: Path | None, complain: Callable[[str], object]) -> str:
+def run(
+    name: str, payload: dict[str, Any], home: Path | None, complain: Callable[[str], object]
+) -> str:
     """What the hook prints. It never raises: a failure is told to `complain`, and at session start to the agent."""
     try:
         with explained():
@@ -68,7 +77,9 @@ def _run(name: str, payload: dict[str, Any], store: Store) -> str:
     capture(ctx, transcript, "session end" if name == "session-end" else "compaction")
     if name == "session-end":
         refresh_if_installed(ctx)
-        glance(store.home, store.catalog)  # now, while nobody waits, rather than at the next session's start
+        glance(
+            store.home, store.catalog
+        )  # now, while nobody waits, rather than at the next session's start
         return ""
     return "In the summary, keep word for word any decision, finding or next step not yet saved with dossier_save."
 
@@ -80,9 +91,7 @@ def _library_line(store: Store) -> str:
     head = f"Dossier: {count(found.live, 'open topic')}" + (
         f", {found.unreadable} unreadable" if found.unreadable else ""
     )
-    tail = (
-        ". To pick one up, find it (dossier_list, dossier_search) and call dossier_session; dossier_promote adds one."
-    )
+    tail = ". To pick one up, find it (dossier_list, dossier_search) and call dossier_session; dossier_promote adds one."
     names: list[str] = []
     line = head + tail
     for name in found.top_names:
@@ -99,7 +108,13 @@ def _stop(ctx: Context, transcript: str, continuing: bool) -> str:
     turns = max(session.turns_since_save + (not continuing), 0)
     limit = ctx.store.config.save_reminder_turns
     ask = not continuing and not session.reminded and 0 < limit <= turns
-    file.update({"turns_since_save": turns, "reminded": session.reminded or ask, "transcript_path": transcript})
+    file.update(
+        {
+            "turns_since_save": turns,
+            "reminded": session.reminded or ask,
+            "transcript_path": transcript,
+        }
+    )
     if not ask:
         return ""
     reason = (

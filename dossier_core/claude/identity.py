@@ -29,7 +29,9 @@ class Identity:
             if len(self._joins) > _MOST_JOINS:
                 del self._joins[next(iter(self._joins))]
 
-    def session(self, explicit: object = None, meta: Mapping[str, Any] | None = None) -> tuple[str, str]:
+    def session(
+        self, explicit: object = None, meta: Mapping[str, Any] | None = None
+    ) -> tuple[str, str]:
         """The session id, empty if unknown, and a warning about it, if any."""
         joined = self._joins.pop(str((meta or {}).get(_TOOL_USE_ID)), "")
         if explicit or joined:

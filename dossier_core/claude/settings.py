@@ -49,12 +49,16 @@ def _is_ours(hook: object) -> bool:
 
 
 def _hooks_in(group: object) -> list[Any]:
-    return hooks if isinstance(group, dict) and isinstance(hooks := group.get("hooks"), list) else []
+    return (
+        hooks if isinstance(group, dict) and isinstance(hooks := group.get("hooks"), list) else []
+    )
 
 
 def has_hook(settings: Settings, event: str) -> bool:
     groups = hooks.get(event) if isinstance(hooks := settings.get("hooks"), dict) else None
-    return isinstance(groups, list) and any(_is_ours(hook) for group in groups for hook in _hooks_in(group))
+    return isinstance(groups, list) and any(
+        _is_ours(hook) for group in groups for hook in _hooks_in(group)
+    )
 
 
 def _without_ours(groups: list[Any], keep: object = None) -> list[Any]:
@@ -72,8 +76,16 @@ def _without_ours(groups: list[Any], keep: object = None) -> list[Any]:
 
 def add_server(config: Settings, executable: str, options: Sequence[str]) -> None:
     servers = _member(config, "mcpServers", dict)
-    theirs = {key: value for key, value in _member(servers, SERVER, dict).items() if key not in ("url", "headers")}
-    servers[SERVER] = theirs | {"type": "stdio", "command": executable, "args": ["mcp", "serve", *options]}
+    theirs = {
+        key: value
+        for key, value in _member(servers, SERVER, dict).items()
+        if key not in ("url", "headers")
+    }
+    servers[SERVER] = theirs | {
+        "type": "stdio",
+        "command": executable,
+        "args": ["mcp", "serve", *options],
+    }
 
 
 def add_hooks(settings: Settings, executable: str, options: Sequence[str]) -> None:
@@ -91,10 +103,16 @@ def add_hooks(settings: Settings, executable: str, options: Sequence[str]) -> No
 
 def _drop_go_leftovers(settings: Settings) -> None:
     """Older Go installs wrote these two keys to settings.json, where the client ignores them."""
-    if isinstance(servers := settings.get("mcpServers"), dict) and servers.pop(SERVER, None) and not servers:
+    if (
+        isinstance(servers := settings.get("mcpServers"), dict)
+        and servers.pop(SERVER, None)
+        and not servers
+    ):
         del settings["mcpServers"]
     given = settings.get("customInstructions")
-    lines = given.split("\n") if isinstance(given, str) else given if isinstance(given, list) else []
+    lines = (
+        given.split("\n") if isinstance(given, str) else given if isinstance(given, list) else []
+    )
     if len(kept := [line for line in lines if SERVER not in str(line).lower()]) < len(lines):
         settings["customInstructions"] = "\n".join(kept) if isinstance(given, str) else kept
         if not kept:
@@ -119,7 +137,11 @@ def remove_all(settings: Settings, theirs: Sequence[str]) -> None:
         for name, value in list(inner.items()):
             if key == "hooks" and isinstance(value, list):
                 inner[name] = _without_ours(value)
-            elif (key, name) == ("permissions", "allow") and isinstance(value, list) and ALLOW_RULE not in theirs:
+            elif (
+                (key, name) == ("permissions", "allow")
+                and isinstance(value, list)
+                and ALLOW_RULE not in theirs
+            ):
                 inner[name] = [rule for rule in value if rule != ALLOW_RULE]
             emptied = value and not inner[name] and f"{key}.{name}" not in theirs
             if emptied or (key, name) == ("mcpServers", SERVER):

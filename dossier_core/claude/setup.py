@@ -24,16 +24,28 @@ class Setup(NamedTuple):
     capabilities: Sequence[Capability]
 
 
-def _confirmed(ctx: Context, claude: ClaudeCode, plan: Callable[[], list[FileChange]], ask: Ask) -> Result[Setup]:
+def _confirmed(
+    ctx: Context, claude: ClaudeCode, plan: Callable[[], list[FileChange]], ask: Ask
+) -> Result[Setup]:
     changes, warnings = plan(), []
-    lines = ["Changes to Claude Code's config:", *(f"  {change.path}: {change.summary}" for change in changes)]
+    lines = [
+        "Changes to Claude Code's config:",
+        *(f"  {change.path}: {change.summary}" for change in changes),
+    ]
     if changes and not ask(lines, "Make these changes?", True):
         changes = []
-        warnings.append("Claude Code's config was not changed. Pass -y to make the changes without being asked.")
+        warnings.append(
+            "Claude Code's config was not changed. Pass -y to make the changes without being asked."
+        )
     elif changes:
-        changes = plan()  # again: a running client may have written its config while the question was open
+        changes = (
+            plan()
+        )  # again: a running client may have written its config while the question was open
     backups = claude.apply(changes)
-    return Result(Setup(ctx.store.home, [change.path for change in changes], backups, claude.capabilities()), warnings)
+    return Result(
+        Setup(ctx.store.home, [change.path for change in changes], backups, claude.capabilities()),
+        warnings,
+    )
 
 
 def init(ctx: Context, ask: Ask, *, offline: bool, vocabulary: Path | None) -> Result[Setup]:
@@ -47,7 +59,9 @@ def init(ctx: Context, ask: Ask, *, offline: bool, vocabulary: Path | None) -> R
             program, more, _ = executable.install()
             warnings += more
         else:
-            warnings.append(f"{program} may not last. `dossier install` makes a stable copy; then run init again.")
+            warnings.append(
+                f"{program} may not last. `dossier install` makes a stable copy; then run init again."
+            )
     default_store = ctx.store.home == (Path.home() / ".dossier").resolve()
     options = [] if default_store else ["--home", str(ctx.store.home)]
     setup, more, _ = _confirmed(ctx, claude, lambda: claude.plan_install(program, options), ask)
@@ -71,10 +85,22 @@ def wiring_findings() -> list[Finding]:
     try:
         missing = [c for c in ClaudeCode().capabilities() if not c.available]
     except DossierError as error:
-        return [Finding("error", "claude_code", "Claude Code", error.message, "Then run `dossier init`.")]
+        return [
+            Finding(
+                "error", "claude_code", "Claude Code", error.message, "Then run `dossier init`."
+            )
+        ]
     names = ", ".join(f"{c.name} ({c.note})" if c.note else c.name for c in missing)
     return (
-        [Finding("warning", "claude_code", "Claude Code", f"not set up: {names}", "Run `dossier init`.")]
+        [
+            Finding(
+                "warning",
+                "claude_code",
+                "Claude Code",
+                f"not set up: {names}",
+                "Run `dossier init`.",
+            )
+        ]
         if missing
         else []
     )

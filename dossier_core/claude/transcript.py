@@ -24,7 +24,9 @@ class TranscriptReader:
             if len(line) == _LARGEST_RECORD and not line.endswith(b"\n"):
                 while (rest := self._file.readline(1 << 20)) and not rest.endswith(b"\n"):
                     pass
-                text = f"[… a record of {self._file.tell() - self.offset:,} bytes was left out …]\n\n"
+                text = (
+                    f"[… a record of {self._file.tell() - self.offset:,} bytes was left out …]\n\n"
+                )
             elif (record := parse_record(line)) is not None:
                 text = self._text(record)
             elif line.endswith(b"\n"):
@@ -38,7 +40,11 @@ class TranscriptReader:
     def _text(self, record: dict[str, Any]) -> str:
         # Only these two types: others hold the client's system prompt and its bookkeeping.
         role, message = record.get("type"), record.get("message")
-        if role not in ("user", "assistant") or not isinstance(message, dict) or record.get("isMeta"):
+        if (
+            role not in ("user", "assistant")
+            or not isinstance(message, dict)
+            or record.get("isMeta")
+        ):
             return ""
         if isinstance(uuid := record.get("uuid"), str) and uuid.isascii() and uuid.isprintable():
             if uuid in self._seen:  # a fork repeats its parent's records
@@ -46,7 +52,11 @@ class TranscriptReader:
             self._seen.add(uuid)
             self.new_ids.append(uuid)
         speaker = (
-            "summary" if record.get("isCompactSummary") else f"subagent {role}" if record.get("isSidechain") else role
+            "summary"
+            if record.get("isCompactSummary")
+            else f"subagent {role}"
+            if record.get("isSidechain")
+            else role
         )
         tagged = (_tagged(speaker, block) for block in _blocks(message.get("content")))
         return "".join(f"[{tag}] {text.strip()}\n\n" for tag, text in tagged if text.strip())
@@ -55,7 +65,9 @@ class TranscriptReader:
 def _blocks(content: object) -> list[dict[str, Any]]:
     if isinstance(content, str):
         return [{"type": "text", "text": content}]
-    return [block for block in content if isinstance(block, dict)] if isinstance(content, list) else []
+    return (
+        [block for block in content if isinstance(block, dict)] if isinstance(content, list) else []
+    )
 
 
 def _tagged(speaker: str, block: dict[str, Any]) -> tuple[str, str]:
@@ -63,10 +75,13 @@ def _tagged(speaker: str, block: dict[str, Any]) -> tuple[str, str]:
         case "text":
             return speaker, str(block.get("text") or "")
         case "tool_use":
-            return "tool call", _clipped(f"{block.get('name')} {json.dumps(block.get('input'), ensure_ascii=False)}")
+            return "tool call", _clipped(
+                f"{block.get('name')} {json.dumps(block.get('input'), ensure_ascii=False)}"
+            )
         case "tool_result":
             output = "\n".join(
-                str(part.get("text") or f"({part.get('type')})") for part in _blocks(block.get("content"))
+                str(part.get("text") or f"({part.get('type')})")
+                for part in _blocks(block.get("content"))
             )
             return "tool error" if block.get("is_error") else "tool result", _clipped(output)
         case "image" | "document":

@@ -73,5 +73,7 @@ def live(store: Store) -> Address | None:
         match files.read_record(store.home / ".run" / "endpoint.json"):
             case {"url": str(url), "token": str(token), "pid": int(pid)} if pid > 0:
                 os.kill(pid, 0)
-                return Address(int(url.removeprefix(f"http://{HOST}:").removesuffix("/mcp")), token, pid)
+                return Address(
+                    int(url.removeprefix(f"http://{HOST}:").removesuffix("/mcp")), token, pid
+                )
     return None

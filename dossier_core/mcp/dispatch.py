@@ -53,14 +53,19 @@ def _answered(ctx: Context, call: Call, work: Callable[[], Reply]) -> Reply:
 def _run(ctx: Context, tool: Tool, call: Call) -> Reply:
     caller, known = call.caller, tool.arguments.model_fields
     try:
-        args = tool.arguments.model_validate({k: v for k, v in call.arguments.items() if k != "session_id"})
+        args = tool.arguments.model_validate(
+            {k: v for k, v in call.arguments.items() if k != "session_id"}
+        )
     except ValidationError as error:
-        faults = [f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()[:10]]
+        faults = [
+            f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()[:10]
+        ]
         raise invalid(f"{'; '.join(faults)}. Arguments: {', '.join(known)}.") from None
     session_id = caller.session_id and checked_id(caller.session_id)
     cwd = Path(caller.cwd) if caller.cwd else None
     result = tool.handler(
-        ctx._replace(actor="agent", session_id=session_id, connection=caller.connection, cwd=cwd), args
+        ctx._replace(actor="agent", session_id=session_id, connection=caller.connection, cwd=cwd),
+        args,
     )
     doubtful = caller.warning and "session_id" in known and not tool.read_only
     if doubtful:

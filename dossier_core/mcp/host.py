@@ -44,11 +44,15 @@ def _guarded(app: ASGIApp, token: str) -> ASGIApp:
         if scope["type"] != "lifespan":
             headers = dict(scope["headers"])
             scheme, _, given = headers.get(b"authorization", b"").partition(b" ")
-            if scheme.lower() != b"bearer" or not hmac.compare_digest(given.strip(), token.encode()):
+            if scheme.lower() != b"bearer" or not hmac.compare_digest(
+                given.strip(), token.encode()
+            ):
                 advice = "Send the bearer token that `dossier mcp url` prints."
                 handler = PlainTextResponse(advice, 401, {"WWW-Authenticate": "Bearer"})
             elif int(headers.get(b"content-length", 0)) > limits.REQUEST.size:
-                handler = PlainTextResponse(f"The MCP request is over the limit of {limits.REQUEST.label}.", 413)
+                handler = PlainTextResponse(
+                    f"The MCP request is over the limit of {limits.REQUEST.label}.", 413
+                )
         await handler(scope, receive, send)
 
     return guard
@@ -56,7 +60,10 @@ def _guarded(app: ASGIApp, token: str) -> ASGIApp:
 
 class Endpoint:
     def __init__(
-        self, service: DossierService, on_state: Callable[[EndpointState], object], on_call: Callable[[Call], object]
+        self,
+        service: DossierService,
+        on_state: Callable[[EndpointState], object],
+        on_call: Callable[[Call], object],
     ) -> None:
         self._store = service.context.store
         self._service = service
@@ -72,11 +79,15 @@ class Endpoint:
         while not self._stopping.is_set():
             try:
                 with ExitStack() as held:
-                    await asyncio.to_thread(held.enter_context, exclusive(self._store.run() / "app.lock", 0))
+                    await asyncio.to_thread(
+                        held.enter_context, exclusive(self._store.run() / "app.lock", 0)
+                    )
                     await self._serve()
             except DossierError:
                 other = address.live(self._store)
-                self._on_state(EndpointState(f"MCP in another window{f' (pid {other.pid})' if other else ''}"))
+                self._on_state(
+                    EndpointState(f"MCP in another window{f' (pid {other.pid})' if other else ''}")
+                )
             except OSError as error:
                 self._on_state(EndpointState(f"MCP off: {error.strerror}"))
             await self._pause()
@@ -96,14 +107,18 @@ class Endpoint:
         except OSError:
             listener = address.listen(0)
         here = address.Address(listener.getsockname()[1], usual.token, os.getpid())
-        taken = f"Port {usual.port} is taken, so agents reach this window on port {here.port} for now."
+        taken = (
+            f"Port {usual.port} is taken, so agents reach this window on port {here.port} for now."
+        )
         return listener, here, taken if here.port != usual.port else ""
 
     async def _serve(self) -> None:
         listener, here, notice = await asyncio.to_thread(self._listen)
         hosts = [f"{name}:{here.port}" for name in (address.HOST, "localhost")]
         # The app's own environment says nothing about who is calling.
-        app = build_server(self._answer, Identity({}), Caller(connection="http")).streamable_http_app(
+        app = build_server(
+            self._answer, Identity({}), Caller(connection="http")
+        ).streamable_http_app(
             stateless_http=True,
             json_response=True,
             max_request_body_size=limits.REQUEST.size,
@@ -113,14 +128,24 @@ class Endpoint:
         )
         guarded = _guarded(app, here.token)
         server = _Server(
-            uvicorn.Config(guarded, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=2)
+            uvicorn.Config(
+                guarded, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=2
+            )
         )
         serving = asyncio.create_task(server.serve([listener]))
         try:
             address.announce(self._store, here)
-            self._on_state(EndpointState(f"MCP :{here.port}{' (usual port taken)' if notice else ''}", True, notice))
+            self._on_state(
+                EndpointState(
+                    f"MCP :{here.port}{' (usual port taken)' if notice else ''}", True, notice
+                )
+            )
             # If `.run/` is cleared, the lock went with it: leave, and take both up again.
-            while not self._stopping.is_set() and not serving.done() and address.live(self._store) == here:
+            while (
+                not self._stopping.is_set()
+                and not serving.done()
+                and address.live(self._store) == here
+            ):
                 await self._pause()
         finally:
             if address.live(self._store) == here:

@@ -55,4 +55,8 @@ def _applied(store: Store, target: Path) -> Reply:
             with suppress(DossierError):
                 version = folder.read()
                 saved = Saved(version.id, folder.slug, version.revision, "")
-    return reply_for(Result(saved, ["This was applied, but the app closed before it could reply. Do not repeat it."]))
+    return reply_for(
+        Result(
+            saved, ["This was applied, but the app closed before it could reply. Do not repeat it."]
+        )
+    )

@@ -28,7 +28,10 @@ def _definitions() -> dict[str, types.Tool]:
             input_schema=_untitled(tool.arguments.model_json_schema()),
             annotations=types.ToolAnnotations(read_only_hint=tool.read_only, open_world_hint=False),
             # Without the first, Claude Code moves a reply over 50,000 characters to a file.
-            _meta={"anthropic/maxResultSizeChars": 500_000, "anthropic/alwaysLoad": tool.always_load},
+            _meta={
+                "anthropic/maxResultSizeChars": 500_000,
+                "anthropic/alwaysLoad": tool.always_load,
+            },
         )
         for tool in TOOLS.values()
     }
@@ -38,10 +41,16 @@ def _untitled(schema: Any) -> Any:
     """Pydantic titles every property with its own name, which costs the model tokens and tells it nothing."""
     if not isinstance(schema, dict):
         return schema
-    return {key: _untitled(value) for key, value in schema.items() if key != "title" or not isinstance(value, str)}
+    return {
+        key: _untitled(value)
+        for key, value in schema.items()
+        if key != "title" or not isinstance(value, str)
+    }
 
 
-def build_server(answer: Callable[[Call], Awaitable[Reply]], identity: Identity, anyone: Caller) -> Server[Any]:
+def build_server(
+    answer: Callable[[Call], Awaitable[Reply]], identity: Identity, anyone: Caller
+) -> Server[Any]:
     """`anyone` is what is known of every caller on this transport."""
     definitions = _definitions()
 
@@ -54,20 +63,26 @@ def build_server(answer: Callable[[Call], Awaitable[Reply]], identity: Identity,
     async def list_tools(_ctx: ServerRequestContext[Any], _params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=list(definitions.values()))
 
-    async def call_tool(_ctx: ServerRequestContext[Any], params: types.CallToolRequestParams) -> types.CallToolResult:
+    async def call_tool(
+        _ctx: ServerRequestContext[Any], params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
         arguments = params.arguments or {}
         if params.name == JOIN_TOOL:  # called by a hook, and not listed
             identity.join(arguments)
             reply = Reply("{}")
         else:
             reply = await answer(Call(params.name, arguments, caller(arguments, params.meta or {})))
-        return types.CallToolResult(content=[types.TextContent(type="text", text=reply.text)], is_error=reply.failed)
+        return types.CallToolResult(
+            content=[types.TextContent(type="text", text=reply.text)], is_error=reply.failed
+        )
 
     return Server(
         "dossier",
         version=__version__,
         instructions=_INSTRUCTIONS,
-        get_tool_input_schema=lambda name: definitions[name].input_schema if name in definitions else None,
+        get_tool_input_schema=lambda name: (
+            definitions[name].input_schema if name in definitions else None
+        ),
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )

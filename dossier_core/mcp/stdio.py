@@ -40,7 +40,11 @@ class _Front:
 
     def _forward(self, app: address.Address, call: Call) -> Reply | None:
         """The app's reply. Without one the call may or may not have been applied, which its receipt will show."""
-        params = {"name": call.name, "arguments": call.arguments, "_meta": {CALLER_KEY: call.caller._asdict()}}
+        params = {
+            "name": call.name,
+            "arguments": call.arguments,
+            "_meta": {CALLER_KEY: call.caller._asdict()},
+        }
         body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})
         headers = {
             "Authorization": f"Bearer {app.token}",
@@ -48,7 +52,9 @@ class _Front:
             "Accept": "application/json, text/event-stream",
         }
         try:
-            with closing(HTTPConnection(address.HOST, app.port, timeout=_APP_PATIENCE)) as connection:
+            with closing(
+                HTTPConnection(address.HOST, app.port, timeout=_APP_PATIENCE)
+            ) as connection:
                 connection.request("POST", "/mcp", body.encode(), headers)
                 result = json.load(connection.getresponse())["result"]
             reply = Reply(result["content"][0]["text"], result.get("isError", False))
@@ -77,7 +83,9 @@ async def serve(context: Context) -> None:
             return reply_for(error)
         return await front.answer(call)
 
-    server = build_server(answer, Identity(os.environ), Caller(connection=new_id("stdio"), cwd=os.getcwd()))
+    server = build_server(
+        answer, Identity(os.environ), Caller(connection=new_id("stdio"), cwd=os.getcwd())
+    )
     try:
         async with stdio_server() as (reads, writes):
             await server.run(reads, writes, server.create_initialization_options())

@@ -35,4 +35,6 @@ class Artifact(NamedTuple):
 
 
 def format_of(name: str) -> str:
-    return {".md": "markdown", ".markdown": "markdown", ".json": "json"}.get(Path(name).suffix.lower(), "txt")
+    return {".md": "markdown", ".markdown": "markdown", ".json": "json"}.get(
+        Path(name).suffix.lower(), "txt"
+    )

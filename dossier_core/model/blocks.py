@@ -66,7 +66,10 @@ def with_fences_closed(text: str, *, across_headings: bool = False) -> str:
     if not across_headings:
         stops |= {block.start for block in blocks if block.kind is Kind.HEADING}
     item_ends = {
-        line: block.end for block in blocks if block.kind is Kind.ITEM for line in range(block.start, block.end)
+        line: block.end
+        for block in blocks
+        if block.kind is Kind.ITEM
+        for line in range(block.start, block.end)
     }
     for mark in found.cut_off:
         last = mark.line

@@ -46,13 +46,21 @@ class Item(NamedTuple):
     end_line: int
 
 
-def reasons_to_discuss(fields: Fields, idle_days: int, conflicts: int, today: date, quiet_days: int) -> list[str]:
+def reasons_to_discuss(
+    fields: Fields, idle_days: int, conflicts: int, today: date, quiet_days: int
+) -> list[str]:
     reasons = []
     if fields.status == "blocked":
-        reasons.append(f"blocked{f': {one_line(fields.next_action)}' if fields.next_action else ''}")
+        reasons.append(
+            f"blocked{f': {one_line(fields.next_action)}' if fields.next_action else ''}"
+        )
     if fields.live and fields.due and (left := (fields.due - today).days) <= _WEEK:
         when = "today" if not left else f"this week, {fields.due:%a %m/%d}"
-        reasons.append(f"overdue by {count(-left, 'day')} (due {fields.due:%m/%d})" if left < 0 else f"due {when}")
+        reasons.append(
+            f"overdue by {count(-left, 'day')} (due {fields.due:%m/%d})"
+            if left < 0
+            else f"due {when}"
+        )
     if conflicts:
         reasons.append(count(conflicts, "open conflict"))
     if fields.live and 0 < quiet_days <= idle_days:
@@ -66,12 +74,23 @@ def field_moves(before: Fields, after: Fields) -> list[str]:
         "Status": (before.status, after.status),
         "Priority": (before.priority_label, after.priority_label),
         "Due": (before.due_date, after.due_date),
-        "Lead": (before.lead, after.lead if name_key(after.lead) != name_key(before.lead) else before.lead),
+        "Lead": (
+            before.lead,
+            after.lead if name_key(after.lead) != name_key(before.lead) else before.lead,
+        ),
     }
-    moves = [f"{label}: {old or 'none'} → {new or 'none'}" for label, (old, new) in pairs.items() if old != new]
+    moves = [
+        f"{label}: {old or 'none'} → {new or 'none'}"
+        for label, (old, new) in pairs.items()
+        if old != new
+    ]
     if before.next_action != after.next_action:
-        moves.append(f"Next action was: {before.next_action}" if before.next_action else "Next action set")
-    return moves + [f"No longer asked: {q}" for q in before.open_questions if q not in after.open_questions]
+        moves.append(
+            f"Next action was: {before.next_action}" if before.next_action else "Next action set"
+        )
+    return moves + [
+        f"No longer asked: {q}" for q in before.open_questions if q not in after.open_questions
+    ]
 
 
 def _by_section(body: str) -> dict[str, tuple[str, list[str]]]:
@@ -93,13 +112,25 @@ def new_statements(before: str, after: str) -> list[Statement]:
     said, says = ({text for _, texts in side.values() for text in texts} for side in (old, new))
     statements = []
     for key, (heading, texts) in new.items():
-        fresh = [text for text in texts if text not in said and key not in ("active monitors", "open questions")]
+        fresh = [
+            text
+            for text in texts
+            if text not in said and key not in ("active monitors", "open questions")
+        ]
         label = _LABELS.get(key, heading)
         whole = key in ("decisions", "findings")
-        statements += [Statement(label, text if whole else clip(text, 400)) for text in fresh[:_MOST_STATEMENTS]]
+        statements += [
+            Statement(label, text if whole else clip(text, 400))
+            for text in fresh[:_MOST_STATEMENTS]
+        ]
         if len(fresh) > _MOST_STATEMENTS:
             statements.append(Statement(label, f"and {len(fresh) - _MOST_STATEMENTS} more"))
-    gone = [text for key in ("decisions", "findings") for text in old.get(key, ("", []))[1] if text not in says]
+    gone = [
+        text
+        for key in ("decisions", "findings")
+        for text in old.get(key, ("", []))[1]
+        if text not in says
+    ]
     statements += [Statement("Removed", text) for text in gone[:_MOST_STATEMENTS]]
     if not statements and before.split() != after.split():
         statements.append(Statement("Edited", "no new statements"))
@@ -109,14 +140,22 @@ def new_statements(before: str, after: str) -> list[Statement]:
 def _summary(topic: TopicBrief) -> str:
     fields = topic.fields
     return " · ".join(
-        filter(None, (fields.status, fields.due_date and f"due {fields.due_date}", escaped(topic.progress)))
+        filter(
+            None,
+            (fields.status, fields.due_date and f"due {fields.due_date}", escaped(topic.progress)),
+        )
     )
 
 
 def _details(topic: TopicBrief) -> Iterator[str]:
     yield from (f"- {escaped(move)}" for move in topic.moves)
-    yield from (f"- **{escaped(statement.label)}:** {statement.text}" for statement in topic.statements)
-    yield from (f"- **New source:** {escaped(s.title)} {Citation(s.id)}" for s in topic.new_sources[-_MOST_STATEMENTS:])
+    yield from (
+        f"- **{escaped(statement.label)}:** {statement.text}" for statement in topic.statements
+    )
+    yield from (
+        f"- **New source:** {escaped(s.title)} {Citation(s.id)}"
+        for s in topic.new_sources[-_MOST_STATEMENTS:]
+    )
     if topic.fields.live:
         for question in topic.fields.open_questions:
             yield f"- **{'New' if question in topic.new_questions else 'Open'} question:** {escaped(question)}"
@@ -124,11 +163,18 @@ def _details(topic: TopicBrief) -> Iterator[str]:
             yield f"- **Next:** {escaped(topic.fields.next_action)}"
 
 
-def to_markdown(title: str, period: str, groups: dict[str, Sequence[TopicBrief]]) -> tuple[str, list[Item]]:
+def to_markdown(
+    title: str, period: str, groups: dict[str, Sequence[TopicBrief]]
+) -> tuple[str, list[Item]]:
     """`groups` has the topics under discuss, changed, finished and unchanged."""
     rows = [f"# {escaped(title)}", "", period]
     items = []
-    headings = {"discuss": "To discuss", "changed": "What changed", "finished": "Finished", "unchanged": "Unchanged"}
+    headings = {
+        "discuss": "To discuss",
+        "changed": "What changed",
+        "finished": "Finished",
+        "unchanged": "Unchanged",
+    }
     for group, heading in headings.items():
         rows += ["", f"## {heading}", ""] if groups[group] else []
         for n, topic in enumerate(groups[group]):
@@ -137,10 +183,14 @@ def to_markdown(title: str, period: str, groups: dict[str, Sequence[TopicBrief]]
                 entry = [f"- **{name}**: {escaped('; '.join(topic.reasons))}"]
             elif group == "unchanged":
                 action = topic.fields.next_action
-                entry = [f"- **{name}** ({_summary(topic)}){f': {escaped(action)}' if action else ''}"]
+                entry = [
+                    f"- **{name}** ({_summary(topic)}){f': {escaped(action)}' if action else ''}"
+                ]
             else:
                 rows += [""] * bool(n)
                 entry = [f"### {name} ({_summary(topic)})", *_details(topic)]
             items.append(Item(topic.slug, len(rows), len(rows) + len(entry)))
             rows += entry
-    return "\n".join([*rows, *([] if items else ["", "No open topics, and nothing was finished."]), ""]), items
+    return "\n".join(
+        [*rows, *([] if items else ["", "No open topics, and nothing was finished."]), ""]
+    ), items

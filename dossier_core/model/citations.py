@@ -8,7 +8,9 @@ from dossier_core.model.errors import invalid
 from dossier_core.model.sections import fenced
 from dossier_core.model.text import lines
 
-PATTERN = re.compile(r"\[src: ?(art_[0-9a-z]{1,64})(?:#L(\d{1,12})(?:[-–]L?(\d{1,12}))?)?\]", re.IGNORECASE)
+PATTERN = re.compile(
+    r"\[src: ?(art_[0-9a-z]{1,64})(?:#L(\d{1,12})(?:[-–]L?(\d{1,12}))?)?\]", re.IGNORECASE
+)
 _REF = re.compile(r"\[src: ?@([^\]#\s]{1,200})(?=[\]#])")
 _ANY = re.compile(r"\[src:[^\]\n]{0,200}\]", re.IGNORECASE)
 _INLINE_CODE = re.compile(r"`[^`\n]*`")
@@ -49,7 +51,9 @@ def outside_code(body: str) -> str:
     if "`" not in body and "~~~" not in body:
         return body
     rows = lines(body)
-    return _INLINE_CODE.sub("", "".join(row for row, code in zip(rows, fenced(rows), strict=True) if not code))
+    return _INLINE_CODE.sub(
+        "", "".join(row for row, code in zip(rows, fenced(rows), strict=True) if not code)
+    )
 
 
 def find_all(body: str) -> list[Citation]:
@@ -58,7 +62,11 @@ def find_all(body: str) -> list[Citation]:
 
 
 def malformed(body: str) -> list[str]:
-    return list(dict.fromkeys(text for text in _ANY.findall(outside_code(body)) if not PATTERN.fullmatch(text)))
+    return list(
+        dict.fromkeys(
+            text for text in _ANY.findall(outside_code(body)) if not PATTERN.fullmatch(text)
+        )
+    )
 
 
 def bind_refs(text: str, ids: Mapping[str, str]) -> str:

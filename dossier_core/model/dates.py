@@ -58,7 +58,9 @@ def _relative(typed: str, today: date, direction: int) -> date | None:
         sign = {"+": 1, "-": -1, "": direction}[found[1]]
         return today + timedelta(sign * int(found[2]) * (7 if found[3] == "w" else 1))
     if weekday := _position(typed, _WEEKDAYS):
-        return today + timedelta(direction * ((direction * (weekday - today.isoweekday())) % 7 or 7))
+        return today + timedelta(
+            direction * ((direction * (weekday - today.isoweekday())) % 7 or 7)
+        )
     if day := _month_and_day(typed):
         passed = day < (today.month, today.day) if direction > 0 else day > (today.month, today.day)
         return date(today.year + direction * passed, *day)
@@ -75,7 +77,10 @@ def _month_and_day(typed: str) -> tuple[int, int] | None:
 
 
 def _position(word: str, names: str) -> int | None:
-    return next((n for n, name in enumerate(names.split(), 1) if len(word) >= 3 and name.startswith(word)), None)
+    return next(
+        (n for n, name in enumerate(names.split(), 1) if len(word) >= 3 and name.startswith(word)),
+        None,
+    )
 
 
 def short_date(day: date, today: date) -> str:

@@ -8,11 +8,19 @@ from dossier_core.model import citations, sections
 from dossier_core.model.fields import Fields
 from dossier_core.model.text import escaped, lines, name_key
 
-TERMS = ("Objective", "Success Criteria", "Validation", "Constraints", "Decision Rights", "Escalation")
+TERMS = (
+    "Objective",
+    "Success Criteria",
+    "Validation",
+    "Constraints",
+    "Decision Rights",
+    "Escalation",
+)
 AGREED = "Agreed"
 _NAMES = {name_key(term): term for term in (*TERMS, AGREED)}
 _LABEL = re.compile(
-    rf"(?:[-*+] +|#+ +|\d+[.)] +)?[*_]*({'|'.join(_NAMES)})[*_]*(?::(?:\*\*|__)?|\s*$)\s*", re.IGNORECASE
+    rf"(?:[-*+] +|#+ +|\d+[.)] +)?[*_]*({'|'.join(_NAMES)})[*_]*(?::(?:\*\*|__)?|\s*$)\s*",
+    re.IGNORECASE,
 )
 _REPLY = (
     "## Please reply with",
@@ -28,7 +36,9 @@ def contract(body: str) -> dict[str, str]:
     holders = [section.content for section in found if "delegation" in section.key[0]]
     terms: dict[str, str] = {}
     term = ""
-    for row in lines("".join(holders or [section.text for section in found if section.key[0] in _NAMES])):
+    for row in lines(
+        "".join(holders or [section.text for section in found if section.key[0] in _NAMES])
+    ):
         if label := _LABEL.match(row):
             term = _NAMES[name_key(label[1])]
             terms[term] = row[label.end() :] or "\n"
@@ -45,7 +55,13 @@ def contract(body: str) -> dict[str, str]:
 def note(fields: Fields, terms: Mapping[str, str], moved: Sequence[str]) -> str:
     """Citations are left out: the colleague has no archive to follow them into."""
     head = " · ".join(
-        filter(None, (fields.lead and f"For {escaped(fields.lead)}", fields.due_date and f"due {fields.due_date}"))
+        filter(
+            None,
+            (
+                fields.lead and f"For {escaped(fields.lead)}",
+                fields.due_date and f"due {fields.due_date}",
+            ),
+        )
     )
     blocks = [f"# {escaped(fields.name)}", head]
     if moved:

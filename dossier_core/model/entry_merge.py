@@ -103,12 +103,18 @@ def _without(theirs: Alignment, ours: Sequence[Entry]) -> Alignment:
 
 def _lost_lead_ins(base: Sequence[Entry], side: Alignment) -> list[Entry]:
     """The lead-ins and table heads that this side removed, with all that stood under them."""
-    reworded = [hunk.start for hunk in side.hunks if hunk.end - hunk.start == len(hunk.entries) == 1]
+    reworded = [
+        hunk.start for hunk in side.hunks if hunk.end - hunk.start == len(hunk.entries) == 1
+    ]
     standing = {(base[old].topic, base[old].label) for old in (*side.kept, *reworded)}
-    return [entry for entry in base if entry.opens_label and (entry.topic, entry.label) not in standing]
+    return [
+        entry for entry in base if entry.opens_label and (entry.topic, entry.label) not in standing
+    ]
 
 
-def _additions_by_place(side: Alignment, lost_lead_ins: Sequence[Entry]) -> dict[int, Sequence[Entry]]:
+def _additions_by_place(
+    side: Alignment, lost_lead_ins: Sequence[Entry]
+) -> dict[int, Sequence[Entry]]:
     """An addition brings its lead-in back, or it would be read as standing under the one before."""
     waiting: dict[tuple[str, str], list[Entry]] = defaultdict(list)
     for lead_in in lost_lead_ins:

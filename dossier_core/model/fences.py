@@ -101,7 +101,9 @@ def _best_closers(rows: Sequence[str], marks: Sequence[Mark]) -> dict[int, int]:
             swallows_opener = opener is not None and opener < closer
             leaves_its_item = hidden > 0 and mark.indent >= _ITEM_INDENT
             unusual = (not mark.before_text) + marks[closer].before_text
-            paired = cost_from[closer + 1].plus(broken=swallows_opener, unusual=unusual, hidden=hidden)
+            paired = cost_from[closer + 1].plus(
+                broken=swallows_opener, unusual=unusual, hidden=hidden
+            )
             if paired <= cost_from[position] and not leaves_its_item:
                 cost_from[position] = paired
                 closers[position] = closer

@@ -13,7 +13,9 @@ STATUSES = (*LIVE, "resolved", "archived")
 LEVELS = ("high", "low")
 QUADRANTS = {1: ("high", "high"), 2: ("high", "low"), 3: ("low", "high"), 4: ("low", "low")}
 PRIORITY_NAMES = {1: "Do", 2: "Plan", 3: "Delegate", 4: "Delete"}
-MERGED_INTO = "Merged into "  # and the survivor's id: the next action of a topic that was merged away
+MERGED_INTO = (
+    "Merged into "  # and the survivor's id: the next action of a topic that was merged away
+)
 
 Value: TypeAlias = str | tuple[str, ...]
 Updates: TypeAlias = Mapping[str, Value]
@@ -61,7 +63,9 @@ class Fields(NamedTuple):
         return Fields._make(updates.get(key, self.value(key)) for key in self._fields)
 
     def changes_to(self, other: "Fields") -> dict[str, Value]:
-        return {key: other.value(key) for key in self._fields if other.value(key) != self.value(key)}
+        return {
+            key: other.value(key) for key in self._fields if other.value(key) != self.value(key)
+        }
 
 
 def shown(value: Value) -> str:
@@ -74,7 +78,10 @@ def label(key: str) -> str:
 
 def describe(before: Fields, after: Fields) -> list[str]:
     """Each change in the audit log's form, `field "old"→"new"`."""
-    return [f'{key} "{shown(before.value(key))}"→"{shown(new)}"' for key, new in before.changes_to(after).items()]
+    return [
+        f'{key} "{shown(before.value(key))}"→"{shown(new)}"'
+        for key, new in before.changes_to(after).items()
+    ]
 
 
 def choice(what: str, text: str, valid: Sequence[str]) -> str:

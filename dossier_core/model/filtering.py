@@ -33,7 +33,9 @@ class RowFilter:
         """The rows that have every word, in any case and with or without accents."""
         if not (query := fold(typed).strip()):
             return self.rows
-        self._left = {known: found for known, found in self._left.items() if query.startswith(known)}
+        self._left = {
+            known: found for known, found in self._left.items() if query.startswith(known)
+        }
         if query not in self._left:
             found = self._left[max(self._left, key=len)] if self._left else self._all
             for word in query.split():

@@ -25,7 +25,13 @@ def revision_of(content: bytes) -> str:
 
 def slugify(name: str) -> str:
     """A readable folder name in the name's own script; empty if it has no letters or digits."""
-    latin = "".join(plain if (plain := fold(char)).isascii() else char for char in unicodedata.normalize("NFC", name))
-    kept = "".join(char if unicodedata.category(char)[0] in "LNM" else " " for char in latin.lower().replace("'", ""))
+    latin = "".join(
+        plain if (plain := fold(char)).isascii() else char
+        for char in unicodedata.normalize("NFC", name)
+    )
+    kept = "".join(
+        char if unicodedata.category(char)[0] in "LNM" else " "
+        for char in latin.lower().replace("'", "")
+    )
     words = [word for word in kept.split() if any(char.isalnum() for char in word)]
     return "-".join(words).encode()[:_SLUG_BYTES].decode(errors="ignore").rstrip("-")

@@ -28,7 +28,9 @@ def movable(entry: Entry) -> Entry:
     if not margin or (entry.kind is Kind.PARAGRAPH and margin >= 4):
         return entry._replace(text=ended(entry.text))
     rows = [row.removeprefix(" " * margin) for row in lines(entry.text)]
-    return entry_of(entry.kind, ended("".join(rows)), gap=entry.gap, label=entry.label, topic=entry.topic)
+    return entry_of(
+        entry.kind, ended("".join(rows)), gap=entry.gap, label=entry.label, topic=entry.topic
+    )
 
 
 def gaps_in(*sides: Sequence[Entry]) -> Gaps:

@@ -51,7 +51,13 @@ def _groups(rows: Iterable[Row]) -> dict[str, list[Row]]:
 def _summary(lead: str, rows: Sequence[Row]) -> LeadSummary:
     statuses = [row.fields.status for row in rows]
     live = len(rows) - statuses.count("resolved") - statuses.count("archived")
-    return LeadSummary(Scope(lead), rows, live, statuses.count("blocked"), sum([len(row.conflicts) for row in rows]))
+    return LeadSummary(
+        Scope(lead),
+        rows,
+        live,
+        statuses.count("blocked"),
+        sum([len(row.conflicts) for row in rows]),
+    )
 
 
 def names(rows: Iterable[Row]) -> list[str]:
@@ -62,7 +68,11 @@ def summaries(rows: Sequence[Row]) -> list[LeadSummary]:
     """All and Unassigned, then each lead by name."""
     groups = _groups(rows)
     each = [_summary(name, groups[name]) for name in sorted({"", *groups}, key=fold)]
-    totals = (sum(lead.live for lead in each), sum(lead.blocked for lead in each), sum(lead.conflicts for lead in each))
+    totals = (
+        sum(lead.live for lead in each),
+        sum(lead.blocked for lead in each),
+        sum(lead.conflicts for lead in each),
+    )
     return [LeadSummary(Scope(), rows, *totals), *each]
 
 
@@ -70,20 +80,38 @@ def resolve(typed: str, known: Sequence[str], *, loosely: bool) -> str:
     """The lead that was meant. Reads may pass `loosely`, which takes a part of a name if only one lead has it."""
     if exact := [name for name in known if lead_key(name) == lead_key(typed)]:
         return exact[0]
-    ranks = {name: rank for name in known if (rank := match_rank(fold(lead_key(typed)), fold(name))) is not None}
-    near = [name for name in ranks if ranks[name] == 0] or [name for name in ranks if ranks[name] < 3]
+    ranks = {
+        name: rank
+        for name in known
+        if (rank := match_rank(fold(lead_key(typed)), fold(name))) is not None
+    }
+    near = [name for name in ranks if ranks[name] == 0] or [
+        name for name in ranks if ranks[name] < 3
+    ]
     if loosely and len(near) == 1:
         return near[0]
     if loosely and near:
         message = f'"{typed}" could be {" or ".join(near[:10])}.'
         raise DossierError("ambiguous_target", message, details={"candidates": near[:10]})
-    hint = f"Did you mean {' or '.join(near[:10])}?" if near else f"Leads: {', '.join(known[:20]) or 'none yet'}."
-    raise DossierError("not_found", f'There is no lead "{typed}". {hint}', details={"suggestions": near[:10]})
+    hint = (
+        f"Did you mean {' or '.join(near[:10])}?"
+        if near
+        else f"Leads: {', '.join(known[:20]) or 'none yet'}."
+    )
+    raise DossierError(
+        "not_found", f'There is no lead "{typed}". {hint}', details={"suggestions": near[:10]}
+    )
 
 
 def narrowed(leads: Sequence[LeadSummary], typed: str) -> tuple[list[LeadSummary], int]:
     """Those that fit what was typed, and the position of the best fit. A person beats a pinned entry of that name."""
     query = fold(lead_key(typed))
-    ranked = [(rank, lead) for lead in leads if (rank := match_rank(query, fold(lead.scope.title))) is not None]
-    best = min(range(len(ranked)), key=lambda n: (ranked[n][0], not ranked[n][1].scope.lead), default=0)
+    ranked = [
+        (rank, lead)
+        for lead in leads
+        if (rank := match_rank(query, fold(lead.scope.title))) is not None
+    ]
+    best = min(
+        range(len(ranked)), key=lambda n: (ranked[n][0], not ranked[n][1].scope.lead), default=0
+    )
     return [lead for _, lead in ranked], best if query else 0

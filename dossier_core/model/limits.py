@@ -14,7 +14,9 @@ class Limit(NamedTuple):
     def check(self, size: int) -> None:
         if size > self.size:
             raise DossierError(
-                self.code, f"{self.subject} is over the limit of {self.label}.", details={"limit_bytes": self.size}
+                self.code,
+                f"{self.subject} is over the limit of {self.label}.",
+                details={"limit_bytes": self.size},
             )
 
 

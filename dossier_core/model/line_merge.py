@@ -27,7 +27,9 @@ def clashes(parts: Sequence[Part]) -> list[Clash]:
     return [part for part in parts if isinstance(part, Clash)]
 
 
-def merge_lines(base: Sequence[str], ours: Sequence[str], theirs: Sequence[str], section: str = "") -> Iterator[Part]:
+def merge_lines(
+    base: Sequence[str], ours: Sequence[str], theirs: Sequence[str], section: str = ""
+) -> Iterator[Part]:
     """diff3: between lines that all three share, take the side that changed, or report a clash."""
     in_ours, in_theirs = _positions(base, ours), _positions(base, theirs)
     anchors = [(n, in_ours[n], in_theirs[n]) for n in in_ours if n in in_theirs]

@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 from dossier_core.model.fields import Fields
+from dossier_core.model.references import FolderName, Slug, slug_of
 
 
 class Row(NamedTuple):
-    folder: str  # relative to the store; unique, where a copied folder repeats an id
+    folder: FolderName  # unique, where a copied folder repeats an id
     id: str
     stored_slug: str
     fields: Fields
@@ -19,8 +20,8 @@ class Row(NamedTuple):
     merged_into: str = ""  # the survivor's id
 
     @property
-    def slug(self) -> str:
-        return self.folder.rpartition("/")[2]
+    def slug(self) -> Slug:
+        return slug_of(self.folder)
 
     def order(self) -> tuple[bool, int, str, float, str]:
         """Live first, then priority, due date (none last) and longest untouched."""
@@ -29,18 +30,22 @@ class Row(NamedTuple):
 
 
 class Unreadable(NamedTuple):
-    folder: str
+    folder: FolderName
     message: str  # names the file, the line and the cause
 
 
 class Change(NamedTuple):
     """Something in a dossier's folder changed. A missing side was absent or unreadable."""
 
-    folder: str
+    folder: FolderName
     before: Row | None
     after: Row | None
 
     @property
     def new_conflicts(self) -> list[str]:
         known = self.before.conflicts if self.before else ()
-        return [conflict for conflict in self.after.conflicts if conflict not in known] if self.after else []
+        return (
+            [conflict for conflict in self.after.conflicts if conflict not in known]
+            if self.after
+            else []
+        )

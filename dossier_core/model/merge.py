@@ -101,7 +101,9 @@ class _Merge:
                 parts += [*self._gap_before(child, parts), *merged]
         return parts
 
-    def _child(self, old: Node | None, ours: Node | None, theirs: Node | None, path: tuple[str, ...]) -> list[Part]:
+    def _child(
+        self, old: Node | None, ours: Node | None, theirs: Node | None, path: tuple[str, ...]
+    ) -> list[Part]:
         was, mine, other = (node.text if node else "" for node in (old, ours, theirs))
         if taken := self._side_taken(was, mine, other):
             return [text for text in taken if text]
@@ -143,7 +145,9 @@ class _Merge:
             return []
         return gap if lines(last)[-1].strip() else []
 
-    def _own_entries(self, old: Node, ours: Node, theirs: Node, path: tuple[str, ...]) -> Sequence[Part]:
+    def _own_entries(
+        self, old: Node, ours: Node, theirs: Node, path: tuple[str, ...]
+    ) -> Sequence[Part]:
         if taken := self._side_taken(old.own_text, ours.own_text, theirs.own_text):
             return taken
         was, mine, other = _said(old), _said(ours), _said(theirs)
@@ -157,7 +161,9 @@ class _Merge:
         pieces = [part for piece in pieces for part in self._apart_from_later_additions(piece)]
         return _written(pieces, " › ".join(path), joining.gaps_in(other, mine))
 
-    def _clashes_whole(self, node: Node, was: list[Entry], mine: list[Entry], other: list[Entry]) -> bool:
+    def _clashes_whole(
+        self, node: Node, was: list[Entry], mine: list[Entry], other: list[Entry]
+    ) -> bool:
         if not self.by_entry:
             return True
         if node.level > SECTION_LEVEL or outline.heading_key(node.title) not in _NARRATIVES:

@@ -21,7 +21,11 @@ class Monitor(NamedTuple):
     age_days: int | None
 
     def age(self, today: date) -> str:
-        return f"polled {ago(self.last_polled, today)}" if self.last_polled else "no date of last polling"
+        return (
+            f"polled {ago(self.last_polled, today)}"
+            if self.last_polled
+            else "no date of last polling"
+        )
 
     def is_due(self, after_days: int) -> bool:
         return self.age_days is None or self.age_days >= after_days
@@ -29,7 +33,9 @@ class Monitor(NamedTuple):
 
 def find_all(body: str, today: date) -> list[Monitor]:
     monitors = []
-    for item in map(one_line, sections.items(body, "Active Monitors") if "monitors" in body.lower() else ()):
+    for item in map(
+        one_line, sections.items(body, "Active Monitors") if "monitors" in body.lower() else ()
+    ):
         if link := _LINK.match(item):
             polled = _POLLED.search(item, link.end())
             try:
@@ -37,5 +43,9 @@ def find_all(body: str, today: date) -> list[Monitor]:
             except DossierError:
                 day = None
             why = item[link.end() : polled.start() if polled else None].strip()
-            monitors.append(Monitor(link[1], link[2] or "", why, day, max(0, (today - day).days) if day else None))
+            monitors.append(
+                Monitor(
+                    link[1], link[2] or "", why, day, max(0, (today - day).days) if day else None
+                )
+            )
     return monitors

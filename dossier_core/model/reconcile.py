@@ -12,7 +12,9 @@ from dossier_core.model.settlement import Dispute, Settlement, merge_fields
 _QUESTIONS = "open_questions"
 
 
-def reconcile(proposal: Proposal, current: State, *, by_entry: bool, refused_at: State | None = None) -> Settlement:
+def reconcile(
+    proposal: Proposal, current: State, *, by_entry: bool, refused_at: State | None = None
+) -> Settlement:
     """What merges by itself, and what is in dispute.
 
     A save is not merged `by_entry`: a section or field that both changed is for a person to see.
@@ -24,7 +26,9 @@ def reconcile(proposal: Proposal, current: State, *, by_entry: bool, refused_at:
     return Settlement(parts, updates, disputes)
 
 
-def _merged_body(proposal: Proposal, current: str, by_entry: bool, refused_at: State | None) -> list[Part]:
+def _merged_body(
+    proposal: Proposal, current: str, by_entry: bool, refused_at: State | None
+) -> list[Part]:
     base = proposal.base.body if proposal.base else None
     then = refused_at.body if refused_at else current
     proposed = proposal.body

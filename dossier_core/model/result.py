@@ -7,6 +7,7 @@ from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
 from dossier_core.model.dates import stamp
 from dossier_core.model.errors import DossierError
+from dossier_core.model.notices import code_of
 
 T = TypeVar("T")
 _PLAIN = frozenset({str, int, float, bool})
@@ -41,9 +42,19 @@ def to_json(value: object) -> Json:
 
 def envelope(outcome: Result[T] | DossierError) -> Json:
     """The reply that MCP tools and `--json` share."""
-    reply = {"ok": True, "data": outcome.data, "warnings": (), "next_actions": outcome.next_actions}
-    if isinstance(outcome, DossierError):
-        error = {"code": outcome.code, "message": outcome.message, "details": outcome.details}
+    reply: dict[str, object] = {"ok": isinstance(outcome, Result)}
+    warnings: Sequence[str] = ()
+    if isinstance(outcome, Result):
+        warnings = outcome.warnings
+    else:
         # The error leads because clients cut long failures from the end.
-        return to_json({"ok": False, "error": error} | reply | {"ok": False})
-    return to_json(reply | {"warnings": outcome.warnings})
+        reply["error"] = {
+            "code": outcome.code,
+            "message": outcome.message,
+            "details": outcome.details,
+        }
+    reply["data"] = outcome.data
+    reply["warnings"] = warnings
+    reply["warning_codes"] = [code_of(warning) for warning in warnings]
+    reply["next_actions"] = outcome.next_actions
+    return to_json(reply)

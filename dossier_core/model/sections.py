@@ -119,7 +119,11 @@ def title(body: str) -> str:
 def entries(content: str) -> list[str]:
     """The statements as written, under any subheading: list items with children, paragraphs."""
     found = (entry for _, entry in parse(content.replace("\r\n", "\n")).walk())
-    return [entry.text.rstrip() for entry in found if entry.kind is not Kind.HEADING and not is_blank(entry.text)]
+    return [
+        entry.text.rstrip()
+        for entry in found
+        if entry.kind is not Kind.HEADING and not is_blank(entry.text)
+    ]
 
 
 def items(body: str, heading: str) -> list[str]:
@@ -257,13 +261,17 @@ def _extended_above_rule(node: Node, addition: str) -> str:
     return spaced(extended(node.own_text.removesuffix(rule), addition)) + rule
 
 
-def _refuse_dropping_hidden_sections(section: Section, text: str, sections: Sequence[Section]) -> None:
+def _refuse_dropping_hidden_sections(
+    section: Section, text: str, sections: Sequence[Section]
+) -> None:
     """Two cut-off fences read as one block, and only what lies between them gives that away."""
     known = {other.key[0] for other in sections}
     kept = {row.strip() for row in lines(text)}
     rows = [row.strip() for row in lines(section.content) if row.startswith("## ")]
     hidden = [
-        row for row in rows if heading_key(row) in STANDARD_KEYS and heading_key(row) not in known and row not in kept
+        row
+        for row in rows
+        if heading_key(row) in STANDARD_KEYS and heading_key(row) not in known and row not in kept
     ]
     if hidden:
         raise _unclear_fence(section.heading, [row.removeprefix("## ") for row in hidden])
@@ -272,7 +280,9 @@ def _refuse_dropping_hidden_sections(section: Section, text: str, sections: Sequ
 def _refuse_side_effects(heading: str, meant: Sequence[Section], found: Sequence[Section]) -> None:
     wanted = {section.text: section.heading for section in meant}
     read = {section.text: section.heading for section in found}
-    differing = [name for text, name in (wanted | read).items() if (text in wanted) != (text in read)]
+    differing = [
+        name for text, name in (wanted | read).items() if (text in wanted) != (text in read)
+    ]
     if differing:
         others = [name for name in differing if heading_key(name) != heading_key(heading)]
         raise _unclear_fence(heading, others or differing)

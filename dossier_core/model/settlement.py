@@ -28,7 +28,9 @@ class Choice(NamedTuple):
 
 
 def field_dispute(key: str, current: Value, proposed: Value) -> Dispute:
-    mine, other = (value if isinstance(value, str) else "\n".join(value) for value in (current, proposed))
+    mine, other = (
+        value if isinstance(value, str) else "\n".join(value) for value in (current, proposed)
+    )
     both = None
     if key == "open_questions":
         both = "\n".join(dict.fromkeys((*current, *proposed)))
@@ -37,7 +39,9 @@ def field_dispute(key: str, current: Value, proposed: Value) -> Dispute:
     return Dispute(key, label(key), mine, other, both)
 
 
-def merge_fields(base: Fields | None, current: Fields, updates: Updates) -> tuple[dict[str, Value], list[Dispute]]:
+def merge_fields(
+    base: Fields | None, current: Fields, updates: Updates
+) -> tuple[dict[str, Value], list[Dispute]]:
     """The updates that apply cleanly, and the fields that someone else has changed to something else."""
     clean, disputes = {}, []
     for key, value in updates.items():
@@ -57,11 +61,15 @@ class Settlement:
     def __init__(self, parts: Sequence[Part], updates: Updates, fields: Sequence[Dispute]) -> None:
         self._parts = parts
         self._updates = updates
-        hunks = [Dispute("", c.section or "Title", c.current, c.proposed, c.both) for c in clashes(parts)]
+        hunks = [
+            Dispute("", c.section or "Title", c.current, c.proposed, c.both) for c in clashes(parts)
+        ]
         self._first_hunk = len(fields)
         self.disputes = [*fields, *hunks]
         self.choices: dict[int, Choice] = {}
-        self.drafts: dict[str, str] = {}  # by title: what was written for a dispute that has changed since
+        self.drafts: dict[
+            str, str
+        ] = {}  # by title: what was written for a dispute that has changed since
         self._undo: list[tuple[int, dict[int, Choice]]] = []
 
     @property
@@ -82,7 +90,9 @@ class Settlement:
         return [self.disputes[index].title for index in single]
 
     def edit(self, index: int, text: str) -> None:
-        ended = text if self.disputes[index].field or not text or text.endswith("\n") else text + "\n"
+        ended = (
+            text if self.disputes[index].field or not text or text.endswith("\n") else text + "\n"
+        )
         self._choose(index, Choice("edited", ended))
 
     def undo(self) -> int | None:
@@ -95,7 +105,11 @@ class Settlement:
     def carry_over(self, earlier: "Settlement") -> None:
         """Keep the choices whose disputes are still the same."""
         made = {earlier.disputes[index]: choice for index, choice in earlier.choices.items()}
-        written = {d.title: c.text for d, c in made.items() if c.side == "edited" and d not in self.disputes}
+        written = {
+            d.title: c.text
+            for d, c in made.items()
+            if c.side == "edited" and d not in self.disputes
+        }
         self.drafts = earlier.drafts | written
         for index, dispute in enumerate(self.disputes):
             if dispute in made:
@@ -145,5 +159,7 @@ class Settlement:
         chosen: dict[str, Value] = {}
         for index, dispute in enumerate(self.disputes[: self._first_hunk]):
             text = self._text(index)
-            chosen[dispute.field] = tuple(text.split("\n")) if dispute.field == "open_questions" else text
+            chosen[dispute.field] = (
+                tuple(text.split("\n")) if dispute.field == "open_questions" else text
+            )
         return chosen | dict(self._updates)

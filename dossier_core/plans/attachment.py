@@ -21,7 +21,8 @@ def attach(folder: Folder, feature: Feature | None) -> None:
     if feature:
         files.make_folder(folder.path / "plan")
         files.write(
-            _record(folder), json.dumps({"workspace": str(feature.workspace.path), "feature": feature.name}) + "\n"
+            _record(folder),
+            json.dumps({"workspace": str(feature.workspace.path), "feature": feature.name}) + "\n",
         )
     else:
         _record(folder).unlink(missing_ok=True)
@@ -35,7 +36,5 @@ def feature_of(folder: Folder) -> Feature | None:
     for feature in (Feature(workspace, name), Feature(workspace, f"{name}.archived")):
         if feature.path.is_dir():
             return feature
-    message = (
-        f"The plan {name} is no longer in {workspace.path}. Where it is now, run `dossier plan attach {folder.slug}`."
-    )
+    message = f"The plan {name} is no longer in {workspace.path}. Where it is now, run `dossier plan attach {folder.slug}`."
     raise DossierError("not_found", message)

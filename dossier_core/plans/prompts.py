@@ -21,15 +21,23 @@ def require_usable(feature: Feature, plan: Plan) -> None:
         raise invalid("\n".join(f"{path}, {error}." for error in plan.errors))
     if plan.outcome == "not initialized":
         leftovers = 'Remove "Not yet generated." and replace "Not started" under Current Step.'
-        fix = leftovers if plan.steps else "`dossier plan generate` prints the prompt that writes one."
+        fix = (
+            leftovers
+            if plan.steps
+            else "`dossier plan generate` prints the prompt that writes one."
+        )
         raise invalid(f"{path} is not initialized: it has no finished plan. {fix}")
 
 
 def guard(feature: Feature, plan: Plan, kind: str) -> None:
     if not feature.is_written("FEATURE.md"):
-        raise invalid(f"{feature.path / 'FEATURE.md'} is not filled in. Write what the feature is for under Intent.")
+        raise invalid(
+            f"{feature.path / 'FEATURE.md'} is not filled in. Write what the feature is for under Intent."
+        )
     if kind in ("design", "tasks") and not feature.is_written("SPEC.md"):
-        raise invalid(f"{feature.path / 'SPEC.md'} is not written. `dossier plan spec` prints the prompt for it.")
+        raise invalid(
+            f"{feature.path / 'SPEC.md'} is not written. `dossier plan spec` prints the prompt for it."
+        )
     if kind in EXECUTION:
         require_usable(feature, plan)
 
@@ -53,11 +61,15 @@ def render(feature: Feature, plan: Plan, kind: str) -> str:
         "context_gaps": f"It has no {' or '.join(gaps)}: take its conventions from the code, and say what you assumed."
         if gaps
         else "",
-        "read_files": "\n".join(f"- {feature.path / file}" for file in FILES if written[file] or file == "STATE.md"),
+        "read_files": "\n".join(
+            f"- {feature.path / file}" for file in FILES if written[file] or file == "STATE.md"
+        ),
         "artifact_status": "\n".join(f"- {file}: {text}" for file, text in status.items()),
         "planning_mode": "Revise what is there; keep finished steps and their evidence."
         if revising
         else "Plan from the beginning.",
         "workflow_instructions": filled(asset("plans/workflow.md"), {"where": where}).strip(),
     }
-    return filled(workspace.template(f"default_{kind}_prompt.md"), values).replace("\n\n\n\n", "\n\n")
+    return filled(workspace.template(f"default_{kind}_prompt.md"), values).replace(
+        "\n\n\n\n", "\n\n"
+    )

@@ -9,7 +9,12 @@ from dossier_core.model import sections
 from dossier_core.model.text import name_key, one_line
 
 Outcome = Literal["not initialized", "valid", "complete", "invalid"]
-_CURRENT, _PLAN, _RISKS, _EVIDENCE = _SECTIONS = ("current step", "execution plan", "risks", "evidence")
+_CURRENT, _PLAN, _RISKS, _EVIDENCE = _SECTIONS = (
+    "current step",
+    "execution plan",
+    "risks",
+    "evidence",
+)
 _ROW = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _STEP = re.compile(r"(\s*)(?:[-*+]|\d+[.)])\s*\[([^\[\]]{0,12})\](.*)")
 _MARKS = {"": "todo", ">": "current", "x": "done"}
@@ -60,7 +65,9 @@ def _spans(rows: Sequence[str]) -> dict[str, list[range]]:
     with_hashes = [h for h in sections.headings(rows) if rows[h.line].lstrip().startswith("#")]
     headings = [(h, sections.heading_key(h.title.strip("*_"))) for h in with_hashes]
     levels = {
-        key: min(h.level for h, k in headings if k == key) for key in _SECTIONS if any(k == key for _, k in headings)
+        key: min(h.level for h, k in headings if k == key)
+        for key in _SECTIONS
+        if any(k == key for _, k in headings)
     }
     spans: dict[str, list[range]] = {key: [] for key in _SECTIONS}
     for n, (heading, key) in enumerate(headings):
@@ -68,7 +75,8 @@ def _spans(rows: Sequence[str]) -> dict[str, list[range]]:
             later = (
                 h
                 for h, k in headings[n + 1 :]
-                if levels.get(k) == h.level or (h.level <= heading.level and not _PHASE.match(h.title))
+                if levels.get(k) == h.level
+                or (h.level <= heading.level and not _PHASE.match(h.title))
             )
             spans[key].append(range(heading.line + 1, next((h.line for h in later), len(rows))))
     return spans
@@ -78,7 +86,9 @@ def _spans(rows: Sequence[str]) -> dict[str, list[range]]:
 def parse(text: str) -> Plan:
     rows = _rows(text)
     spans, code = _spans(rows), sections.fenced(rows)
-    content = {key: "\n".join(rows[n] for span in found for n in span) for key, found in spans.items()}
+    content = {
+        key: "\n".join(rows[n] for span in found for n in span) for key, found in spans.items()
+    }
     steps, errors = [], []
     for n in sorted({n for span in spans[_PLAN] for n in span if not code[n]}):
         if found := _STEP.match(rows[n]):
@@ -86,24 +96,33 @@ def parse(text: str) -> Plan:
             if state == "unknown" and found[3].startswith(("(", "[", ":")):
                 continue  # a link
             steps.append(Step(n + 1, found[3].strip(), state, len(found[1].expandtabs(4))))
-            errors += [f"line {n + 1}: [{found[2]}] is not a marker; use [ ], [>] or [x]"] * (state == "unknown")
+            errors += [f"line {n + 1}: [{found[2]}] is not a marker; use [ ], [>] or [x]"] * (
+                state == "unknown"
+            )
     current = [str(step.line) for step in steps if step.state == "current"]
     todo = [step for step in steps if step.state == "todo"]
     # The scaffold's own words, which the `handoff` tool also takes to mean that planning has not finished.
-    scaffold = "not yet generated" in content[_PLAN].lower() or name_key(content[_CURRENT]) == "not started"
+    scaffold = (
+        "not yet generated" in content[_PLAN].lower()
+        or name_key(content[_CURRENT]) == "not started"
+    )
     outcome: Outcome = "not initialized"
     if errors or (steps and not scaffold):
         if len(current) > 1:
             errors.append(f"lines {', '.join(current)}: more than one step is marked [>]; keep one")
         elif todo and not current:
-            errors.append(f"line {todo[0].line}: work remains but no step is marked [>]; mark this one")
+            errors.append(
+                f"line {todo[0].line}: work remains but no step is marked [>]; mark this one"
+            )
         outcome = "invalid" if errors else "valid" if current else "complete"
     risks = [one_line(sections.unbulleted(entry)) for entry in sections.entries(content[_RISKS])]
     evidence = f" {_words(content[_EVIDENCE])} "
     unproven = [
         step.title
         for number, step in enumerate(steps, 1)
-        if step.state == "done" and f" {_words(step.title)} " not in evidence and f" step {number} " not in evidence
+        if step.state == "done"
+        and f" {_words(step.title)} " not in evidence
+        and f" step {number} " not in evidence
     ]
     return Plan(outcome, steps, risks, errors, unproven)
 
@@ -121,13 +140,23 @@ def finish_step(text: str, evidence: Evidence) -> str:
     following = [step for step in todo if step.line > current.line] or todo
     for step, mark in zip((current, *following), ("[x]", "[>]"), strict=False):
         raw[step.line - 1] = re.sub(r"\[\s*[> ]\s*\]|\[\s+\]", mark, raw[step.line - 1], count=1)
-    facts = {"Files": ", ".join(evidence.files), "Commands": "; ".join(evidence.commands), "Result": evidence.result}
+    facts = {
+        "Files": ", ".join(evidence.files),
+        "Commands": "; ".join(evidence.commands),
+        "Result": evidence.result,
+    }
     if details := [
-        f"  - {name}: {one_line(value).replace('<!--', '<! --')}" for name, value in facts.items() if value.strip()
+        f"  - {name}: {one_line(value).replace('<!--', '<! --')}"
+        for name, value in facts.items()
+        if value.strip()
     ]:
         rows, newline = _rows(text), found[0] if (found := re.search("\r\n|\r|\n", text)) else "\n"
         spans = _spans(rows)[_EVIDENCE]
-        end = max(n + 1 for n in range(spans[-1].start - 1, spans[-1].stop) if raw[n].strip()) if spans else len(raw)
+        end = (
+            max(n + 1 for n in range(spans[-1].start - 1, spans[-1].stop) if raw[n].strip())
+            if spans
+            else len(raw)
+        )
         added = [*([] if spans else ["", "# Evidence"]), f"- Step: {current.title}", *details]
         raw[end - 1] += "" if raw[end - 1].endswith(("\r", "\n")) else newline
         raw.insert(end, "".join(row + newline for row in added))

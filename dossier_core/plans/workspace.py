@@ -60,7 +60,9 @@ class Workspace(NamedTuple):
             settings = tomllib.loads(inputs.read_text(path)) if path.exists() else {}
         except tomllib.TOMLDecodeError as error:
             raise invalid(f'{path}: {error}. It should read: language = "English"') from None
-        return str({key.lower(): value for key, value in settings.items()}.get("language") or "English")
+        return str(
+            {key.lower(): value for key, value in settings.items()}.get("language") or "English"
+        )
 
     def template(self, name: str) -> str:
         own = self.path / "templates" / name
@@ -69,7 +71,9 @@ class Workspace(NamedTuple):
     def export_templates(self) -> list[Path]:
         bundled = sorted(_BUNDLED.glob("default_*.md"))
         return [
-            made for path in bundled for made in _create(self.path / "templates" / path.name, inputs.read_text(path))
+            made
+            for path in bundled
+            for made in _create(self.path / "templates" / path.name, inputs.read_text(path))
         ]
 
     def context(self) -> tuple[list[str], list[str]]:
@@ -89,7 +93,11 @@ class Workspace(NamedTuple):
         return list(found.values()), [name for name in CONTEXT[:2] if name not in found]
 
     def names(self) -> list[str]:
-        return [name for name in files.names_in(self.path / "features") if (self.path / "features" / name).is_dir()]
+        return [
+            name
+            for name in files.names_in(self.path / "features")
+            if (self.path / "features" / name).is_dir()
+        ]
 
     @property
     def current_name(self) -> str:
@@ -104,7 +112,11 @@ class Workspace(NamedTuple):
         wanted = name or self.current_name
         if found := spelling_in(known, wanted) or spelling_in(known, slugify(wanted)):
             return Feature(self, found)
-        problem = f'There is no feature "{name}"' if name else f"{self.path / 'current'} points to no feature"
+        problem = (
+            f'There is no feature "{name}"'
+            if name
+            else f"{self.path / 'current'} points to no feature"
+        )
         live = [other for other in known if not other.endswith(_ARCHIVED)]
         fix = (
             f"`dossier plan switch NAME` takes one of: {', '.join(live)}"
@@ -121,9 +133,12 @@ class Workspace(NamedTuple):
         feature = Feature(self, spelling_in(self.names(), slug) or slug)
         texts = {file: feature.scaffold(file) for file in FILES}
         made = _create(
-            self.path / "config.toml", '# The language of the prose that prompts ask for.\nlanguage = "English"\n'
+            self.path / "config.toml",
+            '# The language of the prose that prompts ask for.\nlanguage = "English"\n',
         )
-        made += [path for file, text in texts.items() for path in _create(feature.path / file, text)]
+        made += [
+            path for file, text in texts.items() for path in _create(feature.path / file, text)
+        ]
         return self.switch(feature.name), made
 
     def _check_link(self) -> None:
@@ -142,7 +157,9 @@ class Workspace(NamedTuple):
         feature = self.feature(name)
         target = feature.path.with_name(feature.name + _ARCHIVED)
         if feature.archived or os.path.lexists(target):
-            raise invalid(f"{feature.path if feature.archived else target} is archived already. Nothing was changed.")
+            raise invalid(
+                f"{feature.path if feature.archived else target} is archived already. Nothing was changed."
+            )
         feature.path.rename(target)
         if self.current_name == feature.name:
             (self.path / "current").unlink()
@@ -151,7 +168,9 @@ class Workspace(NamedTuple):
     def ignore(self) -> Path:
         """Keep the workspace out of git without touching a tracked file."""
         asked = subprocess.run(
-            ["git", "rev-parse", "--git-path", "info/exclude"], cwd=self.path.parent, capture_output=True
+            ["git", "rev-parse", "--git-path", "info/exclude"],
+            cwd=self.path.parent,
+            capture_output=True,
         )
         if asked.returncode or not self.repository:
             raise invalid(f"{self.path} is not in a git repository.")
@@ -159,7 +178,9 @@ class Workspace(NamedTuple):
         text = path.read_bytes() if path.exists() else b""
         if FOLDER.encode() not in (line.strip(b" /") for line in text.splitlines()):
             path.parent.mkdir(exist_ok=True)
-            files.write(path, text + b"\n" * (text[-1:] not in (b"", b"\n")) + f"{FOLDER}/\n".encode())
+            files.write(
+                path, text + b"\n" * (text[-1:] not in (b"", b"\n")) + f"{FOLDER}/\n".encode()
+            )
         return path
 
 
@@ -189,22 +210,40 @@ class Feature(NamedTuple):
         return state.parse(self.raw_state())
 
     def scaffold(self, file: str) -> str:
-        return filled(self.workspace.template(f"default_{file.lower()}"), {"feature_name": self.name})
+        return filled(
+            self.workspace.template(f"default_{file.lower()}"), {"feature_name": self.name}
+        )
 
     def is_written(self, file: str) -> bool:
         """Whether the file says anything that its template does not."""
         text = inputs.read_text(self.path / file) if (self.path / file).exists() else ""
         scaffold = {row.strip() for row in self.scaffold(file).split("\n")}
         rows = (row.strip() for row in re.sub(r"<!--.*?-->", "", text, flags=re.DOTALL).split("\n"))
-        return any(row.strip("-*. ") and row not in scaffold and not row.startswith("#") for row in rows)
+        return any(
+            row.strip("-*. ") and row not in scaffold and not row.startswith("#") for row in rows
+        )
 
 
 def find(start: Path) -> Workspace | None:
-    return next((Workspace(folder / FOLDER) for folder in (start, *start.parents) if (folder / FOLDER).is_dir()), None)
+    return next(
+        (
+            Workspace(folder / FOLDER)
+            for folder in (start, *start.parents)
+            if (folder / FOLDER).is_dir()
+        ),
+        None,
+    )
 
 
 def place_for(start: Path) -> Workspace:
     """Where a new workspace goes: at the top of the repository, or here if there is none."""
-    above = [folder for folder in (start, *start.parents) if folder not in (Path.home(), *Path.home().parents)]
-    top = next((folder for folder in above if (folder / FOLDER).is_dir() or (folder / ".git").exists()), start)
+    above = [
+        folder
+        for folder in (start, *start.parents)
+        if folder not in (Path.home(), *Path.home().parents)
+    ]
+    top = next(
+        (folder for folder in above if (folder / FOLDER).is_dir() or (folder / ".git").exists()),
+        start,
+    )
     return Workspace(top / FOLDER)

@@ -9,7 +9,9 @@ from dossier_core.model.text import fold
 from dossier_core.resources import asset
 
 # Scripts written without spaces: Thai, kana, Han and (for its attached particles) Hangul.
-UNSPACED = re.compile("[\u0e01-\u0e30\u3041-\u3096\u30a1-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff]+")
+UNSPACED = re.compile(
+    "[\u0e01-\u0e30\u3041-\u3096\u30a1-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff]+"
+)
 _STOP_WORDS = (
     "a about after all also am an and any are as at be been before being but by can could did do does doing for from "
     "had has have he her hers him his how i if in into is it its me my no not of on or our s she should so some t than "
@@ -54,8 +56,14 @@ def stem(word: str) -> str:
 
 @cache
 def _irregular() -> dict[str, tuple[str, ...]]:
-    groups = [line.split() for line in asset("search/irregular.txt").splitlines() if not line.startswith("#")]
-    return {stem(word): tuple(dict.fromkeys(map(stem, group))) for group in groups for word in group}
+    groups = [
+        line.split()
+        for line in asset("search/irregular.txt").splitlines()
+        if not line.startswith("#")
+    ]
+    return {
+        stem(word): tuple(dict.fromkeys(map(stem, group))) for group in groups for word in group
+    }
 
 
 def forms(word: str) -> tuple[str, ...]:

@@ -52,7 +52,9 @@ class SearchIndex:
         self._index: tantivy.Index | None = None
         self._covered: dict[str, _Signatures] = {}
         self._own: _Signatures = {}
-        self._suspects: set[str] | None = None  # folders that may have changed; None until the first sweep
+        self._suspects: set[str] | None = (
+            None  # folders that may have changed; None until the first sweep
+        )
         self._merger: threading.Thread | None = None
         self.stopping = False
         store.catalog.subscribe(self._changed)
@@ -64,7 +66,9 @@ class SearchIndex:
     def recheck(self, folders: Iterable[str]) -> None:
         """Look for changes that no event reports, such as a file dropped in an unwatched `artifacts/`."""
         if self._suspects is not None:
-            self._suspects.update([name for name in folders if self._on_disk(name) != self._covered.get(name, {})])
+            self._suspects.update(
+                [name for name in folders if self._on_disk(name) != self._covered.get(name, {})]
+            )
 
     def _on_disk(self, name: str) -> _Signatures:
         base = f"{self._store.home}/{name}/"
@@ -110,16 +114,26 @@ class SearchIndex:
 
     def _intact(self) -> bool:
         """Whether the index's files are as they were left. Reading one that was cut short would kill the process."""
-        return bool(self._index) and all(files.signature(f"{self._path}/{n}") == sig for n, sig in self._own.items())
+        return bool(self._index) and all(
+            files.signature(f"{self._path}/{n}") == sig for n, sig in self._own.items()
+        )
 
     def _stale(self, names: Iterable[str]) -> dict[str, _Signatures]:
-        return {name: found for name in names if (found := self._on_disk(name)) != self._covered.get(name, {})}
+        return {
+            name: found
+            for name in names
+            if (found := self._on_disk(name)) != self._covered.get(name, {})
+        }
 
     def _update(self, names: set[str], progress: Progress | None, turn: ExitStack) -> None:
         if not self._intact():
             before = self._covered
             self._open()
-            names |= {name for name in {*before, *self._covered} if before.get(name) != self._covered.get(name)}
+            names |= {
+                name
+                for name in {*before, *self._covered}
+                if before.get(name) != self._covered.get(name)
+            }
         stale = list(self._stale(names).items())
         for start in range(0, len(stale), _BATCH):
             assert self._index
@@ -136,9 +150,14 @@ class SearchIndex:
                 writer.wait_merging_threads()
                 raise
             self._covered = {n: sigs for n, sigs in (self._covered | dict(batch)).items() if sigs}
-            slow = len(self._covered) >= _SLOW_TO_MERGE and index.searcher().num_segments >= _SEGMENTS_MERGED
+            slow = (
+                len(self._covered) >= _SLOW_TO_MERGE
+                and index.searcher().num_segments >= _SEGMENTS_MERGED
+            )
             if slow and start + _BATCH >= len(stale):
-                self._merger = threading.Thread(target=self._finish_later, args=(index, writer, turn.pop_all()))
+                self._merger = threading.Thread(
+                    target=self._finish_later, args=(index, writer, turn.pop_all())
+                )
                 self._merger.start()
             else:
                 self._finish(index, writer)
@@ -148,7 +167,9 @@ class SearchIndex:
         index.reload()
         self._seal()
 
-    def _finish_later(self, index: tantivy.Index, writer: tantivy.IndexWriter, turn: ExitStack) -> None:
+    def _finish_later(
+        self, index: tantivy.Index, writer: tantivy.IndexWriter, turn: ExitStack
+    ) -> None:
         """The search that set a merge off does not wait for it. If it fails, the files no longer fit the manifest."""
         with turn, suppress(OSError, ValueError):
             self._finish(index, writer)
@@ -156,7 +177,9 @@ class SearchIndex:
     def _open(self) -> None:
         self._index = None
         self._covered, self._own = cache.load(self._manifest_path) or ({}, {})
-        if fresh := not self._own or any(files.signature(self._path / n) != sig for n, sig in self._own.items()):
+        if fresh := not self._own or any(
+            files.signature(self._path / n) != sig for n, sig in self._own.items()
+        ):
             shutil.rmtree(self._path, ignore_errors=True)
             self._path.mkdir(mode=0o700)
             self._covered = {}
@@ -168,7 +191,9 @@ class SearchIndex:
             self._seal()
 
     def _seal(self) -> None:
-        self._own = {name: files.signature(self._path / name) for name in files.names_in(self._path)}
+        self._own = {
+            name: files.signature(self._path / name) for name in files.names_in(self._path)
+        }
         cache.save(self._manifest_path, (self._covered, self._own))
 
     def _reindex(self, writer: tantivy.IndexWriter, name: str, found: _Signatures) -> None:
@@ -179,7 +204,9 @@ class SearchIndex:
             key = os.fsencode(f"{name}/{file}").decode(errors="replace")
             if file in known:
                 writer.delete_documents_by_term("file", key)
-            with suppress(OSError, DossierError):  # listings, recall and doctor name what cannot be read
+            with suppress(
+                OSError, DossierError
+            ):  # listings, recall and doctor name what cannot be read
                 for page, text in pages_of(folder, file) if file in found else ():
                     if self.stopping:
                         raise Stopped

@@ -48,7 +48,14 @@ def _opened(home: Path, folder: str, file: str) -> BinaryIO:
 def _fields_text(fields: Fields) -> str:
     # Most topics are active, so indexing that word would only drown "activity" and "activate".
     status = "" if fields.status == "active" else fields.status
-    texts = (fields.name, fields.next_action, *fields.open_questions, fields.lead, status, fields.due_date)
+    texts = (
+        fields.name,
+        fields.next_action,
+        *fields.open_questions,
+        fields.lead,
+        status,
+        fields.due_date,
+    )
     return "\n".join(" ".join(text.split()) for text in texts if text)
 
 
@@ -57,19 +64,29 @@ def pages_of(folder: Folder, file: str) -> Iterator[tuple[Page, str]]:
     if file == STATE:
         version = folder.read()
         offset, line = version.body_start
-        page = Page(folder.name, file, offset, 0, line, version.fields.name, _fields_text(version.fields))
+        page = Page(
+            folder.name, file, offset, 0, line, version.fields.name, _fields_text(version.fields)
+        )
         source: BinaryIO = BytesIO(version.content)
     else:
         stored = artifact_file.load(folder.path / file)
-        page = Page(folder.name, file, stored.offset, 0, 1, stored.artifact.title, stored.artifact.title)
+        page = Page(
+            folder.name, file, stored.offset, 0, 1, stored.artifact.title, stored.artifact.title
+        )
         source = open(folder.path / file, "rb")  # noqa: SIM115
     with source:
         while True:
             source.seek(page.offset)
             block = source.read(limit := _PAGE if page.offset < DEEP else _DEEP_PAGE)
             if more := len(block) == limit:
-                block = block[: block.rfind(b"\n", limit // 2) + 1 or block.rfind(b" ", limit // 2) + 1 or limit]
+                block = block[
+                    : block.rfind(b"\n", limit // 2) + 1
+                    or block.rfind(b" ", limit // 2) + 1
+                    or limit
+                ]
             yield page._replace(size=len(block)), block.decode(errors="ignore")
             if not more:
                 return
-            page = page._replace(offset=page.offset + len(block), line=page.line + block.count(b"\n"), fields="")
+            page = page._replace(
+                offset=page.offset + len(block), line=page.line + block.count(b"\n"), fields=""
+            )

@@ -37,7 +37,9 @@ def _occurrences(folded: str, terms: tuple[str, ...]) -> tuple[list[tuple[int, i
         while len(found) < _MOST_OCCURRENCES and (start := folded.find(prefix, start + 1)) >= 0:
             if unspaced:
                 found.append((start, start + 1))
-            elif not folded[start - 1 : start].isalnum() or analysis.UNSPACED.match(folded, start - 1):
+            elif not folded[start - 1 : start].isalnum() or analysis.UNSPACED.match(
+                folded, start - 1
+            ):
                 word = _WORD_END.match(folded, start)[0]  # type: ignore[index]  # the pattern always matches
                 stem = analysis.stem(word if word.isascii() else analysis.UNSPACED.split(word)[0])
                 if stem == term:
@@ -74,8 +76,14 @@ class Matches:
 
         for n, (first, second) in enumerate(pairwise(spans)):
             following = [start for start, _ in second]
-            nearest = ((start, end, bisect_left(following, end)) for start, end in first if following)
-            pairs = [s for s, end, at in nearest if at < len(following) and following[at] - end <= _NEIGHBOURS]
+            nearest = (
+                (start, end, bisect_left(following, end)) for start, end in first if following
+            )
+            pairs = [
+                s
+                for s, end, at in nearest
+                if at < len(following) and following[at] - end <= _NEIGHBOURS
+            ]
             reward(pairs, min(weights[n], weights[n + 1]) / 2)
         for literal in parsed.literals:
             reward([m.start() for m in islice(re.finditer(re.escape(literal), folded), 5)], top)
@@ -92,7 +100,9 @@ class Matches:
         total = self._best_window()
         for weight, (found, akin) in zip(self._weights, self._found, strict=False):
             # A bare number in a name ("Sprint 16") says little about a query that has the same number.
-            in_title = bool(found) and found[0][0] < title_end and not self._folded[found[0][0]].isdigit()
+            in_title = (
+                bool(found) and found[0][0] < title_end and not self._folded[found[0][0]].isdigit()
+            )
             uses = len(found) + akin / 2
             total += weight * (uses * (_K1 + 1) / (uses + damping) + _TITLE_WEIGHT * in_title)
         return total
@@ -122,9 +132,15 @@ class Matches:
         worth = {line: sum(self._weights[n] for n in found) for line, found in by_line.items()}
         rows = self._text.split("\n")
         chosen = []
-        for line in sorted(worth, key=lambda line: (-round(worth[line], 6), line < skip_lines, line))[:most]:
+        for line in sorted(
+            worth, key=lambda line: (-round(worth[line], 6), line < skip_lines, line)
+        )[:most]:
             position = by_line[line][max(by_line[line], key=self._weights.__getitem__)]
-            chosen.append(Passage(line, _snippet(rows[line], position - self._folded.rfind("\n", 0, position) - 1)))
+            chosen.append(
+                Passage(
+                    line, _snippet(rows[line], position - self._folded.rfind("\n", 0, position) - 1)
+                )
+            )
         return chosen or [Passage(0, _snippet(rows[0], 0))]
 
 
@@ -132,7 +148,9 @@ def _snippet(row: str, column: int) -> str:
     start = max(0, min(column - _SNIPPET // 3, len(row) - _SNIPPET))
     start = row.find(" ", start, column) + 1 or start if start else 0
     return (
-        ("…" if start else "") + one_line(row[start : start + _SNIPPET]) + ("…" if len(row) > start + _SNIPPET else "")
+        ("…" if start else "")
+        + one_line(row[start : start + _SNIPPET])
+        + ("…" if len(row) > start + _SNIPPET else "")
     )
 
 

@@ -32,7 +32,10 @@ def _candidates(searcher: Searcher, query: Query, limit: int, folder: str) -> li
     taken: Counter[str] = Counter()
     for _ in range(1 if folder else _ROUNDS):
         narrowing = [queries.only(queries.term("folder", folder))] if folder else []
-        narrowing += [(Occur.MustNot, queries.term("folder", name.encode(errors="replace").decode())) for name in taken]
+        narrowing += [
+            (Occur.MustNot, queries.term("folder", name.encode(errors="replace").decode()))
+            for name in taken
+        ]
         whole = Query.boolean_query([(Occur.Must, query), *narrowing]) if narrowing else query
         hits = searcher.search(whole, pool, count=False).hits
         for _, address in hits:
@@ -45,7 +48,9 @@ def _candidates(searcher: Searcher, query: Query, limit: int, folder: str) -> li
     return kept
 
 
-def rank(searcher: Searcher, home: Path, parsed: Parsed, limit: int, folder: str = "") -> list[Found]:
+def rank(
+    searcher: Searcher, home: Path, parsed: Parsed, limit: int, folder: str = ""
+) -> list[Found]:
     pages = _candidates(searcher, queries.build(searcher, parsed), limit, folder)
     typical = max(sum(page.size for page in pages) / max(len(pages), 1), 200)
     scored = []
@@ -53,19 +58,28 @@ def rank(searcher: Searcher, home: Path, parsed: Parsed, limit: int, folder: str
         with suppress(OSError):  # gone since it was indexed
             matches = Matches(f"{page.fields}\n{page.text(home)}", parsed)
             if matches.has_phrases:
-                scored.append((matches.score(page.size / typical, titled=bool(page.fields)), page, matches))
+                scored.append(
+                    (matches.score(page.size / typical, titled=bool(page.fields)), page, matches)
+                )
     scored.sort(key=lambda entry: -entry[0])
     earlier: Counter[str] = Counter()
     spread = []
     for score, page, matches in scored:
         if folder or earlier[page.folder] < _PER_DOSSIER:
-            spread.append((score * (1 if folder else _REPEAT_DISCOUNT ** earlier[page.folder]), page, matches))
+            spread.append(
+                (score * (1 if folder else _REPEAT_DISCOUNT ** earlier[page.folder]), page, matches)
+            )
             earlier[page.folder] += 1
     found = []
     for score, page, matches in sorted(spread, key=lambda entry: -entry[0])[:limit]:
         head = page.fields.count("\n") + 1
         for n, (line, snippet) in enumerate(matches.passages(_PER_DOSSIER if folder else 1, head)):
             found.append(
-                Found(score * _REPEAT_DISCOUNT**n, page, page.line + line - head if line >= head else None, snippet)
+                Found(
+                    score * _REPEAT_DISCOUNT**n,
+                    page,
+                    page.line + line - head if line >= head else None,
+                    snippet,
+                )
             )
     return sorted(found, key=lambda hit: -hit.score)[:limit]

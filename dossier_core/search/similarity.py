@@ -23,7 +23,9 @@ _GENERIC = frozenset(
         "setup task topic update upgrade work"
     )
 )
-_OUTLINE = frozenset(analysis.key_terms(" ".join((*sections.STANDARD, "none rejected last polled"))))
+_OUTLINE = frozenset(
+    analysis.key_terms(" ".join((*sections.STANDARD, "none rejected last polled")))
+)
 
 
 class Likeness(NamedTuple):
@@ -36,26 +38,40 @@ class Likeness(NamedTuple):
 def _name_terms(name: str) -> dict[str, str]:
     """Each term with the word that it came from. A last lone letter tells "Plan A" from "Plan B"."""
     words = analysis.words(name)
-    kept = [word for word in words if word not in analysis.STOP_WORDS or (len(word) == 1 and word is words[-1])]
+    kept = [
+        word
+        for word in words
+        if word not in analysis.STOP_WORDS or (len(word) == 1 and word is words[-1])
+    ]
     return {analysis.forms(word)[0]: word for word in kept or words or [name]}
 
 
 @lru_cache(maxsize=100_000)
 def _field_terms(fields: Fields) -> frozenset[str]:
-    return frozenset(analysis.key_terms(" ".join((fields.name, fields.next_action, *fields.open_questions))))
+    return frozenset(
+        analysis.key_terms(" ".join((fields.name, fields.next_action, *fields.open_questions)))
+    )
 
 
 def _body_terms(body: str) -> frozenset[str]:
-    return frozenset(analysis.key_terms(citations.PATTERN.sub("", body[:_BODY_CHARACTERS]))) - _OUTLINE
+    return (
+        frozenset(analysis.key_terms(citations.PATTERN.sub("", body[:_BODY_CHARACTERS]))) - _OUTLINE
+    )
 
 
 def _alike(one: str, other: str) -> bool:
     """The same word but for a slip or an ending: postgres and postgresql."""
     if one == other or not (one.isalpha() and other.isalpha()) or min(len(one), len(other)) < 5:
         return one == other
-    from rapidfuzz.distance import OSA  # slow to import, and the app's first paint would wait for it
+    from rapidfuzz.distance import (
+        OSA,  # slow to import, and the app's first paint would wait for it
+    )
 
-    return one.startswith(other) or other.startswith(one) or (len(one) > 5 and OSA.distance(one, other) < 2)
+    return (
+        one.startswith(other)
+        or other.startswith(one)
+        or (len(one) > 5 and OSA.distance(one, other) < 2)
+    )
 
 
 def _labels(terms: dict[str, str]) -> set[str]:
@@ -63,7 +79,12 @@ def _labels(terms: dict[str, str]) -> set[str]:
 
 
 def likely_duplicates(
-    name: str, body: str, rows: Sequence[Row], body_of: Callable[[Row], str], *, at_least: float = LIKELY
+    name: str,
+    body: str,
+    rows: Sequence[Row],
+    body_of: Callable[[Row], str],
+    *,
+    at_least: float = LIKELY,
 ) -> list[Likeness]:
     """Up to three, the likeliest first."""
     wanted, content = _name_terms(name), _body_terms(body)
@@ -71,7 +92,9 @@ def likely_duplicates(
     names = [_name_terms(row.fields.name) for row in rows]
     uses = Counter(chain.from_iterable(names))
     starts = {mine[:2] for mine in wanted}
-    kin = {term: mine for term in uses if term[:2] in starts for mine in wanted if _alike(term, mine)}
+    kin = {
+        term: mine for term in uses if term[:2] in starts for mine in wanted if _alike(term, mine)
+    }
 
     def weight(term: str) -> float:
         return (0.4 if term in _GENERIC else 1) / (1 + math.log(max(1, uses[term])) / 3)
@@ -84,7 +107,9 @@ def likely_duplicates(
     sharing = [n for n, terms in enumerate(names) if not kin.keys().isdisjoint(terms)]
     if len(sharing) < _COMPARED:
         sharing += [
-            n for n, row in enumerate(rows) if n not in sharing and not _field_terms(row.fields).isdisjoint(wanted)
+            n
+            for n, row in enumerate(rows)
+            if n not in sharing and not _field_terms(row.fields).isdisjoint(wanted)
         ]
     found = []
     for position in sorted(sharing, key=overlap, reverse=True)[:_COMPARED]:
@@ -93,7 +118,9 @@ def likely_duplicates(
         known = _body_terms(body_of(row)) | _field_terms(row.fields)
         mentioned = (wanted.keys() - shared) & known
         # How much of the new name the old topic accounts for, and how much of the old name the new one does.
-        forward = (sum(map(weight, shared)) + 0.6 * sum(map(weight, mentioned))) / sum(map(weight, wanted))
+        forward = (sum(map(weight, shared)) + 0.6 * sum(map(weight, mentioned))) / sum(
+            map(weight, wanted)
+        )
         echoed = sum(weight(t) * (1 if t in kin else 0.6 if t in content else 0) for t in theirs)
         backward = echoed / sum(map(weight, theirs))
         confidence = 0.6 * max(forward, backward) + 0.4 * min(forward, backward)
@@ -103,8 +130,12 @@ def likely_duplicates(
             confidence *= 0.55  # Q1 and Q2, or 2026 and 2027
         if confidence >= at_least:
             reasons = [
-                f"the names share {', '.join(word for t, word in wanted.items() if t in shared)}" if shared else "",
-                f"it mentions {', '.join(wanted[term] for term in sorted(mentioned))}" if mentioned else "",
+                f"the names share {', '.join(word for t, word in wanted.items() if t in shared)}"
+                if shared
+                else "",
+                f"it mentions {', '.join(wanted[term] for term in sorted(mentioned))}"
+                if mentioned
+                else "",
                 f"{text:.0%} of the text's words are in it" if text >= 0.3 else "",
             ]
             found.append(Likeness(row, round(confidence, 2), "; ".join(filter(None, reasons))))

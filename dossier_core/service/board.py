@@ -20,7 +20,9 @@ class Board(NamedTuple):
     leads: Sequence[LeadSummary] = ()
     today: date = date.min
     last_met: Mapping[str, date] = {}  # by `lead_key`
-    changed: frozenset[str] = frozenset()  # folders that differ from how they stood when their lead was last met
+    changed: frozenset[str] = (
+        frozenset()
+    )  # folders that differ from how they stood when their lead was last met
     plans: Mapping[str, planning.Status] = {}  # by folder
     gates: Mapping[str, Sequence[RunLine]] = {}  # the runs that wait at a review, by folder
 
@@ -34,15 +36,29 @@ def board(ctx: Context) -> Board:
     changed = frozenset(
         row.folder
         for row in (rows if met else ())
-        if (meeting := met.get(leads.lead_key(row.fields.lead))) and meeting.digests.get(row.id) != row.digest
+        if (meeting := met.get(leads.lead_key(row.fields.lead)))
+        and meeting.digests.get(row.id) != row.digest
     )
     last_met = {key: local_day(meeting.ts) for key, meeting in met.items()}
     plans = plans_of(ctx, [row.folder for row in rows if "plan" in row.holds])
     gates = {
-        r.folder: found for r in rows if "runs" in r.holds and (found := waiting_gates(ctx.store.folder(r.folder)))
+        r.folder: found
+        for r in rows
+        if "runs" in r.holds and (found := waiting_gates(ctx.store.folder(r.folder)))
     }
-    return Board(rows, snapshot.unreadable, leads.summaries(rows), ctx.store.today(), last_met, changed, plans, gates)
+    return Board(
+        rows,
+        snapshot.unreadable,
+        leads.summaries(rows),
+        ctx.store.today(),
+        last_met,
+        changed,
+        plans,
+        gates,
+    )
 
 
 def plans_of(ctx: Context, folders: Sequence[str]) -> dict[str, planning.Status]:
-    return {name: status for name in folders if (status := planning.status_of(ctx.store.folder(name)))}
+    return {
+        name: status for name in folders if (status := planning.status_of(ctx.store.folder(name)))
+    }

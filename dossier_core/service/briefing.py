@@ -59,7 +59,12 @@ def brief(ctx: Context, lead: str | Scope = "", since: str = "") -> Result[Brief
     start, period = _period(ctx, last, since)
     meeting = None if since else last
     theirs = {row.folder for row in scope.select(snapshot.rows)}
-    groups: dict[str, list[TopicBrief]] = {"discuss": [], "changed": [], "finished": [], "unchanged": []}
+    groups: dict[str, list[TopicBrief]] = {
+        "discuss": [],
+        "changed": [],
+        "finished": [],
+        "unchanged": [],
+    }
     warnings, sources = store_warnings(snapshot), []
     for row in snapshot.rows:
         handed_on = row.folder not in theirs
@@ -75,11 +80,16 @@ def brief(ctx: Context, lead: str | Scope = "", since: str = "") -> Result[Brief
         if topic.reasons and not handed_on:
             groups["discuss"].append(topic)
         if topic.changed or topic.fields.live:
-            groups["finished" if not topic.fields.live else "changed" if topic.changed else "unchanged"].append(topic)
+            groups[
+                "finished" if not topic.fields.live else "changed" if topic.changed else "unchanged"
+            ].append(topic)
     title = f"1:1 with {scope.lead}" if scope.lead else f"{scope.title} topics"
     markdown, items = rules.to_markdown(title, period, dict(groups))
     topics = (groups["discuss"], groups["changed"], groups["finished"], groups["unchanged"])
-    return Result(Brief(scope.title, start, last.ts if last else None, markdown, *topics, items, sources), warnings)
+    return Result(
+        Brief(scope.title, start, last.ts if last else None, markdown, *topics, items, sources),
+        warnings,
+    )
 
 
 def _sources_added(entries: Sequence[Entry]) -> set[str]:
@@ -99,11 +109,17 @@ def _topic(
     # A hand edit does not move last_touched_at, but it does end a silence.
     edits = [entry.ts.timestamp() for entry in history.entries if entry.event == "external_edit"]
     idle = (today - date.fromtimestamp(max([row.touched, *edits]))).days
-    reasons = rules.reasons_to_discuss(fields, idle, len(row.conflicts), today, ctx.store.config.quiet_days)
+    reasons = rules.reasons_to_discuss(
+        fields, idle, len(row.conflicts), today, ctx.store.config.quiet_days
+    )
     reasons += [f"chain {run.chain} waits for a review" for run in waiting_gates(folder)]
     plan = planning.status_of(folder) if "plan" in row.holds else None
-    topic = TopicBrief(row.slug, current.revision, fields, reasons, progress=plan.summary if plan else "")
-    before = (history.version(meeting.revisions.get(row.id, "")) if meeting else None) or history.at(since)
+    topic = TopicBrief(
+        row.slug, current.revision, fields, reasons, progress=plan.summary if plan else ""
+    )
+    before = (
+        history.version(meeting.revisions.get(row.id, "")) if meeting else None
+    ) or history.at(since)
     if before and not before.fields.live and not fields.live:
         return topic, []
     artifacts = folder.archive.all()[0]
@@ -111,21 +127,35 @@ def _topic(
     recent = history.after(position) if position else history.since(since)
     logged, added = _sources_added(history.entries), _sources_added(recent)
     dropped_in = {a.id for a in artifacts if a.id not in logged and a.captured_at > since}
-    topic = topic._replace(new_sources=[a for a in artifacts if a.id in added or a.id in dropped_in])
+    topic = topic._replace(
+        new_sources=[a for a in artifacts if a.id in added or a.id in dropped_in]
+    )
     if before:
         # Renaming a lead moves no topic.
         renamed = (
-            meeting and scope.lead and row.id in meeting.revisions and lead_key(fields.lead) == lead_key(scope.lead)
+            meeting
+            and scope.lead
+            and row.id in meeting.revisions
+            and lead_key(fields.lead) == lead_key(scope.lead)
         )
-        moves = rules.field_moves(before.fields._replace(lead=fields.lead) if renamed else before.fields, fields)
-        questions = [question for question in fields.open_questions if question not in before.fields.open_questions]
+        moves = rules.field_moves(
+            before.fields._replace(lead=fields.lead) if renamed else before.fields, fields
+        )
+        questions = [
+            question
+            for question in fields.open_questions
+            if question not in before.fields.open_questions
+        ]
         topic = topic._replace(
-            moves=moves, statements=rules.new_statements(before.body, current.body), new_questions=questions
+            moves=moves,
+            statements=rules.new_statements(before.body, current.body),
+            new_questions=questions,
         )
     elif current.created_at > since or any(_creates(entry) for entry in recent):
         statements = [s for s in rules.new_statements("", current.body) if s.label != "Edited"]
         topic = topic._replace(
-            moves=[f"New topic, opened {local_day(current.created_at):%m/%d}"], statements=statements
+            moves=[f"New topic, opened {local_day(current.created_at):%m/%d}"],
+            statements=statements,
         )
     else:
         topic = topic._replace(moves=["Changed, but no earlier version is on record"])

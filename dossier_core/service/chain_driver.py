@@ -39,7 +39,12 @@ class Driver(NamedTuple):
     run: Run
 
     def append(self, kind: str, **details: object) -> None:
-        event: Event = {"event": kind, "actor": self.ctx.actor, "author": self.ctx.author, **details}
+        event: Event = {
+            "event": kind,
+            "actor": self.ctx.actor,
+            "author": self.ctx.author,
+            **details,
+        }
         self.chains.append(self.run, self.ctx.store.now(), event)
 
     def facts(self) -> list[Fact]:
@@ -51,7 +56,10 @@ class Driver(NamedTuple):
         artifact_id = derived_id("art", f"{self.run.id} {title} {materialize.sha256(text)}")
         origin = {"origin": f"chain {self.run.chain}, {self.run.id}"}
         with staging(
-            self.ctx, folder, folder.read().id, [NewArtifact(title, text, kind, "markdown", origin, id=artifact_id)]
+            self.ctx,
+            folder,
+            folder.read().id,
+            [NewArtifact(title, text, kind, "markdown", origin, id=artifact_id)],
         ) as pending:
             for staged in pending:
                 folder.archive.admit(staged)
@@ -72,9 +80,16 @@ class Driver(NamedTuple):
         return found
 
     def prompt(self, node: Node) -> str:
-        reviews = (e for run in self.chains.runs()[0] for e in run.events if e["event"] == "review" and e["note"])
+        reviews = (
+            e
+            for run in self.chains.runs()[0]
+            for e in run.events
+            if e["event"] == "review" and e["note"]
+        )
         notes = [f"{event['decision']}: {event['note']}" for event in reviews][-10:]
-        return prompts.render(self.chains.folder, self.ctx.store.home, self.run, node, self.facts(), notes)
+        return prompts.render(
+            self.chains.folder, self.ctx.store.home, self.run, node, self.facts(), notes
+        )
 
     def write_files(self, node_id: str, maps: Sequence[Output]) -> None:
         writes = materialize.plan(self.run, self.file_map(maps), self.ctx.store.home)
@@ -83,7 +98,10 @@ class Driver(NamedTuple):
             for w in writes
             if w.old and w.old != w.new
         }
-        hashes = {w.name: [materialize.sha256(text) for text in (w.old, w.new) if text is not None] for w in writes}
+        hashes = {
+            w.name: [materialize.sha256(text) for text in (w.old, w.new) if text is not None]
+            for w in writes
+        }
         self.append("materializing", node=node_id, replaced=replaced, hashes=hashes)
         materialize.carry_out(writes)
         self.append("materialized", node=node_id, files=list(hashes))
@@ -98,7 +116,12 @@ class Driver(NamedTuple):
             except DossierError as error:
                 self.append("failed", node=node.id, reason=f"{error.message} No file was written.")
         strict = run.graph.policy == "verified-only" and run.state == "step"
-        if strict and (node := run.current) and node.type == "create" and not prompts.usable(run, self.facts()):
+        if (
+            strict
+            and (node := run.current)
+            and node.type == "create"
+            and not prompts.usable(run, self.facts())
+        ):
             gate = next((review.id for review in run.graph.upstream(node.id, ["review"])), "")
             reason = "Create is blocked: no fact has been approved. Retry to review them again."
             self.append("failed", node=node.id, reason=reason, retry_from=gate)
@@ -112,13 +135,16 @@ class Driver(NamedTuple):
         if run.id in current.body:
             return Edit()
         cited = ", ".join(
-            f"{escaped(run.graph.node(o.node).label)} {Citation(o.artifact_id)}" for o in run.outputs.values()
+            f"{escaped(run.graph.node(o.node).label)} {Citation(o.artifact_id)}"
+            for o in run.outputs.values()
         )
         wrote = f" Wrote {escaped(', '.join(run.written))}." if run.written else ""
         request = escaped(clip(run.graph.initialiser.request, 200))
         line = f"- [{self.ctx.store.today()}] Chain {run.chain} finished: {request}"
         edit = sections.SectionEdit("Findings", f"{line.rstrip('.')}.{wrote} {cited} ({run.id})")
-        return Edit(body=sections.apply(current.body, [edit]), message=f"chain {run.chain} finished")
+        return Edit(
+            body=sections.apply(current.body, [edit]), message=f"chain {run.chain} finished"
+        )
 
     def progress(self) -> Result[Progress]:
         run, slug = self.run, self.chains.folder.slug
@@ -141,6 +167,9 @@ class Driver(NamedTuple):
         if run.state == "review":
             wait = f"Tell the person, and stop: they review in the app, or with `dossier chain review {slug} {run.id}`."
             return Result(
-                found._replace(candidates=[f for f in self.facts() if f.approval == "candidate"]), next_actions=[wait]
+                found._replace(candidates=[f for f in self.facts() if f.approval == "candidate"]),
+                next_actions=[wait],
             )
-        return Result(found._replace(prompt=self.prompt(node) if node and node.type in AGENT_STEPS else None))
+        return Result(
+            found._replace(prompt=self.prompt(node) if node and node.type in AGENT_STEPS else None)
+        )

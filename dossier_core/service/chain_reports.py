@@ -13,6 +13,7 @@ from dossier_core.chains.outputs import Fact
 from dossier_core.chains.run import STOPPED, Output, Run, describe, ledger
 from dossier_core.chains.storage import Chains, read_run, run_signature
 from dossier_core.model.errors import DossierError, explained
+from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.search import analysis
 from dossier_core.service import searching
@@ -64,10 +65,12 @@ class Gate(NamedTuple):
 def _line(run: Run) -> RunLine:
     node = run.failure[0] if run.failure else run.current.id if run.current else ""
     started, updated = (datetime.fromisoformat(run.events[n]["ts"]) for n in (0, -1))
-    return RunLine(run.id, run.chain, run.state, node, started, updated, run.failure == (node, STOPPED))
+    return RunLine(
+        run.id, run.chain, run.state, node, started, updated, run.failure == (node, STOPPED)
+    )
 
 
-def overview(ctx: Context, ref: str) -> Result[Overview]:
+def overview(ctx: Context, ref: Ref) -> Result[Overview]:
     chains = Chains(ctx.store.locate(ref, by_name=True))
     runs, problems = chains.runs()
     return Result(Overview(chains.names(), [_line(run) for run in runs]), problems)
@@ -83,12 +86,14 @@ def waiting_gates(folder: Folder) -> list[RunLine]:
     chains, found = Chains(folder), []
     with suppress(OSError):  # the folder has just gone, which the next listing says
         for path in map(chains.run_path, chains.run_ids()):
-            with suppress(DossierError):  # the chain's own screen and `chain list` name a damaged run
+            with suppress(
+                DossierError
+            ):  # the chain's own screen and `chain list` name a damaged run
                 found.append(_standing(path, run_signature(path)))
     return [line for line in found if line.state == "review"]
 
 
-def _driver(ctx: Context, ref: str, run_id: str) -> Driver:
+def _driver(ctx: Context, ref: Ref, run_id: str) -> Driver:
     chains = Chains(ctx.store.locate(ref, by_name=True))
     return Driver(ctx, chains, chains.run(run_id))
 
@@ -98,33 +103,58 @@ def _report(driver: Driver) -> Report:
     states = {node.id: run.state_of(node.id) for node in run.graph.nodes}
     log = [(datetime.fromisoformat(event["ts"]), describe(event)) for event in run.events]
     for event in run.set_aside:
-        log.append((datetime.fromisoformat(event["ts"]), f"set aside, from another copy: {describe(event)}"))
+        log.append(
+            (
+                datetime.fromisoformat(event["ts"]),
+                f"set aside, from another copy: {describe(event)}",
+            )
+        )
     reason = run.failure[1] if run.failure else ""
-    return Report(_line(run), reason, run.cost, states, list(run.outputs.values()), log, driver.facts(), run.gaps)
+    return Report(
+        _line(run),
+        reason,
+        run.cost,
+        states,
+        list(run.outputs.values()),
+        log,
+        driver.facts(),
+        run.gaps,
+    )
 
 
-def report(ctx: Context, ref: str, run_id: str = "") -> Result[Report]:
+def report(ctx: Context, ref: Ref, run_id: str = "") -> Result[Report]:
     """Given no id, of the latest run."""
     return Result(_report(_driver(ctx, ref, run_id)))
 
 
-def known_about(ctx: Context, ref: str, subject: str) -> Result[Known]:
+def known_about(ctx: Context, ref: Ref, subject: str) -> Result[Known]:
     runs = Chains(ctx.store.locate(ref, by_name=True)).runs()[0]
     wanted = set(analysis.key_terms(subject))
-    facts = [fact for fact in ledger(runs, runs[-1] if runs else None) if wanted & set(analysis.key_terms(fact.claim))]
+    facts = [
+        fact
+        for fact in ledger(runs, runs[-1] if runs else None)
+        if wanted & set(analysis.key_terms(fact.claim))
+    ]
     return Result(Known(facts, searching.search(ctx, subject, ref, 8).data))
 
 
-def node_texts(ctx: Context, ref: str, run_id: str, node_id: str) -> tuple[str, str]:
+def node_texts(ctx: Context, ref: Ref, run_id: str, node_id: str) -> tuple[str, str]:
     """A node's prompt as it would be given now, and its latest output."""
     driver = _driver(ctx, ref, run_id)
-    node = next((node for node in driver.run.graph.nodes if node.id == node_id and node.type in AGENT_STEPS), None)
+    node = next(
+        (
+            node
+            for node in driver.run.graph.nodes
+            if node.id == node_id and node.type in AGENT_STEPS
+        ),
+        None,
+    )
     output = driver.run.outputs.get(node_id)
     stored = driver.chains.folder.archive.find(output.artifact_id) if output else None
     return driver.prompt(node) if node else "", stored.text() if stored else ""
 
 
-def gate(ctx: Context, ref: str, run_id: str) -> Gate:
+def gate(ctx: Context, ref: Ref, run_id: str) -> Gate:
     driver = _driver(ctx, ref, run_id)
     run = driver.run
     if run.state != "review" or not run.current:
@@ -134,13 +164,21 @@ def gate(ctx: Context, ref: str, run_id: str) -> Gate:
     if maps and run.graph.initialiser.workspace:
         try:
             with explained():
-                text = materialize.diff(materialize.plan(run, driver.file_map(maps), ctx.store.home))
+                text = materialize.diff(
+                    materialize.plan(run, driver.file_map(maps), ctx.store.home)
+                )
             return Gate(
-                _report(driver), "What would be written", text or "The workspace has these files already.", True
+                _report(driver),
+                "What would be written",
+                text or "The workspace has these files already.",
+                True,
             )
         except DossierError as error:
             warning = f"These files cannot be written as things stand: {error.message}\n\n"
     shown = maps[-1].node if maps else step.id
     return Gate(
-        _report(driver), f"From {run.graph.node(shown).label}", warning + node_texts(ctx, ref, run_id, shown)[1], False
+        _report(driver),
+        f"From {run.graph.node(shown).label}",
+        warning + node_texts(ctx, ref, run_id, shown)[1],
+        False,
     )

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from dossier_core.chains.edits import Operation
 from dossier_core.chains.graph import Graph
 from dossier_core.chains.storage import Chains
+from dossier_core.model.references import Ref
 from dossier_core.service import chain_editing, chain_reports
 from dossier_core.service.chain_editing import Chain
 from dossier_core.service.chain_reports import Report, RunLine
@@ -41,13 +42,19 @@ class ChainView(NamedTuple):
         return [*(run.run_id for run in (self.runs if self.edited else self.runs[:-1])), ""]
 
 
-def view(ctx: Context, ref: str, name: str = "", run_id: str = "", draft: Sequence[Operation] = ()) -> ChainView | None:
+def view(
+    ctx: Context, ref: Ref, name: str = "", run_id: str = "", draft: Sequence[Operation] = ()
+) -> ChainView | None:
     """With no such name, the chain that ran last. None if the dossier has no chain."""
     (names, runs), warnings, _ = chain_reports.overview(ctx, ref)
     if not names:
         return None
     if name not in names:
-        name, run_id, draft = next((run.chain for run in reversed(runs) if run.chain in names), names[0]), "", ()
+        name, run_id, draft = (
+            next((run.chain for run in reversed(runs) if run.chain in names), names[0]),
+            "",
+            (),
+        )
     runs = [run for run in runs if run.chain == name]
     found = ChainView(names, chain_editing.simulate(ctx, ref, name, draft).data, runs, warnings)
     if not runs:
@@ -60,7 +67,7 @@ def view(ctx: Context, ref: str, name: str = "", run_id: str = "", draft: Sequen
     )
 
 
-def files_signature(ctx: Context, ref: str) -> list[files.Signature | None]:
+def files_signature(ctx: Context, ref: Ref) -> list[files.Signature | None]:
     """Changes when a chain is edited by hand, which the store's watcher does not see."""
     chains = Chains(ctx.store.locate(ref))
     return [files.signature(chains.path(name)) for name in chains.names()]

@@ -26,9 +26,14 @@ def token_count(ctx: Context, folder: Folder, version: Document) -> tokens.Token
 def size_warnings(ctx: Context, folder: Folder, version: Document) -> list[str]:
     target = version.token_target or ctx.store.config.token_target
     # A token is at least a byte, so most bodies need no counting.
-    if len(version.content) <= target or (counted := token_count(ctx, folder, version)).tokens <= target:
+    if (
+        len(version.content) <= target
+        or (counted := token_count(ctx, folder, version)).tokens <= target
+    ):
         return []
-    return [f"The state is {counted} tokens, over its target of {target:,}. Nothing was cut; consider distilling it."]
+    return [
+        f"The state is {counted} tokens, over its target of {target:,}. Nothing was cut; consider distilling it."
+    ]
 
 
 def merged_warnings(ctx: Context, version: Document) -> list[str]:
@@ -41,8 +46,15 @@ def merged_warnings(ctx: Context, version: Document) -> list[str]:
 
 
 def dead_citations(folder: Folder, body: str) -> list[str]:
-    faults = [f"{found} ({fault})" for found in citations.find_all(body) if (fault := folder.archive.fault_in(found))]
-    return [*faults, *(f"{text} (not of the form [src:art_<id>#L4-L9])" for text in citations.malformed(body))]
+    faults = [
+        f"{found} ({fault})"
+        for found in citations.find_all(body)
+        if (fault := folder.archive.fault_in(found))
+    ]
+    return [
+        *faults,
+        *(f"{text} (not of the form [src:art_<id>#L4-L9])" for text in citations.malformed(body)),
+    ]
 
 
 def _escaped_breaks(body: str) -> int:
@@ -55,7 +67,9 @@ def _escaped_breaks(body: str) -> int:
     return len(_ESCAPED_BREAK.findall(prose))
 
 
-def body_warnings(ctx: Context, folder: Folder, version: Document, earlier_body: str = "") -> list[str]:
+def body_warnings(
+    ctx: Context, folder: Folder, version: Document, earlier_body: str = ""
+) -> list[str]:
     """It runs after a commit, so it never raises: a write that happened must not be reported as failed."""
     try:
         with explained():
@@ -68,7 +82,9 @@ def _body_warnings(ctx: Context, folder: Folder, version: Document, earlier_body
     """What to tell the writer of a body. A save that left the body alone is not told about its citations."""
     warnings = [*merged_warnings(ctx, version), *size_warnings(ctx, folder, version)]
     if earlier_body.strip() and not version.body.strip():
-        warnings.append("The body is now empty. The history has the version before, which can be restored.")
+        warnings.append(
+            "The body is now empty. The history has the version before, which can be restored."
+        )
     if _escaped_breaks(version.body) > _escaped_breaks(earlier_body):
         warnings.append(
             "The text holds a literal \\n where line breaks seem to be meant. It was saved as sent; "

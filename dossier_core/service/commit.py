@@ -9,6 +9,7 @@ from dossier_core.model.artifact import NewArtifact
 from dossier_core.model.errors import DossierError
 from dossier_core.model.fields import Updates, describe
 from dossier_core.model.ids import new_id
+from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.model.text import clip
 from dossier_core.service.context import Context
@@ -33,7 +34,9 @@ class Edit(NamedTuple):
     warnings: Sequence[str] = ()
     touch: bool = True
     before_commit: Callable[[Document], None] | None = None  # told the new version
-    merges: Sequence[str] = ()  # revisions besides the current one that the new version descends from
+    merges: Sequence[
+        str
+    ] = ()  # revisions besides the current one that the new version descends from
     merged_into: str = ""  # the id of the topic that this one goes on in
 
 
@@ -52,10 +55,15 @@ class Committed(NamedTuple):
 
 
 @contextmanager
-def staging(ctx: Context, folder: Folder, dossier_id: str, artifacts: Sequence[NewArtifact]) -> Iterator[list[Pending]]:
+def staging(
+    ctx: Context, folder: Folder, dossier_id: str, artifacts: Sequence[NewArtifact]
+) -> Iterator[list[Pending]]:
     """Check and write the artifacts before the lock is taken, since a large one takes a while."""
     with ExitStack() as stack:
-        yield [stack.enter_context(folder.archive.stage(new, dossier_id, ctx.store.now())) for new in artifacts]
+        yield [
+            stack.enter_context(folder.archive.stage(new, dossier_id, ctx.store.now()))
+            for new in artifacts
+        ]
 
 
 @contextmanager
@@ -80,13 +88,18 @@ def _take_out_git_markers(ctx: Context, folder: Folder) -> None:
 
 
 def commit(
-    ctx: Context, folder: Folder, decide: Callable[[Document], Edit], artifacts: Sequence[Pending] = ()
+    ctx: Context,
+    folder: Folder,
+    decide: Callable[[Document], Edit],
+    artifacts: Sequence[Pending] = (),
 ) -> Committed:
     """Apply what `decide` makes of the version that is current under the lock. It may raise, and nothing is written."""
     with writing(ctx, folder):
         committed = _attempt(ctx, folder, decide, artifacts)
     if committed.after is not committed.before:
-        with suppress(OSError, DossierError):  # the versions stay loose, and the next save tries again
+        with suppress(
+            OSError, DossierError
+        ):  # the versions stay loose, and the next save tries again
             folder.pack_some_history()
     return committed
 
@@ -98,10 +111,14 @@ def _attempt(
         current = folder.read()
         with suppress(Overtaken):
             return _write(ctx, folder, current, decide(current), artifacts)
-    raise DossierError("store_busy", f"{folder.file} keeps changing under another program. Nothing was saved.")
+    raise DossierError(
+        "store_busy", f"{folder.file} keeps changing under another program. Nothing was saved."
+    )
 
 
-def _write(ctx: Context, folder: Folder, current: Document, edit: Edit, artifacts: Sequence[Pending]) -> Committed:
+def _write(
+    ctx: Context, folder: Folder, current: Document, edit: Edit, artifacts: Sequence[Pending]
+) -> Committed:
     if edit.body is not None:
         limits.BODY.check(len(edit.body.encode()))
     changed = current.repairs or current.fields.updated(edit.updates) != current.fields
@@ -156,8 +173,12 @@ def _write(ctx: Context, folder: Folder, current: Document, edit: Edit, artifact
         if late is not None:
             warnings.append(_rescue(ctx, folder, current, late))
     except OSError as error:
-        warnings.append(f"Saved, but the audit log or history could not be written: {error.strerror}.")
-    saved = Saved(new.id, folder.slug, new.revision, current.revision, [pending.id for pending in artifacts])
+        warnings.append(
+            f"Saved, but the audit log or history could not be written: {error.strerror}."
+        )
+    saved = Saved(
+        new.id, folder.slug, new.revision, current.revision, [pending.id for pending in artifacts]
+    )
     return Committed(current, new, Result(saved, warnings))
 
 
@@ -207,7 +228,7 @@ def observe(ctx: Context, folder: Folder, current: Document) -> None:
         folder.audit.append(entry._replace(author=author))
 
 
-def heal(ctx: Context, ref: str) -> Result[Saved]:
+def heal(ctx: Context, ref: Ref) -> Result[Saved]:
     """Write down the values that are being read in place of missing or invalid ones."""
     return commit(ctx, ctx.store.locate(ref), lambda _: Edit(message="healed", touch=False)).result
 
@@ -222,7 +243,14 @@ def open_conflict(ctx: Context, folder: Folder, current: Document, proposal: Con
     folder.conflicts.add(conflict)
     event = "conflict_created" if conflict.kind == EDIT else "merge_conflict"
     with suppress(OSError):  # the proposal is safe, and the caller has to hear of it
-        record(ctx, folder, current, event, f"Conflict {conflict.id} opened", artifacts=conflict.artifact_ids)
+        record(
+            ctx,
+            folder,
+            current,
+            event,
+            f"Conflict {conflict.id} opened",
+            artifacts=conflict.artifact_ids,
+        )
     return conflict
 
 
@@ -235,7 +263,9 @@ def _rescue(ctx: Context, folder: Folder, base: Document, content: bytes) -> str
         return f"A hand edit landed during this save and is kept as {path}."
     folder.keep(edited)
     fields = base.fields.changes_to(edited.fields)
-    proposal = Conflict("", base.id, EDIT, ctx.store.now(), base.revision, edited.body, fields, actor=BY_HAND)
+    proposal = Conflict(
+        "", base.id, EDIT, ctx.store.now(), base.revision, edited.body, fields, actor=BY_HAND
+    )
     proposal = proposal._replace(base_text=base.content.decode())
     conflict = open_conflict(ctx, folder, folder.read(), proposal)
     return f"A hand edit landed during this save and is kept as conflict {conflict.id}."

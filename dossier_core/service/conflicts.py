@@ -10,6 +10,7 @@ from dossier_core.model.fields import Updates, checked, choice
 from dossier_core.model.ids import revision_of
 from dossier_core.model.proposal import Proposal
 from dossier_core.model.reconcile import reconcile
+from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.model.settlement import SIDES, Dispute, Settlement, Side
 from dossier_core.service import merging, seen
@@ -61,22 +62,34 @@ class Resolution(NamedTuple):
     keep: str = ""  # a side for all that is in dispute
     body: str | None = None  # or the settled text
     fields: Mapping[str, object] = {}
-    revision: str = ""  # what the person was looking at; if the dossier has moved on, nothing is applied
+    revision: str = (
+        ""  # what the person was looking at; if the dossier has moved on, nothing is applied
+    )
 
 
 def _summary(folder: Folder, name: str, conflict: Conflict) -> ConflictSummary:
     return ConflictSummary(
-        conflict.id, conflict.dossier_id, folder.slug, name, conflict.kind, conflict.ts, conflict.actor
+        conflict.id,
+        conflict.dossier_id,
+        folder.slug,
+        name,
+        conflict.kind,
+        conflict.ts,
+        conflict.actor,
     )
 
 
-def list_conflicts(ctx: Context, ref: str = "") -> Result[list[ConflictSummary]]:
+def list_conflicts(ctx: Context, ref: Ref = "") -> Result[list[ConflictSummary]]:
     store = ctx.store
     if ref:
         folder = store.locate(ref, by_name=True)
         named = [(folder, folder.read().fields.name)]
     else:
-        named = [(store.folder(row.folder), row.fields.name) for row in store.catalog.snapshot().rows if row.conflicts]
+        named = [
+            (store.folder(row.folder), row.fields.name)
+            for row in store.catalog.snapshot().rows
+            if row.conflicts
+        ]
     found, warnings = [], []
     for folder, name in named:
         conflicts, problems = folder.conflicts.all()
@@ -98,7 +111,9 @@ def _settlement(ctx: Context, folder: Folder, current: Document, conflict: Confl
     return reconcile(proposal, current.state, by_entry=True, refused_at=then.state)
 
 
-def _base_of(ctx: Context, folder: Folder, current: Document, conflict: Conflict) -> Document | None:
+def _base_of(
+    ctx: Context, folder: Folder, current: Document, conflict: Conflict
+) -> Document | None:
     if conflict.base_text:
         with suppress(DossierError):
             return Document(conflict.base_text.encode(), folder.file, folder.slug)
@@ -152,7 +167,7 @@ def _merge_comparison(
     )
 
 
-def compare(ctx: Context, ref: str, conflict_id: str) -> Result[Comparison]:
+def compare(ctx: Context, ref: Ref, conflict_id: str) -> Result[Comparison]:
     folder = ctx.store.locate(ref, by_name=True)
     current, conflict = folder.read(), folder.conflicts.read(conflict_id)
     if conflict.kind == MERGE:
@@ -170,7 +185,7 @@ def compare(ctx: Context, ref: str, conflict_id: str) -> Result[Comparison]:
     )
 
 
-def compare_merge(ctx: Context, source_ref: str, target_ref: str) -> Result[Comparison]:
+def compare_merge(ctx: Context, source_ref: Ref, target_ref: Ref) -> Result[Comparison]:
     """What merging two topics would leave to decide. It stores nothing."""
     source, target = ctx.store.locate(source_ref), ctx.store.locate(target_ref)
     theirs, ours = source.read(), target.read()
@@ -182,7 +197,7 @@ def _pair_revision(target: Document, source: Document) -> str:
     return revision_of(target.content + source.content)
 
 
-def show_conflict(ctx: Context, ref: str, conflict_id: str) -> Result[ConflictDetail]:
+def show_conflict(ctx: Context, ref: Ref, conflict_id: str) -> Result[ConflictDetail]:
     advice = (
         "Ask the person which side of the disputes to keep (current, proposed or both), then settle "
         "it with that. The rest of the proposal is applied either way; discard applies none of it."
@@ -205,24 +220,36 @@ def _settled(ctx: Context, resolution: Resolution, settlement: Settlement, revis
     )
 
 
-def _merge_as_settled(ctx: Context, source: Folder, target: Folder, resolution: Resolution) -> Result[Saved]:
+def _merge_as_settled(
+    ctx: Context, source: Folder, target: Folder, resolution: Resolution
+) -> Result[Saved]:
     def decide(settlement: Settlement, theirs: Document, ours: Document) -> Edit:
         return _settled(ctx, resolution, settlement, _pair_revision(ours, theirs))
 
     return merging.carry_out(ctx, source, target, decide)
 
 
-def resolve_merge(ctx: Context, source_ref: str, target_ref: str, resolution: Resolution) -> Result[Saved]:
+def resolve_merge(
+    ctx: Context, source_ref: Ref, target_ref: Ref, resolution: Resolution
+) -> Result[Saved]:
     """Merge two topics with the choices that were made on `compare_merge`."""
-    return _merge_as_settled(ctx, ctx.store.locate(source_ref), ctx.store.locate(target_ref), resolution)
+    return _merge_as_settled(
+        ctx, ctx.store.locate(source_ref), ctx.store.locate(target_ref), resolution
+    )
 
 
-def resolve(ctx: Context, ref: str, conflict_id: str, resolution: Resolution) -> Result[Saved]:
+def resolve(ctx: Context, ref: Ref, conflict_id: str, resolution: Resolution) -> Result[Saved]:
     folder = ctx.store.locate(ref)
     if not resolution.keep and resolution.body is None:
         raise invalid("Say what to keep (current, proposed or both), or give the settled text.")
     keep = choice("side", resolution.keep or "current", KEEP)
-    outcome = "discarded" if keep == "discard" else f"kept {keep}" if resolution.body is None else "piece by piece"
+    outcome = (
+        "discarded"
+        if keep == "discard"
+        else f"kept {keep}"
+        if resolution.body is None
+        else "piece by piece"
+    )
     closing = Edit(event="conflict_resolved", message=f"Conflict {conflict_id} settled: {outcome}")
 
     def decide(current: Document) -> Edit:

@@ -22,7 +22,9 @@ def _own_text(ctx: Context, name: str) -> str | None:
         return None
     text = inputs.read_text(folder / name)
     written = (files.read_record(folder / _RECORD) or {}).get(name)
-    return None if text == asset(f"context/{name}") or revision_of(text.encode()) == written else text
+    return (
+        None if text == asset(f"context/{name}") or revision_of(text.encode()) == written else text
+    )
 
 
 def text_of(ctx: Context, name: str) -> str:
@@ -39,9 +41,15 @@ def refresh(ctx: Context) -> Result[list[str]]:
             wanted[name] = asset(f"context/{name}")
             record[name] = revision_of(wanted[name].encode())
         else:
-            warnings.append(f"{folder / name} is your own version and was kept. Delete it to get the bundled one.")
+            warnings.append(
+                f"{folder / name} is your own version and was kept. Delete it to get the bundled one."
+            )
     wanted[_RECORD] = json.dumps(record)
-    stale = [n for n, text in wanted.items() if not (folder / n).exists() or (folder / n).read_bytes() != text.encode()]
+    stale = [
+        n
+        for n, text in wanted.items()
+        if not (folder / n).exists() or (folder / n).read_bytes() != text.encode()
+    ]
     for name in stale:
         files.write(folder / name, wanted[name])
     return Result([name for name in stale if name != _RECORD], warnings)

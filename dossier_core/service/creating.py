@@ -34,7 +34,9 @@ class NewDossier(NamedTuple):
     event: str = "create"
 
 
-def create(ctx: Context, new: NewDossier, last_check: Callable[[], None] = lambda: None) -> Result[Saved]:
+def create(
+    ctx: Context, new: NewDossier, last_check: Callable[[], None] = lambda: None
+) -> Result[Saved]:
     """The folder is built under a temporary name, so that a dossier appears whole or not at all.
 
     `last_check` may refuse; no other dossier is created between it and this one.
@@ -51,7 +53,9 @@ def create(ctx: Context, new: NewDossier, last_check: Callable[[], None] = lambd
             for staged in pending:
                 draft.archive.admit(staged)
         ids = [staged.id for staged in pending]
-        body = citations.bind_refs(body, {a.ref: id_ for a, id_ in zip(new.artifacts, ids, strict=True) if a.ref})
+        body = citations.bind_refs(
+            body, {a.ref: id_ for a, id_ in zip(new.artifacts, ids, strict=True) if a.ref}
+        )
         with locked(store.run() / "create.lock"):
             last_check()
             folder = store.folder(_free_slug(store.home, fields.name, dossier_id))
@@ -66,7 +70,10 @@ def create(ctx: Context, new: NewDossier, last_check: Callable[[], None] = lambd
         shutil.rmtree(draft.path, ignore_errors=True)
     if ctx.reader:
         seen.note_saved(ctx, folder, version)
-    return Result(Saved(dossier_id, folder.slug, version.revision, "", ids), body_warnings(ctx, folder, version))
+    return Result(
+        Saved(dossier_id, folder.slug, version.revision, "", ids),
+        body_warnings(ctx, folder, version),
+    )
 
 
 def _as_listed(store: Store, slug: str) -> str:
@@ -79,12 +86,18 @@ def _as_listed(store: Store, slug: str) -> str:
 
 def _free_slug(home: Path, name: str, dossier_id: str) -> str:
     slug = slugify(name)
-    taken = not slug or slug in RESERVED or any(os.path.lexists(place / slug) for place in (home, home / "archive"))
+    taken = (
+        not slug
+        or slug in RESERVED
+        or any(os.path.lexists(place / slug) for place in (home, home / "archive"))
+    )
     return f"{slug or 'dossier'}-{dossier_id[-6:]}" if taken else slug
 
 
 def file_artifact(path: Path, title: str = "") -> NewArtifact:
-    name, origin = ("standard input",) * 2 if path == inputs.STDIN else (path.name, str(path.absolute()))
+    name, origin = (
+        ("standard input",) * 2 if path == inputs.STDIN else (path.name, str(path.absolute()))
+    )
     return NewArtifact(title or name, path, "file_snapshot", format_of(name), {"origin": origin})
 
 
@@ -101,9 +114,15 @@ def import_files(ctx: Context, paths: Sequence[Path], lead: str = "") -> Result[
     report: list[Imported] = []
     warnings: list[str] = []
     for given in paths:
-        found = sorted(p for p in given.rglob("*") if _is_note(p, given)) if given.is_dir() else [given]
+        found = (
+            sorted(p for p in given.rglob("*") if _is_note(p, given)) if given.is_dir() else [given]
+        )
         if not found:
-            report.append(Imported(given, outcome="failed", message=f"There are no Markdown files in {given}."))
+            report.append(
+                Imported(
+                    given, outcome="failed", message=f"There are no Markdown files in {given}."
+                )
+            )
         for path in found:
             try:
                 with explained():
@@ -114,7 +133,11 @@ def import_files(ctx: Context, paths: Sequence[Path], lead: str = "") -> Result[
                 named = error.message if str(path) in error.message else f"{path}: {error.message}"
                 report.append(Imported(path, outcome="failed", message=named))
     if failed := [item.message for item in report if item.outcome == "failed"]:
-        done = [f"{item.path} → {item.slug} ({item.outcome})" for item in report if item.outcome != "failed"]
+        done = [
+            f"{item.path} → {item.slug} ({item.outcome})"
+            for item in report
+            if item.outcome != "failed"
+        ]
         raise DossierError("invalid_input", "\n".join([*failed, *done]), data=report)
     return Result(report, warnings)
 
@@ -144,10 +167,14 @@ def _import(ctx: Context, path: Path, lead: str) -> Result[Imported]:
                     fields |= checked({key: value}, ctx.store.today())
                 except DossierError as error:
                     warnings.append(f"{key} is left out: {error.message}")
-    name = str(fields.get("name") or sections.title(body) or path.stem.replace("-", " ").replace("_", " "))
+    name = str(
+        fields.get("name") or sections.title(body) or path.stem.replace("-", " ").replace("_", " ")
+    )
     for row in ctx.store.catalog.snapshot().rows:
         if row.fields.name == name and ctx.store.folder(row.folder).read().body == body:
             return Result(Imported(path, row.id, row.slug, "already there"))
     original = file_artifact(path)._replace(content=text)
-    result = create(ctx, NewDossier(name, body, fields | ({"lead": lead} if lead else {}), [original]))
+    result = create(
+        ctx, NewDossier(name, body, fields | ({"lead": lead} if lead else {}), [original])
+    )
     return Result(Imported(path, result.data.id, result.data.slug), [*warnings, *result.warnings])

@@ -7,6 +7,7 @@ from dossier_core.model import delegation
 from dossier_core.model.dates import local_day
 from dossier_core.model.delegation import AGREED, TERMS
 from dossier_core.model.errors import DossierError
+from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.model.text import escaped, name_key, one_line
 from dossier_core.service.context import Context
@@ -33,7 +34,9 @@ def _moves(history: History) -> list[str]:
     for entry in reversed(history.revisions()):
         if version := history.version(entry.after_revision):
             then = _promises(version)
-            agreed = then.get(AGREED) == now.get(AGREED) and (AGREED in now or now.keys() <= then.keys())
+            agreed = then.get(AGREED) == now.get(AGREED) and (
+                AGREED in now or now.keys() <= then.keys()
+            )
             if not agreed:
                 break
             since.append((entry.ts, then))
@@ -43,12 +46,14 @@ def _moves(history: History) -> list[str]:
         if name_key(was) != name_key(value):
             changed = next(n for n, (_, then) in enumerate(since) if then.get(key, "") != value)
             day = local_day(since[max(changed - 1, 0)][0])
-            shown = [text if key in TERMS else escaped(text) for text in (was or "none", value or "none")]
+            shown = [
+                text if key in TERMS else escaped(text) for text in (was or "none", value or "none")
+            ]
             moves.append(f"{key} moved on {day}: {shown[0]} → {shown[1]}")
     return moves
 
 
-def delegate(ctx: Context, ref: str) -> Result[Delegation]:
+def delegate(ctx: Context, ref: Ref) -> Result[Delegation]:
     history = History(folder := ctx.store.locate(ref, by_name=True), ctx.store.now())
     terms = delegation.contract(history.current.body)
     if len(missing := [term for term in TERMS if term not in terms]) == len(TERMS):
@@ -57,5 +62,6 @@ def delegate(ctx: Context, ref: str) -> Result[Delegation]:
     moved = _moves(history)
     note = delegation.note(history.current.fields, terms, moved)
     return Result(
-        Delegation(note, terms, missing, moved), [f"The contract has no {', '.join(missing)}."] * bool(missing)
+        Delegation(note, terms, missing, moved),
+        [f"The contract has no {', '.join(missing)}."] * bool(missing),
     )

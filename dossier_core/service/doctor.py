@@ -55,7 +55,13 @@ def _store_findings(ctx: Context) -> Iterator[_Found]:
     for dossier_id, rows in snapshot.copies.items():
         advice = "Move the copy out of the store, or delete its `id:` line so that it gets its own."
         yield (
-            Finding("error", "duplicate_id", ", ".join(row.folder for row in rows), f"share {dossier_id}", advice),
+            Finding(
+                "error",
+                "duplicate_id",
+                ", ".join(row.folder for row in rows),
+                f"share {dossier_id}",
+                advice,
+            ),
             None,
         )
     yield from _git_findings(ctx.store.home)
@@ -65,7 +71,16 @@ def _store_findings(ctx: Context) -> Iterator[_Found]:
             with explained():
                 yield from _dossier_findings(ctx, row, ctx.store.folder(row.folder))
         except DossierError as error:
-            yield Finding("error", "unreadable", row.slug, error.message, "Check the folder's permissions."), None
+            yield (
+                Finding(
+                    "error",
+                    "unreadable",
+                    row.slug,
+                    error.message,
+                    "Check the folder's permissions.",
+                ),
+                None,
+            )
 
 
 def _advice_for_unreadable(ctx: Context, folder: Folder) -> str:
@@ -112,7 +127,16 @@ def _leftovers(subject: str, paths: list[Path]) -> Iterator[_Found]:
 
     if old := [path for path in paths if time.time() - path.lstat().st_mtime > _LEFTOVER_AGE]:
         message = f"{count(len(old), 'temporary file')} from an interrupted write"
-        yield Finding("warning", "temporary_files", subject, message, "`dossier doctor --fix` removes them."), remove
+        yield (
+            Finding(
+                "warning",
+                "temporary_files",
+                subject,
+                message,
+                "`dossier doctor --fix` removes them.",
+            ),
+            remove,
+        )
 
 
 def _dossier_findings(ctx: Context, row: Row, folder: Folder) -> Iterator[_Found]:
@@ -122,38 +146,82 @@ def _dossier_findings(ctx: Context, row: Row, folder: Folder) -> Iterator[_Found
     version = folder.read()
     artifacts, bad_artifacts = folder.archive.all()
     for problem in (*bad_artifacts, *folder.conflicts.all()[1]):
-        yield Finding("error", "unreadable", row.slug, problem, "Mend the file or move it out of the store."), None
+        yield (
+            Finding(
+                "error",
+                "unreadable",
+                row.slug,
+                problem,
+                "Mend the file or move it out of the store.",
+            ),
+            None,
+        )
     if dead := dead_citations(folder, version.body):
         message = "; ".join(dead[:10]) + (f"; and {len(dead) - 10} more" if dead[10:] else "")
-        yield Finding("error", "dead_citation", row.slug, message, "Correct the citation, or link the source."), None
+        yield (
+            Finding(
+                "error",
+                "dead_citation",
+                row.slug,
+                message,
+                "Correct the citation, or link the source.",
+            ),
+            None,
+        )
     if unmerged.pending(folder):
         advice = "`dossier doctor --fix` takes them out, and keeps both sides."
         finding = warning("git_markers", "git left conflict markers in dossier.md", advice)[0]
         yield finding, partial(heal, ctx, row.folder)
     if version.repairs:
-        finding = warning("healable", "; ".join(version.notes), "`dossier doctor --fix` writes these down.")[0]
+        finding = warning(
+            "healable", "; ".join(version.notes), "`dossier doctor --fix` writes these down."
+        )[0]
         yield finding, partial(heal, ctx, row.folder)
     if others := [note for note in row.notes if not (version.repairs and note in version.notes)]:
         yield warning("by_hand", "; ".join(others), f"Look at it in {folder.path}.")
     if unknown := [artifact.path.name for artifact in artifacts if not artifact.origin]:
         message = f"{count(len(unknown), 'artifact')} without an origin: {', '.join(unknown[:3])}"
-        yield warning("no_origin", message, "Add sources with `dossier link`, which records where they came from.")
-    if uncited := [item for item in sections.items(version.body, "Decisions") if not citations.find_all(item)]:
         yield warning(
-            "uncited_decision", f"{count(len(uncited), 'decision')} without a source", "Link and cite the evidence."
+            "no_origin",
+            message,
+            "Add sources with `dossier link`, which records where they came from.",
+        )
+    if uncited := [
+        item for item in sections.items(version.body, "Decisions") if not citations.find_all(item)
+    ]:
+        yield warning(
+            "uncited_decision",
+            f"{count(len(uncited), 'decision')} without a source",
+            "Link and cite the evidence.",
         )
     for conflict_id in row.conflicts:
-        yield warning("open_conflict", f"{conflict_id} is open", f"See `dossier conflicts {row.slug} {conflict_id}`.")
+        yield warning(
+            "open_conflict",
+            f"{conflict_id} is open",
+            f"See `dossier conflicts {row.slug} {conflict_id}`.",
+        )
     if (folder.path / INTENT).exists():
-        yield warning("interrupted_merge", "a merge of this topic was interrupted", "Run the same merge again.")
+        yield warning(
+            "interrupted_merge",
+            "a merge of this topic was interrupted",
+            "Run the same merge again.",
+        )
     if damaged := folder.audit.damaged_lines():
         where = ", ".join(f"{log.name}:{line}" for log, line in damaged[:5])
-        yield warning("damaged_audit", f"damaged audit lines: {where}", "They are skipped; delete them if you like.")
+        yield warning(
+            "damaged_audit",
+            f"damaged audit lines: {where}",
+            "They are skipped; delete them if you like.",
+        )
     for pack in folder.versions.damaged():
         message = f"{pack.path} is damaged ({pack.cause}), so the versions in it cannot be restored"
         advice = "Put back a copy from a backup, or move it out of the store. The current version is unharmed."
         yield Finding("error", "damaged_pack", row.slug, message, advice), None
     if folder.packs_due():
-        finding = warning("unpacked_history", "older versions are not packed", "`dossier doctor --fix` packs them.")[0]
+        finding = warning(
+            "unpacked_history",
+            "older versions are not packed",
+            "`dossier doctor --fix` packs them.",
+        )[0]
         yield finding, folder.pack_history
     yield from _leftovers(row.slug, [*folder.path.rglob(f"{files.TEMP_PREFIX}*")])

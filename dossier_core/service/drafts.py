@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from dossier_core.model.errors import DossierError, explained
 from dossier_core.model.ids import new_id
+from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.service.commit import Saved
 from dossier_core.service.context import Context
@@ -25,7 +26,7 @@ class Draft(NamedTuple):
     original: str
 
 
-def start_draft(ctx: Context, ref: str) -> Draft:
+def start_draft(ctx: Context, ref: Ref) -> Draft:
     state = recall(ctx, ref).data
     slug = state.frontmatter.slug
     path = ctx.store.place(layout.DRAFTS) / f"{slug}-{new_id('draft')[-6:]}.md"
@@ -49,7 +50,7 @@ def _drafts(ctx: Context) -> list[Draft]:
     return found
 
 
-def kept_draft(ctx: Context, ref: str) -> Draft | None:
+def kept_draft(ctx: Context, ref: Ref) -> Draft | None:
     """An edit of this dossier that was never saved. Old drafts with no edit are cleared away."""
     slug = ctx.store.locate(ref).slug
     for draft in _drafts(ctx):
@@ -82,11 +83,19 @@ def save_draft(ctx: Context, draft: Draft, *, abandoned: bool = False) -> Result
         with explained():
             body = inputs.read_text(draft.path)
             if body != draft.original and (abandoned or not body.strip()):
-                raise DossierError("invalid_input", "The editor failed." if abandoned else "The text is empty.")
-            result = None if body == draft.original else save(ctx, draft.slug, SaveRequest(draft.base_revision, body))
+                raise DossierError(
+                    "invalid_input", "The editor failed." if abandoned else "The text is empty."
+                )
+            result = (
+                None
+                if body == draft.original
+                else save(ctx, draft.slug, SaveRequest(draft.base_revision, body))
+            )
     except DossierError as error:
         if error.code != "concurrent_edit":
-            raise DossierError(error.code, f"{error.message} Nothing was saved; your text is in {draft.path}") from None
+            raise DossierError(
+                error.code, f"{error.message} Nothing was saved; your text is in {draft.path}"
+            ) from None
         discard_draft(ctx, draft)
         raise
     discard_draft(ctx, draft)

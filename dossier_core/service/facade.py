@@ -57,7 +57,9 @@ class DossierService:
         self.context = context
         self._watcher: Watcher | None = None
 
-    async def run(self, use_case: Callable[Concatenate[Context, P], R], /, *args: P.args, **kwargs: P.kwargs) -> R:
+    async def run(
+        self, use_case: Callable[Concatenate[Context, P], R], /, *args: P.args, **kwargs: P.kwargs
+    ) -> R:
         def call() -> R:
             with explained():
                 return use_case(self.context, *args, **kwargs)
@@ -67,7 +69,9 @@ class DossierService:
     def subscribe(self, listener: Callable[[Sequence[Change]], object]) -> Callable[[], None]:
         """Call `listener` on this event loop after changes by anyone. Answers a function that ends that."""
         loop = asyncio.get_running_loop()
-        return self.context.store.catalog.subscribe(lambda changes: loop.call_soon_threadsafe(listener, changes))
+        return self.context.store.catalog.subscribe(
+            lambda changes: loop.call_soon_threadsafe(listener, changes)
+        )
 
     def watch(self, report: Callable[[str], object] = lambda _: None) -> None:
         """Follow hand edits from now on. `report` is told, from another thread, when that runs into trouble."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.fields import Fields, describe
+from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.model.text import count
 from dossier_core.service.commit import Saved, writing
@@ -73,13 +74,17 @@ def recovery_advice(ctx: Context, folder: Folder) -> str:
         return "Check the folder's permissions."
 
 
-def timeline(ctx: Context, ref: str, limit: int = 50, offset: int = 0) -> Result[list[Event]]:
+def timeline(ctx: Context, ref: Ref, limit: int = 50, offset: int = 0) -> Result[list[Event]]:
     """Newest first, leaving out the `offset` newest."""
     if limit < 1:
         raise invalid("limit starts at 1.")
     history, _, warnings = _open(ctx, ctx.store.locate(ref, by_name=True))
     made = history.revisions()
-    entries = [e for e in history.entries if e.event != "merge_started" and (e.event != go_format.ADOPTED or e in made)]
+    entries = [
+        e
+        for e in history.entries
+        if e.event != "merge_started" and (e.event != go_format.ADOPTED or e in made)
+    ]
     entries = entries[: max(0, len(entries) - offset)]
     if len(entries) > limit:
         warnings.append(f"{len(entries) - limit} earlier events; raise the limit to see them.")
@@ -94,7 +99,10 @@ def _changes(history: Timeline, entry: Entry) -> list[str]:
     changes = [entry.message] if entry.message else []
     edited = entry.edited
     if edited is None and entry.makes_version:
-        before, after = history.version(entry.before_revision), history.version(entry.after_revision)
+        before, after = (
+            history.version(entry.before_revision),
+            history.version(entry.after_revision),
+        )
         if before and after:
             edited = edited_sections(before, after)
             # The Go tool's version can hold a later change of lead than its entry made.
@@ -108,7 +116,9 @@ def _changes(history: Timeline, entry: Entry) -> list[str]:
 def _event(history: Timeline, entry: Entry, me: str) -> Event:
     changes = _changes(history, entry)
     if not entry.before_revision and entry.after_revision:
-        changes.insert(0, "first version on record" if entry.event == go_format.ADOPTED else "created")
+        changes.insert(
+            0, "first version on record" if entry.event == go_format.ADOPTED else "created"
+        )
     if entry.artifacts_added:
         changes.append(f"added {count(len(entry.artifacts_added), 'source')}")
     actor = entry.actor or "unknown"
@@ -131,16 +141,23 @@ def _lines(version: Document | None) -> list[str]:
         return []
     values = ((key, version.fields.value(key)) for key in Fields._fields)
     fields = [
-        f"{key}: {text}" for key, value in values for text in ([value] if isinstance(value, str) else value) if text
+        f"{key}: {text}"
+        for key, value in values
+        for text in ([value] if isinstance(value, str) else value)
+        if text
     ]
     return [*fields, "", *version.body.replace("\r\n", "\n").removesuffix("\n").split("\n")]
 
 
-def diff(ctx: Context, ref: str, start: str | None = None, end: str = "current") -> Result[Diff]:
+def diff(ctx: Context, ref: Ref, start: str | None = None, end: str = "current") -> Result[Diff]:
     """With no `start`, the last change; with an empty one, all of `end` as new."""
     history, _, warnings = _open(ctx, ctx.store.locate(ref, by_name=True))
     if start is None:
-        earlier = (e.before_revision for e in reversed(history.revisions()) if history.version(e.before_revision))
+        earlier = (
+            e.before_revision
+            for e in reversed(history.revisions())
+            if history.version(e.before_revision)
+        )
         start = next(earlier, "")
     old_name, old = history.lookup(start) if start else ("", None)
     new_name, new = history.lookup(end)
@@ -148,7 +165,7 @@ def diff(ctx: Context, ref: str, start: str | None = None, end: str = "current")
     return Result(Diff(old_name, new_name, "".join(f"{row}\n" for row in rows)), warnings)
 
 
-def restore(ctx: Context, ref: str, revision: str, base_revision: str = "") -> Result[Saved]:
+def restore(ctx: Context, ref: Ref, revision: str, base_revision: str = "") -> Result[Saved]:
     """Save an earlier version's body and fields as a new version."""
     folder = ctx.store.locate(ref)
     with writing(ctx, folder):

@@ -11,6 +11,7 @@ from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.fields import LIVE, STATUSES, choice
 from dossier_core.model.leads import Scope
 from dossier_core.model.listing import Row
+from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.service.context import Context
 from dossier_core.store.catalog import Snapshot
@@ -38,7 +39,9 @@ class Listed(NamedTuple):
 def scope_of(typed: str, rows: Sequence[Row]) -> Scope:
     """The scope that a typed lead stands for. `unassigned` and `all` are keywords unless a lead has that name."""
     known = leads.names(rows)
-    keyword = {"": Scope(), "all": Scope(), "unassigned": Scope("")}.get(key := leads.lead_key(typed))
+    keyword = {"": Scope(), "all": Scope(), "unassigned": Scope("")}.get(
+        key := leads.lead_key(typed)
+    )
     if keyword and key not in map(leads.lead_key, known):
         return keyword
     return Scope(leads.resolve(typed, known, loosely=True))
@@ -75,15 +78,21 @@ def _listed(row: Row, today: date, home: str) -> Listed:
 
 def store_warnings(snapshot: Snapshot) -> list[str]:
     """What every listing says: what cannot be read, what was read leniently, and what is there twice."""
-    warnings = [f"{broken.folder} cannot be read: {broken.message}" for broken in snapshot.unreadable]
+    warnings = [
+        f"{broken.folder} cannot be read: {broken.message}" for broken in snapshot.unreadable
+    ]
     noted = [f"{row.slug}: {'; '.join(row.notes)}." for row in snapshot.rows if row.notes]
     warnings += noted[:_NOTES_NAMED]
     if len(noted) > _NOTES_NAMED:
-        warnings.append(f"{len(noted) - _NOTES_NAMED} more dossiers have such values; `dossier doctor` lists them.")
+        warnings.append(
+            f"{len(noted) - _NOTES_NAMED} more dossiers have such values; `dossier doctor` lists them."
+        )
     for dossier_id, rows in snapshot.copies.items():
-        warnings.append(f"{' and '.join(row.folder for row in rows)} share the id {dossier_id}; use their slugs.")
+        warnings.append(
+            f"{' and '.join(row.folder for row in rows)} share the id {dossier_id}; use their slugs."
+        )
     return warnings
 
 
-def path_of(ctx: Context, ref: str = "") -> Result[Path]:
+def path_of(ctx: Context, ref: Ref = "") -> Result[Path]:
     return Result(ctx.store.locate(ref, by_name=True).path if ref else ctx.store.home)

@@ -9,6 +9,7 @@ from dossier_core.model import leads, notes
 from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.leads import Scope, lead_key
 from dossier_core.model.listing import Row
+from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.model.sections import SectionEdit
 from dossier_core.model.text import one_line
@@ -42,7 +43,9 @@ def mark_met(ctx: Context, typed: str, *, undo: bool = False) -> Result[Met]:
         revisions, positions = {}, {}
         for row in rows:
             with (folder := ctx.store.folder(row.folder)).lock():
-                observe(ctx, folder, current := folder.read())  # so that a later hand edit can be compared with it
+                observe(
+                    ctx, folder, current := folder.read()
+                )  # so that a later hand edit can be compared with it
                 revisions[row.id] = current.revision
                 positions[row.id] = folder.audit.position()
         meetings.append(
@@ -63,7 +66,7 @@ def mark_met(ctx: Context, typed: str, *, undo: bool = False) -> Result[Met]:
     return Result(Met(lead, last.ts if last else None))
 
 
-def add_note(ctx: Context, ref: str, text: str, *, decision: bool, by: str = "") -> Result[Saved]:
+def add_note(ctx: Context, ref: Ref, text: str, *, decision: bool, by: str = "") -> Result[Saved]:
     if not text.strip():
         raise invalid("There is nothing to add.")
     item = notes.list_item(text, day=ctx.store.today(), by=by if decision else "")
@@ -81,9 +84,13 @@ def rename_lead(ctx: Context, old: str, new: str) -> Result[Renamed]:
         return Edit({"lead": name} if lead_key(current.fields.lead) == key else {}, touch=False)
 
     meetings.append(ctx.store, "renamed", lead, author=ctx.author, to=name)
-    saved = [commit(ctx, ctx.store.folder(row.folder), partial(decide, key=lead_key(lead))).result for row in rows]
+    saved = [
+        commit(ctx, ctx.store.folder(row.folder), partial(decide, key=lead_key(lead))).result
+        for row in rows
+    ]
     return Result(
-        Renamed(name, [result.data.slug for result in saved]), [w for result in saved for w in result.warnings]
+        Renamed(name, [result.data.slug for result in saved]),
+        [w for result in saved for w in result.warnings],
     )
 
 
@@ -92,7 +99,9 @@ def undo_rename(ctx: Context, old: str, renamed: Renamed) -> Result[Renamed]:
     rows = ctx.store.catalog.snapshot().rows
     bearers = [*Scope(renamed.lead).select(rows), *Scope(old).select(rows)]
     if {row.slug for row in bearers} != set(renamed.slugs):
-        raise invalid(f"Other topics have {renamed.lead} or {old} as lead too. Set each topic's lead.")
+        raise invalid(
+            f"Other topics have {renamed.lead} or {old} as lead too. Set each topic's lead."
+        )
     return rename_lead(ctx, renamed.lead, old)
 
 

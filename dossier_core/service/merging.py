@@ -8,6 +8,7 @@ from typing import cast
 from dossier_core.model import combining
 from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.fields import MERGED_INTO, checked, choice
+from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.model.settlement import Settlement, Side
 from dossier_core.model.text import clip, name_key
@@ -34,7 +35,10 @@ def source_of(ctx: Context, target: Folder, conflict: Conflict) -> Folder:
     source = conflict.source_id or go_format.merge_source(conflict.id, target.audit.entries())
     if source:
         return ctx.store.locate(source)
-    raise DossierError("not_found", f"{conflict.id} does not say what was being merged. Discard it and merge again.")
+    raise DossierError(
+        "not_found",
+        f"{conflict.id} does not say what was being merged. Discard it and merge again.",
+    )
 
 
 def _conflicts_between(ctx: Context, source: Folder, target: Folder) -> list[Conflict]:
@@ -62,12 +66,14 @@ def proposal_for(ctx: Context, theirs: Document, ours: Document) -> Conflict:
 
 @contextmanager
 def _both_locked(ctx: Context, source: Folder, target: Folder) -> Iterator[None]:
-    first, second = sorted((source, target), key=lambda folder: folder.name)  # one order, so no deadlock
+    first, second = sorted(
+        (source, target), key=lambda folder: folder.name
+    )  # one order, so no deadlock
     with writing(ctx, first), writing(ctx, second):
         yield
 
 
-def merge(ctx: Context, source_ref: str, target_ref: str, answers: Answers = ()) -> Result[Saved]:
+def merge(ctx: Context, source_ref: Ref, target_ref: Ref, answers: Answers = ()) -> Result[Saved]:
     source, target = ctx.store.locate(source_ref), ctx.store.locate(target_ref)
 
     def decide(settlement: Settlement, theirs: Document, ours: Document) -> Edit:
@@ -75,11 +81,17 @@ def merge(ctx: Context, source_ref: str, target_ref: str, answers: Answers = ())
         warnings = _answer(settlement, answers, [conflict.id for conflict in known])
         if not settlement.undecided:
             return Edit(settlement.updates, settlement.body, warnings=warnings)
-        conflict = known[0] if known else open_conflict(ctx, target, ours, proposal_for(ctx, theirs, ours))
+        conflict = (
+            known[0] if known else open_conflict(ctx, target, ours, proposal_for(ctx, theirs, ours))
+        )
         open_disputes = [settlement.disputes[n] for n in settlement.undecided]
         titles = ", ".join(dispute.title for dispute in open_disputes)
         differences = [
-            {"field": d.field or d.title, "target": clip(d.current, 600), "source": clip(d.proposed, 600)}
+            {
+                "field": d.field or d.title,
+                "target": clip(d.current, 600),
+                "source": clip(d.proposed, 600),
+            }
             for d in open_disputes
         ]
         raise DossierError(
@@ -87,7 +99,9 @@ def merge(ctx: Context, source_ref: str, target_ref: str, answers: Answers = ())
             f"{source.slug} and {target.slug} differ in {titles}. Nothing was merged.",
             details={"conflict_id": conflict.id},
             data={"conflict_id": conflict.id, "differences": differences},
-            next_actions=["A person chooses: in the app, with `--keep target|source|both`, or in resolved_conflicts."],
+            next_actions=[
+                "A person chooses: in the app, with `--keep target|source|both`, or in resolved_conflicts."
+            ],
         )
 
     return carry_out(ctx, source, target, decide)
@@ -97,9 +111,15 @@ def _answer(settlement: Settlement, answers: Answers, conflict_ids: Sequence[str
     if isinstance(answers, Mapping):
         names = {name_key(d.title): n for n, d in enumerate(settlement.disputes)}
         for name, answer in answers.items():
-            keys = ("importance", "urgency") if name == "priority" else (name_key(name.replace("_", " ")),)
+            keys = (
+                ("importance", "urgency")
+                if name == "priority"
+                else (name_key(name.replace("_", " ")),)
+            )
             if not (indexes := [names[key] for key in keys if key in names]):
-                raise invalid(f'"{name}" is not in dispute. In dispute: {", ".join(names) or "nothing"}.')
+                raise invalid(
+                    f'"{name}" is not in dispute. In dispute: {", ".join(names) or "nothing"}.'
+                )
             for index in indexes:
                 if side := KEEP.get(answer.strip().lower()):
                     settlement.pick(index, cast(Side, side))
@@ -111,10 +131,15 @@ def _answer(settlement: Settlement, answers: Answers, conflict_ids: Sequence[str
     if not isinstance(answers, str) and (unknown := set(answers) - set(conflict_ids)):
         raise invalid(f"{', '.join(sorted(unknown))}: no such open conflict between these two.")
     side = KEEP[choice("side", answers, tuple(KEEP))] if isinstance(answers, str) else "both"
-    return [f"The target's {title} stays: a dossier has only one." for title in settlement.pick_rest(cast(Side, side))]
+    return [
+        f"The target's {title} stays: a dossier has only one."
+        for title in settlement.pick_rest(cast(Side, side))
+    ]
 
 
-def refuse_merged(ctx: Context, source: Folder, theirs: Document, target: Folder, ours: Document) -> None:
+def refuse_merged(
+    ctx: Context, source: Folder, theirs: Document, target: Folder, ours: Document
+) -> None:
     """A source that already points at this target passes, so that an interrupted merge can finish."""
     if theirs.merged_into not in ("", ours.id):
         raise invalid(f"{source.slug} is already merged. {merged_warnings(ctx, theirs)[0]}")
@@ -138,19 +163,34 @@ def carry_out(ctx: Context, source: Folder, target: Folder, decide: Decide) -> R
         if not taken_in and not theirs.merged_into:
             result = _take_in(ctx, source, theirs, target, decide)
         if not theirs.merged_into:
-            pointer = {"status": "archived", "next_action": f"{MERGED_INTO}{ours.id} ({target.slug})"}
-            commit(ctx, source, lambda _: Edit(pointer, event="archived", touch=False, merged_into=ours.id))
+            pointer = {
+                "status": "archived",
+                "next_action": f"{MERGED_INTO}{ours.id} ({target.slug})",
+            }
+            commit(
+                ctx,
+                source,
+                lambda _: Edit(pointer, event="archived", touch=False, merged_into=ours.id),
+            )
         for one, other in ((source, target), (target, source)):
             for conflict in _conflicts_between(ctx, one, other):
                 other.conflicts.close(conflict.id)
         (source.path / INTENT).unlink(missing_ok=True)
-    left = [name for name in ("conflicts", "chains", "plan") if set(files.names_in(source.path / name)) - {"resolved"}]
+    left = [
+        name
+        for name in ("conflicts", "chains", "plan")
+        if set(files.names_in(source.path / name)) - {"resolved"}
+    ]
     return result.warn(*(f"What is in {source.slug}/{name} stays there." for name in left))
 
 
-def _take_in(ctx: Context, source: Folder, theirs: Document, target: Folder, decide: Decide) -> Result[Saved]:
+def _take_in(
+    ctx: Context, source: Folder, theirs: Document, target: Folder, decide: Decide
+) -> Result[Saved]:
     def note_intent(new: Document) -> None:
-        files.write(source.path / INTENT, json.dumps({"source": theirs.revision, "target": new.revision}))
+        files.write(
+            source.path / INTENT, json.dumps({"source": theirs.revision, "target": new.revision})
+        )
 
     def edit_for(ours: Document) -> Edit:
         edit = decide(settlement_for(source, theirs, target, ours), theirs, ours)
@@ -159,7 +199,10 @@ def _take_in(ctx: Context, source: Folder, theirs: Document, target: Folder, dec
         record(ctx, target, ours, "merge_started", f"Merging {source.slug}")
         copied.extend(target.archive.copy_from(source.archive))
         return edit._replace(
-            updates=updates, event="merge_completed", message=f"Merged {source.slug}", before_commit=note_intent
+            updates=updates,
+            event="merge_completed",
+            message=f"Merged {source.slug}",
+            before_commit=note_intent,
         )
 
     copied: list[str] = []

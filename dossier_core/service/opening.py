@@ -23,7 +23,10 @@ def open_store(store: Store, actor: str) -> Result[Context]:
         with explained(), locked(store.run() / "sweep.lock"):
             return Result(context, migrate(context))
     except DossierError as error:
-        return Result(context, [f"The store could not be brought up to date and is read as it is: {error.message}"])
+        return Result(
+            context,
+            [f"The store could not be brought up to date and is read as it is: {error.message}"],
+        )
 
 
 def open_existing(store: Store, actor: str, *, named: bool) -> Result[Context]:
@@ -44,7 +47,10 @@ def is_plausible(store: Store) -> bool:
 
 def no_store(store: Store) -> DossierError:
     command = shlex.join(["dossier", "init", "--home", str(store.home)])
-    return DossierError("not_found", f"There is no store at {store.home}. Check the path, or create one: `{command}`.")
+    return DossierError(
+        "not_found",
+        f"There is no store at {store.home}. Check the path, or create one: `{command}`.",
+    )
 
 
 def set_theme(ctx: Context, theme: str) -> None:

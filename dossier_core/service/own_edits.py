@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from dossier_core.model.fields import Fields, Value
+from dossier_core.model.references import Ref
 from dossier_core.service.commit import Saved
 from dossier_core.service.context import Context
 from dossier_core.store.readers import base_version
@@ -14,7 +15,9 @@ class Base(NamedTuple):
     fields: Fields
 
 
-def edit_base(ctx: Context, ref: str, shown: Base, keys: Sequence[str], own: Sequence[Saved]) -> Base:
+def edit_base(
+    ctx: Context, ref: Ref, shown: Base, keys: Sequence[str], own: Sequence[Saved]
+) -> Base:
     """The stored version if only the `own` saves set it apart from the one shown in `keys`.
 
     Otherwise the one shown, so that saving over someone else's unseen change is a conflict.

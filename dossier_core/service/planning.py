@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from dossier_core.model.errors import DossierError, explained, invalid
 from dossier_core.model.fields import choice
+from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.model.text import name_key
 from dossier_core.plans import attachment, prompts, state, workspace
@@ -31,7 +32,9 @@ class Status(NamedTuple):
 
     @property
     def progress(self) -> str:
-        return f"{self.done}/{self.total}" if self.outcome in ("valid", "complete") else self.outcome
+        return (
+            f"{self.done}/{self.total}" if self.outcome in ("valid", "complete") else self.outcome
+        )
 
     @property
     def summary(self) -> str:
@@ -58,7 +61,7 @@ class Prompt(NamedTuple):
     prompt: str
 
 
-def _workspace(ctx: Context, ref: str) -> Workspace:
+def _workspace(ctx: Context, ref: Ref) -> Workspace:
     if ref:
         folder = ctx.store.locate(ref)
         feature = attachment.feature_of(folder)
@@ -66,22 +69,21 @@ def _workspace(ctx: Context, ref: str) -> Workspace:
     if found := workspace.find(ctx.path(".")):
         return found
     raise DossierError(
-        "not_found", f"There is no {workspace.FOLDER}/ in or above {ctx.path('.')}. `dossier plan init NAME` makes one."
+        "not_found",
+        f"There is no {workspace.FOLDER}/ in or above {ctx.path('.')}. `dossier plan init NAME` makes one.",
     )
 
 
-def _feature(ctx: Context, ref: str) -> Feature:
+def _feature(ctx: Context, ref: Ref) -> Feature:
     if not ref:
         return _workspace(ctx, "").feature()
     if feature := attachment.feature_of(folder := ctx.store.locate(ref)):
         return feature
-    advice = (
-        f"`dossier plan attach {folder.slug}` ties one to it; `dossier plan init --dossier {folder.slug}` starts one."
-    )
+    advice = f"`dossier plan attach {folder.slug}` ties one to it; `dossier plan init --dossier {folder.slug}` starts one."
     raise DossierError("not_found", f"{folder.slug} has no plan. {advice}")
 
 
-def _announce(ctx: Context, ref: str) -> None:
+def _announce(ctx: Context, ref: Ref) -> None:
     if ref:
         ctx.store.catalog.written(ctx.store.locate(ref).name)
 
@@ -90,13 +92,22 @@ def _status(feature: Feature) -> Result[Status]:
     plan = feature.plan()
     counts = (plan.done, len(plan.steps), plan.current.title if plan.current else None)
     found = Status(
-        feature.name, plan.outcome, *counts, plan.risks, plan.errors, plan.without_evidence, plan.steps, feature.path
+        feature.name,
+        plan.outcome,
+        *counts,
+        plan.risks,
+        plan.errors,
+        plan.without_evidence,
+        plan.steps,
+        feature.path,
     )
-    unproven = [f"Ticked without evidence: {'; '.join(plan.without_evidence)}"] * bool(plan.without_evidence)
+    unproven = [f"Ticked without evidence: {'; '.join(plan.without_evidence)}"] * bool(
+        plan.without_evidence
+    )
     return Result(found, unproven)
 
 
-def status(ctx: Context, ref: str = "") -> Result[Status]:
+def status(ctx: Context, ref: Ref = "") -> Result[Status]:
     return _status(_feature(ctx, ref))
 
 
@@ -107,10 +118,12 @@ def status_of(folder: Folder) -> Status | None:
             feature = attachment.feature_of(folder)
             return _status(feature).data if feature else None
     except DossierError as error:
-        return Status("", "not found" if error.code == "not_found" else "unreadable", errors=[error.message])
+        return Status(
+            "", "not found" if error.code == "not_found" else "unreadable", errors=[error.message]
+        )
 
 
-def validate(ctx: Context, ref: str = "") -> Result[Status]:
+def validate(ctx: Context, ref: Ref = "") -> Result[Status]:
     result = _status(feature := _feature(ctx, ref))
     try:
         prompts.require_usable(feature, feature.plan())
@@ -120,14 +133,20 @@ def validate(ctx: Context, ref: str = "") -> Result[Status]:
     return result
 
 
-def init(ctx: Context, name: str = "", ref: str = "") -> Result[Started]:
+def init(ctx: Context, name: str = "", ref: Ref = "") -> Result[Started]:
     folder = ctx.store.locate(ref) if ref else None
     place = attachment.own_workspace(folder) if folder else workspace.place_for(ctx.path("."))
-    feature, created = place.init(name or place.current_name or (folder.slug if folder else "current-feature"))
+    feature, created = place.init(
+        name or place.current_name or (folder.slug if folder else "current-feature")
+    )
     context, gaps = place.context()
     warnings = [f"This repository has no {name}; assistants plan better with one." for name in gaps]
     if folder:
-        if (before := status_of(folder)) and before.path and not before.path.is_relative_to(place.path):
+        if (
+            (before := status_of(folder))
+            and before.path
+            and not before.path.is_relative_to(place.path)
+        ):
             warnings.append(
                 f"This replaces the plan in {before.path}. There, `dossier plan attach {ref}` brings it back."
             )
@@ -137,19 +156,22 @@ def init(ctx: Context, name: str = "", ref: str = "") -> Result[Started]:
     return Result(Started(feature.name, feature.path, created, context), warnings, [advice])
 
 
-def list_features(ctx: Context, ref: str = "") -> Result[list[Listed]]:
+def list_features(ctx: Context, ref: Ref = "") -> Result[list[Listed]]:
     place = _workspace(ctx, ref)
     features = [Feature(place, name) for name in place.names()]
     return Result(
-        [Listed(f.name, f.name == place.current_name, f.archived, _status(f).data.progress) for f in features]
+        [
+            Listed(f.name, f.name == place.current_name, f.archived, _status(f).data.progress)
+            for f in features
+        ]
     )
 
 
-def switch(ctx: Context, name: str, ref: str = "") -> Result[Status]:
+def switch(ctx: Context, name: str, ref: Ref = "") -> Result[Status]:
     return _status(_workspace(ctx, ref).switch(name))
 
 
-def archive(ctx: Context, name: str = "", ref: str = "") -> Result[Path]:
+def archive(ctx: Context, name: str = "", ref: Ref = "") -> Result[Path]:
     return Result(_workspace(ctx, ref).archive(name or _feature(ctx, ref).name))
 
 
@@ -157,11 +179,11 @@ def ignore(ctx: Context) -> Result[Path]:
     return Result((workspace.find(ctx.path(".")) or workspace.place_for(ctx.path("."))).ignore())
 
 
-def export(ctx: Context, ref: str = "") -> Result[list[Path]]:
+def export(ctx: Context, ref: Ref = "") -> Result[list[Path]]:
     return Result(_workspace(ctx, ref).export_templates())
 
 
-def attach(ctx: Context, ref: str, *, detach: bool = False) -> Result[Status | None]:
+def attach(ctx: Context, ref: Ref, *, detach: bool = False) -> Result[Status | None]:
     """Tie the current feature of the caller's folder to a dossier."""
     folder = ctx.store.locate(ref)
     attachment.attach(folder, None if detach else _feature(ctx, ""))
@@ -169,7 +191,7 @@ def attach(ctx: Context, ref: str, *, detach: bool = False) -> Result[Status | N
     return Result(status_of(folder))
 
 
-def prompt(ctx: Context, kind: str, ref: str = "", *, guarded: bool = True) -> Result[Prompt]:
+def prompt(ctx: Context, kind: str, ref: Ref = "", *, guarded: bool = True) -> Result[Prompt]:
     """`run` picks the kind from the saved state."""
     feature = _feature(ctx, ref)
     plan = feature.plan()
@@ -178,14 +200,12 @@ def prompt(ctx: Context, kind: str, ref: str = "", *, guarded: bool = True) -> R
     if guarded:
         prompts.guard(feature, plan, kind)
         if kind in prompts.EXECUTION and plan.outcome == "complete":
-            done = (
-                f"{feature.name} is complete: all {plan.done} steps are done. `dossier plan drift` audits the result.\n"
-            )
+            done = f"{feature.name} is complete: all {plan.done} steps are done. `dossier plan drift` audits the result.\n"
             return Result(Prompt("complete", feature.name, done), _status(feature).warnings)
     return Result(Prompt(kind, feature.name, prompts.render(feature, plan, kind)))
 
 
-def finish_step(ctx: Context, evidence: Evidence, ref: str = "", step: str = "") -> Result[Status]:
+def finish_step(ctx: Context, evidence: Evidence, ref: Ref = "", step: str = "") -> Result[Status]:
     """`step` names the one that the caller did, so that it cannot tick a later one by accident."""
     feature = _feature(ctx, ref)
     with locked(feature.path):
@@ -194,7 +214,8 @@ def finish_step(ctx: Context, evidence: Evidence, ref: str = "", step: str = "")
             raise invalid(f"{feature.name} is complete: there is no step to finish.")
         if step and name_key(step) != name_key(plan.current.title):
             raise DossierError(
-                "concurrent_edit", f'The current step is "{plan.current.title}", not "{step}". Nothing was changed.'
+                "concurrent_edit",
+                f'The current step is "{plan.current.title}", not "{step}". Nothing was changed.',
             )
         files.write(feature.path / "STATE.md", state.finish_step(text, evidence), commits=True)
         result = _status(feature)

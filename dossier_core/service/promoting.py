@@ -10,6 +10,7 @@ from dossier_core.model import limits
 from dossier_core.model.artifact import NewArtifact
 from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.listing import Row
+from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.search.similarity import likely_duplicates
 from dossier_core.service import searching, sessions
@@ -31,13 +32,24 @@ class Material(NamedTuple):
     title: str = ""
 
     def artifacts(self, ctx: Context) -> list[NewArtifact]:
-        origin = {"origin": f"session {ctx.session_id}" if ctx.session_id else f"text given through the {ctx.actor}"}
-        pasted = NewArtifact(self.title or "Session content", self.text, "source_snapshot", "txt", origin)
-        return [*([file_artifact(self.file, self.title)] if self.file else []), *([pasted] if self.text else [])]
+        origin = {
+            "origin": f"session {ctx.session_id}"
+            if ctx.session_id
+            else f"text given through the {ctx.actor}"
+        }
+        pasted = NewArtifact(
+            self.title or "Session content", self.text, "source_snapshot", "txt", origin
+        )
+        return [
+            *([file_artifact(self.file, self.title)] if self.file else []),
+            *([pasted] if self.text else []),
+        ]
 
     def sample(self) -> str:
         pieces = (
-            inputs.stream_text(self.file, limits.ARTIFACT, "binary_artifact_unsupported") if self.file else iter(())
+            inputs.stream_text(self.file, limits.ARTIFACT, "binary_artifact_unsupported")
+            if self.file
+            else iter(())
         )
         return f"{self.title}\n{self.text[:_SAMPLE]}\n{next(pieces, '')[:_SAMPLE]}"
 
@@ -54,13 +66,23 @@ class Candidate(NamedTuple):
 
 def _candidate(row: Row, confidence: float, reason: str) -> Candidate:
     return Candidate(
-        row.id, row.slug, row.fields.name, row.fields.status, row.fields.lead, round(confidence, 2), reason
+        row.id,
+        row.slug,
+        row.fields.name,
+        row.fields.status,
+        row.fields.lead,
+        round(confidence, 2),
+        reason,
     )
 
 
 def _ambiguous(message: str, candidates: Sequence[Candidate], advice: str) -> DossierError:
-    listed = "".join(f"\n  {c.slug} ({c.confidence:.0%}, {c.status}): {c.reason}" for c in candidates)
-    return DossierError("ambiguous_target", message + listed, data=list(candidates), next_actions=[advice])
+    listed = "".join(
+        f"\n  {c.slug} ({c.confidence:.0%}, {c.status}): {c.reason}" for c in candidates
+    )
+    return DossierError(
+        "ambiguous_target", message + listed, data=list(candidates), next_actions=[advice]
+    )
 
 
 def _body_of(ctx: Context, row: Row) -> str:
@@ -78,7 +100,7 @@ def duplicates_of(ctx: Context, name: str, body: str = "") -> list[Candidate]:
     return [_candidate(*likeness) for likeness in found]
 
 
-def merge_candidates(ctx: Context, ref: str) -> list[Candidate]:
+def merge_candidates(ctx: Context, ref: Ref) -> list[Candidate]:
     """The topics that this one most resembles, the likeliest duplicate first."""
     folder = ctx.store.locate(ref)
     topic = folder.read()
@@ -103,7 +125,9 @@ def promote(
     def refuse_duplicates() -> None:
         if not force and (candidates := duplicates_of(ctx, name, body or material.text)):
             advice = "A person has to choose: continue one of these, or promote again with force (--force)."
-            raise _ambiguous(f'"{name}" may exist already. Nothing was created.', candidates, advice)
+            raise _ambiguous(
+                f'"{name}" may exist already. Nothing was created.', candidates, advice
+            )
 
     if material.file:
         refuse_duplicates()  # before copying what may be a gigabyte
@@ -117,16 +141,27 @@ def promote(
 
 
 def link_candidates(ctx: Context, material: Material) -> list[Candidate]:
-    related = (entry for entry in searching.related(ctx, material.sample()) if not entry[0].merged_into)
-    return [_candidate(row, share, f"both mention {', '.join(words)}") for row, share, words in related][:3]
+    related = (
+        entry for entry in searching.related(ctx, material.sample()) if not entry[0].merged_into
+    )
+    return [
+        _candidate(row, share, f"both mention {', '.join(words)}") for row, share, words in related
+    ][:3]
 
 
-def link(ctx: Context, ref: str, material: Material) -> Result[Saved]:
+def link(ctx: Context, ref: Ref, material: Material) -> Result[Saved]:
     """Archive a source in a dossier. Given none, it ranks the candidates and never picks one."""
     if not (artifacts := material.artifacts(ctx)):
         raise invalid("There is nothing to link. Give a file or some text.")
     if not ref:
         candidates = link_candidates(ctx, material)
-        message = "Nothing was linked. Say which dossier this belongs to." + " None looks related." * (not candidates)
-        raise _ambiguous(message, candidates, "A person has to choose the dossier; then link again with its slug.")
+        message = (
+            "Nothing was linked. Say which dossier this belongs to."
+            + " None looks related." * (not candidates)
+        )
+        raise _ambiguous(
+            message,
+            candidates,
+            "A person has to choose the dossier; then link again with its slug.",
+        )
     return save(ctx, ref, SaveRequest(artifacts=artifacts, event="link"))

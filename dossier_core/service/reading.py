@@ -11,6 +11,7 @@ from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.fields import Fields
 from dossier_core.model.monitors import Monitor
 from dossier_core.model.paging import page_spans
+from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.model.text import count
 from dossier_core.service import seen
@@ -64,13 +65,17 @@ class Recall(NamedTuple):
         return f"{'' if self.tokens_exact else '~'}{count(self.token_estimate, 'token')}"
 
 
-def recall(ctx: Context, ref: str, section: str = "", page: int | None = None) -> Result[Recall]:
+def recall(ctx: Context, ref: Ref, section: str = "", page: int | None = None) -> Result[Recall]:
     """The state, or one section of it. With `page` it is cut to what one MCP reply can hold."""
     folder = ctx.store.locate(ref, by_name=True)
     version = folder.read()
     text = _section(version, section) if section else version.body
     artifacts, problems = folder.archive.all()
-    warnings = [*(f"{note}." for note in version.notes), *problems, *size_warnings(ctx, folder, version)]
+    warnings = [
+        *(f"{note}." for note in version.notes),
+        *problems,
+        *size_warnings(ctx, folder, version),
+    ]
     warnings += merged_warnings(ctx, version)
     next_actions = []
     spans = [(0, len(text))] if page is None else page_spans(text)
@@ -79,10 +84,14 @@ def recall(ctx: Context, ref: str, section: str = "", page: int | None = None) -
         raise invalid(f"There is no page {number}: this has {count(len(spans), 'page')}.")
     earlier = seen.last_seen(ctx, version.id)
     if number > 1 and earlier.pages and earlier.paged_revision != version.revision:
-        message = "The dossier changed since the page you last read, so the pages no longer join up."
+        message = (
+            "The dossier changed since the page you last read, so the pages no longer join up."
+        )
         raise DossierError("concurrent_edit", message, next_actions=["Read again from page 1."])
     if len(spans) > 1:
-        warnings.append(f"This is page {number} of {len(spans)}. Read them all before replacing the whole body.")
+        warnings.append(
+            f"This is page {number} of {len(spans)}. Read them all before replacing the whole body."
+        )
     if number < len(spans):
         next_actions.append(f'Call dossier_recall with id "{folder.slug}" and page {number + 1}.')
     if page is not None and len(artifacts) > _ARTIFACTS_PER_REPLY:
@@ -98,10 +107,22 @@ def recall(ctx: Context, ref: str, section: str = "", page: int | None = None) -
     target = version.token_target or ctx.store.config.token_target
     header = Header._make((version.id, folder.slug, *times, target, *version.fields))
     tokens = token_count(ctx, folder, version)
-    data = Recall(shown, header, version.revision, *tokens, folder.path, artifacts, conflicts, number, len(spans))
+    data = Recall(
+        shown,
+        header,
+        version.revision,
+        *tokens,
+        folder.path,
+        artifacts,
+        conflicts,
+        number,
+        len(spans),
+    )
     data = data._replace(monitors=monitors.find_all(version.body, ctx.store.today()))
     if (folder.path / "plan").is_dir():
-        from dossier_core.service.planning import status_of  # most topics have none, and `show` has no time to spare
+        from dossier_core.service.planning import (
+            status_of,  # most topics have none, and `show` has no time to spare
+        )
 
         data = data._replace(plan=status_of(folder))
         warnings += [f"Its plan: {error}" for error in data.plan.errors] if data.plan else []

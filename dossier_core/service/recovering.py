@@ -23,6 +23,8 @@ def recover(ctx: Context, folder: Folder, timeline: Timeline, revision: str) -> 
         record(ctx, folder, new, "save", message, before=last_name)
         folder.keep(new, sync=False)
     except OSError as error:
-        warnings.append(f"Saved, but the audit log or history could not be written: {error.strerror}.")
+        warnings.append(
+            f"Saved, but the audit log or history could not be written: {error.strerror}."
+        )
     saved = Saved(id=new.id, slug=folder.slug, revision=new.revision, previous_revision=last_name)
     return Result(saved, warnings)

@@ -11,6 +11,7 @@ from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.fields import Updates, checked, choice
 from dossier_core.model.proposal import Proposal
 from dossier_core.model.reconcile import reconcile
+from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.model.sections import SectionEdit
 from dossier_core.service import seen as seen_by
@@ -39,7 +40,7 @@ class SaveRequest(NamedTuple):
     reverts: bool = False  # to a version chosen whole, whatever the caller has or has not read
 
 
-def save(ctx: Context, ref: str, request: SaveRequest) -> Result[Saved]:
+def save(ctx: Context, ref: Ref, request: SaveRequest) -> Result[Saved]:
     folder = ctx.store.locate(ref)
     _require_sense(request)
     updates = checked(request.fields, ctx.store.today())
@@ -72,7 +73,11 @@ def _require_sense(request: SaveRequest) -> None:
 
 
 def _with_refs(request: SaveRequest, pending: Sequence[Pending]) -> SaveRequest:
-    refs = [(new.ref.lstrip("@"), staged.id) for new, staged in zip(request.artifacts, pending, strict=True) if new.ref]
+    refs = [
+        (new.ref.lstrip("@"), staged.id)
+        for new, staged in zip(request.artifacts, pending, strict=True)
+        if new.ref
+    ]
     if len(ids := dict(refs)) < len(refs):
         raise invalid("Two artifacts have the same ref.")
     body = request.body and citations.bind_refs(request.body, ids)
@@ -117,7 +122,9 @@ class _Save(NamedTuple):
         merged = reconcile(self.proposal(base), current.state, by_entry=False)
         disputed = list(dict.fromkeys(dispute.title for dispute in merged.disputes))
         if disputed and self.request.refuse_clash:
-            raise DossierError("concurrent_edit", f"Someone has changed {', '.join(disputed)} since.")
+            raise DossierError(
+                "concurrent_edit", f"Someone has changed {', '.join(disputed)} since."
+            )
         if disputed:
             raise self.conflict(current, base, revision, disputed)
         seen_by.refuse_dropping_unread(self.seen, current.body, merged.body)
@@ -145,7 +152,9 @@ class _Save(NamedTuple):
         changes = describe_changes(start.state, current.state) if start else []
         return [f"{_MERGED}: {', '.join(changes)}."] if changes else []
 
-    def conflict(self, current: Document, base: Document | None, revision: str, disputed: list[str]) -> DossierError:
+    def conflict(
+        self, current: Document, base: Document | None, revision: str, disputed: list[str]
+    ) -> DossierError:
         ctx, folder = self.ctx, self.folder
         body = self.proposal(base).body_on((base or current).body)
         current.revised(self.updates, body, None)  # raises if it could never be applied
@@ -207,15 +216,19 @@ class _Save(NamedTuple):
         )
 
 
-def update(ctx: Context, ref: str, fields: Mapping[str, object], base_revision: str = "") -> Result[Saved]:
+def update(
+    ctx: Context, ref: Ref, fields: Mapping[str, object], base_revision: str = ""
+) -> Result[Saved]:
     return save(ctx, ref, SaveRequest(base_revision, fields=fields))
 
 
-def edit_questions(ctx: Context, ref: str, action: str, questions: Sequence[str]) -> Result[Saved]:
+def edit_questions(ctx: Context, ref: Ref, action: str, questions: Sequence[str]) -> Result[Saved]:
     """Add to, set or clear the open questions. Adding happens under the lock, so it cannot lose another's."""
     action = choice("action", action, ("add", "set", "clear"))
     if bool(questions) == (action == "clear"):
-        raise invalid("clear takes no questions." if questions else f"Give at least one question to {action}.")
+        raise invalid(
+            "clear takes no questions." if questions else f"Give at least one question to {action}."
+        )
 
     def decide(current: Document) -> Edit:
         kept = current.fields.open_questions if action == "add" else ()
@@ -226,7 +239,9 @@ def edit_questions(ctx: Context, ref: str, action: str, questions: Sequence[str]
 
 def undo(ctx: Context, saved: Saved) -> Result[Saved]:
     """Reverse one save, keeping what others have changed since. A creation is reversed by archiving."""
-    request = SaveRequest(base_revision=saved.revision, message="undo", refuse_clash=True, reverts=True)
+    request = SaveRequest(
+        base_revision=saved.revision, message="undo", refuse_clash=True, reverts=True
+    )
     if not saved.previous_revision:
         return save(ctx, saved.slug, request._replace(fields={"status": "archived"}))
     folder = ctx.store.locate(saved.slug)

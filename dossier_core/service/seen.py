@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from dossier_core.model.differences import headings_only, with_shown_sections
 from dossier_core.model.errors import DossierError
+from dossier_core.model.references import Ref
 from dossier_core.model.text import count
 from dossier_core.service.context import Context
 from dossier_core.store.document import Document
@@ -75,7 +76,9 @@ def view_of(ctx: Context, folder: Folder, current: Document, seen: Seen) -> Docu
     return current.revised({}, headings_only(current.body), None) if ctx.reader else None
 
 
-def note_read(ctx: Context, folder: Folder, version: Document, shown: str, page: tuple[int, int] = (1, 1)) -> None:
+def note_read(
+    ctx: Context, folder: Folder, version: Document, shown: str, page: tuple[int, int] = (1, 1)
+) -> None:
     """Record that the caller was shown this part of a version.
 
     For a whole body, `page` is the page's number and the total.
@@ -96,7 +99,9 @@ def note_read(ctx: Context, folder: Folder, version: Document, shown: str, page:
         _remember(ctx, version.id, now)
 
 
-def _after_partial_read(ctx: Context, folder: Folder, version: Document, shown: str, before: Seen) -> Seen:
+def _after_partial_read(
+    ctx: Context, folder: Folder, version: Document, shown: str, before: Seen
+) -> Seen:
     earlier = base_version(ctx.store, folder, version, before.revision)
     if not earlier:
         unread = marks(version.body) - marks(shown)
@@ -108,7 +113,7 @@ def _after_partial_read(ctx: Context, folder: Folder, version: Document, shown: 
     return _with_view(ctx, now, told=version.revision, view=view.revision)
 
 
-def note_unread(ctx: Context, ref: str) -> None:
+def note_unread(ctx: Context, ref: Ref) -> None:
     """Record that the caller holds none of the body, as after a compaction."""
     version = ctx.store.locate(ref).read()
     _remember(ctx, version.id, Seen(version.revision, marks(version.body)))
@@ -151,5 +156,7 @@ def refuse_dropping_unread(seen: Seen, current: str, new: str) -> None:
             "You have read only part of this state, and this save would drop "
             f"{count(len(dropped), 'line')} that you have not seen. Nothing was saved.",
             details={"reason": "partial_read"},
-            next_actions=["Append with `sections`, or first read what you are replacing: that section, or every page."],
+            next_actions=[
+                "Append with `sections`, or first read what you are replacing: that section, or every page."
+            ],
         )

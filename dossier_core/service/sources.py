@@ -8,6 +8,7 @@ from dossier_core.model import citations
 from dossier_core.model.artifact import Artifact
 from dossier_core.model.citations import Citation
 from dossier_core.model.errors import DossierError, invalid
+from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.model.text import count
 from dossier_core.service.context import Context
@@ -34,11 +35,11 @@ class Excerpt(NamedTuple):
     path: Path
 
 
-def list_sources(ctx: Context, ref: str) -> Result[list[Artifact]]:
+def list_sources(ctx: Context, ref: Ref) -> Result[list[Artifact]]:
     return Result(*ctx.store.locate(ref, by_name=True).archive.all())
 
 
-def _find(ctx: Context, ref: str, artifact_id: str) -> tuple[Folder, Stored]:
+def _find(ctx: Context, ref: Ref, artifact_id: str) -> tuple[Folder, Stored]:
     """A citation does not name its dossier, so with no `ref` every archive is tried."""
     if ref:
         folders = iter([ctx.store.locate(ref, by_name=True)])
@@ -47,12 +48,14 @@ def _find(ctx: Context, ref: str, artifact_id: str) -> tuple[Folder, Stored]:
     for folder in folders:
         if stored := folder.archive.find(artifact_id):
             return folder, stored
-    raise DossierError("not_found", f'There is no artifact "{artifact_id}"{f" in {ref}" if ref else ""}.')
+    raise DossierError(
+        "not_found", f'There is no artifact "{artifact_id}"{f" in {ref}" if ref else ""}.'
+    )
 
 
 def read_source(
     ctx: Context,
-    ref: str,
+    ref: Ref,
     artifact: str,
     lines: str = "",
     budget: int = _BYTES_PER_READ,
@@ -63,12 +66,20 @@ def read_source(
     A long range is cut, and the rest is offered. A first line that is over the budget is still
     read whole if it is within `longest_line` bytes.
     """
-    wanted = citations.parse(artifact) if "#L" in artifact or "src:" in artifact else Citation(artifact)
-    first, last = citations.parse_lines(lines) if lines else (1 if wanted.first is None else wanted.first, wanted.last)
+    wanted = (
+        citations.parse(artifact) if "#L" in artifact or "src:" in artifact else Citation(artifact)
+    )
+    first, last = (
+        citations.parse_lines(lines)
+        if lines
+        else (1 if wanted.first is None else wanted.first, wanted.last)
+    )
     folder, stored = _find(ctx, ref, wanted.artifact_id)
     total = stored.total_lines()
     if not 1 <= first <= max(total, 1) or (last is not None and last < first):
-        raise invalid(f'Those lines are not in "{stored.artifact.title}", which has {count(total, "line")}.')
+        raise invalid(
+            f'Those lines are not in "{stored.artifact.title}", which has {count(total, "line")}.'
+        )
     rows, cut = stored.read_lines(first, last, budget)
     mid_line = cut and not rows[-1].endswith("\n")
     if mid_line and longest_line > budget:
@@ -76,19 +87,31 @@ def read_source(
     end = first + len(rows) - 1
     warnings, next_actions = [], []
     if mid_line:
-        warnings.append(f"Line {end} is too long to show whole. All of it is in {stored.artifact.path}.")
+        warnings.append(
+            f"Line {end} is too long to show whole. All of it is in {stored.artifact.path}."
+        )
     if cut and end < (stop := min(last or total, total)):
         warnings.append(f"These are lines {first}-{end} of {total:,}.")
         next_actions.append(f'Read on with lines "{end + 1}-{stop}".')
     elif last and last > total:
         warnings.append(f"The artifact ends at line {total}.")
-    citation = str(Citation(stored.artifact.id, first, end) if rows else Citation(stored.artifact.id))
-    excerpt = Excerpt._make(("".join(rows), first, end, total, citation, folder.slug, *stored.artifact))
+    citation = str(
+        Citation(stored.artifact.id, first, end) if rows else Citation(stored.artifact.id)
+    )
+    excerpt = Excerpt._make(
+        ("".join(rows), first, end, total, citation, folder.slug, *stored.artifact)
+    )
     return Result(excerpt, warnings, next_actions)
 
 
-def read_around(ctx: Context, ref: str, artifact_id: str, line: int, before: int = 200) -> Excerpt:
+def read_around(ctx: Context, ref: Ref, artifact_id: str, line: int, before: int = 200) -> Excerpt:
     """A stretch of an artifact that holds this line, or its end if it is shorter."""
     line = max(1, min(line, _find(ctx, ref, artifact_id)[1].total_lines()))
-    excerpt = read_source(ctx, ref, artifact_id, f"{max(1, line - before)}-{line + 2000}", 400_000).data
-    return excerpt if excerpt.last_line >= line or not before else read_around(ctx, ref, artifact_id, line, 0)
+    excerpt = read_source(
+        ctx, ref, artifact_id, f"{max(1, line - before)}-{line + 2000}", 400_000
+    ).data
+    return (
+        excerpt
+        if excerpt.last_line >= line or not before
+        else read_around(ctx, ref, artifact_id, line, 0)
+    )

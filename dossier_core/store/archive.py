@@ -68,7 +68,11 @@ class Archive:
         if citation.first is None or citation.last is None:
             return ""
         total = stored.total_lines()
-        return "" if 1 <= citation.first <= citation.last <= total else f"the artifact has {count(total, 'line')}"
+        return (
+            ""
+            if 1 <= citation.first <= citation.last <= total
+            else f"the artifact has {count(total, 'line')}"
+        )
 
     @contextmanager
     def stage(self, new: NewArtifact, dossier_id: str, now: datetime) -> Iterator[Pending]:
@@ -81,7 +85,9 @@ class Archive:
         artifact_id = new.id or new_id("art")
         digest = hashlib.sha256()
         # The frontmatter records the size and hash, so the content is spooled first.
-        with SpooledTemporaryFile(4 * BLOCK, dir=str(self._folder), prefix=files.TEMP_PREFIX) as spool:
+        with SpooledTemporaryFile(
+            4 * BLOCK, dir=str(self._folder), prefix=files.TEMP_PREFIX
+        ) as spool:
             for block in _blocks(new):
                 limits.ARTIFACT.check(spool.tell() + len(block))
                 spool.write(block)
@@ -103,7 +109,9 @@ class Archive:
             spool.seek(0)
             blocks = chain([frontmatter.compose(values)], iter(partial(spool.read, BLOCK), b""))
             with files.staged(self._folder, blocks) as temp:
-                yield Pending(artifact_id, temp, self.path / (artifact_id + SUFFIXES[content_format]))
+                yield Pending(
+                    artifact_id, temp, self.path / (artifact_id + SUFFIXES[content_format])
+                )
 
     def admit(self, pending: Pending, *, commits: bool = False) -> bool:
         """Move a staged artifact in, unless it is there already."""
@@ -119,13 +127,19 @@ class Archive:
         for name in files.names_in(other.path):
             if (theirs := other.path / name).is_file():
                 ours = self.path / name
-                taken = not MANAGED.fullmatch(name) and ours.exists() and not filecmp.cmp(ours, theirs, shallow=False)
+                taken = (
+                    not MANAGED.fullmatch(name)
+                    and ours.exists()
+                    and not filecmp.cmp(ours, theirs, shallow=False)
+                )
                 names[name] = f"{other._folder.name}-{name}" if taken else name
         return names
 
     def renamed_ids(self, other: "Archive") -> dict[str, str]:
         """The ids that change when `copy_from` takes these artifacts in."""
-        return {id_of(name): id_of(new) for name, new in self._arrivals(other).items() if new != name}
+        return {
+            id_of(name): id_of(new) for name, new in self._arrivals(other).items() if new != name
+        }
 
     def copy_from(self, other: "Archive") -> list[str]:
         """Take in the artifacts that this archive lacks, and answer their ids."""
@@ -147,5 +161,8 @@ def _blocks(new: NewArtifact) -> Iterator[bytes]:
         content = inputs.stream_text(content, limits.ARTIFACT, "binary_artifact_unsupported")
     for piece in [content] if isinstance(content, str) else content:
         if "\0" in piece:
-            raise DossierError("binary_artifact_unsupported", f'"{new.title}" is binary; only text can be archived.')
+            raise DossierError(
+                "binary_artifact_unsupported",
+                f'"{new.title}" is binary; only text can be archived.',
+            )
         yield piece.encode()

@@ -88,11 +88,22 @@ def _load(path: Path, _signature: files.Signature | None) -> Stored:
         if b"\0" in start:
             raise not_utf8(path, "binary_artifact_unsupported")
         file.seek(0)
-        managed = MANAGED.fullmatch(path.name) and frontmatter.has_header(start.decode(errors="ignore"))
+        managed = MANAGED.fullmatch(path.name) and frontmatter.has_header(
+            start.decode(errors="ignore")
+        )
         header = _read_header(file) if managed else b""
     if not header:
         offset = 3 if start.startswith(b"\xef\xbb\xbf") else 0
-        loose = Artifact(id_of(path.name), "file_snapshot", path.name, format_of(path.name), modified, {}, 0, path)
+        loose = Artifact(
+            id_of(path.name),
+            "file_snapshot",
+            path.name,
+            format_of(path.name),
+            modified,
+            {},
+            0,
+            path,
+        )
         return Stored(loose._replace(size_bytes=info.st_size - offset), offset)
     values = frontmatter.parse(frontmatter.decoded(header, path), path).yaml.values
     origin = values.get("provenance") or {}
@@ -110,12 +121,18 @@ def _load(path: Path, _signature: files.Signature | None) -> Stored:
         path=path,
     )
     intact = lines.isdecimal() and text_of(values.get("source_size_bytes")) == str(size)
-    return Stored(artifact, len(header), int(lines) if intact else None, text_of(values.get("sha256")))
+    return Stored(
+        artifact, len(header), int(lines) if intact else None, text_of(values.get("sha256"))
+    )
 
 
 def _read_header(file: BinaryIO) -> bytes:
     rows, rules = [], 0
-    while rules < 2 and file.tell() < 2 * limits.FRONTMATTER.size and (row := file.readline(limits.FRONTMATTER.size)):
+    while (
+        rules < 2
+        and file.tell() < 2 * limits.FRONTMATTER.size
+        and (row := file.readline(limits.FRONTMATTER.size))
+    ):
         rows.append(row)
         rules += row.removeprefix(b"\xef\xbb\xbf").rstrip() == b"---"
     return b"".join(rows)

@@ -107,7 +107,9 @@ class AuditLog:
             entry = _entry(heads[0], path)
             if entry.after_revision or not with_revision:
                 return entry
-        wanted = (entry for entry in reversed(self.entries()) if entry.after_revision or not with_revision)
+        wanted = (
+            entry for entry in reversed(self.entries()) if entry.after_revision or not with_revision
+        )
         return next(wanted, None)
 
     def position(self) -> list[str]:

@@ -41,7 +41,9 @@ class Snapshot:
         if len({row.id for row in rows}) < len(rows):
             for row in rows:
                 self.copies.setdefault(row.id, []).append(row)
-            self.copies = {dossier_id: same for dossier_id, same in self.copies.items() if len(same) > 1}
+            self.copies = {
+                dossier_id: same for dossier_id, same in self.copies.items() if len(same) > 1
+            }
 
 
 class Catalog:
@@ -69,10 +71,13 @@ class Catalog:
         with self._lock:
             self.refresh()
             if self._snapshot is None:
-                self._order = dict(sorted(self._order.items(), key=lambda item: item[1]))  # nearly sorted already
+                self._order = dict(
+                    sorted(self._order.items(), key=lambda item: item[1])
+                )  # nearly sorted already
                 rows = cast(list[Row], [self._known[name].state for name in self._order])
                 broken = cast(
-                    list[Unreadable], [self._known[name].state for name in self._known.keys() - self._order.keys()]
+                    list[Unreadable],
+                    [self._known[name].state for name in self._known.keys() - self._order.keys()],
                 )
                 self._snapshot = Snapshot(rows, sorted(broken))
             return self._snapshot
@@ -146,7 +151,9 @@ class Catalog:
         for name in folders:
             known = self._known.get(name)
             try:
-                if files.signature(f"{home}{name}/dossier.md") != (known.signatures[0] if known else None):
+                if files.signature(f"{home}{name}/dossier.md") != (
+                    known.signatures[0] if known else None
+                ):
                     found.append(name)
             except OSError:
                 found.append(name)
@@ -208,13 +215,19 @@ class Catalog:
                 self._folder_of[row.id] = name
 
     def _read(self, name: str) -> Row | Unreadable:
-        from dossier_core.store.folder import Folder  # brings in YAML, which a warm cache does not need
+        from dossier_core.store.folder import (
+            Folder,  # brings in YAML, which a warm cache does not need
+        )
 
         folder = Folder(self._home, name)
         try:
             version = folder.read()
             conflicts = folder.conflicts.ids()
-            content = (version.fields._replace(lead=""), version.body.split(), files.names_in(folder.archive.path))
+            content = (
+                version.fields._replace(lead=""),
+                version.body.split(),
+                files.names_in(folder.archive.path),
+            )
             notes = (*version.notes, *folder.stray_copies())
             holds = tuple(part for part in ("plan", "runs") if (folder.path / part).is_dir())
         except (DossierError, OSError) as error:
@@ -222,7 +235,9 @@ class Catalog:
         touched = version.last_touched_at.timestamp()
         digest = zlib.crc32(ascii(content).encode())
         head = (name, version.id, version.stored_slug, version.fields)
-        return Row(*head, touched, version.revision, digest, conflicts, notes, holds, version.merged_into)
+        return Row(
+            *head, touched, version.revision, digest, conflicts, notes, holds, version.merged_into
+        )
 
     def _load(self) -> None:
         if not self._loaded:
@@ -235,8 +250,14 @@ class Catalog:
         with self._lock:
             if self._unsaved:
                 self._unsaved = False
-                known = (self._known[name] for name in sorted(self._order, key=self._order.__getitem__))
-                plain = [(sigs, row[:3], tuple(row.fields), row[4:]) for sigs, row in known if isinstance(row, Row)]
+                known = (
+                    self._known[name] for name in sorted(self._order, key=self._order.__getitem__)
+                )
+                plain = [
+                    (sigs, row[:3], tuple(row.fields), row[4:])
+                    for sigs, row in known
+                    if isinstance(row, Row)
+                ]
                 cache.save(self._cache_folder() / _CACHE, plain)
 
     def close(self) -> None:

@@ -59,7 +59,9 @@ def read(path: Path) -> Config:
         text = text_of(yaml.values.get(key))
         if text and isinstance(default, int):
             if not (digits := text.replace("_", "").replace(",", "")).isdecimal():
-                raise invalid(f'{path}, line {yaml.line_of(key)}: {key} must be a whole number, not "{text}".')
+                raise invalid(
+                    f'{path}, line {yaml.line_of(key)}: {key} must be a whole number, not "{text}".'
+                )
             settings.append(int(digits))
         else:
             settings.append(text or default)

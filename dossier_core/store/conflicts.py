@@ -56,7 +56,8 @@ def _edits(stored: object) -> tuple[SectionEdit, ...]:
         return ()
     try:
         return tuple(
-            SectionEdit(str(edit["heading"]), str(edit["text"]), replace=bool(edit["replace"])) for edit in stored
+            SectionEdit(str(edit["heading"]), str(edit["text"]), replace=bool(edit["replace"]))
+            for edit in stored
         )
     except (KeyError, TypeError):
         return ()
@@ -73,7 +74,9 @@ class ConflictFolder:
     def require(self, conflict_id: str) -> None:
         if conflict_id not in (known := self.ids()):
             hint = f"Open: {', '.join(known)}." if known else "It has none."
-            raise DossierError("not_found", f"{self._folder.name} has no open conflict {conflict_id}. {hint}")
+            raise DossierError(
+                "not_found", f"{self._folder.name} has no open conflict {conflict_id}. {hint}"
+            )
 
     def read(self, conflict_id: str) -> Conflict:
         self.require(conflict_id)
@@ -84,16 +87,24 @@ class ConflictFolder:
         if body and "format" not in values:
             body = go_format.proposal_in(body)
         proposed = values.get("fields")
-        fields = {k: v for k, v in proposed.items() if k in Fields._fields} if isinstance(proposed, dict) else {}
+        fields = (
+            {k: v for k, v in proposed.items() if k in Fields._fields}
+            if isinstance(proposed, dict)
+            else {}
+        )
         replay = files.read_record(path.with_suffix(".json")) or {}
         return Conflict(
             id=conflict_id,
             dossier_id=text_of(values.get("dossier_id")),
             kind=text_of(values.get("kind")) or EDIT,
-            ts=parse_stamp(text_of(values.get("ts"))) or datetime.fromtimestamp(path.stat().st_mtime, UTC),
+            ts=parse_stamp(text_of(values.get("ts")))
+            or datetime.fromtimestamp(path.stat().st_mtime, UTC),
             base_revision=text_of(values.get("base_revision")),
             body=body,
-            fields={key: list_of(node) if key == "open_questions" else text_of(node) for key, node in fields.items()},
+            fields={
+                key: list_of(node) if key == "open_questions" else text_of(node)
+                for key, node in fields.items()
+            },
             artifact_ids=list_of(values.get("artifact_ids")),
             actor=text_of(values.get("actor")),
             session=text_of(values.get("session")),
@@ -115,7 +126,11 @@ class ConflictFolder:
 
     def add(self, conflict: Conflict) -> None:
         path = files.make_folder(self.path) / f"{conflict.id}.md"
-        values = {key: value for key, value in conflict._asdict().items() if value and key not in _NOT_IN_HEADER}
+        values = {
+            key: value
+            for key, value in conflict._asdict().items()
+            if value and key not in _NOT_IN_HEADER
+        }
         values |= {"ts": Verbatim(stamp(conflict.ts)), "format": 3}
         body = "" if conflict.body is None else _PROPOSAL + conflict.body
         content = frontmatter.compose(values, body)

@@ -32,7 +32,9 @@ class Document:
         self.fields = self._read_fields(slug)
         for key in ("name", "lead", "next_action", "open_questions"):
             if lost := self._file.yaml.cut_short(key):
-                self.notes.append(f'"{lost}" in {key} is read as a comment; put the value in quotes to keep it')
+                self.notes.append(
+                    f'"{lost}" in {key} is read as a comment; put the value in quotes to keep it'
+                )
         self.modified = datetime.fromtimestamp(modified, UTC)
         created, updated, touched = (
             parse_stamp(self._text(k)) for k in ("created_at", "updated_at", "last_touched_at")
@@ -60,7 +62,8 @@ class Document:
         if self._questions_in_body:
             questions = tuple(sections.items(self.body, go_format.QUESTIONS_HEADING))
         return Fields(
-            name=one_line(self._text("name")) or self._repair("name", sections.title(self.body) or slug),
+            name=one_line(self._text("name"))
+            or self._repair("name", sections.title(self.body) or slug),
             status=status if status in STATUSES else self._repair("status", "active"),
             lead=one_line(self._text("lead")),
             next_action=self._text("next_action"),
@@ -78,17 +81,26 @@ class Document:
 
     def _levels(self) -> list[str]:
         word = self._text("priority").lower()
-        implied = QUADRANTS[go_format.PRIORITIES.index(word) + 1] if word in go_format.PRIORITIES else ("", "")
+        implied = (
+            QUADRANTS[go_format.PRIORITIES.index(word) + 1]
+            if word in go_format.PRIORITIES
+            else ("", "")
+        )
         levels = {
-            key: self._text(key).lower() or level for key, level in zip(("importance", "urgency"), implied, strict=True)
+            key: self._text(key).lower() or level
+            for key, level in zip(("importance", "urgency"), implied, strict=True)
         }
-        return [level if level in LEVELS else self._repair(key, "high") for key, level in levels.items()]
+        return [
+            level if level in LEVELS else self._repair(key, "high") for key, level in levels.items()
+        ]
 
     def _due_date(self) -> str:
         try:
             return parse_date(text).isoformat() if (text := self._text("due_date")) else ""
         except DossierError as error:
-            self.notes.append(f"due_date on line {self._file.line_of('due_date')} is ignored: {error.message[:-1]}")
+            self.notes.append(
+                f"due_date on line {self._file.line_of('due_date')} is ignored: {error.message[:-1]}"
+            )
             return ""
 
     @property
@@ -110,15 +122,24 @@ class Document:
 
     def line_with(self, text: str) -> int:
         """The line of the field that holds this text."""
-        holders = (key for key in Fields._fields if text.strip("…") in one_line(shown(self.fields.value(key))))
+        holders = (
+            key
+            for key in Fields._fields
+            if text.strip("…") in one_line(shown(self.fields.value(key)))
+        )
         return self._file.line_of(next(holders, "name"))
 
-    def revised(self, updates: Updates, body: str | None, now: datetime | None, *, merged_into: str = "") -> "Document":
+    def revised(
+        self, updates: Updates, body: str | None, now: datetime | None, *, merged_into: str = ""
+    ) -> "Document":
         """The next version, with pending repairs written down. Without `now` the timestamps stay."""
         changed = self.fields.changes_to(fields := self.fields.updated(updates))
         changes: dict[str, object] = {**self.repairs, **changed}
         changes |= {key: None for key in _OPTIONAL if changed.get(key) == ""}
-        if changed.keys() & {"importance", "urgency"} and self._text("priority").lower() in go_format.PRIORITIES:
+        if (
+            changed.keys() & {"importance", "urgency"}
+            and self._text("priority").lower() in go_format.PRIORITIES
+        ):
             changes |= {"importance": fields.importance, "urgency": fields.urgency}
             changes["priority"] = go_format.PRIORITIES[fields.priority - 1]
         if "open_questions" in changed and self._questions_in_body:
@@ -139,11 +160,24 @@ class Document:
 
 
 def _touched(now: datetime) -> dict[str, Verbatim]:
-    return {"updated_at": Verbatim(stamp(now.replace(microsecond=0))), "last_touched_at": Verbatim(stamp(now))}
+    return {
+        "updated_at": Verbatim(stamp(now.replace(microsecond=0))),
+        "last_touched_at": Verbatim(stamp(now)),
+    }
 
 
-def first_version(dossier_id: str, slug: str, fields: Fields, body: str, now: datetime, path: Path) -> Document:
+def first_version(
+    dossier_id: str, slug: str, fields: Fields, body: str, now: datetime, path: Path
+) -> Document:
     times = _touched(now)
-    values = {"id": dossier_id, "name": fields.name, "slug": slug, "created_at": times["updated_at"], **times}
-    values_of_fields = {key: value for key, value in fields._asdict().items() if value or key not in _OPTIONAL}
+    values = {
+        "id": dossier_id,
+        "name": fields.name,
+        "slug": slug,
+        "created_at": times["updated_at"],
+        **times,
+    }
+    values_of_fields = {
+        key: value for key, value in fields._asdict().items() if value or key not in _OPTIONAL
+    }
     return Document(frontmatter.compose(values | values_of_fields, body), path, slug)

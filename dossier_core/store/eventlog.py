@@ -55,7 +55,9 @@ class EventLog:
         """Changes whenever the log does."""
         return tuple((path, files.signature(path)) for path in self.paths())
 
-    def append(self, home: Path, record: Mapping[str, object], follows: Sequence[str] | None = None) -> str:
+    def append(
+        self, home: Path, record: Mapping[str, object], follows: Sequence[str] | None = None
+    ) -> str:
         """Add an event as the store at `home`, by default after the last of every file, and answer its id.
 
         The record has a `ts`. The caller holds a lock against this store's other processes.

@@ -18,7 +18,9 @@ Signature = tuple[int, int, int, int]
 
 # Told the temporary file whose rename will commit a request. Whether that file is still there afterwards
 # shows whether a process that died had committed.
-commit_witness: ContextVar[Callable[[Path, Path], None] | None] = ContextVar("commit_witness", default=None)
+commit_witness: ContextVar[Callable[[Path, Path], None] | None] = ContextVar(
+    "commit_witness", default=None
+)
 
 
 def signature(path: str | Path, dir_fd: int | None = None) -> Signature | None:
@@ -74,7 +76,9 @@ def _created(path: str, flags: int, mode: int = 0o600) -> int:
 
 
 @contextmanager
-def staged(folder: Path, chunks: Iterable[bytes], *, sync: bool = True, mode: int = 0o600) -> Iterator[Path]:
+def staged(
+    folder: Path, chunks: Iterable[bytes], *, sync: bool = True, mode: int = 0o600
+) -> Iterator[Path]:
     """A complete temporary file, removed on leaving unless it was published."""
     temp = temp_path(folder)
     try:
@@ -105,7 +109,9 @@ def publish(temp: Path, target: Path, *, sync: bool = True, commits: bool = Fals
 def write(path: Path, content: bytes | str, *, sync: bool = True, commits: bool = False) -> None:
     """Replace a file atomically, through a symlink if it is one."""
     target = path.resolve() if path.is_symlink() else path
-    with staged(target.parent, [content.encode() if isinstance(content, str) else content], sync=sync) as temp:
+    with staged(
+        target.parent, [content.encode() if isinstance(content, str) else content], sync=sync
+    ) as temp:
         publish(temp, target, sync=sync, commits=commits)
 
 
@@ -143,4 +149,6 @@ def read_records(path: Path) -> tuple[list[dict[str, Any]], list[int]]:
     except FileNotFoundError:
         return [], []
     parsed = [(number, parse_record(row)) for number, row in enumerate(rows, 1) if row.strip()]
-    return [record for _, record in parsed if record is not None], [n for n, record in parsed if record is None]
+    return [record for _, record in parsed if record is not None], [
+        n for n, record in parsed if record is None
+    ]

@@ -9,6 +9,7 @@ from pathlib import Path
 from dossier_core.model import limits
 from dossier_core.model.errors import DossierError
 from dossier_core.model.ids import new_id
+from dossier_core.model.references import FolderName, slug_of
 from dossier_core.model.text import is_token
 from dossier_core.store import files, frontmatter, unmerged
 from dossier_core.store.archive import Archive
@@ -17,7 +18,9 @@ from dossier_core.store.document import Document
 from dossier_core.store.locks import locked
 from dossier_core.store.versions import Versions
 
-_LARGEST = limits.BODY.size * 2 + limits.FRONTMATTER.size  # a full body still fits with Windows line ends
+_LARGEST = (
+    limits.BODY.size * 2 + limits.FRONTMATTER.size
+)  # a full body still fits with Windows line ends
 _PACKED_BY_A_SAVE = 1 << 20  # larger versions would hold it up for seconds
 
 
@@ -26,11 +29,11 @@ class Overtaken(Exception):
 
 
 class Folder:
-    def __init__(self, home: Path, name: str) -> None:
+    def __init__(self, home: Path, name: FolderName) -> None:
         self.home = home
-        self.name = name  # relative to the store
+        self.name = name
         self.path = home / name
-        self.slug = self.path.name
+        self.slug = slug_of(name)
         self.file = self.path / "dossier.md"
         self.history = self.path / "history"
         self.versions = Versions(self.history, self.lock)
@@ -56,7 +59,9 @@ class Folder:
         with open(path, "rb") as file:
             info = os.fstat(file.fileno())
             if info.st_size > _LARGEST:
-                raise frontmatter.unreadable(path, 1, f"the body is over the limit of {limits.BODY.label}")
+                raise frontmatter.unreadable(
+                    path, 1, f"the body is over the limit of {limits.BODY.label}"
+                )
             return file.read(), info.st_mtime
 
     def why_unreadable(self, error: DossierError | OSError) -> str:
@@ -68,7 +73,11 @@ class Folder:
 
     def stray_copies(self) -> list[str]:
         """A note for each file such as a sync tool's "dossier (conflicted copy).md"."""
-        names = (name for name in files.names_in(self.path) if name.startswith("dossier") and name.endswith(".md"))
+        names = (
+            name
+            for name in files.names_in(self.path)
+            if name.startswith("dossier") and name.endswith(".md")
+        )
         return [
             f'"{name}" is not read: move what it adds into dossier.md, then remove it'
             for name in names
@@ -102,7 +111,9 @@ class Folder:
     def pack_history(self) -> None:
         if not self.packs_due():
             return
-        order = {entry.after_revision: position for position, entry in enumerate(self.audit.entries())}
+        order = {
+            entry.after_revision: position for position, entry in enumerate(self.audit.entries())
+        }
         for batch in self.versions.batches(largest=_LARGEST, order=order):
             self.versions.pack(batch)
 
@@ -115,14 +126,19 @@ class Folder:
             files.sync_path(path)
             files.sync_path(self.history)
 
-    def replace(self, current: Document, new: Document, before_commit: Callable[[], None]) -> bytes | None:
+    def replace(
+        self, current: Document, new: Document, before_commit: Callable[[], None]
+    ) -> bytes | None:
         """Commit `new`. Editors take no lock, so this answers what one wrote into the old file at the last instant."""
         target = self.file.resolve() if self.file.is_symlink() else self.file
         with files.staged(target.parent, [new.content]) as temp:
             self.keep(current)
             before_commit()
             with open(target, "rb", buffering=0) as old:
-                if old.readall() != current.content or os.fstat(old.fileno()).st_ino != target.stat().st_ino:
+                if (
+                    old.readall() != current.content
+                    or os.fstat(old.fileno()).st_ino != target.stat().st_ino
+                ):
                     raise Overtaken
                 files.publish(temp, target, commits=True)
                 with suppress(OSError):  # committed: nothing may now be raised
@@ -138,7 +154,9 @@ class Folder:
             before = files.signature(target)
             kept = self._copy_aside(target) if before else None
             if files.signature(target) != before:
-                raise DossierError("store_busy", f"{self.file} is being edited. Nothing was restored.")
+                raise DossierError(
+                    "store_busy", f"{self.file} is being edited. Nothing was restored."
+                )
             files.publish(temp, target, commits=True)
         return kept
 

@@ -49,7 +49,11 @@ class Frontmatter(NamedTuple):
         raw_body = self.raw_body
         if body is not None:
             raw_body = body if self.newline == "\n" else re.sub("\r?\n", self.newline, body)
-        closing = self.closing if self.closing[-1] in "\r\n" or not raw_body else self.closing + self.newline
+        closing = (
+            self.closing
+            if self.closing[-1] in "\r\n" or not raw_body
+            else self.closing + self.newline
+        )
         return (self.opening + header + closing + raw_body).encode()
 
 
@@ -63,7 +67,9 @@ def parse(text: str, path: Path) -> Frontmatter:
     closing = _CLOSING.search(text, opening.end())
     header = text[opening.end() : closing.start() if closing else None]
     if len(header) > limits.FRONTMATTER.size or len(header.encode()) > limits.FRONTMATTER.size:
-        raise unreadable(path, 1, f"the frontmatter is over the limit of {limits.FRONTMATTER.label}")
+        raise unreadable(
+            path, 1, f"the frontmatter is over the limit of {limits.FRONTMATTER.label}"
+        )
     if not closing:
         raise unreadable(path, 1, "the frontmatter has no closing `---` line")
     try:

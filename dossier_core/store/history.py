@@ -53,8 +53,16 @@ def unrecorded(folder: Folder, current: Document, now: datetime) -> Entry | None
         return None  # another writer's log has come, or has gone on, without its version
     if last and not go_format.may_have_left(current, last, folder.version):
         previous = folder.version(last.after_revision)
-        message = clip("; ".join(describe(previous.fields, current.fields)), 4000) if previous else ""
-        entry = Entry(max(last.ts, min(current.modified, now)), "external_edit", current.id, BY_HAND, message=message)
+        message = (
+            clip("; ".join(describe(previous.fields, current.fields)), 4000) if previous else ""
+        )
+        entry = Entry(
+            max(last.ts, min(current.modified, now)),
+            "external_edit",
+            current.id,
+            BY_HAND,
+            message=message,
+        )
     else:
         written = min(current.updated_at, now)
         entry = Entry(max(last.ts, written) if last else written, go_format.ADOPTED, current.id)
@@ -113,13 +121,20 @@ class Timeline:
         """A revision by its name, an unambiguous beginning of it, or `current`."""
         prefix = self.newest() if typed == "current" else f"rev_{typed.removeprefix('rev_')}"
         if not prefix:
-            raise DossierError("not_found", f"{self._folder.slug} has no readable version on record.")
-        names = {self.name(name) for name in (*self._kept, *self._aliases) if name.startswith(prefix)}
+            raise DossierError(
+                "not_found", f"{self._folder.slug} has no readable version on record."
+            )
+        names = {
+            self.name(name) for name in (*self._kept, *self._aliases) if name.startswith(prefix)
+        }
         if len(names) > 1:
-            raise DossierError("ambiguous_target", f'Several revisions begin with "{typed}". Give more of it.')
+            raise DossierError(
+                "ambiguous_target", f'Several revisions begin with "{typed}". Give more of it.'
+            )
         if not names:
             raise DossierError(
-                "not_found", f'{self._folder.slug} has no revision "{typed}". `dossier history` lists them.'
+                "not_found",
+                f'{self._folder.slug} has no revision "{typed}". `dossier history` lists them.',
             )
         name = names.pop()
         version = self.version(name)
@@ -131,7 +146,9 @@ class Timeline:
     def revisions(self) -> list[Entry]:
         """The entries that made a new version."""
         return [
-            e for e in self.entries if e.after_revision and self.name(e.after_revision) != self.name(e.before_revision)
+            e
+            for e in self.entries
+            if e.after_revision and self.name(e.after_revision) != self.name(e.before_revision)
         ]
 
     def parents(self) -> dict[str, tuple[str, ...]]:

@@ -20,7 +20,11 @@ def stream_text(path: Path, limit: limits.Limit, not_text: Code = "invalid_input
         limit.check(path.stat().st_size)
     size = 0
     try:
-        with open(sys.stdin.fileno() if path == STDIN else path, encoding="utf-8-sig", closefd=path != STDIN) as file:
+        with open(
+            sys.stdin.fileno() if path == STDIN else path,
+            encoding="utf-8-sig",
+            closefd=path != STDIN,
+        ) as file:
             while piece := file.read(1 << 20):
                 if "\0" in piece:
                     raise not_utf8(path, not_text)

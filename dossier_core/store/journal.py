@@ -13,7 +13,9 @@ class Journal:
     def __init__(self, path: Path, in_store: Callable[[], bool] = lambda: True) -> None:
         self._in_store = in_store  # a read must leave nothing in a folder that is no store
         self._path = path
-        self._reader: BinaryIO | None = None  # kept open, so that a new journal cannot reuse its inode
+        self._reader: BinaryIO | None = (
+            None  # kept open, so that a new journal cannot reuse its inode
+        )
 
     def record(self, folder: str) -> None:
         # The write itself is committed. If this fails, the watchers' sweep finds it.

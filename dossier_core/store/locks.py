@@ -38,7 +38,9 @@ def exclusive(path: Path, patience: float) -> Iterator[None]:
     try:
         while True:
             try:
-                portalocker.lock(descriptor, portalocker.LockFlags.EXCLUSIVE | portalocker.LockFlags.NON_BLOCKING)
+                portalocker.lock(
+                    descriptor, portalocker.LockFlags.EXCLUSIVE | portalocker.LockFlags.NON_BLOCKING
+                )
                 break
             except portalocker.AlreadyLocked:
                 if time.monotonic() >= deadline:

@@ -15,7 +15,11 @@ def log_path(store: Store) -> Path:
 def log_to_file(store: Store) -> None:
     with suppress(OSError):
         store.cache.mkdir(mode=0o700, parents=True, exist_ok=True)
-    handler = RotatingFileHandler(log_path(store), maxBytes=1 << 20, backupCount=1, encoding="utf-8", delay=True)
+    handler = RotatingFileHandler(
+        log_path(store), maxBytes=1 << 20, backupCount=1, encoding="utf-8", delay=True
+    )
     logging.raiseExceptions = False
-    logging.basicConfig(handlers=[handler], format="%(asctime)s %(process)d %(name)s %(message)s", force=True)
+    logging.basicConfig(
+        handlers=[handler], format="%(asctime)s %(process)d %(name)s %(message)s", force=True
+    )
     logging.captureWarnings(True)

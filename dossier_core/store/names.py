@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 from dossier_core.store import files
 
-RESERVED = frozenset({"context", "sessions", "archive"})  # in the store's top folder, and so never slugs
+RESERVED = frozenset(
+    {"context", "sessions", "archive"}
+)  # in the store's top folder, and so never slugs
 
 
 def composed(name: str) -> str:
@@ -52,7 +54,9 @@ class FolderNames:
         """Every folder that may hold a dossier."""
         signatures = self._signatures()
         try:
-            names = [name for name in os.listdir(self._home) if name[0] != "." and name not in RESERVED]
+            names = [
+                name for name in os.listdir(self._home) if name[0] != "." and name not in RESERVED
+            ]
         except FileNotFoundError:
             names = []
         names += [f"archive/{name}" for name in files.names_in(self._home / "archive")]
@@ -70,9 +74,13 @@ class FolderNames:
         doubtful = [name for name in unlisted if os.path.lexists(self._home / name)]
         if not doubtful:
             return {}
-        listed = self.read()  # a folder made within one tick of the clock leaves the signatures as they were
+        listed = (
+            self.read()
+        )  # a folder made within one tick of the clock leaves the signatures as they were
         spellings = {name: spelling_in(listed, name) for name in doubtful}
-        return {name: spelling for name, spelling in spellings.items() if spelling and spelling != name}
+        return {
+            name: spelling for name, spelling in spellings.items() if spelling and spelling != name
+        }
 
     def as_listed(self, name: str) -> str:
         return self.respelt([name]).get(name, name)

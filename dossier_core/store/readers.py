@@ -18,7 +18,9 @@ class Seen(NamedTuple):
     unread: frozenset[int] = frozenset()  # marks of lines
     pages: tuple[int, ...] = ()  # those read of `paged_revision`, while some are missing
     paged_revision: str = ""
-    views: Mapping[str, str] = {}  # for a revision that it was told but not shown, what it knew then
+    views: Mapping[
+        str, str
+    ] = {}  # for a revision that it was told but not shown, what it knew then
 
     def base_for(self, revision: str) -> str:
         return self.views.get(revision, revision)

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from dossier_core.model.dates import local_day
 from dossier_core.model.errors import DossierError
+from dossier_core.model.references import FolderName, Ref
 from dossier_core.model.text import fold, one_line
 from dossier_core.store import cache, files, layout
 from dossier_core.store.catalog import Catalog, Snapshot
@@ -32,7 +33,9 @@ def default_home() -> Path:
 
 
 class Store:
-    def __init__(self, home: Path | None = None, clock: Clock | None = None, cache_folder: Path | None = None) -> None:
+    def __init__(
+        self, home: Path | None = None, clock: Clock | None = None, cache_folder: Path | None = None
+    ) -> None:
         self.home = (home or default_home()).expanduser().resolve()
         self.now: Clock = clock or (lambda: datetime.now(UTC))
         self.catalog = Catalog(self.home, lambda: self.cache)
@@ -59,7 +62,10 @@ class Store:
 
         signature = files.signature(self.config_path)
         if not self._config or self._config[0] != signature:
-            self._config = signature, config.remembered(self.config_path, signature, self.home / ".run" / "config")
+            self._config = (
+                signature,
+                config.remembered(self.config_path, signature, self.home / ".run" / "config"),
+            )
         return self._config[1]
 
     def run(self, *parts: str) -> Path:
@@ -86,14 +92,19 @@ class Store:
                     if time.time() - (folder / name).stat().st_mtime > _RUN_FILE_LIFE:
                         (folder / name).unlink()
 
-    def folder(self, name: str) -> Folder:
+    def folder(self, name: FolderName) -> Folder:
         from dossier_core.store.folder import Folder
 
         return Folder(self.home, name)
 
-    def locate(self, ref: str, *, by_name: bool = False) -> Folder:
+    def locate(self, ref: Ref, *, by_name: bool = False) -> Folder:
         """The dossier with this slug or id. Only reads may pass `by_name`; a near miss is never taken."""
-        plain = ref[:1] not in ("", ".") and "/" not in ref and ref.isprintable() and len(ref.encode()) < 256
+        plain = (
+            ref[:1] not in ("", ".")
+            and "/" not in ref
+            and ref.isprintable()
+            and len(ref.encode()) < 256
+        )
         if plain and os.path.lexists(self.home / ref / "dossier.md"):
             return self.folder(self.catalog.names.as_listed(ref))
         if ref.startswith("dos_") and (name := self.catalog.original(ref)):
@@ -102,8 +113,14 @@ class Store:
         matches = self._matches(composed(ref), snapshot)
         if not matches and by_name:
             wanted = fold(one_line(ref))
-            matches = [row.folder for row in snapshot.rows if wanted in (fold(row.fields.name), fold(row.slug), row.id)]
-            matches = matches or [name for name, _ in snapshot.unreadable if wanted == fold(Path(name).name)]
+            matches = [
+                row.folder
+                for row in snapshot.rows
+                if wanted in (fold(row.fields.name), fold(row.slug), row.id)
+            ]
+            matches = matches or [
+                name for name, _ in snapshot.unreadable if wanted == fold(Path(name).name)
+            ]
         if len(matches) > 1:
             message = f'"{ref}" could be any of: {", ".join(matches)}. Use one of these slugs.'
             raise DossierError("ambiguous_target", message, details={"candidates": matches})
@@ -111,14 +128,18 @@ class Store:
             raise self._not_found(ref)
         return self.folder(matches[0])
 
-    def _matches(self, ref: str, snapshot: Snapshot) -> list[str]:
+    def _matches(self, ref: Ref, snapshot: Snapshot) -> list[str]:
         """The folders that the strongest reading of an exact slug or id leads to."""
         rows = snapshot.rows
         broken = [unreadable.folder for unreadable in snapshot.unreadable]
         return (
             [name for name in broken if ref in (composed(name), composed(Path(name).name))]
             or [row.folder for row in rows if ref in (composed(row.folder), composed(row.slug))]
-            or [row.folder for row in rows if ref == row.id and composed(row.slug) == composed(row.stored_slug)]
+            or [
+                row.folder
+                for row in rows
+                if ref == row.id and composed(row.slug) == composed(row.stored_slug)
+            ]
             or [row.folder for row in rows if ref in (row.id, row.stored_slug)]
             or [name for name in broken if ref == self._logged_id(name)]
         )
@@ -131,12 +152,14 @@ class Store:
             return None
         return entry.dossier_id if entry and entry.dossier_id else None
 
-    def _not_found(self, ref: str) -> DossierError:
+    def _not_found(self, ref: Ref) -> DossierError:
         from rapidfuzz import fuzz, process
 
         snapshot = self.catalog.snapshot()
         names = {row.slug: fold(f"{row.slug} {row.fields.name}") for row in snapshot.rows}
-        near = process.extract(fold(ref[:200]), names, scorer=fuzz.partial_ratio, limit=3, score_cutoff=70)
+        near = process.extract(
+            fold(ref[:200]), names, scorer=fuzz.partial_ratio, limit=3, score_cutoff=70
+        )
         suggestions = [slug for _, _, slug in near]
         hint = f" Did you mean {' or '.join(suggestions)}?" if suggestions else ""
         if not self.exists():
@@ -145,4 +168,6 @@ class Store:
             hint = f" The store at {self.home} is empty."
         elif ref.startswith("dos_") and snapshot.unreadable:
             hint += f" It may be one that cannot be read: {snapshot.unreadable[0].message}"
-        return DossierError("not_found", f'There is no dossier "{ref}".{hint}', details={"suggestions": suggestions})
+        return DossierError(
+            "not_found", f'There is no dossier "{ref}".{hint}', details={"suggestions": suggestions}
+        )

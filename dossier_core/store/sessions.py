@@ -23,7 +23,9 @@ class Session(NamedTuple):
 
 def checked_id(session_id: str) -> str:
     if not is_token(session_id):
-        raise invalid(f'"{session_id}" is not a session id. Use up to 128 letters, digits, "-", "_" and ".".')
+        raise invalid(
+            f'"{session_id}" is not a session id. Use up to 128 letters, digits, "-", "_" and ".".'
+        )
     return session_id
 
 
@@ -34,7 +36,10 @@ class SessionFile:
     def read(self) -> Session:
         record = files.read_record(self._path) or {}
         defaults = Session._field_defaults.items()
-        return Session._make(record[k] if type(record.get(k)) is type(default) else default for k, default in defaults)
+        return Session._make(
+            record[k] if type(record.get(k)) is type(default) else default
+            for k, default in defaults
+        )
 
     def update(self, changes: Mapping[str, object], *, sync: bool = False) -> None:
         """Set some keys and keep the others, known or not."""

@@ -48,9 +48,13 @@ def install_vocabulary(source: Path | None, timeout: float = 20) -> None:
         with source.open("rb") if source else urlopen(VOCABULARY_URL, timeout=timeout) as stream:
             content = stream.read(_VOCABULARY_LIMIT)
     except OSError as error:
-        raise DossierError("io_error", f"{source or VOCABULARY_URL} could not be read: {error}") from None
+        raise DossierError(
+            "io_error", f"{source or VOCABULARY_URL} could not be read: {error}"
+        ) from None
     if hashlib.sha256(content).hexdigest() != _VOCABULARY_SHA256:
-        raise invalid(f"{source or VOCABULARY_URL} is not the cl100k_base vocabulary: its SHA-256 differs.")
+        raise invalid(
+            f"{source or VOCABULARY_URL} is not the cl100k_base vocabulary: its SHA-256 differs."
+        )
     vocabulary_path().parent.mkdir(parents=True, exist_ok=True)
     files.write(vocabulary_path(), content)
 
@@ -76,7 +80,9 @@ def count(text: str, memo: Path | None = None) -> TokenCount:
     if not (signature := files.signature(path := vocabulary_path())):
         return TokenCount(estimate(text), exact=False)
     digest = hashlib.sha256(text.encode()).digest()
-    memo = None if _encoding.cache_info().currsize and len(text) < _SLICE else memo  # counting is quicker by now
+    memo = (
+        None if _encoding.cache_info().currsize and len(text) < _SLICE else memo
+    )  # counting is quicker by now
     if memo and (known := cache.load(memo)) and known[0] == digest:
         return TokenCount(known[1], exact=True)
     if not (encoding := _encoding(path, signature)):

@@ -116,7 +116,10 @@ class Versions:
 
         name = new_id("pack")
         try:
-            members = {file.path.name: packs.Member(file.path.read_bytes(), file.modified_ns / 1e9) for file in batch}
+            members = {
+                file.path.name: packs.Member(file.path.read_bytes(), file.modified_ns / 1e9)
+                for file in batch
+            }
         except FileNotFoundError:
             return  # another process has packed them
         with files.staged(self._path, [packs.compose(name, members)]) as temp, self._lock():

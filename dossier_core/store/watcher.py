@@ -22,7 +22,11 @@ log = logging.getLogger(__name__)
 
 class Watcher:
     def __init__(
-        self, home: Path, catalog: Catalog, report: Callable[[str], object], recheck: Callable[[list[str]], object]
+        self,
+        home: Path,
+        catalog: Catalog,
+        report: Callable[[str], object],
+        recheck: Callable[[list[str]], object],
     ) -> None:
         """`report` hears of trouble. `recheck` is given some folders each second, and all of them in turn."""
         self._recheck = recheck
@@ -62,7 +66,9 @@ class Watcher:
             except Exception as error:
                 log.warning("watching failed", exc_info=True)
                 if native:
-                    self._report(f"File watching failed ({error}). Checking the store every second instead.")
+                    self._report(
+                        f"File watching failed ({error}). Checking the store every second instead."
+                    )
                 native = False
                 self._stop.wait(_TICK)
 
@@ -135,17 +141,30 @@ class Watcher:
     def _tick(self) -> None:
         if (present := self._home.is_dir()) != self._present:
             self._present = present
-            self._report("The store is back." if present else f"The store at {self._home} is gone. Waiting for it.")
-        listing = (files.signature(self._home), files.signature(self._home / "archive"), len(self._watched))
+            self._report(
+                "The store is back."
+                if present
+                else f"The store at {self._home} is gone. Waiting for it."
+            )
+        listing = (
+            files.signature(self._home),
+            files.signature(self._home / "archive"),
+            len(self._watched),
+        )
         if listing != self._listing:
             self._listing = listing
-            self._unwatched = {*self._catalog.candidates(), *self._catalog.folders()} - self._watched
+            self._unwatched = {
+                *self._catalog.candidates(),
+                *self._catalog.folders(),
+            } - self._watched
         if not (turn := list(islice(self._round, _SLICE))):
             self._round = iter(self._catalog.folders())
             turn = list(islice(self._round, _SLICE))
         self._catalog.catch_up()
         many = len(self._unwatched) > _CHECKED_WHOLE
-        self._catalog.check([*(self._catalog.edited(self._unwatched) if many else self._unwatched), *turn])
+        self._catalog.check(
+            [*(self._catalog.edited(self._unwatched) if many else self._unwatched), *turn]
+        )
         self._recheck(turn)
         self._catalog.watched = True
         if (snapshot := self._catalog.snapshot()) is not self._glanced:

@@ -49,19 +49,34 @@ class YamlText:
         try:
             self._read(yaml.parse(text, Loader=_LOADER))
         except yaml.MarkedYAMLError as error:
-            mark = error.context_mark if "while scanning" in (error.context or "") else error.problem_mark
+            mark = (
+                error.context_mark
+                if "while scanning" in (error.context or "")
+                else error.problem_mark
+            )
             cause = f"{error.problem or 'not valid YAML'}; a value with a colon or other symbols in it needs quotes"
             raise YamlError(getattr(mark, "line", 0) + 1, cause) from None
         except yaml.YAMLError:
-            odd = next((n for n, row in enumerate(text.split("\n"), 1) if not row.expandtabs().isprintable()), 1)
+            odd = next(
+                (
+                    n
+                    for n, row in enumerate(text.split("\n"), 1)
+                    if not row.expandtabs().isprintable()
+                ),
+                1,
+            )
             raise YamlError(odd, "a control character is not allowed here") from None
 
     def _read(self, events: Iterator[Any]) -> None:
-        root: Any = next(event for event in events if isinstance(event, yaml.NodeEvent | yaml.StreamEndEvent))
+        root: Any = next(
+            event for event in events if isinstance(event, yaml.NodeEvent | yaml.StreamEndEvent)
+        )
         if isinstance(root, yaml.StreamEndEvent) or getattr(root, "value", None) == "":
             return
         if not isinstance(root, yaml.MappingStartEvent):
-            raise YamlError(getattr(root.start_mark, "line", 0) + 1, "expected lines of the form `key: value`")
+            raise YamlError(
+                getattr(root.start_mark, "line", 0) + 1, "expected lines of the form `key: value`"
+            )
         while not isinstance(event := next(events), yaml.MappingEndEvent):
             self._scalars = []
             mark = event.start_mark
@@ -73,7 +88,10 @@ class YamlText:
             self._entries[key] = _Entry(mark.line + 1, mark.column, mark.index, end, self._scalars)
         for event in events:
             if isinstance(event, yaml.NodeEvent) and getattr(event, "value", None) != "":
-                raise YamlError(event.start_mark.line + 1 if event.start_mark else 1, "a second YAML document begins")
+                raise YamlError(
+                    event.start_mark.line + 1 if event.start_mark else 1,
+                    "a second YAML document begins",
+                )
 
     def _node(self, event: Any, events: Iterator[Any], depth: int) -> Node:
         if isinstance(event, yaml.AliasEvent | yaml.ScalarEvent) or depth > _MAX_DEPTH:
@@ -90,7 +108,11 @@ class YamlText:
 
     def _scalar(self, event: Any) -> str:
         if not hasattr(event, "value"):
-            cause = "YAML aliases are not allowed" if isinstance(event, yaml.AliasEvent) else "nested too deeply"
+            cause = (
+                "YAML aliases are not allowed"
+                if isinstance(event, yaml.AliasEvent)
+                else "nested too deeply"
+            )
             raise YamlError(event.start_mark.line + 1, cause)
         self._end = event.end_mark.index
         self._scalars.append((event.start_mark.index, self._end))
@@ -119,9 +141,15 @@ class YamlText:
         for key, entry in reversed(self._entries.items()):
             if key in changes:
                 text = self._splice(text, entry, changes[key], indent)
-        expected = {key: _as_node(value) for key, value in {**self.values, **changes}.items() if value is not None}
+        expected = {
+            key: _as_node(value)
+            for key, value in {**self.values, **changes}.items()
+            if value is not None
+        }
         if (result := YamlText(text)).values != expected:
-            raise YamlError(1, "its layout cannot be edited in place; put each key on a line of its own")
+            raise YamlError(
+                1, "its layout cannot be edited in place; put each key on a line of its own"
+            )
         return result
 
     def _splice(self, text: str, entry: _Entry, value: object, indent: str) -> str:
@@ -136,7 +164,9 @@ class YamlText:
 
 
 def dump(values: Mapping[str, object]) -> str:
-    return "".join(f"{_entry(key, value, '')}\n" for key, value in values.items() if value is not None)
+    return "".join(
+        f"{_entry(key, value, '')}\n" for key, value in values.items() if value is not None
+    )
 
 
 def _entry(key: str, value: object, indent: str) -> str:
@@ -153,7 +183,9 @@ def _quoted(text: str) -> str:
     if _PLAIN.fullmatch(text) and text.isprintable() and text.lower() not in _TYPED_WORDS:
         return text
     text.encode()  # refuses lone surrogates, which YAML could write but not read
-    return "".join(c if c.isprintable() else f"\\U{ord(c):08x}" for c in json.dumps(text, ensure_ascii=False))
+    return "".join(
+        c if c.isprintable() else f"\\U{ord(c):08x}" for c in json.dumps(text, ensure_ascii=False)
+    )
 
 
 def _as_node(value: object) -> Node:

@@ -42,7 +42,9 @@ def _run(context: Context, *, sample: bool = False) -> None:
     from dossier_tui.app import DossierApp
 
     log_to_file(context.store)
-    sys.setswitchinterval(0.001)  # a key press waits this long, several times over, for a busy background thread
+    sys.setswitchinterval(
+        0.001
+    )  # a key press waits this long, several times over, for a busy background thread
     app = DossierApp(DossierService(context), sample=sample)
     app.run()
     sys.exit(app.return_code or 0)
@@ -65,7 +67,10 @@ def demo() -> None:
 
     from dossier_core.service.demo import build_demo
 
-    with failures_reported(), TemporaryDirectory(prefix="dossier-demo-", ignore_cleanup_errors=True) as scratch:
+    with (
+        failures_reported(),
+        TemporaryDirectory(prefix="dossier-demo-", ignore_cleanup_errors=True) as scratch,
+    ):
         _require_terminal()
         home, cache = Path(scratch, "store"), Path(scratch, "cache")
         build_demo(home, cache)

@@ -28,7 +28,11 @@ home_option = click.option(
 
 
 def complete_slug(ctx: click.Context, _param: click.Parameter, typed: str) -> list[str]:
-    return sorted(row.slug for row in Store(ctx.meta.get("home")).catalog.snapshot().rows if row.slug.startswith(typed))
+    return sorted(
+        row.slug
+        for row in Store(ctx.meta.get("home")).catalog.snapshot().rows
+        if row.slug.startswith(typed)
+    )
 
 
 def complete_lead(ctx: click.Context, _param: click.Parameter, typed: str) -> list[str]:
@@ -51,7 +55,9 @@ def lead_option(help: str) -> Callable[[Callable[..., None]], Callable[..., None
 
 
 def dossier_option(help: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    return click.option("-d", "--dossier", default="", metavar="SLUG", shell_complete=complete_slug, help=help)
+    return click.option(
+        "-d", "--dossier", default="", metavar="SLUG", shell_complete=complete_slug, help=help
+    )
 
 
 def home_was_named() -> bool:

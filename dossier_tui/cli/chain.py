@@ -19,7 +19,9 @@ from dossier_tui.cli.printing import say, table
 
 name_argument = click.argument("name", default="")
 run_argument = click.argument("run_id", metavar="RUN")
-auto_option = click.option("--auto", is_flag=True, help="Do the steps through headless Claude Code, up to a review.")
+auto_option = click.option(
+    "--auto", is_flag=True, help="Do the steps through headless Claude Code, up to a review."
+)
 
 
 @click.group()
@@ -29,10 +31,18 @@ def chain() -> None:
 
 def _chain(found: Chain | Report) -> str:
     if isinstance(found, Chain):
-        return "\n".join([str(found.path), *(f"  {line}" for line in found.explanation), *map(str, found.problems)])
+        return "\n".join(
+            [
+                str(found.path),
+                *(f"  {line}" for line in found.explanation),
+                *map(str, found.problems),
+            ]
+        )
     log = [f"  {moment.astimezone():%F %R}  {text}" for moment, text in found.log]
     facts = [f"  {fact.id}  {fact.approval:<9}  {fact.claim}" for fact in found.facts]
-    return "\n".join([f"{found.run.run_id}: {found.run.state} {found.run.node} {found.reason}", *log, *facts])
+    return "\n".join(
+        [f"{found.run.run_id}: {found.run.state} {found.run.node} {found.reason}", *log, *facts]
+    )
 
 
 def _progress(found: Progress) -> str:
@@ -59,15 +69,27 @@ def _unattended(ctx: Context, dossier: str, run_id: str) -> Result[Progress]:
     for ending in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, lambda *_: signal.raise_signal(signal.SIGINT))
     service = DossierService(ctx._replace(actor="agent"))
-    return asyncio.run(run_steps(service, dossier, run_id, lambda step: say(f"{step.node}…", err=True)))
+    return asyncio.run(
+        run_steps(service, dossier, run_id, lambda step: say(f"{step.node}…", err=True))
+    )
 
 
 @chain.command()
 @dossier_argument
 @click.argument("name")
-@click.option("--template", type=click.Choice(TEMPLATES, case_sensitive=False), default="build", show_default=True)
+@click.option(
+    "--template",
+    type=click.Choice(TEMPLATES, case_sensitive=False),
+    default="build",
+    show_default=True,
+)
 @click.option("--goal", required=True, help="What the chain is to do.")
-@click.option("--workspace", default="", type=click.Path(file_okay=False), help="The folder that files are written to.")
+@click.option(
+    "--workspace",
+    default="",
+    type=click.Path(file_okay=False),
+    help="The folder that files are written to.",
+)
 @click.option("--fact", "facts", multiple=True, help="Something you know to be true.")
 @click.option("--gap", "gaps", multiple=True, help="Something to find out.")
 @reporting(_chain)
@@ -87,7 +109,13 @@ def new(
 
 def _overview(found: Overview) -> str:
     rows = [
-        (run.run_id, run.chain, f"{run.started.astimezone():%F %R}", "stopped" if run.stopped else run.state, run.node)
+        (
+            run.run_id,
+            run.chain,
+            f"{run.started.astimezone():%F %R}",
+            "stopped" if run.stopped else run.state,
+            run.node,
+        )
         for run in found.runs
     ]
     return f"Chains: {', '.join(found.chains) or 'none'}\n" + (
@@ -110,7 +138,9 @@ def list_(ctx: Context, dossier: str) -> Result[Overview]:
 def show(ctx: Context, dossier: str, name: str) -> Result[Chain] | Result[Report]:
     """Explain a chain, or show a run's log and ledger."""
     return (
-        chain_reports.report(ctx, dossier, name) if name.startswith("run_") else chain_editing.show(ctx, dossier, name)
+        chain_reports.report(ctx, dossier, name)
+        if name.startswith("run_")
+        else chain_editing.show(ctx, dossier, name)
     )
 
 
@@ -141,14 +171,18 @@ def run(ctx: Context, dossier: str, name: str, auto: bool) -> Result[Progress]:
 @reporting(_progress)
 def next_(ctx: Context, dossier: str, run_id: str, auto: bool) -> Result[Progress]:
     """Do what needs no agent, and print the next prompt."""
-    return _unattended(ctx, dossier, run_id) if auto else chain_running.next_step(ctx, dossier, run_id)
+    return (
+        _unattended(ctx, dossier, run_id) if auto else chain_running.next_step(ctx, dossier, run_id)
+    )
 
 
 @chain.command()
 @dossier_argument
 @run_argument
 @click.argument("node")
-@click.option("--from-file", type=FILE, required=True, help="The step's output; - reads standard input.")
+@click.option(
+    "--from-file", type=FILE, required=True, help="The step's output; - reads standard input."
+)
 @reporting(_progress)
 def submit(ctx: Context, dossier: str, run_id: str, node: str, from_file: Path) -> Result[Progress]:
     """Hand in a step's output."""
@@ -161,13 +195,20 @@ def submit(ctx: Context, dossier: str, run_id: str, node: str, from_file: Path) 
 @click.argument("decision", type=click.Choice(chain_running.DECISIONS, case_sensitive=False))
 @click.option("--note", default="")
 @click.option("--approve-fact", multiple=True, metavar="ID")
-@click.option("--reject-fact", multiple=True, metavar="ID", help="Approving takes every candidate fact but these.")
+@click.option(
+    "--reject-fact",
+    multiple=True,
+    metavar="ID",
+    help="Approving takes every candidate fact but these.",
+)
 @reporting(_progress)
 def review(
     ctx: Context, dossier: str, run_id: str, decision: str, note: str, **facts: tuple[str, ...]
 ) -> Result[Progress]:
     """Answer a review gate."""
-    answers = dict.fromkeys(facts["approve_fact"], True) | dict.fromkeys(facts["reject_fact"], False)
+    answers = dict.fromkeys(facts["approve_fact"], True) | dict.fromkeys(
+        facts["reject_fact"], False
+    )
     return chain_running.review(ctx, dossier, run_id, decision, note, answers)
 
 

@@ -3,7 +3,12 @@
 import os
 
 import click
-from click.shell_completion import CompletionItem, ShellComplete, add_completion_class, split_arg_string
+from click.shell_completion import (
+    CompletionItem,
+    ShellComplete,
+    add_completion_class,
+    split_arg_string,
+)
 
 from dossier_core.model.text import one_line, printable
 from dossier_core.resources import asset
@@ -16,11 +21,15 @@ class _LineCompleter(ShellComplete):
     name = "line"
 
     def get_completion_args(self) -> tuple[list[str], str]:
-        _, *words, last = split_arg_string(f"{os.environ['COMP_LINE']}\0")  # the mark makes a word of an empty one
+        _, *words, last = split_arg_string(
+            f"{os.environ['COMP_LINE']}\0"
+        )  # the mark makes a word of an empty one
         return words, last[:-1]
 
     def format_completion(self, item: CompletionItem) -> str:
-        return "\t".join(one_line(printable(text)) for text in (item.type, item.value, item.help or ""))
+        return "\t".join(
+            one_line(printable(text)) for text in (item.type, item.value, item.help or "")
+        )
 
 
 @click.command()

@@ -22,7 +22,13 @@ from dossier_tui.cli.common import reporting
 @click.option("--force", is_flag=True, help="Create it even if it looks like an existing dossier.")
 @reporting(lambda saved: f"Created {saved.slug} ({saved.id})", if_missing="create")
 def promote(
-    ctx: Context, name: str, distilled: str, distilled_file: Path | None, from_file: Path | None, lead: str, force: bool
+    ctx: Context,
+    name: str,
+    distilled: str,
+    distilled_file: Path | None,
+    from_file: Path | None,
+    lead: str,
+    force: bool,
 ) -> Result[Saved]:
     """Create a dossier."""
     if distilled and distilled_file:
@@ -35,7 +41,8 @@ def promote(
 @click.argument("paths", metavar="PATH...", type=FILE, nargs=-1, required=True)
 @lead_option("Who leads it.")
 @reporting(
-    lambda report: "\n".join(f"{item.path} → {item.slug} ({item.outcome})" for item in report), if_missing="create"
+    lambda report: "\n".join(f"{item.path} → {item.slug} ({item.outcome})" for item in report),
+    if_missing="create",
 )
 def import_(ctx: Context, paths: tuple[Path, ...], lead: str) -> Result[list[creating.Imported]]:
     """Make dossiers of Markdown files, or of folders of them."""

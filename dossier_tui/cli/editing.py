@@ -23,11 +23,18 @@ def saved_line(saved: Saved) -> str:
 @click.command()
 @dossier_argument
 @click.option("--from-file", type=FILE, required=True, help="The new text; - reads standard input.")
-@click.option("--base", default="", metavar="REV", help="The revision that the text is based on, as show prints it.")
+@click.option(
+    "--base",
+    default="",
+    metavar="REV",
+    help="The revision that the text is based on, as show prints it.",
+)
 @click.option("--section", default="", metavar="HEADING", help="Replace only this section.")
 @click.option("--append", default="", metavar="HEADING", help="Add to this section. Needs no base.")
 @reporting(saved_line)
-def save(ctx: Context, dossier: str, from_file: Path, base: str, section: str, append: str) -> Result[Saved]:
+def save(
+    ctx: Context, dossier: str, from_file: Path, base: str, section: str, append: str
+) -> Result[Saved]:
     """Save a distilled state, or one section of it."""
     if section and append:
         raise click.UsageError("Give --section or --append, not both.")
@@ -40,7 +47,9 @@ def _setter(name: str, field: str, metavar: str, summary: str) -> click.Command:
     @click.command(name, help=summary)
     @dossier_argument
     @click.argument(
-        "value", metavar=metavar, shell_complete={"lead": complete_lead, "status": complete_word(*STATUSES)}.get(field)
+        "value",
+        metavar=metavar,
+        shell_complete={"lead": complete_lead, "status": complete_word(*STATUSES)}.get(field),
     )
     @reporting(saved_line)
     def command(ctx: Context, dossier: str, value: str) -> Result[Saved]:
@@ -49,7 +58,9 @@ def _setter(name: str, field: str, metavar: str, summary: str) -> click.Command:
     return command
 
 
-status = _setter("status", "status", "STATUS", "Set the status: active, waiting, blocked, resolved, archived.")
+status = _setter(
+    "status", "status", "STATUS", "Set the status: active, waiting, blocked, resolved, archived."
+)
 lead = _setter("lead", "lead", "NAME", 'Set the lead; "" clears it.')
 next_action = _setter("next", "next_action", "TEXT", 'Set the next action; "" clears it.')
 rename = _setter("rename", "name", "NAME", "Change the name. The slug stays.")
@@ -69,7 +80,12 @@ def questions(ctx: Context, dossier: str, action: str, texts: tuple[str, ...]) -
 @dossier_argument
 @click.option("--importance", metavar="h|l", shell_complete=complete_word(*LEVELS))
 @click.option("--urgency", metavar="h|l", shell_complete=complete_word(*LEVELS))
-@click.option("--due", "due_date", metavar="DATE", help='2027-01-12, tomorrow, fri, +2w, 12 Jan; "" clears it.')
+@click.option(
+    "--due",
+    "due_date",
+    metavar="DATE",
+    help='2027-01-12, tomorrow, fri, +2w, 12 Jan; "" clears it.',
+)
 @reporting(saved_line)
 def priority(ctx: Context, dossier: str, **given: str | None) -> Result[Saved]:
     """Set importance, urgency or the due date."""

@@ -13,7 +13,9 @@ from dossier_tui.cli.printing import table
 
 
 def _timeline(events: list[use_cases.Event]) -> str:
-    rows = [(e.revision[:12], f"{e.ts.astimezone():%F %R}", e.who, "; ".join(e.changes)) for e in events]
+    rows = [
+        (e.revision[:12], f"{e.ts.astimezone():%F %R}", e.who, "; ".join(e.changes)) for e in events
+    ]
     return table(("REVISION", "WHEN", "WHO", "WHAT"), rows)
 
 

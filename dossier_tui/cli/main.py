@@ -14,7 +14,9 @@ def run_hook(name: str, home: str | None) -> None:
 
     with suppress(OSError):  # a closed stream is not worth failing the client for
         payload = hooks.read_payload(0)
-        output = hooks.run(name, payload, Path(home) if home else None, lambda text: print(text, file=sys.stderr))
+        output = hooks.run(
+            name, payload, Path(home) if home else None, lambda text: print(text, file=sys.stderr)
+        )
         sys.stdout.buffer.write(f"{output}\n".encode(errors="replace") if output else b"")
         sys.stdout.flush()
 
@@ -26,7 +28,12 @@ def main() -> None:
     match sys.argv[1:]:
         case ["hook", "session-start" | "session-end" | "pre-compaction" | "stop" as name]:
             run_hook(name, None)
-        case ["hook", "session-start" | "session-end" | "pre-compaction" | "stop" as name, "--home", home]:
+        case [
+            "hook",
+            "session-start" | "session-end" | "pre-compaction" | "stop" as name,
+            "--home",
+            home,
+        ]:
             run_hook(name, home)
         case _:
             _run_command()

@@ -38,9 +38,15 @@ class Location(NamedTuple):
 
 
 @mcp.command()
-@reporting(lambda found: f"{found.url}\nAuthorization: Bearer {found.token}", if_missing="create unless named")
+@reporting(
+    lambda found: f"{found.url}\nAuthorization: Bearer {found.token}",
+    if_missing="create unless named",
+)
 def url(ctx: Context) -> Result[Location]:
     """Print the URL and token of the app's HTTP endpoint."""
     live = address.live(ctx.store)
     found = live or address.usual(ctx.store)
-    return Result(Location(found.url, found.token, bool(live)), [] if live else ["It answers while the app is open."])
+    return Result(
+        Location(found.url, found.token, bool(live)),
+        [] if live else ["It answers while the app is open."],
+    )

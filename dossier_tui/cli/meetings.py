@@ -20,9 +20,7 @@ def brief(ctx: Context, lead: str, since: str) -> Result[briefing.Brief]:
 
 
 def _met(found: meeting.Met) -> str:
-    return (
-        f"{found.lead}: {f'last met {found.last_met.astimezone():%F %R}' if found.last_met else 'no meeting on record'}"
-    )
+    return f"{found.lead}: {f'last met {found.last_met.astimezone():%F %R}' if found.last_met else 'no meeting on record'}"
 
 
 @click.command()

@@ -48,7 +48,10 @@ def _headline(found: Status) -> str:
 
 def _status(found: Status) -> str:
     steps = [f"  {' ' * step.depth}{_MARKS[step.state]} {step.title}" for step in found.steps]
-    notes = [*(f"Risk: {risk}" for risk in found.risks), *(f"STATE.md, {error}" for error in found.errors)]
+    notes = [
+        *(f"Risk: {risk}" for risk in found.risks),
+        *(f"STATE.md, {error}" for error in found.errors),
+    ]
     return "\n".join([_headline(found), *steps, *notes])
 
 
@@ -70,7 +73,11 @@ def init(ctx: Context, name: str, dossier: str) -> Result[planning.Started]:
 
 @plan.command("list")
 @plan_of
-@_reporting(lambda found: table(("", "FEATURE", "PLAN"), [("*" * f.current, f.feature, f.progress) for f in found]))
+@_reporting(
+    lambda found: table(
+        ("", "FEATURE", "PLAN"), [("*" * f.current, f.feature, f.progress) for f in found]
+    )
+)
 def list_(ctx: Context, dossier: str) -> Result[list[planning.Listed]]:
     """List the features; * marks the current one."""
     return planning.list_features(ctx, dossier)
@@ -127,7 +134,10 @@ def status(ctx: Context, follow: bool, dossier: str) -> Result[Status]:
 
 
 def _next(found: Status) -> str:
-    advice = {"complete": "Every step is done.", "invalid": "`dossier plan validate` says what to mend."}
+    advice = {
+        "complete": "Every step is done.",
+        "invalid": "`dossier plan validate` says what to mend.",
+    }
     return (
         found.current or ""
         if found.outcome == "valid"
@@ -159,7 +169,12 @@ def validate(ctx: Context, dossier: str) -> Result[Status]:
 @plan_of
 @_reporting(_headline)
 def done(
-    ctx: Context, files: tuple[str, ...], commands: tuple[str, ...], result: str, step: str, dossier: str
+    ctx: Context,
+    files: tuple[str, ...],
+    commands: tuple[str, ...],
+    result: str,
+    step: str,
+    dossier: str,
 ) -> Result[Status]:
     """Finish the current step, with evidence, and mark the next."""
     return planning.finish_step(ctx, Evidence(files, commands, result), dossier, step)
@@ -179,14 +194,21 @@ def _prompting(name: str, summary: str, *extra: Callable[[Any], Any]) -> None:
     @click.option("--raw", is_flag=True, help="Print the prompt alone, with no heading.")
     @plan_of
     @_reporting(lambda found: found.prompt)
-    def command(ctx: Context, copy: bool, raw: bool, dossier: str, kind: str = "") -> Result[Prompt]:
+    def command(
+        ctx: Context, copy: bool, raw: bool, dossier: str, kind: str = ""
+    ) -> Result[Prompt]:
         result = planning.prompt(ctx, kind or name, dossier, guarded=not kind)
         if result.data.kind == "complete":
             return result
         if not raw:
-            say(f"── The {result.data.kind} prompt for {result.data.feature}: paste it to your assistant ──", err=True)
+            say(
+                f"── The {result.data.kind} prompt for {result.data.feature}: paste it to your assistant ──",
+                err=True,
+            )
         if copy and not clipboard.copy(result.data.prompt):
-            return result.warn("Nothing was copied: none of pbcopy, wl-copy, xclip and xsel is working here.")
+            return result.warn(
+                "Nothing was copied: none of pbcopy, wl-copy, xclip and xsel is working here."
+            )
         return result
 
     for decorate in extra:
@@ -196,4 +218,8 @@ def _prompting(name: str, summary: str, *extra: Callable[[Any], Any]) -> None:
 
 for _name, _summary in _PROMPTS.items():
     _prompting(_name, _summary)
-_prompting("prompt", "Print any prompt, without its guards.", click.argument("kind", type=click.Choice(KINDS)))
+_prompting(
+    "prompt",
+    "Print any prompt, without its guards.",
+    click.argument("kind", type=click.Choice(KINDS)),
+)

@@ -33,5 +33,8 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     widths = [max(cell_len(row[n]) for row in cells) for n in range(len(header))]
     lines = ["  ".join(map(set_cell_size, row, widths)).rstrip() for row in cells]
     if sys.stdout.isatty() and (room := os.get_terminal_size().columns):
-        lines = [line if cell_len(line) <= room else set_cell_size(line, room - 1) + "…" for line in lines]
+        lines = [
+            line if cell_len(line) <= room else set_cell_size(line, room - 1) + "…"
+            for line in lines
+        ]
     return "\n".join(lines)

@@ -9,7 +9,11 @@ from dossier_tui.cli.arguments import home_option
 
 # Help headings, and under each the modules with their commands.
 SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
-    "App": {"app": ("tui", "demo", "version"), "doctor": ("doctor",), "completion": ("completion",)},
+    "App": {
+        "app": ("tui", "demo", "version"),
+        "doctor": ("doctor",),
+        "completion": ("completion",),
+    },
     "Read": {"reading": ("ls", "path"), "showing": ("show", "recall")},
     "Sources": {"archive": ("search", "artifact", "link")},
     "Write": {
@@ -26,7 +30,12 @@ SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
         "mcp": ("mcp",),
     },
 }
-_MODULES = {name: module for modules in SECTIONS.values() for module, names in modules.items() for name in names}
+_MODULES = {
+    name: module
+    for modules in SECTIONS.values()
+    for module, names in modules.items()
+    for name in names
+}
 
 
 class _LazyGroup(click.Group):
@@ -37,16 +46,26 @@ class _LazyGroup(click.Group):
         if cmd_name not in _MODULES:
             return None
         members = vars(import_module(f"dossier_tui.cli.{_MODULES[cmd_name]}")).values()
-        return next(found for found in members if isinstance(found, click.Command) and found.name == cmd_name)
+        return next(
+            found
+            for found in members
+            if isinstance(found, click.Command) and found.name == cmd_name
+        )
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for heading, modules in SECTIONS.items():
             commands = [self.get_command(ctx, name) for names in modules.values() for name in names]
             with formatter.section(heading):
-                formatter.write_dl([(f"{c.name:<10}", c.get_short_help_str(64)) for c in commands if c])
+                formatter.write_dl(
+                    [(f"{c.name:<10}", c.get_short_help_str(64)) for c in commands if c]
+                )
 
 
-@click.group(cls=_LazyGroup, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_LazyGroup,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @home_option
 @click.version_option(__version__, message="dossier %(version)s")
 @click.pass_context

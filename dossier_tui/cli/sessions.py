@@ -11,7 +11,9 @@ from dossier_core.service.context import Context
 from dossier_tui.cli.arguments import dossier_argument
 from dossier_tui.cli.common import reporting
 
-session_option = click.option("--session", default="", help="Default: the one in the environment, else sess_default.")
+session_option = click.option(
+    "--session", default="", help="Default: the one in the environment, else sess_default."
+)
 
 
 def _in_session(ctx: Context, explicit: str) -> Context:

@@ -29,14 +29,25 @@ def _asker(yes: bool) -> setup.Ask:
 
 
 def _changes(done: setup.Setup) -> list[str]:
-    lines = [*(f"Changed {path}" for path in done.changed), *(f"Backup  {path}" for path in done.backups)]
+    lines = [
+        *(f"Changed {path}" for path in done.changed),
+        *(f"Backup  {path}" for path in done.backups),
+    ]
     return lines or ["Nothing in Claude Code's config was changed."]
 
 
 def _report(done: setup.Setup) -> str:
-    marks = [f"  {'✓' if c.available else '✗'} {c.name}{f' ({c.note})' if c.note else ''}" for c in done.capabilities]
-    ready = ["", "Restart Claude Code and say “make this a dossier”. Run `dossier` to open the app."]
-    return "\n".join([f"Store   {done.store}", *_changes(done), "", *marks, *(ready if done.changed else ())])
+    marks = [
+        f"  {'✓' if c.available else '✗'} {c.name}{f' ({c.note})' if c.note else ''}"
+        for c in done.capabilities
+    ]
+    ready = [
+        "",
+        "Restart Claude Code and say “make this a dossier”. Run `dossier` to open the app.",
+    ]
+    return "\n".join(
+        [f"Store   {done.store}", *_changes(done), "", *marks, *(ready if done.changed else ())]
+    )
 
 
 @click.command()
@@ -58,7 +69,10 @@ def install(_ctx: Context) -> Result[Path]:
 
 @click.command()
 @yes_option
-@reporting(lambda done: "\n".join([*_changes(done), f"Your store at {done.store} is untouched."]), if_missing="ignore")
+@reporting(
+    lambda done: "\n".join([*_changes(done), f"Your store at {done.store} is untouched."]),
+    if_missing="ignore",
+)
 def uninstall(ctx: Context, yes: bool) -> Result[setup.Setup]:
     """Take Dossier out of Claude Code's config. The store stays."""
     return setup.uninstall(ctx, _asker(yes))

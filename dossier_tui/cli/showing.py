@@ -24,7 +24,11 @@ def _state(state: reading.Recall) -> str:
         ("Revision", state.revision),
         ("Size", state.tokens),
     ]
-    return "".join(f"{label:<9} {value}\n" for label, value in facts if value) + "\n" + state.distilled_state
+    return (
+        "".join(f"{label:<9} {value}\n" for label, value in facts if value)
+        + "\n"
+        + state.distilled_state
+    )
 
 
 @click.command()
@@ -36,4 +40,6 @@ def show(ctx: Context, dossier: str, section: str) -> Result[reading.Recall]:
     return reading.recall(ctx, dossier, section)
 
 
-recall = click.Command("recall", callback=show.callback, params=show.params, help="The same as show.")
+recall = click.Command(
+    "recall", callback=show.callback, params=show.params, help="The same as show."
+)

@@ -65,7 +65,12 @@ class BriefScreen(TopicPage):
         if not self.brief or not (item := self.item):
             return None
         groups = (self.brief.discuss, self.brief.changed, self.brief.finished, self.brief.unchanged)
-        return next(Topic(t.slug, t.revision, t.fields) for group in groups for t in group if t.slug == item.slug)
+        return next(
+            Topic(t.slug, t.revision, t.fields)
+            for group in groups
+            for t in group
+            if t.slug == item.slug
+        )
 
     @property
     def decided_by(self) -> str:
@@ -73,9 +78,13 @@ class BriefScreen(TopicPage):
 
     async def load(self) -> None:
         brief, warnings, _ = await self.service.brief(self.scope, self._since)
-        same = [n for n, item in enumerate(brief.items) if self.item and item.slug == self.item.slug]
+        same = [
+            n for n, item in enumerate(brief.items) if self.item and item.slug == self.item.slug
+        ]
         self._cursor = min(
-            same, key=lambda n: abs(n - self._cursor), default=max(0, min(self._cursor, len(brief.items) - 1))
+            same,
+            key=lambda n: abs(n - self._cursor),
+            default=max(0, min(self._cursor, len(brief.items) - 1)),
         )
         self.brief = brief
         summary = f"{len(brief.discuss)} to discuss · {len(brief.changed)} changed"
@@ -113,7 +122,9 @@ class BriefScreen(TopicPage):
     @on(MarkdownView.CitationClicked)
     async def action_choose(self) -> None:
         if self.brief and (cited := self.view.citation):
-            await self.open(SourceScreen(dict(self.brief.sources).get(cited.artifact_id, ""), cited))
+            await self.open(
+                SourceScreen(dict(self.brief.sources).get(cited.artifact_id, ""), cited)
+            )
         elif topic := self.required_topic():
             await self.open(RecallScreen(topic.folder))
 
@@ -140,7 +151,9 @@ class BriefScreen(TopicPage):
         async def write(path: str) -> None:
             if self.brief:
                 written = await self.service.export(path, self.brief.markdown)
-                self.app.doings.add(Doing(f"Wrote {written.name}", why_not="Dossier deletes no file."))
+                self.app.doings.add(
+                    Doing(f"Wrote {written.name}", why_not="Dossier deletes no file.")
+                )
                 self.app.tell(f"Wrote {written}")
 
         suggested = f"{slugify(self.scope.title)}-{self.app.board.today}.md"
@@ -149,7 +162,9 @@ class BriefScreen(TopicPage):
 
     async def action_since(self) -> None:
         async def cover(since: str) -> None:
-            await self.service.brief(self.scope, since)  # refuses a bad date while the dialog is still open
+            await self.service.brief(
+                self.scope, since
+            )  # refuses a bad date while the dialog is still open
             self._since = since
 
         examples = "monday, 3w, 1 Dec; empty for the last meeting"

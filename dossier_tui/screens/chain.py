@@ -41,18 +41,36 @@ class ChainScreen(DetailPage):
     BINDINGS = [
         key("j,down", "step(1)", "next node", "Select the next node"),
         key("k,up", "step(-1)", "previous node", "Select the previous node"),
-        key("enter", "choose", "open", "Edit the node, or answer it if it is a waiting review", priority=False),
+        key(
+            "enter",
+            "choose",
+            "open",
+            "Edit the node, or answer it if it is a waiting review",
+            priority=False,
+        ),
         key("x", "review", "review", "Answer the waiting review"),
         key("ctrl+r", "run", "run", "Run, resume or retry through headless Claude Code", show=True),
         key("N", "run(True)", "new run", "Leave this run and start a new one"),
         key("ctrl+x", "stop", "stop", "Cancel the step or the question; again, stop the run"),
-        key("tab", "pane(1)", "pane", "Show the next pane: node, log, ledger, runs, copilot", show=True),
+        key(
+            "tab",
+            "pane(1)",
+            "pane",
+            "Show the next pane: node, log, ledger, runs, copilot",
+            show=True,
+        ),
         key("shift+tab", "pane(-1)", "previous pane", "Show the previous pane"),
         key("pagedown", "page(1)", "scroll down", "Scroll the pane down"),
         key("pageup", "page(-1)", "scroll up", "Scroll the pane up"),
         key("i", "insert", "insert", "Insert a step or a review after the node", show=True),
         key("e", "edit", "edit", "Edit the node", show=True),
-        key("greater_than_sign", "connect", "connect", "Connect or disconnect the node; or drag to another", show=True),
+        key(
+            "greater_than_sign",
+            "connect",
+            "connect",
+            "Connect or disconnect the node; or drag to another",
+            show=True,
+        ),
         key("a", "context", "add context", "Give the node some context", show=True),
         key("X", "remove", "remove", "Remove the node", show=True),
         key("F", "repair", "repair", "Repair what makes the chain invalid"),
@@ -83,7 +101,9 @@ class ChainScreen(DetailPage):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return (
-            bool(self.shown) or action in ("create", "go") or (action != "undo" and hasattr(Page, f"action_{action}"))
+            bool(self.shown)
+            or action in ("create", "go")
+            or (action != "undo" and hasattr(Page, f"action_{action}"))
         )
 
     def usable_keys(self) -> list[Binding]:
@@ -91,8 +111,13 @@ class ChainScreen(DetailPage):
         if not self.side.chatting:
             return keys
         # Letters go to the question.
-        typed_past = (key for key in keys if "ctrl+" in key.key.partition(",")[0] or key.key in _BESIDE_TYPING)
-        return [*(replace(key, show=key.show or key.action == "apply") for key in typed_past), TYPING_HELP_KEY]
+        typed_past = (
+            key for key in keys if "ctrl+" in key.key.partition(",")[0] or key.key in _BESIDE_TYPING
+        )
+        return [
+            *(replace(key, show=key.show or key.action == "apply") for key in typed_past),
+            TYPING_HELP_KEY,
+        ]
 
     @property
     def draft(self) -> ChainDraft:
@@ -100,12 +125,19 @@ class ChainScreen(DetailPage):
 
     @property
     def node(self) -> Node | None:
-        return next((n for n in self.shown.graph.nodes if n.id == self.canvas.selected), None) if self.shown else None
+        return (
+            next((n for n in self.shown.graph.nodes if n.id == self.canvas.selected), None)
+            if self.shown
+            else None
+        )
 
     def on_mount(self) -> None:
         async def look() -> None:
             with suppress(DossierError):  # the topic has gone, which the next load says
-                if self.is_active and await self.service.chain_files_signature(self.folder) != self._signature:
+                if (
+                    self.is_active
+                    and await self.service.chain_files_signature(self.folder) != self._signature
+                ):
                     self.reload()
 
         self.set_interval(1, look)
@@ -117,15 +149,25 @@ class ChainScreen(DetailPage):
         except DossierError as error:
             if not waiting:
                 raise
-            shown = await self.service.view_chain(*asked)  # if the file cannot be read, the edits wait for it
+            shown = await self.service.view_chain(
+                *asked
+            )  # if the file cannot be read, the edits wait for it
             waiting.clear()
-            self.app.tell(f"The chain's file changed, and your unsaved edits no longer fit: {error.message}", "warning")
+            self.app.tell(
+                f"The chain's file changed, and your unsaved edits no longer fit: {error.message}",
+                "warning",
+            )
             return shown
 
     async def load(self) -> None:
-        asked, self._signature = self._chain_name, await self.service.chain_files_signature(self.folder)
+        asked, self._signature = (
+            self._chain_name,
+            await self.service.chain_files_signature(self.folder),
+        )
         if not (shown := await self._view()):
-            raise DossierError("not_found", "This topic has no chain. Press c to make one from a template.")
+            raise DossierError(
+                "not_found", "This topic has no chain. Press c to make one from a template."
+            )
         if shown.chain.name != asked:
             self._chain_name, self._run_id = shown.chain.name, ""
             if self.draft.operations:  # they were waiting for it
@@ -153,12 +195,29 @@ class ChainScreen(DetailPage):
     def _show_graph(self, shown: ChainView) -> None:
         report, palette = shown.report, self.palette
         working = report is not None and report.run.run_id in self.app.runner.tasks
-        shown_as = {"step": "working"} if working else {"failed": "stopped"} if report and report.run.stopped else {}
-        states = {node: shown_as.get(state, state) for node, state in (report.states if report else {}).items()}
-        self.canvas.show(shown.graph, states, () if shown.past_graph else {p.node for p in shown.chain.problems})
-        self.set_title(shown.chain.name, right=plain(chain_panes.standing(report, working=working), palette.muted))
+        shown_as = (
+            {"step": "working"}
+            if working
+            else {"failed": "stopped"}
+            if report and report.run.stopped
+            else {}
+        )
+        states = {
+            node: shown_as.get(state, state)
+            for node, state in (report.states if report else {}).items()
+        }
+        self.canvas.show(
+            shown.graph, states, () if shown.past_graph else {p.node for p in shown.chain.problems}
+        )
+        self.set_title(
+            shown.chain.name,
+            right=plain(chain_panes.standing(report, working=working), palette.muted),
+        )
         faults, notes = chain_panes.notices(shown, unsaved=bool(self.draft.operations))
-        rows = [*(prose(text, palette.bad) for text in faults), *(prose(text, palette.warn) for text in notes)]
+        rows = [
+            *(prose(text, palette.bad) for text in faults),
+            *(prose(text, palette.warn) for text in notes),
+        ]
         self.remove_class("-empty")
         self.notices.update(Text("\n").join(rows))
         self.notices.display = bool(rows)
@@ -189,7 +248,10 @@ class ChainScreen(DetailPage):
             self._look_at("")
         else:
             if self.draft.operations:
-                self.app.tell("The chain is not valid, so these edits are kept only until you quit.", "warning")
+                self.app.tell(
+                    "The chain is not valid, so these edits are kept only until you quit.",
+                    "warning",
+                )
             super().action_back()
 
     def _look_at(self, run_id: str) -> None:
@@ -213,12 +275,18 @@ class ChainScreen(DetailPage):
 
     async def action_go(self) -> None:
         names = (await self.service.chain_overview(self.folder)).data.chains
-        await self.open(PickDialog("Go to chain", [Option(name, plain(name)) for name in names], self._switch_to))
+        await self.open(
+            PickDialog(
+                "Go to chain", [Option(name, plain(name)) for name in names], self._switch_to
+            )
+        )
 
     async def action_create(self) -> None:
         async def create(template: str, goal: str, workspace: str) -> None:
             name = await self.service.unused_chain_name(self.folder, template)
-            for warning in (await self.service.new_chain(self.folder, name, template, goal, workspace)).warnings:
+            for warning in (
+                await self.service.new_chain(self.folder, name, template, goal, workspace)
+            ).warnings:
                 self.app.tell(warning, "warning")
             self._did(f"Created the chain {name}", why_not="It does nothing until it is run.")
             await self._switch_to(name)
@@ -251,7 +319,9 @@ class ChainScreen(DetailPage):
 
     async def action_context(self) -> None:
         if self.node and self.node.type not in AGENT_STEPS:
-            self.app.tell("Context goes to a step that an agent does, such as Investigate. Select one first.")
+            self.app.tell(
+                "Context goes to a step that an agent does, such as Investigate. Select one first."
+            )
         else:
             await self._ask(chain_dialogs.add_context)
 
@@ -266,7 +336,11 @@ class ChainScreen(DetailPage):
     @on(Canvas.Dragged)
     def _dragged(self, event: Canvas.Dragged) -> None:
         if self.shown:
-            self.app.doings.begin(self._stage(chain_dialogs.toggled_edge(self.shown.graph, event.source, event.target)))
+            self.app.doings.begin(
+                self._stage(
+                    chain_dialogs.toggled_edge(self.shown.graph, event.source, event.target)
+                )
+            )
 
     def action_remove(self) -> None:
         self.app.doings.begin(self._stage(Operation("remove", self.canvas.selected)))
@@ -283,7 +357,9 @@ class ChainScreen(DetailPage):
 
     @on(Canvas.Chosen)
     async def action_choose(self) -> None:
-        if (report := self.shown and self.shown.report) and report.states.get(self.canvas.selected) == "review":
+        if (report := self.shown and self.shown.report) and report.states.get(
+            self.canvas.selected
+        ) == "review":
             await self.action_review()
         else:
             await self.action_edit()

@@ -31,7 +31,9 @@ class ChainDraft:
 
     async def add(self, operation: Operation) -> None:
         service = self._app.service
-        if way_back := await service.edit_chain_once_valid(*self._where, [*self.operations, operation]):
+        if way_back := await service.edit_chain_once_valid(
+            *self._where, [*self.operations, operation]
+        ):
             self.operations.clear()
             put_back = partial(self._put_back, *way_back)
             self._app.doings.add(Doing(_said(operation), self._where[0], way_back=put_back))

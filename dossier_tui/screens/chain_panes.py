@@ -30,7 +30,9 @@ def standing(report: Report | None, *, working: bool) -> str:
 def notices(view: ChainView, *, unsaved: bool) -> tuple[list[str], list[str]]:
     """What is wrong with the graph in view, and what else to know about it."""
     if view.past_graph and view.report:
-        return [], [f"The run of {view.report.run.started.astimezone():%m/%d %H:%M}, on its own graph. Esc returns."]
+        return [], [
+            f"The run of {view.report.run.started.astimezone():%m/%d %H:%M}, on its own graph. Esc returns."
+        ]
     nodes: dict[str, list[str]] = {}  # by message, since a cycle says the same of each node in it
     for problem in view.chain.problems:
         nodes.setdefault(problem.message, []).append(problem.node)
@@ -55,7 +57,11 @@ def _facts(facts: Sequence[Fact]) -> list[str]:
 
 def node_pane(node: Node, report: Report | None, prompt: str, output: str) -> str:
     rows = [f"# {escaped(node.label)}"]
-    settings = {key: value for key, value in node._asdict().items() if value and key not in ("id", "type", "title")}
+    settings = {
+        key: value
+        for key, value in node._asdict().items()
+        if value and key not in ("id", "type", "title")
+    }
     rows += [
         f"- **{key}:** {escaped(item)}"
         for key, value in settings.items()
@@ -70,8 +76,14 @@ def node_pane(node: Node, report: Report | None, prompt: str, output: str) -> st
         ]
     if report and report.states.get(node.id) == "review":
         rows += ["", "Waiting for you. Press enter to review."]
-    for made in (made for made in (report.outputs if report else ()) if made.node == node.id and made.verdict):
-        rows += ["", f"## Verdict: {made.verdict}", *(f"- {escaped(issue)}" for issue in made.issues)]
+    for made in (
+        made for made in (report.outputs if report else ()) if made.node == node.id and made.verdict
+    ):
+        rows += [
+            "",
+            f"## Verdict: {made.verdict}",
+            *(f"- {escaped(issue)}" for issue in made.issues),
+        ]
     if report and report.facts and node.type in ("investigate", "review"):
         rows += ["", "## Facts", *_facts(report.facts)]
     for heading, text in (("Output", output), ("Prompt", prompt)):
@@ -91,7 +103,9 @@ def ledger_pane(report: Report | None) -> str:
     if not report:
         return _NO_RUN
     gaps = [f"- {escaped(gap)}" for gap in report.gaps]
-    return "\n".join(["## Facts", *(_facts(report.facts) or ["None yet."]), "", "## Gaps", *(gaps or ["None."])])
+    return "\n".join(
+        ["## Facts", *(_facts(report.facts) or ["None yet."]), "", "## Gaps", *(gaps or ["None."])]
+    )
 
 
 def runs_pane(runs: Sequence[RunLine], shown: str) -> str:
@@ -106,11 +120,20 @@ def runs_pane(runs: Sequence[RunLine], shown: str) -> str:
 def _turn(turn: Turn) -> str:
     if turn.speaker == "copilot":
         return f"## Copilot\n{turn.text}\n"
-    return f"## Applied\n{verbatim(turn.text)}\n" if turn.speaker == "applied" else f"## You\n{escaped(turn.text)}\n"
+    return (
+        f"## Applied\n{verbatim(turn.text)}\n"
+        if turn.speaker == "applied"
+        else f"## You\n{escaped(turn.text)}\n"
+    )
 
 
 def copilot_pane(
-    turns: Sequence[Turn], card: Chain | str | None, *, checked: bool, thinking: bool, trouble: str = ""
+    turns: Sequence[Turn],
+    card: Chain | str | None,
+    *,
+    checked: bool,
+    thinking: bool,
+    trouble: str = "",
 ) -> str:
     """`card` is the open proposal as simulated, or why it cannot be. `trouble` is why there is no answer."""
     rows = [*map(_turn, turns), *([f"✗ {escaped(trouble)}\n"] if trouble else [])]
@@ -118,7 +141,13 @@ def copilot_pane(
         faults = [f"- ✗ {escaped(str(problem))}" for problem in card.problems]
         verdict = "It cannot be applied." if faults else "Valid. Press ctrl+s to apply it."
         verdict = verdict if checked else "From earlier. Press ctrl+s to check it again."
-        rows += ["### Proposal", verbatim("\n".join(card.changes) or "no change"), *faults, "", f"**{verdict}**"]
+        rows += [
+            "### Proposal",
+            verbatim("\n".join(card.changes) or "no change"),
+            *faults,
+            "",
+            f"**{verdict}**",
+        ]
     elif card:
         rows += ["### Proposal", f"It cannot be applied: {escaped(card)}"]
     advice = "Ask about this chain, or ask for a change: “add a review after Investigate”, “why did this fail?”"

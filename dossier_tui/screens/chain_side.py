@@ -65,7 +65,11 @@ class ChainSide(Vertical):
         if pane == "copilot":
             text = await self.chat.pane()
         elif pane == "node" and node:
-            prompt, output = await self.app.service.node_texts(self._folder, run_id, node.id) if report else ("", "")
+            prompt, output = (
+                await self.app.service.node_texts(self._folder, run_id, node.id)
+                if report
+                else ("", "")
+            )
             text = chain_panes.node_pane(node, report, prompt, output)
         else:
             texts = {"log": chain_panes.log_pane(report), "ledger": chain_panes.ledger_pane(report)}

@@ -15,7 +15,9 @@ class Chat:
         self._where = (folder, chain)
         self._turns: list[copilot.Turn] = []
         self._card: Chain | str | None = None
-        self._checked: object = None  # the card as the person last saw it validated; forgotten at a restart
+        self._checked: object = (
+            None  # the card as the person last saw it validated; forgotten at a restart
+        )
         self._asking: asyncio.Task[object] | None = None
         self._trouble = ""  # why the last question has no answer
         self.thinking = False
@@ -29,7 +31,9 @@ class Chat:
             except DossierError as error:
                 self._card = error.message
         checked = self._card == self._checked
-        return copilot_pane(self._turns, self._card, checked=checked, thinking=self.thinking, trouble=self._trouble)
+        return copilot_pane(
+            self._turns, self._card, checked=checked, thinking=self.thinking, trouble=self._trouble
+        )
 
     async def ask(self, question: str) -> None:
         self._asking, self._trouble = asyncio.current_task(), ""
@@ -57,5 +61,7 @@ class Chat:
         if card != self._checked:
             self._checked = card
             return False
-        await self._service.run(copilot.apply_card, *self._where, copilot.open_card(self._turns), card.revision)
+        await self._service.run(
+            copilot.apply_card, *self._where, copilot.open_card(self._turns), card.revision
+        )
         return True

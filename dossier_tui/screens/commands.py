@@ -16,7 +16,11 @@ Command = Callable[[], Awaitable[object]]
 
 def _commands(page: Page, keys: Iterable[Binding]) -> list[Option[Command]]:
     return [
-        Option(partial(page.run_action, key.action), plain(key.tooltip), plain(key_name(key.key), page.palette.muted))
+        Option(
+            partial(page.run_action, key.action),
+            plain(key.tooltip),
+            plain(key_name(key.key), page.palette.muted),
+        )
         for key in keys
     ]
 
@@ -24,7 +28,9 @@ def _commands(page: Page, keys: Iterable[Binding]) -> list[Option[Command]]:
 def menu(page: Page, title: str, actions: Sequence[str]) -> PickDialog[Command]:
     """Some of the page's keys, for a right click."""
     keys = {key.action: key for key in page.usable_keys()}
-    return PickDialog(title, _commands(page, map(keys.__getitem__, actions)), lambda run: run(), closes_first=True)
+    return PickDialog(
+        title, _commands(page, map(keys.__getitem__, actions)), lambda run: run(), closes_first=True
+    )
 
 
 def command_palette(page: Page) -> PickDialog[Command]:
@@ -33,5 +39,8 @@ def command_palette(page: Page) -> PickDialog[Command]:
 
     options = _commands(page, (key for key in page.usable_keys() if key.action != "palette"))
     topic = plain("topic", page.palette.muted)
-    options += [Option(partial(recall, row.folder), plain(row.fields.name), topic) for row in page.app.board.rows]
+    options += [
+        Option(partial(recall, row.folder), plain(row.fields.name), topic)
+        for row in page.app.board.rows
+    ]
     return PickDialog("Commands and topics", options, lambda run: run(), closes_first=True)

@@ -79,7 +79,10 @@ class ConflictScreen(Page):
                 settlement.carry_over(earlier)
             if self.detail:
                 kept = " What you wrote is still under e." if settlement.drafts else ""
-                self.app.tell(f"The dossier changed meanwhile. This now compares with its new state.{kept}", "warning")
+                self.app.tell(
+                    f"The dossier changed meanwhile. This now compares with its new state.{kept}",
+                    "warning",
+                )
             self.settlement = self.app.settlements[self.conflict_id] = settlement
             self.index = next(iter(settlement.undecided), 0)
         self.detail = detail
@@ -98,16 +101,27 @@ class ConflictScreen(Page):
         settlement, palette = self.settlement, self.palette
         total, left = len(settlement.disputes), len(settlement.undecided)
         merging = detail.conflict.is_merge
-        progress = plain(f"{left} to decide", palette.warn) if left else plain("ready: enter applies", palette.good)
+        progress = (
+            plain(f"{left} to decide", palette.warn)
+            if left
+            else plain("ready: enter applies", palette.good)
+        )
         self.set_title(detail.conflict.name, "Merge" if merging else "Conflict", right=progress)
         self.set_class(not total, "-clean")
         heading = plain("Nothing clashes: the two versions merge as shown.")
         if total:
-            heading = Text.assemble((f"{self.index + 1} of {total}  ", palette.muted), self._show_dispute(detail))
-        dots = "".join("●" if n in settlement.choices else "○" for n in range(total)) if total <= 20 else ""
+            heading = Text.assemble(
+                (f"{self.index + 1} of {total}  ", palette.muted), self._show_dispute(detail)
+            )
+        dots = (
+            "".join("●" if n in settlement.choices else "○" for n in range(total))
+            if total <= 20
+            else ""
+        )
         self.query_one("#dispute", Bar).show(heading, plain(dots, palette.accent))
         changes = [
-            Text.assemble((f"{label(k)}: ", palette.muted), plain(shown(v))) for k, v in settlement.updates.items()
+            Text.assemble((f"{label(k)}: ", palette.muted), plain(shown(v)))
+            for k, v in settlement.updates.items()
         ]
         fields = self.query_one("#fields", Static)
         fields.display = bool(changes)
@@ -118,17 +132,29 @@ class ConflictScreen(Page):
         self.result.reveal(settlement.span(self.index) or decisions, mark=True)
 
     def _show_dispute(self, detail: ConflictDetail) -> Text:
-        dispute, choice = self.settlement.disputes[self.index], self.settlement.choices.get(self.index)
-        sides = (wording.numbered(text.strip("\n"), detail.sources) for text in (dispute.current, dispute.proposed))
+        dispute, choice = (
+            self.settlement.disputes[self.index],
+            self.settlement.choices.get(self.index),
+        )
+        sides = (
+            wording.numbered(text.strip("\n"), detail.sources)
+            for text in (dispute.current, dispute.proposed)
+        )
         texts = wording.word_difference(next(sides), next(sides), self.palette)
         for side, text, title in zip(_PANES, texts, detail.labels, strict=True):
             pane = self.query_one(f"#{side}")
             kept = choice is not None and choice.side in (side, "both")
-            pane.border_title = plain(f"{'▶ ' if side == self._side else ''}{title}{' ✓ kept' if kept else ''}")
+            pane.border_title = plain(
+                f"{'▶ ' if side == self._side else ''}{title}{' ✓ kept' if kept else ''}"
+            )
             pane.set_class(side == self._side, "-pointed").set_class(kept, "-kept")
             pane.query_one(Static).update(text or prose("(nothing)", self.palette.muted))
-        edited = plain("· your own text" if choice and choice.side == "edited" else "", self.palette.good)
-        return Text.assemble(plain(dispute.title[:1].upper() + dispute.title[1:], "bold"), " ", edited)
+        edited = plain(
+            "· your own text" if choice and choice.side == "edited" else "", self.palette.good
+        )
+        return Text.assemble(
+            plain(dispute.title[:1].upper() + dispute.title[1:], "bold"), " ", edited
+        )
 
     def on_click(self, event: events.Click) -> None:
         for side in _PANES:
@@ -146,7 +172,9 @@ class ConflictScreen(Page):
 
     def _advance(self) -> None:
         undecided = self.settlement.undecided
-        self.index = next((n for n in undecided if n > self.index), next(iter(undecided), self.index))
+        self.index = next(
+            (n for n in undecided if n > self.index), next(iter(undecided), self.index)
+        )
         self._show()
 
     def action_pick(self, side: Side | None = None) -> None:
@@ -170,12 +198,17 @@ class ConflictScreen(Page):
         async def keep(text: str) -> None:
             if dispute not in self.settlement.disputes:
                 raise DossierError(
-                    "concurrent_edit", "This part changed while you typed. Esc keeps your text; look again."
+                    "concurrent_edit",
+                    "This part changed while you typed. Esc keeps your text; look again.",
                 )
             self.settlement.edit(self.settlement.disputes.index(dispute), text)
             self._advance()
 
-        text = choice.text if choice else settlement.drafts.get(dispute.title, getattr(dispute, self._side))
+        text = (
+            choice.text
+            if choice
+            else settlement.drafts.get(dispute.title, getattr(dispute, self._side))
+        )
         dialog = LineDialog if dispute.field not in ("", "open_questions") else TextDialog
         await self.open(dialog(dispute.title, text, keep).about(self.conflict_id, dispute.title))
 
@@ -188,11 +221,15 @@ class ConflictScreen(Page):
 
     def action_apply(self) -> None:
         if undecided := self.settlement.undecided:
-            self.app.tell(f"{count(len(undecided), 'dispute')} to decide first: space keeps a side, b keeps both.")
+            self.app.tell(
+                f"{count(len(undecided), 'dispute')} to decide first: space keeps a side, b keeps both."
+            )
             self.index = undecided[0]
             self._show()
         elif self.detail:
-            self._settle(Resolution("", self.settlement.body, self.settlement.updates, self.detail.revision))
+            self._settle(
+                Resolution("", self.settlement.body, self.settlement.updates, self.detail.revision)
+            )
 
     def action_discard(self) -> None:
         self._settle(Resolution("discard"))
@@ -207,7 +244,9 @@ class ConflictScreen(Page):
                 raise
             self.app.settlements.pop(self.conflict_id, None)
             merged = self.detail and self.detail.conflict.is_merge and resolution.keep != "discard"
-            self.app.settled(result, "Merged the other topic in" if merged else "Settled the conflict")
+            self.app.settled(
+                result, "Merged the other topic in" if merged else "Settled the conflict"
+            )
             self.action_back()
 
         if not self._applying:

@@ -72,7 +72,9 @@ class DashboardScreen(TopicPage):
         self._folded = self._any_waiting = False
 
     def content(self) -> ComposeResult:
-        yield LineField(placeholder="Filter by name, status, lead, next action or question", compact=True)
+        yield LineField(
+            placeholder="Filter by name, status, lead, next action or question", compact=True
+        )
         with Horizontal():
             yield self.table
             yield Preview(self)
@@ -92,7 +94,9 @@ class DashboardScreen(TopicPage):
 
     def _take_board(self) -> None:
         self._filter = RowFilter(rows := self.scope.select(self.app.board.rows))
-        self._any_waiting = bool(self.app.board.gates) or any(lead.conflicts for lead in self.app.board.leads[:1])
+        self._any_waiting = bool(self.app.board.gates) or any(
+            lead.conflicts for lead in self.app.board.leads[:1]
+        )
         year = str(self.app.board.today.year)
         other_year = any(row.fields.due_date[:4] not in ("", year) for row in rows)
         longest_name = max((len(row.fields.name) for row in rows), default=0)
@@ -100,7 +104,9 @@ class DashboardScreen(TopicPage):
             Column("Topic", min(22, max(12, longest_name + 4)), 4, most=max(12, longest_name + 4)),
             Column("Priority", 10),
             Column("Status", 10),
-            Column("Lead", 8, 2, drop=1, most=16) if self.scope.lead is None else Column("Lead", 16, drop=3),
+            Column("Lead", 8, 2, drop=1, most=16)
+            if self.scope.lead is None
+            else Column("Lead", 16, drop=3),
             Column("Due", 9 if other_year else 6),
             Column("Next action", 11, 3, drop=2),
         )
@@ -116,21 +122,36 @@ class DashboardScreen(TopicPage):
             lines += [Divider(len(finished)), *(() if self._folded and not words else finished)]
         if cursor == 0 and finished and not live:
             cursor = 1
-        empty = "Nothing matches. Esc clears the filter." if words else "No topics here yet. Press c to create one."
+        empty = (
+            "Nothing matches. Esc clears the filter."
+            if words
+            else "No topics here yet. Press c to create one."
+        )
         self.table.show(lines, empty, cursor)
-        summary = f"{len(rows):,} of {count(len(self._filter.rows), 'topic')}" if words else f"{len(live):,} live"
+        summary = (
+            f"{len(rows):,} of {count(len(self._filter.rows), 'topic')}"
+            if words
+            else f"{len(live):,} live"
+        )
         self.set_title(self.scope.title, right=plain(summary, self.palette.muted))
 
     def _cells(self, line: Line) -> list[Text] | Text:
         palette = self.palette
         if isinstance(line, Divider):
-            return plain(f"{'▸' if self._folded else '▾'} Resolved and archived ({line.finished})", palette.muted)
+            return plain(
+                f"{'▸' if self._folded else '▾'} Resolved and archived ({line.finished})",
+                palette.muted,
+            )
         if isinstance(line, Unreadable):
-            return plain(f"✗ {line.folder} cannot be read; enter says why, h can restore it", palette.bad)
+            return plain(
+                f"✗ {line.folder} cannot be read; enter says why, h can restore it", palette.bad
+            )
         fields = line.fields
         tone = "" if fields.live else palette.muted
         return [
-            marks + plain(fields.name, tone) if (marks := self._marks(line)) else plain(fields.name, tone),
+            marks + plain(fields.name, tone)
+            if (marks := self._marks(line))
+            else plain(fields.name, tone),
             *_standing(fields.status, fields.importance, fields.urgency, palette),
             plain(fields.lead, tone),
             wording.due(fields, self.app.board.today, palette),
@@ -142,7 +163,11 @@ class DashboardScreen(TopicPage):
         board, palette = self.app.board, self.palette
         if not self._any_waiting and not board.changed:
             return Text()
-        waiting = wording.CONFLICT_MARK if row.conflicts else row.folder in board.gates and wording.GATE_MARK
+        waiting = (
+            wording.CONFLICT_MARK
+            if row.conflicts
+            else row.folder in board.gates and wording.GATE_MARK
+        )
         kinds = (
             (self._any_waiting, waiting, f"bold {palette.warn}"),
             (board.changed, row.folder in board.changed and wording.CHANGED_MARK, palette.accent),
@@ -174,7 +199,9 @@ class DashboardScreen(TopicPage):
 
     def point_at(self, folder: str) -> None:
         lines = enumerate(self.table.rows)
-        self.table.move_to(next((n for n, line in lines if line.folder == folder), self.table.cursor))
+        self.table.move_to(
+            next((n for n, line in lines if line.folder == folder), self.table.cursor)
+        )
 
     @on(Table.Chosen)
     async def action_choose(self) -> None:

@@ -78,7 +78,9 @@ class Dialog(ModalScreen[None], Generic[T]):
             yield Static(id="error")
 
     def on_mount(self) -> None:
-        self.set_focus(next((widget for widget in self.query("#dialog *") if widget.can_focus), None))
+        self.set_focus(
+            next((widget for widget in self.query("#dialog *") if widget.can_focus), None)
+        )
         if draft := self.app.dialog_drafts.get(self._key):
             self._restore(draft)
 
@@ -178,7 +180,11 @@ class Dialog(ModalScreen[None], Generic[T]):
 
 class LineDialog(Dialog[str]):
     def __init__(
-        self, title: str, value: str, submit: Callable[[str], Awaitable[object]], placeholder: str = ""
+        self,
+        title: str,
+        value: str,
+        submit: Callable[[str], Awaitable[object]],
+        placeholder: str = "",
     ) -> None:
         super().__init__(title, submit)
         self._value = value
@@ -198,7 +204,11 @@ class TextDialog(Dialog[str]):
     hint = "ctrl+s save · esc cancel"
 
     def __init__(
-        self, title: str, value: str, submit: Callable[[str], Awaitable[object]], placeholder: str = ""
+        self,
+        title: str,
+        value: str,
+        submit: Callable[[str], Awaitable[object]],
+        placeholder: str = "",
     ) -> None:
         super().__init__(title, submit)
         self._value = value
@@ -244,7 +254,9 @@ class PickDialog(Dialog[T]):
         self._explanation = explanation
         note = min(44, max((option.note.cell_len for option in options), default=0))
         columns = [Column("", 16, 1), Column("", note)]
-        self._table = Table[Option[T]](columns, lambda option: option[1:], lambda option: option.label.plain)
+        self._table = Table[Option[T]](
+            columns, lambda option: option[1:], lambda option: option.label.plain
+        )
         self._table.can_focus = False
         self._table.styles.height = max(3, min(len(options) + bool(invent), 14))
 
@@ -257,12 +269,18 @@ class PickDialog(Dialog[T]):
         yield self._table
 
     def on_mount(self) -> None:
-        self._table.show([option for _, option in self._options], "Nothing to pick from.", self._start)
+        self._table.show(
+            [option for _, option in self._options], "Nothing to pick from.", self._start
+        )
 
     @on(Input.Changed)
     def _narrow(self, event: Input.Changed) -> None:
         query = fold(one_line(event.value))
-        ranked = [(rank, option) for text, option in self._options if (rank := match_rank(query, text)) is not None]
+        ranked = [
+            (rank, option)
+            for text, option in self._options
+            if (rank := match_rank(query, text)) is not None
+        ]
         ranked.sort(key=lambda pair: pair[0] if query else 0)
         options = [option for _, option in ranked]
         if self._invent and query and not (ranked and ranked[0][0] == 0):

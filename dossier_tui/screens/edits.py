@@ -50,7 +50,10 @@ def edit_dialog(app: "DossierApp", topic: Topic, field: str) -> Dialog[Any]:
     async def save(updates: Mapping[str, object]) -> None:
         # Only what was changed is sent, so that an agent's change to the rest is no conflict.
         if changed := {key: value for key, value in updates.items() if value != fields.value(key)}:
-            app.saved(await app.service.update(topic.folder, changed, topic.revision), f"Saved {label(field)}")
+            app.saved(
+                await app.service.update(topic.folder, changed, topic.revision),
+                f"Saved {label(field)}",
+            )
 
     def save_text(text: str) -> Awaitable[None]:
         return save({field: text})
@@ -73,13 +76,24 @@ def edit_dialog(app: "DossierApp", topic: Topic, field: str) -> Dialog[Any]:
     return LineDialog(title, str(fields.value(field)), save_text)
 
 
-def lead_dialog(app: "DossierApp", title: str, current: str, submit: Callable[[str], Awaitable[None]]) -> Dialog[str]:
+def lead_dialog(
+    app: "DossierApp", title: str, current: str, submit: Callable[[str], Awaitable[None]]
+) -> Dialog[str]:
     muted = palette_of(app.theme).muted
     names = [lead.scope.lead for lead in app.board.leads if lead.scope.lead]
-    options = [*(Option(name, plain(name)) for name in names), Option("", plain("nobody (unassigned)", muted))]
+    options = [
+        *(Option(name, plain(name)) for name in names),
+        Option("", plain("nobody (unassigned)", muted)),
+    ]
     keys = [leads.lead_key(option.value) for option in options]
     at = keys.index(key) if (key := leads.lead_key(current)) in keys else 0
-    return PickDialog(title, options, submit, cursor=at, invent=lambda name: Option(name, plain(f"{name} (new lead)")))
+    return PickDialog(
+        title,
+        options,
+        submit,
+        cursor=at,
+        invent=lambda name: Option(name, plain(f"{name} (new lead)")),
+    )
 
 
 class NoteDialog(LineDialog):

@@ -17,7 +17,9 @@ if TYPE_CHECKING:
     from dossier_tui.app import DossierApp
 
 
-def _suggested(app: "DossierApp", candidates: Sequence[Candidate], verb: str = "") -> list[Option[str]]:
+def _suggested(
+    app: "DossierApp", candidates: Sequence[Candidate], verb: str = ""
+) -> list[Option[str]]:
     accent = palette_of(app.theme).accent
     return [Option(c.slug, plain(f"{verb}{c.name}"), plain(c.reason, accent)) for c in candidates]
 
@@ -25,7 +27,9 @@ def _suggested(app: "DossierApp", candidates: Sequence[Candidate], verb: str = "
 def _topics(app: "DossierApp", but: Sequence[str]) -> list[Option[str]]:
     muted = palette_of(app.theme).muted
     rows = (row for row in app.board.rows if row.folder not in but and not row.merged_into)
-    return [Option(row.folder, plain(row.fields.name), plain(row.fields.lead, muted)) for row in rows]
+    return [
+        Option(row.folder, plain(row.fields.name), plain(row.fields.lead, muted)) for row in rows
+    ]
 
 
 def create_dialog(app: "DossierApp", lead: str) -> LineDialog:
@@ -49,7 +53,10 @@ def create_dialog(app: "DossierApp", lead: str) -> LineDialog:
         except DossierError as error:
             if error.code != "ambiguous_target" or not isinstance(error.data, list):
                 raise
-            options = [*_suggested(app, error.data, "Open "), Option("", plain(f"Create {name} anyway"))]
+            options = [
+                *_suggested(app, error.data, "Open "),
+                Option("", plain(f"Create {name} anyway")),
+            ]
             return PickDialog("This may exist already", options, pick)
         return None
 
@@ -72,7 +79,10 @@ def link_dialog(app: "DossierApp", folder: str = "") -> LineDialog:
             await link(folder)
             return None
         candidates = await app.service.link_candidates(material)
-        options = [*_suggested(app, candidates), *_topics(app, [candidate.slug for candidate in candidates])]
+        options = [
+            *_suggested(app, candidates),
+            *_topics(app, [candidate.slug for candidate in candidates]),
+        ]
         return PickDialog("Add it to which topic?", options, link)
 
     return LineDialog("Add a source", "", submit, "The path of a text file").about(folder, "source")
@@ -85,19 +95,26 @@ async def likeliest_duplicates(app: "DossierApp", topic: Topic) -> list[Candidat
         return []
 
 
-def merge_dialog(app: "DossierApp", topic: Topic, likeliest: Sequence[Candidate] = ()) -> PickDialog[str]:
+def merge_dialog(
+    app: "DossierApp", topic: Topic, likeliest: Sequence[Candidate] = ()
+) -> PickDialog[str]:
     async def merge(pair: tuple[str, str]) -> MergeScreen | None:
         source, target = pair
         detail = (await app.service.compare_merge(source, target)).data.detail
         if detail.disputes:
             return MergeScreen(source, target)
-        result = await app.service.resolve_merge(source, target, Resolution(revision=detail.revision))
+        result = await app.service.resolve_merge(
+            source, target, Resolution(revision=detail.revision)
+        )
         app.settled(result, "Merged the other topic in")
         return None
 
     async def pick_survivor(other: str) -> PickDialog[tuple[str, str]]:
         name = app.board.name_of(other) or other
-        options = [Option((topic.folder, other), plain(name)), Option((other, topic.folder), plain(topic.fields.name))]
+        options = [
+            Option((topic.folder, other), plain(name)),
+            Option((other, topic.folder), plain(topic.fields.name)),
+        ]
         return PickDialog("Which one survives? The other is archived", options, merge)
 
     listed = [topic.folder, *(candidate.slug for candidate in likeliest)]

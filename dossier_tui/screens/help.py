@@ -17,7 +17,11 @@ from dossier_tui.wording import LEGEND
 
 class HelpScreen(ModalScreen[None]):
     DEFAULT_CSS = stylesheet("help")
-    BINDINGS = [Binding("escape,question_mark,q", "dismiss"), Binding("j", "scroll(1)"), Binding("k", "scroll(-1)")]
+    BINDINGS = [
+        Binding("escape,question_mark,q", "dismiss"),
+        Binding("j", "scroll(1)"),
+        Binding("k", "scroll(-1)"),
+    ]
 
     def __init__(self, keys: Sequence[Binding], *, typing: bool = False) -> None:
         super().__init__()
@@ -29,8 +33,14 @@ class HelpScreen(ModalScreen[None]):
         keys = [(key_name(key.key, every=True), key.tooltip) for key in self._keys]
         if not any("down" in key.key.split(",") for key in self._keys):
             keys.insert(0, ("↑ ↓" if self._typing else "↑ ↓ j k", "Move"))
-        rows = [Text.assemble((f"{name:>13}  ", f"bold {palette.accent}"), effect) for name, effect in keys]
-        marks = [Text.assemble((f"{mark:>13}  ", palette.warn), (meaning, palette.muted)) for mark, meaning in LEGEND]
+        rows = [
+            Text.assemble((f"{name:>13}  ", f"bold {palette.accent}"), effect)
+            for name, effect in keys
+        ]
+        marks = [
+            Text.assemble((f"{mark:>13}  ", palette.warn), (meaning, palette.muted))
+            for mark, meaning in LEGEND
+        ]
         with VerticalScroll() as box:
             box.border_title, box.border_subtitle = "Keys", "↑ ↓ scroll · esc close"
             yield Static(Text("\n").join([*rows, Text(), *marks]))

@@ -25,7 +25,13 @@ class HistoryScreen(DetailPage):
         key("space", "pin", "compare from", "Compare the others with this revision", show=True),
         key("R", "restore", "restore", "Save this revision as a new one", show=True),
         UNDO_KEY,
-        key("tab", "focus_next", "scroll the diff", "Move between the timeline and the diff", show=True),
+        key(
+            "tab",
+            "focus_next",
+            "scroll the diff",
+            "Move between the timeline and the diff",
+            show=True,
+        ),
     ]
     view = getters.query_one(DiffView)
 
@@ -54,7 +60,10 @@ class HistoryScreen(DetailPage):
             self.table.show((await self.service.timeline(self.folder, _FIRST_PAGE)).data)
         events = (await self.service.timeline(self.folder, _MOST_EVENTS)).data
         cut_short = len(events) == _MOST_EVENTS
-        self.set_title("History", right=plain(f"latest {_MOST_EVENTS}" if cut_short else "", self.palette.muted))
+        self.set_title(
+            "History",
+            right=plain(f"latest {_MOST_EVENTS}" if cut_short else "", self.palette.muted),
+        )
         self.table.show(events)
 
     @on(Table.Highlighted)
@@ -64,9 +73,19 @@ class HistoryScreen(DetailPage):
 
     async def _show_diff(self, event: Event) -> None:
         start = self._pinned.revision if self._pinned else event.previous_revision
-        text = (await self.service.diff(self.folder, start, event.revision)).data.diff if event.revision else ""
-        self.view.show(text.split("\n", 2)[-1] or "The fields and the text are the same.", keep_place=False)
-        title = f"From ◆ {self._pinned.ts.astimezone():%F %R} to this" if self._pinned else "This change"
+        text = (
+            (await self.service.diff(self.folder, start, event.revision)).data.diff
+            if event.revision
+            else ""
+        )
+        self.view.show(
+            text.split("\n", 2)[-1] or "The fields and the text are the same.", keep_place=False
+        )
+        title = (
+            f"From ◆ {self._pinned.ts.astimezone():%F %R} to this"
+            if self._pinned
+            else "This change"
+        )
         self.query_one(".pane").border_title = title
 
     def action_pin(self) -> None:
@@ -77,7 +96,10 @@ class HistoryScreen(DetailPage):
     def action_restore(self) -> None:
         async def restore(revision: str) -> None:
             on_screen = next(event.revision for event in self.table.rows if event.revision)
-            self.app.saved(await self.service.restore(self.folder, revision, on_screen), "Restored that revision")
+            self.app.saved(
+                await self.service.restore(self.folder, revision, on_screen),
+                "Restored that revision",
+            )
 
         if (event := self.table.current) and event.revision:
             self.app.doings.begin(restore(event.revision))

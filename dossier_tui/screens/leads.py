@@ -65,8 +65,12 @@ class LeadScreen(Page):
     def content(self) -> ComposeResult:
         self.table = Table[LeadSummary](_COLUMNS, self._cells, lambda lead: lead.scope)
         self.table.can_focus = False
-        yield LeadInput(placeholder="Whose topics? Type a name…", compact=True, select_on_focus=False)
-        self.topics = Table[Row](_TOPIC_COLUMNS, self._topic_cells, lambda row: row.folder, id="topics")
+        yield LeadInput(
+            placeholder="Whose topics? Type a name…", compact=True, select_on_focus=False
+        )
+        self.topics = Table[Row](
+            _TOPIC_COLUMNS, self._topic_cells, lambda row: row.folder, id="topics"
+        )
         self.topics.can_focus = self.topics.shows_cursor = False
         with Horizontal():
             yield self.table
@@ -109,18 +113,33 @@ class LeadScreen(Page):
     @on(Table.Highlighted)
     @on(events.Resize)
     def _show_topics(self, event: Table.Highlighted | events.Resize) -> None:
-        if self.has_class("-wide") and (isinstance(event, events.Resize) or event.table is self.table):
+        if self.has_class("-wide") and (
+            isinstance(event, events.Resize) or event.table is self.table
+        ):
             rows = self.table.current.rows if self.table.current else ()
-            self.topics.show(sorted((row for row in rows if row.fields.live), key=Row.order), "No live topics.", 0)
+            self.topics.show(
+                sorted((row for row in rows if row.fields.live), key=Row.order),
+                "No live topics.",
+                0,
+            )
 
     async def load(self) -> None:
         board, palette = self.app.board, self.palette
-        unreadable = plain(f"{len(board.unreadable)} unreadable, under All" if board.unreadable else "", palette.bad)
+        unreadable = plain(
+            f"{len(board.unreadable)} unreadable, under All" if board.unreadable else "",
+            palette.bad,
+        )
         self.set_title(
-            "Leads", right=dotted([unreadable, plain(count(len(board.rows), "topic"), palette.muted)], palette)
+            "Leads",
+            right=dotted(
+                [unreadable, plain(count(len(board.rows), "topic"), palette.muted)], palette
+            ),
         )
         self.set_class(not board.rows and not board.unreadable, "-empty")
-        steps = [Text.assemble((f"{step:<22}", f"bold {palette.accent}"), effect) for step, effect in _FIRST_RUN]
+        steps = [
+            Text.assemble((f"{step:<22}", f"bold {palette.accent}"), effect)
+            for step, effect in _FIRST_RUN
+        ]
         welcome = [
             plain("No topics yet.", "bold"),
             plain("A dossier keeps what you and your agents know about one topic."),
@@ -130,7 +149,11 @@ class LeadScreen(Page):
 
     def _narrow(self, cursor: int | None) -> None:
         leads, best = narrowed(self.app.board.leads, self.typed.value)
-        self.table.show(leads, "No lead has that name. Esc clears what you typed.", None if cursor is None else best)
+        self.table.show(
+            leads,
+            "No lead has that name. Esc clears what you typed.",
+            None if cursor is None else best,
+        )
 
     def has_lead_beginning(self, letter: str) -> bool:
         return any(f" {letter}" in f" {lead.scope.title.lower()}" for lead in self.app.board.leads)

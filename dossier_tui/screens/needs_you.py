@@ -17,7 +17,11 @@ from dossier_tui.screens.review import ReviewScreen
 from dossier_tui.widgets.table import Column, Table
 from dossier_tui.wording import CONFLICT_MARK, GATE_MARK, plain
 
-_COLUMNS = (Column("Topic", 24, 1, most=48), Column("Waiting for you to", 30, 1, most=60), Column("Since", 12))
+_COLUMNS = (
+    Column("Topic", 24, 1, most=48),
+    Column("Waiting for you to", 30, 1, most=60),
+    Column("Since", 12),
+)
 
 
 class Waiting(NamedTuple):
@@ -38,22 +42,44 @@ class NeedsYouScreen(Page):
 
     def _cells(self, item: Waiting) -> list[Text]:
         since = ago(local_day(item.since), self.app.board.today)
-        return [plain(item.topic), plain(item.what, self.palette.warn), plain(since, self.palette.muted)]
+        return [
+            plain(item.topic),
+            plain(item.what, self.palette.warn),
+            plain(since, self.palette.muted),
+        ]
 
     async def load(self) -> None:
         self.set_title("Needs you")
         conflicts, warnings, _ = await self.service.list_conflicts()
         items = []
         for found in conflicts:
-            what = f"{CONFLICT_MARK} settle {'a merge' if found.is_merge else 'two edits that clash'}"
-            items.append(Waiting(found.id, found.name, what, found.ts, partial(ConflictScreen, found.slug, found.id)))
+            what = (
+                f"{CONFLICT_MARK} settle {'a merge' if found.is_merge else 'two edits that clash'}"
+            )
+            items.append(
+                Waiting(
+                    found.id,
+                    found.name,
+                    what,
+                    found.ts,
+                    partial(ConflictScreen, found.slug, found.id),
+                )
+            )
         for row in self.app.board.rows:
             for run in self.app.board.gates.get(row.folder, ()):
                 screen = partial(ReviewScreen, row.folder, row.fields.name, run.run_id)
                 items.append(
-                    Waiting(run.run_id, row.fields.name, f"{GATE_MARK} review chain {run.chain}", run.updated, screen)
+                    Waiting(
+                        run.run_id,
+                        row.fields.name,
+                        f"{GATE_MARK} review chain {run.chain}",
+                        run.updated,
+                        screen,
+                    )
                 )
-        self.table.show(sorted(items, key=lambda item: item.since), "\nNothing needs you. Esc goes back.")
+        self.table.show(
+            sorted(items, key=lambda item: item.since), "\nNothing needs you. Esc goes back."
+        )
         for warning in warnings:
             self.app.tell(warning, "warning")
 

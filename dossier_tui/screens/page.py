@@ -41,7 +41,12 @@ class Page(Screen[None]):
     BINDINGS = [
         key("escape", "back", "back", "Go back"),
         key("ctrl+f", "search", "search", "Search every topic and source", show=True),
-        key("exclamation_mark", "needs_you", "needs you", "List everything that waits for your decision"),
+        key(
+            "exclamation_mark",
+            "needs_you",
+            "needs you",
+            "List everything that waits for your decision",
+        ),
         key("question_mark,f1", "help", "help", "Show every key of this screen"),
         key("ctrl+p", "palette", "palette", "Find a command or a topic by name"),
         replace(UNDO_KEY, show=False),
@@ -160,11 +165,17 @@ class Page(Screen[None]):
     def show_status(self) -> None:
         if self.subject is not None and self.app.page is self:
             self.app.status.move_to(self.subject)
-        self.status_bar.show(*self.app.status.texts(self.app.board, self.palette, self.app.size.width))
+        self.status_bar.show(
+            *self.app.status.texts(self.app.board, self.palette, self.app.size.width)
+        )
 
     def usable_keys(self) -> list[Binding]:
         """The keys that can act now."""
-        return [binding for binding in declared(type(self)) if self.check_action(binding.action.partition("(")[0], ())]
+        return [
+            binding
+            for binding in declared(type(self))
+            if self.check_action(binding.action.partition("(")[0], ())
+        ]
 
     def show_keys(self) -> None:
         keys = self.usable_keys()

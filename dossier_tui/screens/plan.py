@@ -32,17 +32,35 @@ class PlanScreen(DetailPage):
 
     def _cells(self, step: Step) -> list[Text]:
         palette = self.palette
-        looks = {"done": ("✓", palette.muted), "current": ("▶", f"bold {palette.accent}"), "todo": ("○", "")}
+        looks = {
+            "done": ("✓", palette.muted),
+            "current": ("▶", f"bold {palette.accent}"),
+            "todo": ("○", ""),
+        }
         mark, style = looks.get(step.state, ("?", palette.bad))
-        unproven = "  no evidence" if step.state == "done" and step.title in self._status.without_evidence else ""
-        return [Text.assemble(" " * step.depth, plain(f"{mark} {step.title}", style), (unproven, palette.warn))]
+        unproven = (
+            "  no evidence"
+            if step.state == "done" and step.title in self._status.without_evidence
+            else ""
+        )
+        return [
+            Text.assemble(
+                " " * step.depth, plain(f"{mark} {step.title}", style), (unproven, palette.warn)
+            )
+        ]
 
     async def load(self) -> None:
         earlier, palette = self._status, self.palette
         self._status = found = (await self.service.plan_status(self.folder)).data
         self.set_title("Plan", right=plain(found.feature, palette.muted))
         full = _BAR * found.done // max(found.total, 1)
-        rows = [Text.assemble(("━" * full, palette.good), ("─" * (_BAR - full), palette.muted), f"  {found.progress}")]
+        rows = [
+            Text.assemble(
+                ("━" * full, palette.good),
+                ("─" * (_BAR - full), palette.muted),
+                f"  {found.progress}",
+            )
+        ]
         rows += [plain(f"STATE.md, {error}", palette.bad) for error in found.errors]
         rows += [Text.assemble(("risk ", palette.warn), plain(risk)) for risk in found.risks]
         self.query_one("#about", Static).update(Text("\n").join(rows))

@@ -56,7 +56,10 @@ class PriorityDialog(Dialog[Mapping[str, object]]):
     due = getters.query_one(Input)
 
     def __init__(
-        self, fields: Fields, today: date, submit: Callable[[Mapping[str, object]], Awaitable[object]]
+        self,
+        fields: Fields,
+        today: date,
+        submit: Callable[[Mapping[str, object]], Awaitable[object]],
     ) -> None:
         super().__init__(f"Priority · {fields.name}", submit)
         self._fields = fields
@@ -72,7 +75,11 @@ class PriorityDialog(Dialog[Mapping[str, object]]):
     @on(Input.Changed)
     def _read_back(self) -> None:
         try:
-            reading = f"{parse_date(self.due.value, self._today):%a %d %b %Y}" if self.due.value.strip() else "none"
+            reading = (
+                f"{parse_date(self.due.value, self._today):%a %d %b %Y}"
+                if self.due.value.strip()
+                else "none"
+            )
         except DossierError:
             reading = "…"
         self.query_one("#reading", Label).update(reading)

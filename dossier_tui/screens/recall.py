@@ -35,7 +35,9 @@ class RecallScreen(TopicPage):
         key("enter", "follow", "follow", "Open the citation's source at its lines"),
         key("g", "outline", "go to", "Jump to a heading", show=True),
         key("right_square_bracket", "section(1)", "next section", "Jump to the next heading"),
-        key("left_square_bracket", "section(-1)", "previous section", "Jump to the previous heading"),
+        key(
+            "left_square_bracket", "section(-1)", "previous section", "Jump to the previous heading"
+        ),
     ]
     view = getters.query_one(MarkdownView)
     facts = getters.query_one("#facts", Static)
@@ -48,7 +50,9 @@ class RecallScreen(TopicPage):
         self.outline = Table[Heading](
             [Column("Outline", 8, 1)], lambda h: [self._heading(h)], lambda h: h.title, "outline"
         )
-        self.sources = Table[tuple[int, Artifact]]([Column("Sources", 8, 1)], self._source, lambda row: row[1].id)
+        self.sources = Table[tuple[int, Artifact]](
+            [Column("Sources", 8, 1)], self._source, lambda row: row[1].id
+        )
         for table in (self.outline, self.sources):
             table.can_focus = table.shows_cursor = False
 
@@ -63,14 +67,23 @@ class RecallScreen(TopicPage):
 
     @property
     def topic(self) -> Topic | None:
-        return Topic(self.folder, self.state.revision, self.state.frontmatter.fields) if self.state else None
+        return (
+            Topic(self.folder, self.state.revision, self.state.frontmatter.fields)
+            if self.state
+            else None
+        )
 
     @property
     def subject(self) -> str:
         return self.folder
 
     def concerns(self, change: Change) -> bool:
-        moved_here = self.state and change.after and not change.before and change.after.id == self.state.frontmatter.id
+        moved_here = (
+            self.state
+            and change.after
+            and not change.before
+            and change.after.id == self.state.frontmatter.id
+        )
         if moved_here and all(row.folder != self.folder for row in self.app.board.rows):
             self.folder = change.folder
         return change.folder == self.folder
@@ -80,10 +93,18 @@ class RecallScreen(TopicPage):
         self.state = state = result.data
         palette = self.palette
         self.set_title(state.frontmatter.name, right=plain(state.tokens, palette.muted))
-        notes = [prose(warning, palette.warn) for warning in result.warnings if "open conflict" not in warning]
-        self.facts.update(Text("\n").join([wording.state_facts(state, self.app.board.today, palette), *notes]))
+        notes = [
+            prose(warning, palette.warn)
+            for warning in result.warnings
+            if "open conflict" not in warning
+        ]
+        self.facts.update(
+            Text("\n").join([wording.state_facts(state, self.app.board.today, palette), *notes])
+        )
         self.view.show(state.distilled_state, [artifact.id for artifact in state.artifacts])
-        self.outline.show([h for h in sections.headings(lines(state.distilled_state)) if h.level <= 3])
+        self.outline.show(
+            [h for h in sections.headings(lines(state.distilled_state)) if h.level <= 3]
+        )
         self.sources.show(list(enumerate(state.artifacts, 1)), "None yet; a adds one.")
         if self._line is not None:
             self.view.reveal(range(self._line, self._line + 1), mark=True)
@@ -92,10 +113,14 @@ class RecallScreen(TopicPage):
     def load_failed(self, error: DossierError) -> None:
         self.set_title(self.state.frontmatter.name if self.state else self.folder)
         advice = "\nNothing is written to it until it is mended; this screen follows the file."
-        self.facts.update(prose(error.message + (advice if error.code != "not_found" else ""), self.palette.bad))
+        self.facts.update(
+            prose(error.message + (advice if error.code != "not_found" else ""), self.palette.bad)
+        )
 
     def _heading(self, heading: Heading) -> Text:
-        return Text("  " * max(0, heading.level - 2)) + plain(heading.title, "bold" if heading.level == 1 else "")
+        return Text("  " * max(0, heading.level - 2)) + plain(
+            heading.title, "bold" if heading.level == 1 else ""
+        )
 
     @on(Table.Chosen)
     @on(Table.Clicked)
@@ -118,9 +143,14 @@ class RecallScreen(TopicPage):
                 self.app.tell("This state cites no sources.")
             return
         title = next(
-            (source.title for _, source in self.sources.rows if source.id == cited.artifact_id), "A missing source"
+            (source.title for _, source in self.sources.rows if source.id == cited.artifact_id),
+            "A missing source",
         )
-        where = f", line {cited.first}" if cited.first == cited.last else f", lines {cited.first}–{cited.last}"
+        where = (
+            f", line {cited.first}"
+            if cited.first == cited.last
+            else f", lines {cited.first}–{cited.last}"
+        )
         self.app.report(f"{title}{where if cited.first else ''} · enter opens it")
 
     @on(MarkdownView.CitationClicked)
@@ -141,9 +171,15 @@ class RecallScreen(TopicPage):
             if heading in self.outline.rows:
                 self._go_to(heading)
 
-        await self.open(PickDialog("Go to", [Option(h, self._heading(h)) for h in self.outline.rows], go))
+        await self.open(
+            PickDialog("Go to", [Option(h, self._heading(h)) for h in self.outline.rows], go)
+        )
 
     def action_section(self, step: int) -> None:
-        ahead = [heading for heading in self.outline.rows if (heading.line - self.view.top_line) * step > 0]
+        ahead = [
+            heading
+            for heading in self.outline.rows
+            if (heading.line - self.view.top_line) * step > 0
+        ]
         if ahead:
             self._go_to(ahead[0 if step > 0 else -1])

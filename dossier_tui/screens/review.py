@@ -18,7 +18,12 @@ from dossier_tui.widgets.lines import DiffView, LinesView
 from dossier_tui.widgets.table import Column, Table
 from dossier_tui.wording import dotted, plain
 
-_COLUMNS = (Column("", 9), Column("Fact", 24, 3, most=100), Column("Source", 12, 1, most=50), Column("Sure", 6))
+_COLUMNS = (
+    Column("", 9),
+    Column("Fact", 24, 3, most=100),
+    Column("Source", 12, 1, most=50),
+    Column("Sure", 6),
+)
 
 
 class ReviewScreen(DetailPage):
@@ -26,7 +31,13 @@ class ReviewScreen(DetailPage):
     BINDINGS = [
         key("space", "mark", "fact", "Approve or reject the fact under the cursor", show=True),
         key("ctrl+s", "approve", "approve", "Approve, with the facts as marked", show=True),
-        key("e", "answer('changes')", "ask for changes", "Have the step redone, with a note", show=True),
+        key(
+            "e",
+            "answer('changes')",
+            "ask for changes",
+            "Have the step redone, with a note",
+            show=True,
+        ),
         key("X", "answer('reject')", "reject", "Reject the work", show=True),
         key("u", "undo", "undo", "Undo the last mark"),
         key("tab", "focus_next", "scroll the output", "Move between the facts and the output"),
@@ -58,7 +69,9 @@ class ReviewScreen(DetailPage):
 
     def _cells(self, fact: Fact) -> list[Text]:
         palette = self.palette
-        mark = plain("✓ approve", palette.good) if self._kept(fact) else plain("✗ reject", palette.bad)
+        mark = (
+            plain("✓ approve", palette.good) if self._kept(fact) else plain("✗ reject", palette.bad)
+        )
         return [
             mark,
             plain(fact.claim),
@@ -69,7 +82,10 @@ class ReviewScreen(DetailPage):
     async def load(self) -> None:
         if self._answering:
             return
-        first, self._gate = not self._gate, (gate := await self.service.gate(self.folder, self._run_id))
+        first, self._gate = (
+            not self._gate,
+            (gate := await self.service.gate(self.folder, self._run_id)),
+        )
         self.set_title(gate.report.run.chain, "Review")
         facts = [fact for fact in gate.report.facts if fact.source_type != "user"]
         self.table.display, self.table.styles.height = bool(facts), len(facts) + 1
@@ -106,7 +122,9 @@ class ReviewScreen(DetailPage):
         fact, whole = self.table.current, self.query_one("#fact", Static)
         whole.display = fact is not None
         if fact:
-            whole.update(dotted([plain(fact.claim), plain(fact.source, self.palette.muted)], self.palette))
+            whole.update(
+                dotted([plain(fact.claim), plain(fact.source, self.palette.muted)], self.palette)
+            )
 
     async def _answer(self, decision: str, note: str) -> None:
         if not self._gate or self._answering:
@@ -115,13 +133,18 @@ class ReviewScreen(DetailPage):
         try:
             seen, shown = len(self._gate.report.log), {fact.id for fact in self.table.rows}
             marks = {fact_id: kept for fact_id, kept in self._marked.items() if fact_id in shown}
-            after = (await self.service.review(self.folder, self._run_id, decision, note, marks, seen)).data
+            after = (
+                await self.service.review(self.folder, self._run_id, decision, note, marks, seen)
+            ).data
         except DossierError:
             self._answering = False
             raise
         del self.app.fact_marks[self._run_id]
         self.app.clear_notifications()  # that it waits
-        outcomes = {"step": f"{after.node} is next: ctrl+r on the chain runs it", "failed": after.reason}
+        outcomes = {
+            "step": f"{after.node} is next: ctrl+r on the chain runs it",
+            "failed": after.reason,
+        }
         outcome = outcomes.get(after.state, f"the run is at: {after.state}")
         why_not = "The answer is part of the run's record."
         self.app.doings.add(Doing(f"Answered · {outcome}", self.folder, why_not=why_not))

@@ -62,24 +62,38 @@ class SearchScreen(Page):
         snippet = Text(printable(hit.snippet))
         for start, end in hit.highlights:
             snippet.stylize(f"bold {palette.warn}", start, end)
-        if cited := citations.PATTERN.search(hit.snippet, max((end for _, end in hit.highlights), default=0)):
+        if cited := citations.PATTERN.search(
+            hit.snippet, max((end for _, end in hit.highlights), default=0)
+        ):
             snippet = snippet[: cited.start()]
         if (skip := min((start for start, _ in hit.highlights), default=0) - _LEAD_IN) > _LEAD_IN:
-            snippet = Text("…") + snippet[snippet.plain.find(" ", skip, skip + _LEAD_IN) + 1 or skip :]
-        return [plain(hit.dossier_name), plain("source" if hit.artifact_id else "state", palette.muted), snippet]
+            snippet = (
+                Text("…") + snippet[snippet.plain.find(" ", skip, skip + _LEAD_IN) + 1 or skip :]
+            )
+        return [
+            plain(hit.dossier_name),
+            plain("source" if hit.artifact_id else "state", palette.muted),
+            snippet,
+        ]
 
     def _indexing(self, done: int, total: int) -> None:
         """Called from the indexing thread."""
         if total > 50:
             self.call_later(
-                partial(self.set_title, "Search", right=plain(f"indexing {done:,} of {total:,}…", self.palette.warn))
+                partial(
+                    self.set_title,
+                    "Search",
+                    right=plain(f"indexing {done:,} of {total:,}…", self.palette.warn),
+                )
             )
 
     async def load(self) -> None:
         query = self.typed.value
         if not self._searched:
             self.set_title("Search")
-        hits, warnings, _ = await self.service.search(query, limit=40, typing=True, progress=self._indexing)
+        hits, warnings, _ = await self.service.search(
+            query, limit=40, typing=True, progress=self._indexing
+        )
         self.query_one(Warnings).show(warnings)
         summary = count(len(hits), "hit") if query.strip() else ""
         self.set_title("Search", right=plain(summary, self.palette.muted))
@@ -105,10 +119,18 @@ class SearchScreen(Page):
             excerpt = await self.service.read_around(hit.slug, hit.artifact_id, hit.line_number)
             show_excerpt(self.source_view, excerpt, Citation(hit.artifact_id, hit.line_number))
         else:
-            state, line = (await self.service.recall(hit.slug)).data, await self.service.body_line(hit)
-            self.state_view.show(state.distilled_state, [source.id for source in state.artifacts], keep_place=False)
+            state, line = (
+                (await self.service.recall(hit.slug)).data,
+                await self.service.body_line(hit),
+            )
+            self.state_view.show(
+                state.distilled_state, [source.id for source in state.artifacts], keep_place=False
+            )
             self.state_view.reveal(range(line, line + 1), mark=True)
-        self.state_view.display, self.source_view.display = not hit.artifact_id, bool(hit.artifact_id)
+        self.state_view.display, self.source_view.display = (
+            not hit.artifact_id,
+            bool(hit.artifact_id),
+        )
         self.query_one("#preview").border_title = plain(hit.title)
 
     @on(Table.Chosen)

@@ -20,7 +20,9 @@ def show_excerpt(view: LinesView, excerpt: Excerpt, citation: Citation) -> None:
     view.show(excerpt.content, keep_place=False)
     if citation.first is not None:
         last = citation.last or citation.first
-        view.reveal(range(citation.first - excerpt.first_line, last + 1 - excerpt.first_line), mark=True)
+        view.reveal(
+            range(citation.first - excerpt.first_line, last + 1 - excerpt.first_line), mark=True
+        )
 
 
 class SourceScreen(Page):
@@ -28,8 +30,20 @@ class SourceScreen(Page):
     AUTO_FOCUS = "LinesView"
     BINDINGS = [
         key("y", "copy", "copy citation", "Copy the citation", show=True),
-        key("right_square_bracket", "part(1)", "later lines", "Show the next part of a long source", show=True),
-        key("left_square_bracket", "part(-1)", "earlier lines", "Show the previous part of a long source", show=True),
+        key(
+            "right_square_bracket",
+            "part(1)",
+            "later lines",
+            "Show the next part of a long source",
+            show=True,
+        ),
+        key(
+            "left_square_bracket",
+            "part(-1)",
+            "earlier lines",
+            "Show the previous part of a long source",
+            show=True,
+        ),
     ]
     view = getters.query_one(LinesView)
 
@@ -49,7 +63,9 @@ class SourceScreen(Page):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         shown = self._excerpt
-        return action != "part" or bool(shown and shown.last_line - shown.first_line + 1 < shown.total_lines)
+        return action != "part" or bool(
+            shown and shown.last_line - shown.first_line + 1 < shown.total_lines
+        )
 
     async def load(self) -> None:
         excerpt = await self.service.read_around(self.folder, self.citation.artifact_id, self._line)
@@ -61,9 +77,18 @@ class SourceScreen(Page):
         self._excerpt = excerpt
         span = f"lines {excerpt.first_line:,}–{excerpt.last_line:,} of {excerpt.total_lines:,}"
         self.set_title(excerpt.title, right=plain(span, palette.muted))
-        facts = [excerpt.type.replace("_", " "), f"{excerpt.captured_at.astimezone():%F}", *excerpt.provenance.values()]
-        beyond = "the citation points past the end" if (cited.last or 0) > excerpt.total_lines else ""
-        parts: list[Text] = [*(plain(fact, palette.muted) for fact in facts), plain(beyond, palette.bad)]
+        facts = [
+            excerpt.type.replace("_", " "),
+            f"{excerpt.captured_at.astimezone():%F}",
+            *excerpt.provenance.values(),
+        ]
+        beyond = (
+            "the citation points past the end" if (cited.last or 0) > excerpt.total_lines else ""
+        )
+        parts: list[Text] = [
+            *(plain(fact, palette.muted) for fact in facts),
+            plain(beyond, palette.bad),
+        ]
         self.query_one("#about", Static).update(dotted(parts, palette))
         self.show_keys()
 

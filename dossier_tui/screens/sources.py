@@ -39,7 +39,11 @@ class SourcesScreen(DetailPage):
 
     def _cells(self, row: tuple[int, Artifact]) -> list[Text]:
         number, source = row
-        details = (source.type.replace("_", " "), source.origin or "unknown", f"{source.captured_at.astimezone():%F}")
+        details = (
+            source.type.replace("_", " "),
+            source.origin or "unknown",
+            f"{source.captured_at.astimezone():%F}",
+        )
         return [
             plain(f"[{number}]", self.palette.violet),
             plain(source.title),

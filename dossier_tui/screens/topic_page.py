@@ -63,7 +63,9 @@ class TopicPage(Page):
 
     async def action_conflict(self) -> None:
         if topic := self.required_topic():
-            if conflicts := next((row.conflicts for row in self.app.board.rows if row.folder == topic.folder), ()):
+            if conflicts := next(
+                (row.conflicts for row in self.app.board.rows if row.folder == topic.folder), ()
+            ):
                 await self.open(ConflictScreen(topic.folder, conflicts[0]))
             elif gates := self.app.board.gates.get(topic.folder):
                 await self.open(ReviewScreen(topic.folder, topic.fields.name, gates[0].run_id))

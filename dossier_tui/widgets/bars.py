@@ -30,7 +30,11 @@ class Bar(Widget):
         left = self.fitted(room)
         left.truncate(room, overflow="ellipsis", pad=True)
         line = Text.assemble(" ", left, "  ", self.right)
-        return Strip(line.render(self.app.console)).adjust_cell_length(self.size.width).apply_style(self.rich_style)
+        return (
+            Strip(line.render(self.app.console))
+            .adjust_cell_length(self.size.width)
+            .apply_style(self.rich_style)
+        )
 
 
 class KeyBar(Bar):
@@ -45,7 +49,9 @@ class KeyBar(Bar):
     def _hint(self, binding: Binding) -> Text:
         palette = palette_of(self.app.theme)
         hint = Text.assemble(
-            (key_name(binding.key), f"bold {palette.accent}"), " ", (binding.description, palette.muted)
+            (key_name(binding.key), f"bold {palette.accent}"),
+            " ",
+            (binding.description, palette.muted),
         )
         hint.stylize(Style(meta={"@click": f"screen.{binding.action}"}))
         return hint

@@ -136,7 +136,9 @@ class Canvas(DrawnView, can_focus=True):
 
     def render_lines(self, crop: Region) -> list[Strip]:
         palette, places = palette_of(self.app.theme), self._drawing.boxes if self._drawing else {}
-        self._boxes = {node.id: self._box(node, places[node.id].width, palette) for node in self._graph.nodes}
+        self._boxes = {
+            node.id: self._box(node, places[node.id].width, palette) for node in self._graph.nodes
+        }
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:

@@ -24,7 +24,9 @@ def _in_order(graph: Graph) -> list[Node]:
     while steps:
         waiting = {node.id for node in steps}
         ready = (node for node in steps if waiting.isdisjoint(graph.before(node.id)))
-        steps.remove(node := next(ready, steps[0]))  # a cycle is drawn too, since that is how it gets mended
+        steps.remove(
+            node := next(ready, steps[0])
+        )  # a cycle is drawn too, since that is how it gets mended
         ordered.append(node)
     return ordered
 
@@ -45,10 +47,15 @@ class Drawing:
         context_x = x + _STEP_WIDTH + 2 + len(right)
         row = 0
         for step in (*order, ""):
-            beside = [name for name in contexts if next((e.target for e in right if e.source == name), "") == step]
+            beside = [
+                name
+                for name in contexts
+                if next((e.target for e in right if e.source == name), "") == step
+            ]
             self.boxes |= {step: Region(x, row * _PITCH, _STEP_WIDTH, _HEIGHT)} if step else {}
             self.boxes |= {
-                name: Region(context_x, (row + n) * _PITCH, _CONTEXT_WIDTH, _HEIGHT) for n, name in enumerate(beside)
+                name: Region(context_x, (row + n) * _PITCH, _CONTEXT_WIDTH, _HEIGHT)
+                for n, name in enumerate(beside)
             }
             row += max(1, len(beside))
         for edge in straight:
@@ -56,7 +63,13 @@ class Drawing:
             for y in range(top, bottom + 1):
                 self._cells[x + _STEP_WIDTH // 2, y] = ("▼" if y == bottom else "│", palette.muted)
         for n, edge in enumerate(left):
-            self._route(edge, self.boxes[edge.source].x - 1, x - 3 - 2 * n, self.boxes[edge.target].x - 1, "▶")
+            self._route(
+                edge,
+                self.boxes[edge.source].x - 1,
+                x - 3 - 2 * n,
+                self.boxes[edge.target].x - 1,
+                "▶",
+            )
         for n, edge in enumerate(right):
             self._route(edge, context_x - 1, x + _STEP_WIDTH + 1 + n, x + _STEP_WIDTH, "◀")
         self.size = Size(
@@ -66,7 +79,11 @@ class Drawing:
 
     def _route(self, edge: Edge, start: int, lane: int, end: int, head: str) -> None:
         kind = edge.kind if edge.kind in _STROKES else "flow"
-        colour = {"flow": self._palette.muted, "midput": self._palette.violet, "reject": self._palette.bad}[kind]
+        colour = {
+            "flow": self._palette.muted,
+            "midput": self._palette.violet,
+            "reject": self._palette.bad,
+        }[kind]
         y1, y2 = self.boxes[edge.source].y + 1, self.boxes[edge.target].y + 1
         for y in range(min(y1, y2), max(y1, y2)):
             self._cells[lane, y] = (_STROKES[kind][1], colour)
@@ -78,7 +95,11 @@ class Drawing:
         self._cells[end, y2] = (head, colour)
 
     def line(self, y: int, boxes: Mapping[str, list[Text]]) -> Text:
-        starts = {box.x: boxes[name][y - box.y] for name, box in self.boxes.items() if box.y <= y < box.bottom}
+        starts = {
+            box.x: boxes[name][y - box.y]
+            for name, box in self.boxes.items()
+            if box.y <= y < box.bottom
+        }
         pieces: list[Text | tuple[str, str]] = []
         x = 0
         for column in sorted({*starts, *(column for column, row in self._cells if row == y)}):

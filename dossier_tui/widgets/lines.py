@@ -16,7 +16,10 @@ class LinesView(MarkdownView):
 
     def decoration(self, block: Block, palette: Palette) -> tuple[str, str]:
         """What stands before a line, and its style."""
-        return f"{block.line + self.first_line:>{len(str(self.first_line + self._blocks[-1].line))}}  ", ""
+        return (
+            f"{block.line + self.first_line:>{len(str(self.first_line + self._blocks[-1].line))}}  ",
+            "",
+        )
 
     def unmarked(self, block: Block) -> str:
         """A line without what `decoration` shows of it."""
@@ -25,10 +28,14 @@ class LinesView(MarkdownView):
     def split(self, body: str) -> list[Block]:
         rows = enumerate(row.rstrip("\n") for row in lines(printable(body)))
         return [
-            Block(n, n + 1, row[at : at + _PIECE], False) for n, row in rows for at in range(0, len(row) or 1, _PIECE)
+            Block(n, n + 1, row[at : at + _PIECE], False)
+            for n, row in rows
+            for at in range(0, len(row) or 1, _PIECE)
         ]
 
-    def render_block(self, block: Block, width: int, focused: int) -> tuple[list[Text], list[Citation]]:
+    def render_block(
+        self, block: Block, width: int, focused: int
+    ) -> tuple[list[Text], list[Citation]]:
         palette = palette_of(self.app.theme)
         gutter, style = self.decoration(block, palette)
         gutter_style = style or palette.muted
@@ -36,7 +43,8 @@ class LinesView(MarkdownView):
             self.app.console, max(8, width - len(gutter)), overflow="fold", tab_size=4
         )
         return [
-            Text.assemble((" " * len(gutter) if n else gutter, gutter_style), row) for n, row in enumerate(rows)
+            Text.assemble((" " * len(gutter) if n else gutter, gutter_style), row)
+            for n, row in enumerate(rows)
         ], []
 
 
@@ -51,4 +59,6 @@ class DiffView(LinesView):
         return sign if sign in ("+", "-", " ") else "", colours.get(sign, "")
 
     def unmarked(self, block: Block) -> str:
-        return block.text[1:] if self.decoration(block, palette_of(self.app.theme))[0] else block.text
+        return (
+            block.text[1:] if self.decoration(block, palette_of(self.app.theme))[0] else block.text
+        )

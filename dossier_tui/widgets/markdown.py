@@ -62,8 +62,12 @@ class MarkdownView(DrawnView, can_focus=True):
     def split(self, body: str) -> list[Block]:
         return split_blocks(body)
 
-    def render_block(self, block: Block, width: int, focused: int) -> tuple[list[Text], list[Citation]]:
-        renderer = BlockRenderer(self.app.console, palette_of(self.app.theme), self._numbers, focused)
+    def render_block(
+        self, block: Block, width: int, focused: int
+    ) -> tuple[list[Text], list[Citation]]:
+        renderer = BlockRenderer(
+            self.app.console, palette_of(self.app.theme), self._numbers, focused
+        )
         return renderer.render(block.text, width), renderer.citations
 
     def show(self, body: str, sources: Sequence[str] = (), *, keep_place: bool = True) -> None:
@@ -83,14 +87,17 @@ class MarkdownView(DrawnView, can_focus=True):
         self._marked = lines if mark else range(0)
         index = max(0, bisect_right(self._blocks, lines.start, key=lambda block: block.line) - 1)
         self._wanted = (
-            (max(0, index - (2 if self.size.height > 12 else 1)) if mark else index) if self._blocks else None
+            (max(0, index - (2 if self.size.height > 12 else 1)) if mark else index)
+            if self._blocks
+            else None
         )
         self.refresh()
 
     def mark(self, lines: range) -> None:
         """Highlight these source lines, scrolling only if they are not in view."""
         first, last = (
-            bisect_right(self._blocks, n, key=lambda block: block.line) for n in (lines.start, lines.stop - 1)
+            bisect_right(self._blocks, n, key=lambda block: block.line)
+            for n in (lines.start, lines.stop - 1)
         )
         top, room = self.scroll_offset.y, self.scrollable_content_region.height
         if lines != self._marked:
@@ -119,7 +126,11 @@ class MarkdownView(DrawnView, can_focus=True):
                 self._set_focus((at, target))
                 self._settle()
                 room = self.scrollable_content_region.height
-                if not self.scroll_offset.y <= self._tops[at] <= self.scroll_offset.y + room - self._heights[at]:
+                if (
+                    not self.scroll_offset.y
+                    <= self._tops[at]
+                    <= self.scroll_offset.y + room - self._heights[at]
+                ):
                     self._wanted = at
                 break
         return self.citation
@@ -132,7 +143,9 @@ class MarkdownView(DrawnView, can_focus=True):
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
-        if not offset or (index := bisect_right(self._tops, offset.y + self.scroll_offset.y) - 1) >= len(self._blocks):
+        if not offset or (
+            index := bisect_right(self._tops, offset.y + self.scroll_offset.y) - 1
+        ) >= len(self._blocks):
             return
         if (position := event.style.meta.get("citation")) is None:
             self.post_message(self.LineClicked(self._blocks[index].line))
@@ -155,13 +168,17 @@ class MarkdownView(DrawnView, can_focus=True):
         self._look = (min(self.scrollable_content_region.width, _WIDEST), self.app.theme)
         width = self._look[0] or 80
         self._drawn.clear()
-        self._heights = [len(b.text) // width + b.text.rstrip().count("\n") + 1 + b.gap for b in self._blocks]
+        self._heights = [
+            len(b.text) // width + b.text.rstrip().count("\n") + 1 + b.gap for b in self._blocks
+        ]
         self._place(min(index, len(self._blocks)), inside)
 
     def _place(self, index: int, inside: int) -> None:
         self._tops = list(accumulate(self._heights, initial=0))
         self.virtual_size = Size(0, self._tops[-1])
-        if (y := max(0, min(self._tops[index] + inside, self.max_scroll_y))) != self.scroll_offset.y:
+        if (
+            y := max(0, min(self._tops[index] + inside, self.max_scroll_y))
+        ) != self.scroll_offset.y:
             self.scroll_target_y = self.scroll_y = y
 
     def _draw(self, index: int) -> _Drawn:
@@ -169,7 +186,9 @@ class MarkdownView(DrawnView, can_focus=True):
             console, block = self.app.console, self._blocks[index]
             focused = self._focus[1] if self._focus and self._focus[0] == index else -1
             rows, cited = self.render_block(block, self._look[0] or 80, focused)
-            self._drawn[index] = _Drawn([Strip([])] * block.gap + [Strip(row.render(console)) for row in rows], cited)
+            self._drawn[index] = _Drawn(
+                [Strip([])] * block.gap + [Strip(row.render(console)) for row in rows], cited
+            )
         return self._drawn[index]
 
     def _settle(self) -> None:
@@ -179,15 +198,24 @@ class MarkdownView(DrawnView, can_focus=True):
         if not self._blocks:
             return
         at_end = 0 < self.max_scroll_y <= self.scroll_offset.y and self._wanted is None
-        index, inside = self._top() if self._wanted is None else (self._wanted, self._blocks[self._wanted].gap)
+        index, inside = (
+            self._top() if self._wanted is None else (self._wanted, self._blocks[self._wanted].gap)
+        )
         stale, self._wanted = self._wanted is not None, None
         room = self.scrollable_content_region.height
-        for indexes, needed in ((range(index, len(self._blocks)), room + inside), (range(index - 1, -1, -1), room)):
+        for indexes, needed in (
+            (range(index, len(self._blocks)), room + inside),
+            (range(index - 1, -1, -1), room),
+        ):
             for n in indexes:
                 if needed <= 0:
                     break
                 height = len(self._draw(n).strips)
-                stale, self._heights[n], needed = stale or height != self._heights[n], height, needed - height
+                stale, self._heights[n], needed = (
+                    stale or height != self._heights[n],
+                    height,
+                    needed - height,
+                )
         if stale:
             self._place(*((len(self._blocks), 0) if at_end else (index, inside)))
 
@@ -198,11 +226,13 @@ class MarkdownView(DrawnView, can_focus=True):
     def render_line(self, y: int) -> Strip:
         width, style = self.frame
         index = bisect_right(self._tops, y := y + self.scroll_offset.y) - 1
-        if index >= len(self._blocks) or (inside := y - self._tops[index]) >= len(strips := self._draw(index).strips):
+        if index >= len(self._blocks) or (inside := y - self._tops[index]) >= len(
+            strips := self._draw(index).strips
+        ):
             return Strip.blank(width, style)
         block = self._blocks[index]
-        if (inside >= block.gap or block.line > self._marked.start) and max(block.line, self._marked.start) < min(
-            block.end, self._marked.stop
-        ):
+        if (inside >= block.gap or block.line > self._marked.start) and max(
+            block.line, self._marked.start
+        ) < min(block.end, self._marked.stop):
             style += Style(bgcolor=palette_of(self.app.theme).cursor)
         return strips[inside].adjust_cell_length(width).apply_style(style)

@@ -40,14 +40,21 @@ def split_blocks(body: str) -> list[Block]:
         natural = n == len(rows) or (
             not (code[n] and code[n - 1])
             and rows[n][0] not in " \t\n"
-            and (rows[n - 1].isspace() or code[n - 1] or rows[n - 1][0] == "#" or bool(_STARTS_BLOCK.match(rows[n])))
+            and (
+                rows[n - 1].isspace()
+                or code[n - 1]
+                or rows[n - 1][0] == "#"
+                or bool(_STARTS_BLOCK.match(rows[n]))
+            )
         )
         if not natural and (n - start < _MOST_LINES and size < _MOST_CHARACTERS):
             continue
         text = "".join(rows[start:n])
         gap = bool(blocks) and (rows[start - 1].isspace() or text[0] == "#") and not lead_in
         for at in range(0, len(text), 2 * _MOST_CHARACTERS):
-            blocks.append(Block(start, n, lead_in + text[at : at + 2 * _MOST_CHARACTERS], gap and not at))
+            blocks.append(
+                Block(start, n, lead_in + text[at : at + 2 * _MOST_CHARACTERS], gap and not at)
+            )
         if natural:
             lead_in = ""
         elif code[n] and code[n - 1]:
@@ -62,7 +69,9 @@ def split_blocks(body: str) -> list[Block]:
 class BlockRenderer:
     """A citation becomes a marker whose style carries its position among the block's citations."""
 
-    def __init__(self, console: Console, palette: Palette, numbers: Mapping[str, int], focused: int = -1) -> None:
+    def __init__(
+        self, console: Console, palette: Palette, numbers: Mapping[str, int], focused: int = -1
+    ) -> None:
         self._console = console
         self._palette = palette
         self._numbers = numbers
@@ -89,7 +98,11 @@ class BlockRenderer:
             case "bullet_list" | "ordered_list":
                 marks = [f"{item.info}. " if item.info else "• " for item in node.children]
                 items = zip(marks, node.children, strict=True)
-                return [row for mark, item in items for row in self._prefixed(item, mark, " " * len(mark), width)]
+                return [
+                    row
+                    for mark, item in items
+                    for row in self._prefixed(item, mark, " " * len(mark), width)
+                ]
             case "blockquote":
                 return list(self._prefixed(node, "▎ ", "▎ ", width))
             case "fence" | "code_block":
@@ -112,10 +125,15 @@ class BlockRenderer:
 
         language = (node.info.split() or ["text"])[0]
         theme = "github-dark" if self._palette.dark else "default"
-        text = Syntax("", language, theme=theme, background_color=self._palette.surface).highlight(node.content)
+        text = Syntax("", language, theme=theme, background_color=self._palette.surface).highlight(
+            node.content
+        )
         text.rstrip()
         text.no_wrap, text.justify = False, None
-        rows = [Text.assemble(" ", row, style=f"on {self._palette.surface}") for row in self._wrap(text, width - 2)]
+        rows = [
+            Text.assemble(" ", row, style=f"on {self._palette.surface}")
+            for row in self._wrap(text, width - 2)
+        ]
         for row in rows:
             row.truncate(width, pad=True)
             row.stylize(f"on {self._palette.surface}")
@@ -125,18 +143,34 @@ class BlockRenderer:
         from rich import box
         from rich.table import Table
 
-        head, *body = [[self._inline(cell) for cell in row.children] for part in node.children for row in part.children]
-        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, border_style=self._palette.line)
+        head, *body = [
+            [self._inline(cell) for cell in row.children]
+            for part in node.children
+            for row in part.children
+        ]
+        table = Table(
+            box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, border_style=self._palette.line
+        )
         for title in head:
             table.add_column(title, overflow="fold")
         for row in body:
             table.add_row(*row)
-        drawn = self._console.render_lines(table, self._console.options.update(width=width, height=None), pad=False)
-        return [Text.assemble(*((segment.text, segment.style or "") for segment in row)) for row in drawn]
+        drawn = self._console.render_lines(
+            table, self._console.options.update(width=width, height=None), pad=False
+        )
+        return [
+            Text.assemble(*((segment.text, segment.style or "") for segment in row))
+            for row in drawn
+        ]
 
     def _inline(self, node: SyntaxTreeNode, style: str = "") -> Text:
         palette = self._palette
-        styles = {"strong": "bold", "em": "italic", "s": "strike", "link": f"underline {palette.accent}"}
+        styles = {
+            "strong": "bold",
+            "em": "italic",
+            "s": "strike",
+            "link": f"underline {palette.accent}",
+        }
         text = Text()
         for child in node.children:
             if child.type == "text":
@@ -152,13 +186,17 @@ class BlockRenderer:
 
     def _cited(self, content: str) -> Text:
         text, done = Text(), 0
-        content = printable(content)  # again, because an entity such as &#155; has now become its character
+        content = printable(
+            content
+        )  # again, because an entity such as &#155; has now become its character
         for match in citations.PATTERN.finditer(content):
             citation = citations.from_match(match)
             number = self._numbers.get(citation.artifact_id)
             position = len(self.citations)
             colour = self._palette.violet if number else self._palette.bad
-            style = Style(color=colour, reverse=position == self._focused, meta={"citation": position})
+            style = Style(
+                color=colour, reverse=position == self._focused, meta={"citation": position}
+            )
             text.append(content[done : match.start()]).append(f"[{number or '?'}]", style)
             self.citations.append(citation)
             done = match.end()

@@ -31,7 +31,9 @@ class Look(NamedTuple):
 
 @lru_cache(maxsize=256)
 def _over(base: Style, *styles: str | Style) -> Style:
-    return Style.combine([base, *(Style.parse(style) if isinstance(style, str) else style for style in styles)])
+    return Style.combine(
+        [base, *(Style.parse(style) if isinstance(style, str) else style for style in styles)]
+    )
 
 
 @lru_cache(maxsize=4096)
@@ -42,9 +44,14 @@ def _segments(cell: Cell, base: Style, gap: int) -> list[Segment]:
         text, spare = set_cell_size(text, room - 1) + "…", 0
     if not spans:
         return [Segment(text + " " * (spare + gap), base)]
-    cuts = sorted({0, len(text), *(edge for span in spans for edge in span[:2] if edge < len(text))})
+    cuts = sorted(
+        {0, len(text), *(edge for span in spans for edge in span[:2] if edge < len(text))}
+    )
     pieces = [
-        Segment(text[start:end], _over(base, *[span.style for span in spans if span.start <= start < span.end]))
+        Segment(
+            text[start:end],
+            _over(base, *[span.style for span in spans if span.start <= start < span.end]),
+        )
         for start, end in pairwise(cuts)
     ]
     return [*pieces, Segment(" " * (spare + gap), base)] if spare + gap else pieces
@@ -59,7 +66,9 @@ def draw(cells: tuple[Cell, ...], look: Look, selected: bool, thumb: bool) -> St
     for cell in cells:
         if (room := min(cell.room, left)) > 0:
             gap = min(GAP, left - room)
-            segments += _segments(cell if room == cell.room else cell._replace(room=room), style, gap)
+            segments += _segments(
+                cell if room == cell.room else cell._replace(room=room), style, gap
+            )
             left -= room + gap
     segments += [Segment(" " * left, style)] * (left > 0)
     segments.append(Segment(" ", _over(style, f"on {look.palette.line}") if thumb else style))

@@ -38,8 +38,14 @@ def fit(columns: Sequence[Column], room: int) -> list[int]:
             widths[n] = 0
     for n in sorted(range(len(columns)), key=lambda n: columns[n].most):
         if widths[n] and columns[n].stretch:
-            later = [c.stretch for m, c in enumerate(columns) if widths[m] and (c.most, m) >= (columns[n].most, n)]
-            widths[n] = max(4, min(columns[n].most, widths[n] + spare() * columns[n].stretch // sum(later)))
+            later = [
+                c.stretch
+                for m, c in enumerate(columns)
+                if widths[m] and (c.most, m) >= (columns[n].most, n)
+            ]
+            widths[n] = max(
+                4, min(columns[n].most, widths[n] + spare() * columns[n].stretch // sum(later))
+            )
     return widths
 
 
@@ -106,7 +112,9 @@ class Table(DrawnView, Generic[T], can_focus=True):
     def show(self, rows: Sequence[T], empty: str = "", cursor: int | None = None) -> None:
         if cursor is None:
             wanted = None if self.current is None else self._identity(self.current)
-            cursor = next((n for n, row in enumerate(rows) if self._identity(row) == wanted), self.cursor)
+            cursor = next(
+                (n for n, row in enumerate(rows) if self._identity(row) == wanted), self.cursor
+            )
         moved = cursor != self.cursor or len(rows) < len(self.rows)
         self.rows, self._empty = rows, empty
         self.cursor = max(0, min(cursor, len(rows) - 1))
@@ -137,7 +145,9 @@ class Table(DrawnView, Generic[T], can_focus=True):
 
     def _follow_cursor(self) -> None:
         lowest = self.cursor + self._header + 1 - self.scrollable_content_region.height
-        self.scroll_to(y=min(max(self.scroll_offset.y, lowest), self.cursor), animate=False, immediate=True)
+        self.scroll_to(
+            y=min(max(self.scroll_offset.y, lowest), self.cursor), animate=False, immediate=True
+        )
 
     def steer(self, event: events.Key) -> None:
         """Follow the arrow and page keys that were pressed in an input beside the table."""
@@ -217,6 +227,15 @@ class Table(DrawnView, Generic[T], can_focus=True):
             texts = self._cells(self.rows[index])
         elif not self.rows and index < len(advice := self._empty.split("\n")):
             texts = Text.assemble((advice[index], muted))
-        sized = [(texts, self._look.width)] if isinstance(texts, Text) else zip(texts, self._rooms, strict=False)
+        sized = (
+            [(texts, self._look.width)]
+            if isinstance(texts, Text)
+            else zip(texts, self._rooms, strict=False)
+        )
         cells = tuple([Cell(text.plain, tuple(text.spans), room) for text, room in sized if room])
-        return draw(cells, self._look, index == self.cursor and bool(self.rows) and self.shows_cursor, y in self._thumb)
+        return draw(
+            cells,
+            self._look,
+            index == self.cursor and bool(self.rows) and self.shows_cursor,
+            y in self._thumb,
+        )

@@ -14,7 +14,10 @@ class Tabs(Bar):
 
     def offer(self, names: Sequence[str], chosen: str) -> None:
         palette = palette_of(self.app.theme)
-        looks = (Style.parse(f"bold underline {palette.accent}" if name == chosen else palette.muted) for name in names)
+        looks = (
+            Style.parse(f"bold underline {palette.accent}" if name == chosen else palette.muted)
+            for name in names
+        )
         tabs = [
             Text.assemble((name, look + Style(meta={"@click": f"screen.show('{name}')"})))
             for name, look in zip(names, looks, strict=True)

@@ -27,14 +27,19 @@ FORMS = {
 
 def measure(conversations, dated, captioned, as_artifact):
     with TemporaryDirectory() as scratch:
-        ctx = opening.open_store(Store(Path(scratch, "store"), cache_folder=Path(scratch, "cache")), "cli").data
+        ctx = opening.open_store(
+            Store(Path(scratch, "store"), cache_folder=Path(scratch, "cache")), "cli"
+        ).data
         questions = []
         for sample in conversations:
             slugs = {}
             for key, turns in sample["conversation"].items():
                 if found := re.fullmatch(r"session_(\d+)", key):
                     lines = [sample["conversation"][f"{key}_date_time"]] * dated
-                    lines += [f"{t['speaker']}: {t['text']} {t.get('blip_caption', '') * captioned}" for t in turns]
+                    lines += [
+                        f"{t['speaker']}: {t['text']} {t.get('blip_caption', '') * captioned}"
+                        for t in turns
+                    ]
                     text, name = "\n".join(lines), f"{sample['sample_id']} {key}"
                     new = (
                         creating.NewDossier(name, "", {}, [NewArtifact(key, text)])
@@ -43,7 +48,9 @@ def measure(conversations, dated, captioned, as_artifact):
                     )
                     slugs[found[1]] = creating.create(ctx, new).data.slug
             for qa in sample["qa"]:
-                evidence = {slugs[n] for n in re.findall(r"D(\d+):", str(qa.get("evidence"))) if n in slugs}
+                evidence = {
+                    slugs[n] for n in re.findall(r"D(\d+):", str(qa.get("evidence"))) if n in slugs
+                }
                 if qa["category"] <= 4 and evidence:
                     questions.append((qa["question"], evidence))
         scores = []

@@ -42,7 +42,11 @@ async def awaited(call):
 
 
 def run(cli, *args, stdin=b"{}"):
-    return timed(lambda: subprocess.run([DOSSIER, *args], env=cli.env, input=stdin, capture_output=True, check=True))
+    return timed(
+        lambda: subprocess.run(
+            [DOSSIER, *args], env=cli.env, input=stdin, capture_output=True, check=True
+        )
+    )
 
 
 def baselines(home):
@@ -53,20 +57,32 @@ def baselines(home):
     report("baseline: parse every frontmatter", [timed(parse) for _ in range(3)])
     if shutil.which("rg"):
         command = ["rg", "-i", "-n", "-F", stores.WORDS[900], str(home)]
-        report("baseline: ripgrep", [timed(lambda: subprocess.run(command, capture_output=True)) for _ in range(5)])
+        report(
+            "baseline: ripgrep",
+            [timed(lambda: subprocess.run(command, capture_output=True)) for _ in range(5)],
+        )
 
 
 def commands(cli):
     report("ls --json, no cache", [run(cli, "ls", "--json")])
     report("search, building the index", [run(cli, "search", stores.WORDS[900])])
-    for args in (("hook", "session-start"), ("ls", "--json"), ("show", "topic-7"), ("search", stores.WORDS[900])):
+    for args in (
+        ("hook", "session-start"),
+        ("ls", "--json"),
+        ("show", "topic-7"),
+        ("search", stores.WORDS[900]),
+    ):
         report(
-            f"{' '.join(args[: 1 + (args[0] in ('hook', 'ls'))])}, whole process", [run(cli, *args) for _ in range(15)]
+            f"{' '.join(args[: 1 + (args[0] in ('hook', 'ls'))])}, whole process",
+            [run(cli, *args) for _ in range(15)],
         )
 
 
 def after_a_save(cli):
-    samples = [(run(cli, "next", "topic-3", str(n)), run(cli, "hook", "session-start"))[1] for n in range(5)]
+    samples = [
+        (run(cli, "next", "topic-3", str(n)), run(cli, "hook", "session-start"))[1]
+        for n in range(5)
+    ]
     report("hook session-start, after a CLI save", samples)
 
 
@@ -74,11 +90,17 @@ async def tools(home, size):
     async with stdio_agent(home) as agent:
 
         async def promote():
-            await agent.reply("promote", name=stores.phrase(rng, 3), distilled_state_markdown=stores.text(rng, 4096))
+            await agent.reply(
+                "promote",
+                name=stores.phrase(rng, 3),
+                distilled_state_markdown=stores.text(rng, 4096),
+            )
 
         def append():
             return agent(
-                "save", id=f"topic-{rng.randrange(size)}", sections=[{"heading": "Findings", "append": "- More."}]
+                "save",
+                id=f"topic-{rng.randrange(size)}",
+                sections=[{"heading": "Findings", "append": "- More."}],
             )
 
         calls = {
@@ -129,8 +151,15 @@ async def app(cli, home):
         pressed("\r", "Priority")
         report("App: cursor key to repaint", [pressed(key, "▌") for key in "j" * 50 + "k" * 50])
         pressed("/", "ilter by")
-        keys = [key for word in rng.sample(stores.WORDS[:3000], 8) for key in word[:4] + "\x7f" * 3 + "\x15"]
-        report("App: filter key to repaint", [pressed(key, " live" if key == "\x15" else " topics") for key in keys])
+        keys = [
+            key
+            for word in rng.sample(stores.WORDS[:3000], 8)
+            for key in word[:4] + "\x7f" * 3 + "\x15"
+        ]
+        report(
+            "App: filter key to repaint",
+            [pressed(key, " live" if key == "\x15" else " topics") for key in keys],
+        )
         pressed("\x1b", "Priority")
         os.write(terminal.master, b"\x1b[H")
         opens = [(pressed("\r", "OPENED"), pressed("\x1b", "Priority"))[0] for _ in range(5)]
@@ -184,7 +213,13 @@ def large_files(scratch):
     with open(scratch / "transcript.jsonl", "w") as file:
         for n in range(100_000):
             print(
-                json.dumps({"type": "user", "uuid": f"{n:036}", "message": {"content": blocks[0][n : n + 1950]}}),
+                json.dumps(
+                    {
+                        "type": "user",
+                        "uuid": f"{n:036}",
+                        "message": {"content": blocks[0][n : n + 1950]},
+                    }
+                ),
                 file=file,
             )
     cli("switch", "large", "--session", "s")
@@ -196,7 +231,9 @@ def large_files(scratch):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="*", default=[50, 500, 5000])
-    parser.add_argument("--large", action="store_true", help="also a 900 MB artifact and a 200 MB transcript")
+    parser.add_argument(
+        "--large", action="store_true", help="also a 900 MB artifact and a 200 MB transcript"
+    )
     parser.add_argument("--vocabulary", help="cl100k_base.tiktoken, to count tokens exactly")
     options = parser.parse_args()
     with TemporaryDirectory() as folder:

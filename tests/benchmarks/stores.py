@@ -11,14 +11,18 @@ from dossier_core.store.document import first_version
 
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
 _seed = random.Random(0)
-WORDS = list(dict.fromkeys("".join(_seed.choices(_SYLLABLES, k=_seed.randint(2, 4))) for _ in range(30_000)))
+WORDS = list(
+    dict.fromkeys("".join(_seed.choices(_SYLLABLES, k=_seed.randint(2, 4))) for _ in range(30_000))
+)
 _WEIGHTS = list(itertools.accumulate(1 / rank for rank in range(1, len(WORDS) + 1)))
 
 
 def text(rng, size, bullet=""):
     words = rng.choices(WORDS, cum_weights=_WEIGHTS, k=size // 6)
     return (
-        "".join(f"{bullet}{' '.join(words[n : n + 12])}\n" for n in range(0, len(words), 12))[:size].rpartition("\n")[0]
+        "".join(f"{bullet}{' '.join(words[n : n + 12])}\n" for n in range(0, len(words), 12))[
+            :size
+        ].rpartition("\n")[0]
         + "\n"
     )
 
@@ -41,14 +45,27 @@ def generate(home, size):
                 "title": phrase(rng, 3),
                 "provenance": {"origin": "generated"},
             }
-            (artifacts / f"{artifact_id}.txt").write_bytes(frontmatter.compose(header, text(rng, 8192)))
+            (artifacts / f"{artifact_id}.txt").write_bytes(
+                frontmatter.compose(header, text(rng, 8192))
+            )
         status = rng.choice(["active"] * 5 + ["waiting", "blocked", "resolved", "archived"])
         levels = rng.choices(["high", "low"], k=2)
         due = str(now.date() + timedelta(rng.randint(-9, 90))) if n % 2 else ""
         fields = Fields(
-            phrase(rng, 3).capitalize(), status, f"Lead {n % 40}", phrase(rng, 6), (phrase(rng, 5),), *levels, due
+            phrase(rng, 3).capitalize(),
+            status,
+            f"Lead {n % 40}",
+            phrase(rng, 6),
+            (phrase(rng, 5),),
+            *levels,
+            due,
         )
-        parts = (f"## {heading}\n{text(rng, 1330, '- ')}" for heading in ("Situation", "Findings", "Current State"))
+        parts = (
+            f"## {heading}\n{text(rng, 1330, '- ')}"
+            for heading in ("Situation", "Findings", "Current State")
+        )
         body = "\n".join([f"# {fields.name}\n[src:{ids[0]}#L1-L2]\n", *parts])
         path = artifacts.with_name("dossier.md")
-        path.write_bytes(first_version(derived_id("dos", str(n)), f"topic-{n}", fields, body, now, path).content)
+        path.write_bytes(
+            first_version(derived_id("dos", str(n)), f"topic-{n}", fields, body, now, path).content
+        )

@@ -18,7 +18,9 @@ class Terminal:
         self.master, slave = pty.openpty()
         fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("HHHH", size[1], size[0], 0, 0))
         env = env | {"TERM": "xterm-256color", "COLORTERM": "truecolor"}
-        self.process = subprocess.Popen([DOSSIER, *args], env=env, stdin=slave, stdout=slave, stderr=slave, **popen)
+        self.process = subprocess.Popen(
+            [DOSSIER, *args], env=env, stdin=slave, stdout=slave, stderr=slave, **popen
+        )
         os.close(slave)
 
     def __enter__(self):
@@ -46,7 +48,9 @@ class Terminal:
         start, drawn = time.perf_counter(), b""
         os.write(self.master, keys.encode())
         while text.encode() not in drawn:
-            assert time.perf_counter() - start < patience, f"{text!r} was never drawn: {drawn[-2000:]!r}"
+            assert time.perf_counter() - start < patience, (
+                f"{text!r} was never drawn: {drawn[-2000:]!r}"
+            )
             if select.select([self.master], [], [], 1)[0]:
                 drawn += os.read(self.master, 1 << 16)
         return (time.perf_counter() - start) * 1000
@@ -56,4 +60,8 @@ class Terminal:
         return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
     def megabytes(self):
-        return int(Path(f"/proc/{self.process.pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+        return (
+            int(Path(f"/proc/{self.process.pid}/statm").read_text().split()[1])
+            * os.sysconf("SC_PAGE_SIZE")
+            / 1e6
+        )

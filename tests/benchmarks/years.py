@@ -40,7 +40,10 @@ def report(name, samples):
 
 def report_size(name, path):
     paths = list(path.iterdir()) if path.is_dir() else [path]
-    print(f"  {name:<46}{sum(file.stat().st_size for file in paths) / 1e6:8.2f} MB in {len(paths)} files", flush=True)
+    print(
+        f"  {name:<46}{sum(file.stat().st_size for file in paths) / 1e6:8.2f} MB in {len(paths)} files",
+        flush=True,
+    )
 
 
 def grow(ctx, appends):
@@ -98,13 +101,18 @@ def as_format_2(folder):
     """Every version loose, and one log whose lines say only what they did then."""
     for pack in folder.history.glob("*.xz"):
         with tarfile.open(pack) as tar:
-            tar.extractall(folder.history, [m for m in tar if m.name.endswith(".md")], filter="data")
+            tar.extractall(
+                folder.history, [m for m in tar if m.name.endswith(".md")], filter="data"
+            )
         pack.unlink()
     [log] = (folder.path / "audit").iterdir()
     later = ("id", "follows", "author", "parents", "edited")
     with open(folder.audit.path, "w") as early:
         for record in map(json.loads, log.read_text().splitlines()):
-            print(json.dumps({key: value for key, value in record.items() if key not in later}), file=early)
+            print(
+                json.dumps({key: value for key, value in record.items() if key not in later}),
+                file=early,
+            )
     shutil.rmtree(log.parent)
 
 

@@ -47,7 +47,9 @@ def approvals(ctx):
 
 
 @pytest.mark.parametrize("refusal", ["reject", "changes"])
-def test_a_later_and_longer_approval_does_not_replace_a_refusal_and_the_run_goes_on(ctx, other, refusal):
+def test_a_later_and_longer_approval_does_not_replace_a_refusal_and_the_run_goes_on(
+    ctx, other, refusal
+):
     running.review(ctx, "pricing", "", refusal, "Too thin")
     running.review(other, "pricing", "", "approve")
     drive(other, "create")
@@ -77,7 +79,10 @@ def test_a_rejected_fact_stays_rejected_until_someone_who_knew_approves_it(ctx, 
 def early_lines(ctx):
     later = ("id", "follows", "author", "revises")
     events = chains(ctx).run("").events
-    return [json.dumps({key: value for key, value in e.items() if key not in later}) + "\n" for e in events]
+    return [
+        json.dumps({key: value for key, value in e.items() if key not in later}) + "\n"
+        for e in events
+    ]
 
 
 @pytest.mark.parametrize("rejection_first", [True, False])

@@ -17,7 +17,8 @@ BUILD = edits.simulate(storage.template("build"), [START])
 def test_templates_are_valid_once_they_have_a_request_and_survive_yaml(name):
     assert "request is empty" in validation.problems(storage.template(name))[0].message
     filled = edits.simulate(
-        storage.template(name), [START, Operation("set", "evaluate", values={"prompt": "no: *a\n#é"})]
+        storage.template(name),
+        [START, Operation("set", "evaluate", values={"prompt": "no: *a\n#é"})],
     )
     assert not validation.problems(filled) and graph.from_yaml(filled.to_yaml(), name) == filled
 
@@ -25,7 +26,12 @@ def test_templates_are_valid_once_they_have_a_request_and_survive_yaml(name):
 @pytest.mark.parametrize(
     ("nodes", "edges", "node", "saying"),
     [
-        ([Node("two", "initialiser", request="x", workspace="/w")], [], "two", "exactly one initialiser"),
+        (
+            [Node("two", "initialiser", request="x", workspace="/w")],
+            [],
+            "two",
+            "exactly one initialiser",
+        ),
         ([Node("stray", "plan")], [], "stray", "connect a step to it"),
         ([], [Edge("design", "plan")], "plan", "comes back"),
         ([], [Edge("plan", "create", "midput")], "plan", "from a context node"),
@@ -41,22 +47,37 @@ def test_templates_are_valid_once_they_have_a_request_and_survive_yaml(name):
 )
 def test_problems_name_the_node_and_the_fix(nodes, edges, node, saying):
     broken = BUILD._replace(nodes=(*BUILD.nodes, *nodes), edges=(*BUILD.edges, *edges))
-    assert any(problem.node == node and saying in problem.message for problem in validation.problems(broken))
-    assert bool(validation.problems(edits.simulate(broken, [Operation("repair")]))) == (node == "two")
+    assert any(
+        problem.node == node and saying in problem.message
+        for problem in validation.problems(broken)
+    )
+    assert bool(validation.problems(edits.simulate(broken, [Operation("repair")]))) == (
+        node == "two"
+    )
 
 
 def test_edits_apply_as_a_whole_and_ambiguous_names_list_the_choices(ctx, tmp_path):
     create(ctx)
     path = chain_editing.new(ctx, "pricing", "Site", "build", "Do it", str(tmp_path)).data.path
     path.write_bytes(
-        ("\ufeff# Mine\n" + path.read_text().replace("type: plan", "Type: Plan")).replace("\n", "\r\n").encode()
+        ("\ufeff# Mine\n" + path.read_text().replace("type: plan", "Type: Plan"))
+        .replace("\n", "\r\n")
+        .encode()
     )
     before = path.read_bytes()
-    gates = [Operation("insert", type="review", after=step, title="Check") for step in ("Investigate", "design")]
+    gates = [
+        Operation("insert", type="review", after=step, title="Check")
+        for step in ("Investigate", "design")
+    ]
     with refused("invalid_input", "plan: nothing leads here"):
-        chain_editing.edit(ctx, "pricing", "", [*gates, Operation("disconnect", after="review", before="plan")])
+        chain_editing.edit(
+            ctx, "pricing", "", [*gates, Operation("disconnect", after="review", before="plan")]
+        )
     assert path.read_bytes() == before
-    assert "+ review-2 → create (flow)" in chain_editing.edit(ctx, "pricing", "site", gates).data.changes
+    assert (
+        "+ review-2 → create (flow)"
+        in chain_editing.edit(ctx, "pricing", "site", gates).data.changes
+    )
     assert path.read_text().startswith("# Mine\n")
     with refused("ambiguous_target", "review or review-2"):
         chain_editing.edit(ctx, "pricing", "site", [Operation("remove", "Check")])
@@ -64,7 +85,19 @@ def test_edits_apply_as_a_whole_and_ambiguous_names_list_the_choices(ctx, tmp_pa
 
 @pytest.mark.parametrize(
     "path",
-    ["/etc/x", "../x", "a/../../x", "~/x", "a/.git/config", ".ENV.local", "a/.ssh/k", "k/id_rsa", "a.pem", "C:/x", "."],
+    [
+        "/etc/x",
+        "../x",
+        "a/../../x",
+        "~/x",
+        "a/.git/config",
+        ".ENV.local",
+        "a/.ssh/k",
+        "k/id_rsa",
+        "a.pem",
+        "C:/x",
+        ".",
+    ],
 )
 def test_unsafe_paths_are_refused(path):
     with refused("invalid_input", path):
@@ -73,7 +106,11 @@ def test_unsafe_paths_are_refused(path):
 
 @pytest.mark.parametrize(
     "text",
-    ["see --- FILE: a --- here", "--- FILE: a ---\n--- FILE: ./A ---\n", "--- FILE: a ---\n" + "x" * 2**20],
+    [
+        "see --- FILE: a --- here",
+        "--- FILE: a ---\n--- FILE: ./A ---\n",
+        "--- FILE: a ---\n" + "x" * 2**20,
+    ],
     ids=range(3),
 )
 def test_no_map_a_duplicate_and_a_huge_file_are_refused(text):
@@ -96,11 +133,18 @@ def test_a_doubtful_verdict_is_never_a_pass(text):
         outputs.verdict(text)
 
 
-@given(st.lists(st.sampled_from(["--- FILE: ", " ---", "\n", "a", "/", "..", ".git", "```", " "]), max_size=20))
+@given(
+    st.lists(
+        st.sampled_from(["--- FILE: ", " ---", "\n", "a", "/", "..", ".git", "```", " "]),
+        max_size=20,
+    )
+)
 def test_a_file_map_is_refused_or_holds_only_safe_paths(pieces):
     try:
         paths = outputs.file_map("--- FILE: " + "".join(pieces) + " ---\n")
     except DossierError as error:
         assert error.code == "invalid_input"
     else:
-        assert paths and not any(path.startswith("/") or {"..", ".git"} & set(path.split("/")) for path in paths)
+        assert paths and not any(
+            path.startswith("/") or {"..", ".git"} & set(path.split("/")) for path in paths
+        )

@@ -51,7 +51,12 @@ def test_an_unbound_start_is_one_short_line_and_nothing_for_an_empty_store(ctx, 
     for number in range(30):
         create(ctx, f"{number} " + "🙂 long " * 40)
     line = hook("session-start")
-    assert units(line) <= 400 and line.count("\n") == 1 and "30 open topics (0 🙂" in line and "dossier_session" in line
+    assert (
+        units(line) <= 400
+        and line.count("\n") == 1
+        and "30 open topics (0 🙂" in line
+        and "dossier_session" in line
+    )
 
 
 def test_a_bound_start_gives_the_state_or_the_call_for_it(agent, hook):
@@ -64,9 +69,16 @@ def test_a_bound_start_gives_the_state_or_the_call_for_it(agent, hook):
 
 
 def test_captures_are_readable_and_hold_nothing_twice(agent, hook, transcript):
-    thought = [{"type": "thinking", "thinking": "SECRET"}, {"type": "tool_use", "name": "Bash", "input": {"c": "ls"}}]
+    thought = [
+        {"type": "thinking", "thinking": "SECRET"},
+        {"type": "tool_use", "name": "Bash", "input": {"c": "ls"}},
+    ]
     result = [{"type": "tool_result", "content": "start" + "x" * 9000 + "end"}]
-    first = record("user", "Why?", "1") + record("assistant", thought, "2") + record("user", result, "3")
+    first = (
+        record("user", "Why?", "1")
+        + record("assistant", thought, "2")
+        + record("user", result, "3")
+    )
     last = record("assistant", [{"type": "text", "text": "Because."}], "4")
     transcript.write_text(first + '{"type": "attachment", "text": "SECRET"}\n' + last[:20])
     hook("pre-compaction")
@@ -114,8 +126,16 @@ def test_stop_asks_once_per_stretch_without_a_save(agent, home, hook):
 @pytest.mark.parametrize("name", EVENTS)
 def test_hooks_never_fail_or_hang(agent, cli, home, name):
     real = (DATA / "hook-payloads/Stop.json").read_text()
-    for sent in ("", "not json", real, '{"session_id": "../../x"}', '{"session_id": "s1", "transcript_path": 5}'):
-        with subprocess.Popen([DOSSIER, "hook", name], env=cli.env, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as p:
+    for sent in (
+        "",
+        "not json",
+        real,
+        '{"session_id": "../../x"}',
+        '{"session_id": "s1", "transcript_path": 5}',
+    ):
+        with subprocess.Popen(
+            [DOSSIER, "hook", name], env=cli.env, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        ) as p:
             p.stdin.write(sent.encode())
             p.stdin.flush()
             assert p.wait(30) == 0  # with stdin still open
@@ -124,15 +144,30 @@ def test_hooks_never_fail_or_hang(agent, cli, home, name):
 
 
 KEYS = st.sampled_from(["type", "text", "content", "message", "uuid", "input", "name"])
-WORDS = st.sampled_from(["user", "text", "tool_use", "tool_result", "\0\ud800"]) | st.none() | st.integers()
-values = st.recursive(WORDS, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner))
+WORDS = (
+    st.sampled_from(["user", "text", "tool_use", "tool_result", "\0\ud800"])
+    | st.none()
+    | st.integers()
+)
+values = st.recursive(
+    WORDS, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner)
+)
 
 
 @given(values, st.binary(max_size=20))
 def test_no_record_stops_the_transcript_reader(content, noise):
-    data = record("user", content, "1").encode() + noise + b"\n" + record("user", "Last.", "2").encode()
+    data = (
+        record("user", content, "1").encode()
+        + noise
+        + b"\n"
+        + record("user", "Last.", "2").encode()
+    )
     text = "".join(reader := TranscriptReader(io.BytesIO(data), set()))
-    assert text.endswith("[user] Last.\n\n") and b"\0" not in text.encode() and reader.offset == len(data)
+    assert (
+        text.endswith("[user] Last.\n\n")
+        and b"\0" not in text.encode()
+        and reader.offset == len(data)
+    )
 
 
 def test_the_guides_examples_hold_up_in_the_real_parser(ctx):
@@ -141,7 +176,9 @@ def test_the_guides_examples_hold_up_in_the_real_parser(ctx):
     assert not creating.create(ctx, creating.NewDossier("Good", good, artifacts=[log])).warnings
     body = state(ctx, "good").distilled_state
     assert tuple(section.heading for section in sections.split(body)[1:]) == sections.STANDARD
-    assert [bool(citations.find_all(sections.items(text, "Decisions")[0])) for text in (body, bad)] == [True, False]
+    assert [
+        bool(citations.find_all(sections.items(text, "Decisions")[0])) for text in (body, bad)
+    ] == [True, False]
 
 
 def test_an_upgrade_refreshes_context_files_unless_they_were_edited(ctx, home, monkeypatch):
@@ -149,4 +186,7 @@ def test_an_upgrade_refreshes_context_files_unless_they_were_edited(ctx, home, m
     (home / "context/guide.md").write_text("Mine.")
     monkeypatch.setattr(context_files, "asset", lambda _: "Upgraded.")
     assert context_files.refresh(ctx).data == ["instructions.md"]
-    assert [context_files.text_of(ctx, name) for name in ("guide.md", "instructions.md")] == ["Mine.", "Upgraded."]
+    assert [context_files.text_of(ctx, name) for name in ("guide.md", "instructions.md")] == [
+        "Mine.",
+        "Upgraded.",
+    ]

@@ -11,7 +11,10 @@ from tests.support import DOSSIER, tree
 THEIRS = {
     "model": "opus",
     "permissions": {"allow": ["Bash(ls)"]},
-    "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "notify dossier"}]}], "PreToolUse": []},
+    "hooks": {
+        "Stop": [{"hooks": [{"type": "command", "command": "notify dossier"}]}],
+        "PreToolUse": [],
+    },
 }
 
 
@@ -22,27 +25,46 @@ def user(cli):
 
 
 def config(user):
-    return {name: content for name, content in tree(user).items() if ".claude" in name and not name.endswith(".bak")}
+    return {
+        name: content
+        for name, content in tree(user).items()
+        if ".claude" in name and not name.endswith(".bak")
+    }
 
 
 def test_init_adds_keeps_backs_up_and_uninstall_restores(cli, user, home, tmp_path):
     (real := tmp_path / "dotfiles.json").write_text(json.dumps(THEIRS, indent=4) + "\n")
     real.chmod(0o640)
     (settings := user / ".claude/settings.json").symlink_to(real)
-    (user / ".claude.json").write_text(json.dumps({"history": "\ud83d", "mcpServers": {"x": {}}}, indent=2))
+    (user / ".claude.json").write_text(
+        json.dumps({"history": "\ud83d", "mcpServers": {"x": {}}}, indent=2)
+    )
     before = config(user)
 
     done = cli.json("init", "-y", "--offline")
-    assert [c["name"] for c in done["data"]["capabilities"] if not c["available"]] == ["exact token counts"]
+    assert [c["name"] for c in done["data"]["capabilities"] if not c["available"]] == [
+        "exact token counts"
+    ]
     assert "dossier install" in done["warnings"][0]
-    assert sorted(Path(backup).read_bytes() for backup in done["data"]["backups"]) == sorted(before.values())
+    assert sorted(Path(backup).read_bytes() for backup in done["data"]["backups"]) == sorted(
+        before.values()
+    )
     assert settings.is_symlink() and stat.S_IMODE(real.stat().st_mode) == 0o640
     theirs, ours = json.loads(real.read_text())["hooks"]["Stop"]
-    assert shlex.split(ours["hooks"][0]["command"]) == [DOSSIER, "hook", "stop", "--home", str(home)]
+    assert shlex.split(ours["hooks"][0]["command"]) == [
+        DOSSIER,
+        "hook",
+        "stop",
+        "--home",
+        str(home),
+    ]
     assert theirs == THEIRS["hooks"]["Stop"][0]
 
     everything = tree(user) | tree(home)
-    assert cli.data("init", "-y", "--offline")["changed"] == [] and tree(user) | tree(home) == everything
+    assert (
+        cli.data("init", "-y", "--offline")["changed"] == []
+        and tree(user) | tree(home) == everything
+    )
     cli("uninstall", "-y")
     assert config(user) == before and (home / "context/guide.md").exists()
 
@@ -51,7 +73,9 @@ def test_without_a_terminal_it_shows_the_changes_and_makes_none(cli, user):
     assert "settings.json: add five hooks" in cli("init").stderr and config(user) == {}
 
 
-@pytest.mark.parametrize("text", ['{"hooks": ', "[]", '{"hooks": {"Stop": 5}}', '{"permissions": []}'])
+@pytest.mark.parametrize(
+    "text", ['{"hooks": ', "[]", '{"hooks": {"Stop": 5}}', '{"permissions": []}']
+)
 def test_a_malformed_config_is_refused_and_nothing_changes(cli, user, text):
     (user / ".claude/settings.json").write_text(text)
     assert "settings.json" in cli("init", "-y", "--offline", code=1).stderr
@@ -62,14 +86,26 @@ def test_the_go_tools_entries_are_replaced_in_a_moved_config_folder(cli, user, t
     (moved := tmp_path / "moved").mkdir()
     go = {"type": "command", "command": '"/opt/go tools/dossier" hook session-start'}
     other = {"type": "command", "command": "echo hi"}
-    old = {"hooks": {"SessionStart": [{"hooks": [go, other]}]}, "mcpServers": {"dossier": {"command": "x"}}}
-    (moved / "settings.json").write_text(json.dumps(old | {"customInstructions": ["Use the dossier skill"]}))
+    old = {
+        "hooks": {"SessionStart": [{"hooks": [go, other]}]},
+        "mcpServers": {"dossier": {"command": "x"}},
+    }
+    (moved / "settings.json").write_text(
+        json.dumps(old | {"customInstructions": ["Use the dossier skill"]})
+    )
     (moved / ".claude.json").write_text('{"mcpServers": {"dossier": {"command": "/opt/dossier"}}}')
     cli("init", "-y", "--offline", CLAUDE_CONFIG_DIR=str(moved))
     settings = json.loads((moved / "settings.json").read_text())
     kept, ours = settings["hooks"]["SessionStart"]
-    assert set(settings) == {"hooks", "permissions"} and kept["hooks"] == [other] and DOSSIER in str(ours)
-    assert json.loads((moved / ".claude.json").read_text())["mcpServers"]["dossier"]["command"] == DOSSIER
+    assert (
+        set(settings) == {"hooks", "permissions"}
+        and kept["hooks"] == [other]
+        and DOSSIER in str(ours)
+    )
+    assert (
+        json.loads((moved / ".claude.json").read_text())["mcpServers"]["dossier"]["command"]
+        == DOSSIER
+    )
     assert (moved / "skills/dossier/SKILL.md").exists() and config(user) == {}
 
 
@@ -88,8 +124,17 @@ def test_install_makes_a_copy_that_runs_and_is_registered(cli, tmp_path):
     (user := tmp_path / "a home").mkdir()
     cli.env["HOME"] = str(user)
     stable = cli.data("install")
-    subprocess.run([stable, "init", "-y", "--offline"], env=cli.env, cwd=tmp_path, check=True, capture_output=True)
-    assert json.loads((user / ".claude.json").read_text())["mcpServers"]["dossier"]["command"] == stable
+    subprocess.run(
+        [stable, "init", "-y", "--offline"],
+        env=cli.env,
+        cwd=tmp_path,
+        check=True,
+        capture_output=True,
+    )
+    assert (
+        json.loads((user / ".claude.json").read_text())["mcpServers"]["dossier"]["command"]
+        == stable
+    )
     cli("promote", "Pricing")
     [group] = json.loads((user / ".claude/settings.json").read_text())["hooks"]["SessionStart"]
     assert "Pricing" in subprocess.check_output(

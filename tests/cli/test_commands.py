@@ -5,17 +5,28 @@ from tests.support import POSTGRES, POSTGRES_CONFLICT
 
 
 def test_a_topic_from_creation_to_the_archive(cli, home):
-    assert cli.data("promote", "Pricing", "--distilled-file", "-", stdin="# Pricing\n")["slug"] == "pricing"
+    assert (
+        cli.data("promote", "Pricing", "--distilled-file", "-", stdin="# Pricing\n")["slug"]
+        == "pricing"
+    )
     base = cli.json("show", "pricing")["revision"]
     cli("lead", "pricing", "Wen")
     cli("next", "pricing", "Call [b]them[/b]")
     cli("rename", "pricing", "Prices")
     cli("questions", "pricing", "add", "Who?", "When?")
     cli("priority", "pricing", "--importance", "h", "--due", "2027-01-12")
-    assert "merged" in cli("save", "pricing", "--base", base, "--from-file", "-", stdin="New.\n").stderr
+    assert (
+        "merged"
+        in cli("save", "pricing", "--base", base, "--from-file", "-", stdin="New.\n").stderr
+    )
     cli("save", "pricing", "--append", "Findings", "--from-file", "-", stdin="- One.")
     [row] = cli.json("ls")
-    expected = {"name": "Prices", "lead": "Wen", "open_questions": ["Who?", "When?"], "priority_score": 2}
+    expected = {
+        "name": "Prices",
+        "lead": "Wen",
+        "open_questions": ["Who?", "When?"],
+        "priority_score": 2,
+    }
     assert row.items() >= expected.items()
     shown = cli("recall", "pricing").stdout
     assert "Call [b]them[/b]" in shown and shown.endswith("New.\n\n## Findings\n- One.\n")
@@ -26,9 +37,15 @@ def test_a_topic_from_creation_to_the_archive(cli, home):
 
 def test_conflicts_are_listed_shown_and_settled(cli, go_home):
     assert len(cli.data("conflicts")) == 2
-    assert "proposed │ Staging replica fell behind" in cli("conflicts", POSTGRES, POSTGRES_CONFLICT).stdout
+    assert (
+        "proposed │ Staging replica fell behind"
+        in cli("conflicts", POSTGRES, POSTGRES_CONFLICT).stdout
+    )
     cli("resolve", POSTGRES, POSTGRES_CONFLICT, "--from-file", "-", stdin="Settled.\n")
-    assert cli.json("show", POSTGRES)["distilled_state"] == "Settled.\n" and cli.data("conflicts", POSTGRES) == []
+    assert (
+        cli.json("show", POSTGRES)["distilled_state"] == "Settled.\n"
+        and cli.data("conflicts", POSTGRES) == []
+    )
 
 
 def test_failures_exit_1_and_bad_usage_2(cli, go_home):
@@ -43,12 +60,19 @@ def test_failures_exit_1_and_bad_usage_2(cli, go_home):
 def test_the_home_flag_wins_before_or_after_the_command(cli, tmp_path):
     other = tmp_path / "other"
     other.mkdir()
-    assert cli("--home", other, "path").stdout == cli("path", "--home", other).stdout == f"{other}\n"
+    assert (
+        cli("--home", other, "path").stdout == cli("path", "--home", other).stdout == f"{other}\n"
+    )
 
 
 def test_terminal_escapes_are_shown_as_text(cli):
     cli("promote", "Red \x1b[31m\x9b", "--distilled", "\x1b]0;title\x07", "--lead", "\x1b[2J")
-    for output in (cli("ls"), cli("show", "red-31m"), cli("ls", "--json"), cli("show", "\x1b[2J", code=1)):
+    for output in (
+        cli("ls"),
+        cli("show", "red-31m"),
+        cli("ls", "--json"),
+        cli("show", "\x1b[2J", code=1),
+    ):
         assert not {"\x1b", "\x9b", "\x07"} & set(output.stdout + output.stderr)
     assert "␛[31m" in cli("ls").stdout
 
@@ -59,8 +83,12 @@ def test_reading_commands_import_nothing_heavy(cli):
         "from dossier_tui.cli.main import main; main()"
     )
     cli("ls")
-    modules = subprocess.check_output([sys.executable, "-c", script], env=cli.env, text=True).split()
-    assert "click" in modules and not {"textual", "mcp", "pydantic", "asyncio", "tantivy"} & set(modules)
+    modules = subprocess.check_output(
+        [sys.executable, "-c", script], env=cli.env, text=True
+    ).split()
+    assert "click" in modules and not {"textual", "mcp", "pydantic", "asyncio", "tantivy"} & set(
+        modules
+    )
 
 
 def test_output_is_utf8_in_any_locale(cli, go_home):

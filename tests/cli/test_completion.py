@@ -33,6 +33,13 @@ def test_bash_completes_commands_slugs_statuses_and_leads(shell, line, word, off
 
 
 @pytest.mark.skipif(not shutil.which("fish"), reason="fish is not installed")
-@pytest.mark.parametrize(("line", "offered"), [("met Li", "Li, Wei"), ("brief --lead=Pri", "--lead=Priya Raman")])
+@pytest.mark.parametrize(
+    ("line", "offered"), [("met Li", "Li, Wei"), ("brief --lead=Pri", "--lead=Priya Raman")]
+)
 def test_fish_completes_a_whole_name(shell, line, offered):
-    assert shell("fish", "-c", f'dossier completion fish | source; complete -C "dossier {line}"').strip() == offered
+    assert (
+        shell(
+            "fish", "-c", f'dossier completion fish | source; complete -C "dossier {line}"'
+        ).strip()
+        == offered
+    )

@@ -5,7 +5,16 @@ import pytest
 
 from tests.benchmarks.terminal import Terminal
 
-COMMANDS = ["ls", "show x", "search x", "history x", "doctor", "chain list x", "mcp url", "status x blocked"]
+COMMANDS = [
+    "ls",
+    "show x",
+    "search x",
+    "history x",
+    "doctor",
+    "chain list x",
+    "mcp url",
+    "status x blocked",
+]
 
 
 @pytest.mark.parametrize("command", COMMANDS)

@@ -30,8 +30,14 @@ def work(ctx, tmp_path):
 def scripted(ctx, *turns):
     """Makes `claude_command` the pinned client, with an empty environment, against these turns."""
     with MockApi(turns) as api:
-        variables = [f"{name}={value}" for name, value in client_env(Path(os.environ["HOME"]), api.url).items()]
-        config.update(ctx.store.config_path, {"claude_command": shlex.join(["env", "-i", *variables, str(BINARY)])})
+        variables = [
+            f"{name}={value}"
+            for name, value in client_env(Path(os.environ["HOME"]), api.url).items()
+        ]
+        config.update(
+            ctx.store.config_path,
+            {"claude_command": shlex.join(["env", "-i", *variables, str(BINARY)])},
+        )
         yield api
 
 
@@ -45,7 +51,11 @@ def test_an_agent_runs_a_chain_up_to_its_gate(ctx, claude, work):
         Say("It waits for you."),
     ])  # fmt: skip
     _, started, gate, skipped = replies(run)
-    assert "FACT: claim" in started["data"]["prompt"] and gate["data"]["state"] == "review" and not skipped["ok"]
+    assert (
+        "FACT: claim" in started["data"]["prompt"]
+        and gate["data"]["state"] == "review"
+        and not skipped["ok"]
+    )
 
 
 @needs_client
@@ -65,7 +75,9 @@ def test_auto_does_each_step_with_read_only_tools_until_the_gate_and_then_the_en
         cli("chain", "review", "pricing", gate["run_id"], "approve")
         assert "done (cost $" in cli("chain", "next", "pricing", gate["run_id"], "--auto").stdout
     assert tree(work) == WRITTEN
-    assert {offered["name"] for offered in api.requests[0]["tools"]} - {"DeferredToolPlaceholder"} == {
+    assert {offered["name"] for offered in api.requests[0]["tools"]} - {
+        "DeferredToolPlaceholder"
+    } == {
         "Read",
         "Glob",
         "Grep",
@@ -76,10 +88,14 @@ def test_auto_does_each_step_with_read_only_tools_until_the_gate_and_then_the_en
 
 
 @needs_client
-async def test_the_canvas_runs_unattended_and_the_copilots_card_applies_only_on_a_key(ctx, home, work):
+async def test_the_canvas_runs_unattended_and_the_copilots_card_applies_only_on_a_key(
+    ctx, home, work
+):
     chain_editing.new(ctx, "pricing", "site", "portfolio", "A landing page", str(work))
     proposal = {"operations": [{"op": "insert", "type": "review", "after": "design"}]}
-    with scripted(ctx, Say(FACTS), Say(f"Here you are.\n```json\n{json.dumps(proposal)}\n```")) as api:
+    with scripted(
+        ctx, Say(FACTS), Say(f"Here you are.\n```json\n{json.dumps(proposal)}\n```")
+    ) as api:
         async with running(home, (120, 40)) as ui:
             await ui.press("enter", "C", "ctrl+r")
             await ui.sees("waiting for you", "◆ you")
@@ -90,7 +106,9 @@ async def test_the_canvas_runs_unattended_and_the_copilots_card_applies_only_on_
     assert all(text in asked for text in ("id: investigate", "Founded in 2019", "The last run"))
 
     def applied():
-        return "review-2" in [node.id for node in chain_editing.show(ctx, "pricing").data.graph.nodes]
+        return "review-2" in [
+            node.id for node in chain_editing.show(ctx, "pricing").data.graph.nodes
+        ]
 
     async with running(home, (120, 40)) as ui:
         await ui.press("enter", "C", "shift+tab")
@@ -105,7 +123,10 @@ async def test_the_canvas_runs_unattended_and_the_copilots_card_applies_only_on_
 
 
 def stand_in(ctx, script, **settings):
-    config.update(ctx.store.config_path, {"claude_command": shlex.join([sys.executable, "-c", script]), **settings})
+    config.update(
+        ctx.store.config_path,
+        {"claude_command": shlex.join([sys.executable, "-c", script]), **settings},
+    )
 
 
 @pytest.mark.parametrize(
@@ -125,14 +146,19 @@ def test_a_failing_client_is_a_clear_message_and_the_run_can_go_on(ctx, cli, wor
 
 def test_a_failed_call_counts_toward_the_cost(ctx, cli, work):
     run_id = begin(ctx, work).run_id
-    stand_in(ctx, 'print(\'{"is_error": true, "result": "Too many turns", "total_cost_usd": 0.25}\')')
+    stand_in(
+        ctx, 'print(\'{"is_error": true, "result": "Too many turns", "total_cost_usd": 0.25}\')'
+    )
     cli("chain", "next", "pricing", run_id, "--auto", code=1)
     assert chain_reports.report(ctx, "pricing").data.cost_usd == 0.25
 
 
 async def test_cancelling_ends_the_child(ctx, home, work):
     begin(ctx, work)
-    stand_in(ctx, "import os, time; open('tmp', 'w').write(str(os.getpid())); os.rename('tmp', 'pid'); time.sleep(60)")
+    stand_in(
+        ctx,
+        "import os, time; open('tmp', 'w').write(str(os.getpid())); os.rename('tmp', 'pid'); time.sleep(60)",
+    )
     async with running(home) as ui:
         await ui.press("enter", "C", "ctrl+r")
         await ui.until((work / "pid").exists)
@@ -176,5 +202,9 @@ async def test_a_new_run_ends_the_old_step_only_once_it_has_started(ctx, home, w
         assert list(ui.app.runner.tasks) == [old]
         hand_edit(path, "policy: odd", "policy: open")
         await ui.press("N")
-        assert len(ui.app.runner.tasks) == 1 and old not in ui.app.runner.tasks and "cancelled" not in ui.text
+        assert (
+            len(ui.app.runner.tasks) == 1
+            and old not in ui.app.runner.tasks
+            and "cancelled" not in ui.text
+        )
     assert chain_reports.report(ctx, "pricing", old).data.run.stopped

@@ -25,7 +25,11 @@ def replies(run):
 
 
 def transcripts(ctx, ref="pricing"):
-    return [load(artifact.path).text() for artifact in state(ctx, ref).artifacts if artifact.type == "transcript"]
+    return [
+        load(artifact.path).text()
+        for artifact in state(ctx, ref).artifacts
+        if artifact.type == "transcript"
+    ]
 
 
 def test_init_then_pick_up_a_topic_exit_and_resume(ctx, claude):
@@ -34,10 +38,14 @@ def test_init_then_pick_up_a_topic_exit_and_resume(ctx, claude):
     assert "Dossier: 1 open topic (Pricing)" in run.shown(0)
     assert "mcp__dossier__bind" not in json.dumps(run.requests[0]["tools"])
     [reply] = replies(run)
-    assert "Seats undercharge" in reply["data"]["state"]["distilled_state"] and not reply["warnings"]
+    assert (
+        "Seats undercharge" in reply["data"]["state"]["distilled_state"] and not reply["warnings"]
+    )
     assert reply["data"]["distillation_guide"].startswith("# Distillation Guide")
     [text] = transcripts(ctx)
-    assert text.startswith("[user] pick up the pricing topic\n") and text.endswith("[assistant] Got it.\n\n")
+    assert text.startswith("[user] pick up the pricing topic\n") and text.endswith(
+        "[assistant] Got it.\n\n"
+    )
 
     hand_edit(state(ctx).path / "dossier.md", "Drafted.", "Changed overnight.")
     again = claude([Say("Back.")], ["continue"], args=["--resume", run.session_ids[0]])
@@ -48,7 +56,11 @@ def test_init_then_pick_up_a_topic_exit_and_resume(ctx, claude):
 async def test_a_save_appears_in_the_app_and_work_goes_on_when_it_closes(ctx, home, claude):
     create(ctx)
     closed = threading.Event()
-    script = [finding("- Through the app."), lambda _: closed.wait(60) and finding("- Without it."), Say("Done.")]
+    script = [
+        finding("- Through the app."),
+        lambda _: closed.wait(60) and finding("- Without it."),
+        Say("Done."),
+    ]
     async with running(home, serve=True) as ui:
         await ui.press("enter", "enter")
         await ui.sees("● MCP")
@@ -78,32 +90,53 @@ async def test_two_sessions_at_once_keep_their_own_dossiers(ctx, claude):
 
 def test_after_clear_the_new_session_starts_unbound_and_binds_another(ctx, cli, claude):
     create(ctx), create(ctx, "Hiring")
-    script = [tool("session", id="pricing"), Say("One."), tool("session"), tool("session", id="hiring"), Say("Two.")]
+    script = [
+        tool("session", id="pricing"),
+        Say("One."),
+        tool("session"),
+        tool("session", id="hiring"),
+        Say("Two."),
+    ]
     run = claude(script, ["first", "/clear", "second"])
     assert replies(run)[1]["data"]["state"] is None
     bound = [cli.data("active", "--session", run.session_ids[n])["slug"] for n in (0, -1)]
     assert bound == ["pricing", "hiring"]
     assert (
-        "One." in transcripts(ctx)[0] and "Two." in transcripts(ctx, "hiring")[0] and "Two." not in transcripts(ctx)[0]
+        "One." in transcripts(ctx)[0]
+        and "Two." in transcripts(ctx, "hiring")[0]
+        and "Two." not in transcripts(ctx)[0]
     )
 
 
 def test_compaction_archives_the_transcript_and_restores_the_state(ctx, claude):
     create(ctx)
-    run = claude([tool("session", id="pricing"), Say("Before."), Say("After.")], ["one", "/compact", "two"])
+    run = claude(
+        [tool("session", id="pricing"), Say("Before."), Say("After.")], ["one", "/compact", "two"]
+    )
     assert "<distilled-state>\n# Pricing" in run.shown() and "Distillation Guide" in run.shown()
     archived = transcripts(ctx)
-    assert len(archived) == 2 and [("".join(archived)).count(f"[assistant] {t}") for t in ("Before.", "After.")] == [
+    assert len(archived) == 2 and [
+        ("".join(archived)).count(f"[assistant] {t}") for t in ("Before.", "After.")
+    ] == [
         1,
         1,
     ]
 
 
 def test_a_100000_token_state_arrives_whole(ctx, claude):
-    body = "".join(f'- Finding {n}: "quoted" text about the usage of account {n * 7919}.\n' for n in range(5600))
+    body = "".join(
+        f'- Finding {n}: "quoted" text about the usage of account {n * 7919}.\n'
+        for n in range(5600)
+    )
     create(ctx, body=body)
     assert state(ctx).token_estimate > 100_000
-    run = claude([tool("session", id="pricing"), *(tool("recall", id="pricing", page=n) for n in (2, 3)), Say("Read.")])
+    run = claude(
+        [
+            tool("session", id="pricing"),
+            *(tool("recall", id="pricing", page=n) for n in (2, 3)),
+            Say("Read."),
+        ]
+    )
     first, *rest = (reply["data"] for reply in replies(run))
     assert "".join(page["distilled_state"] for page in [first["state"], *rest]) == body
 
@@ -112,6 +145,9 @@ def test_the_model_is_asked_once_to_save(ctx, home, claude):
     create(ctx)
     with (home / "config.yaml").open("a") as config:
         config.write("save_reminder_turns: 2\n")
-    run = claude([tool("session", id="pricing"), *(Say(f"Turn {n}.") for n in range(6))], ["a", "b", "c", "d"])
+    run = claude(
+        [tool("session", id="pricing"), *(Say(f"Turn {n}.") for n in range(6))],
+        ["a", "b", "c", "d"],
+    )
     assert "2 turns without a save to pricing" in run.shown()
     assert len(run.requests) == 6  # four prompts, one tool result and one reminder

@@ -18,7 +18,10 @@ async def test_the_endpoint_wants_the_token_and_its_own_host_and_origin(home):
     async with hosted(home), httpx2.AsyncClient(trust_env=False) as http:
         endpoint = announced(home)
         assert stat.S_IMODE((home / ".run/endpoint.json").stat().st_mode) == 0o600
-        good = {"Authorization": f"Bearer {endpoint['token']}", "Accept": "application/json, text/event-stream"}
+        good = {
+            "Authorization": f"Bearer {endpoint['token']}",
+            "Accept": "application/json, text/event-stream",
+        }
         cases = [
             good,
             {},
@@ -26,17 +29,25 @@ async def test_the_endpoint_wants_the_token_and_its_own_host_and_origin(home):
             good | {"Origin": "http://localhost:1"},
             good | {"Host": "a.test"},
         ]
-        codes = [(await http.post(endpoint["url"], json=PING, headers=headers)).status_code for headers in cases]
+        codes = [
+            (await http.post(endpoint["url"], json=PING, headers=headers)).status_code
+            for headers in cases
+        ]
         assert codes == [200, 401, 401, 403, 421]
     assert not (home / ".run/endpoint.json").exists()
 
 
 async def test_the_url_and_token_outlast_restarts_and_a_stale_file(home, cli):
     printed = cli.data("mcp", "url")
-    (home / ".run/endpoint.json").write_text('{"url": "http://127.0.0.1:1/mcp", "token": "old", "pid": 99999999}')
+    (home / ".run/endpoint.json").write_text(
+        '{"url": "http://127.0.0.1:1/mcp", "token": "old", "pid": 99999999}'
+    )
     for _ in range(2):
         async with hosted(home):
-            assert (announced(home)["url"], announced(home)["token"]) == (printed["url"], printed["token"])
+            assert (announced(home)["url"], announced(home)["token"]) == (
+                printed["url"],
+                printed["token"],
+            )
 
 
 async def test_a_taken_port_is_said_and_another_is_used(ctx, home):

@@ -4,13 +4,25 @@ import sys
 
 import pytest
 
-from tests.support import DOSSIER, Cli, append, body_of, create, hosted, http_agent, soon, stdio_agent
+from tests.support import (
+    DOSSIER,
+    Cli,
+    append,
+    body_of,
+    create,
+    hosted,
+    http_agent,
+    soon,
+    stdio_agent,
+)
 
 FINDING = {"id": "pricing", "sections": [{"heading": "Findings", "append": "- Once."}]}
 
 
 async def test_identity_prefers_explicit_then_the_join_then_the_environment(ctx, home):
-    async with stdio_agent(home, CLAUDE_CODE_SESSION_ID="inherited", DOSSIER_SESSION="last") as agent:
+    async with stdio_agent(
+        home, CLAUDE_CODE_SESSION_ID="inherited", DOSSIER_SESSION="last"
+    ) as agent:
         use = {"claudecode/toolUseId": "t1"}
         found = []
         for arguments in ({"session_id": "explicit", "meta": use}, {"meta": use}, {}):
@@ -39,13 +51,23 @@ async def test_a_partly_read_body_cannot_be_saved_over_the_rest(ctx, home):
         first = await agent("recall", id="pricing")
         base = {"id": "pricing", "base_revision": first["revision"]}
         part = first["distilled_state"]
-        for lossy in ({"distilled_state_markdown": part}, {"sections": [{"heading": "Findings", "replace": part}]}):
-            assert (await agent.error("save", **base, **lossy))["details"] == {"reason": "partial_read"}
+        for lossy in (
+            {"distilled_state_markdown": part},
+            {"sections": [{"heading": "Findings", "replace": part}]},
+        ):
+            assert (await agent.error("save", **base, **lossy))["details"] == {
+                "reason": "partial_read"
+            }
         append(ctx, "- moved on")
         assert "no longer join up" in (await agent.error("recall", id="pricing", page=2))["message"]
         pages = [await agent("recall", id="pricing", page=n) for n in (1, 2)]
         assert "".join(page["distilled_state"] for page in pages) == body + "- moved on\n"
-        await agent("save", id="pricing", base_revision=pages[1]["revision"], distilled_state_markdown="Distilled.")
+        await agent(
+            "save",
+            id="pricing",
+            base_revision=pages[1]["revision"],
+            distilled_state_markdown="Distilled.",
+        )
 
 
 async def test_150000_characters_come_in_one_reply(ctx, home):
@@ -54,12 +76,16 @@ async def test_150000_characters_come_in_one_reply(ctx, home):
         assert (await agent("recall", id="pricing"))["pages"] == 1
 
 
-async def test_calls_go_to_the_app_while_it_is_open_with_the_callers_session_and_folder(ctx, home, tmp_path):
+async def test_calls_go_to_the_app_while_it_is_open_with_the_callers_session_and_folder(
+    ctx, home, tmp_path
+):
     (tmp_path / "notes.txt").write_text("Relative.\n")
     async with stdio_agent(home, cwd=tmp_path, DOSSIER_SESSION="s") as agent:
         await agent("list")
         async with hosted(home) as (_, calls):
-            assert (await agent("promote", name="Pricing", from_file_path="notes.txt"))["artifact_ids"]
+            assert (await agent("promote", name="Pricing", from_file_path="notes.txt"))[
+                "artifact_ids"
+            ]
         await agent("save", id="pricing", distilled_state_markdown="On the session's own base.")
     assert [call.name for call in calls] == ["dossier_promote"]
 
@@ -93,9 +119,19 @@ async def test_a_write_whose_reply_was_lost_is_applied_exactly_once(ctx, home, m
 
 
 def test_the_server_exits_with_its_client(home):
-    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
-    request = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}) + "\n"
+    hello = {
+        "protocolVersion": "2025-06-18",
+        "capabilities": {},
+        "clientInfo": {"name": "test", "version": "1"},
+    }
+    request = (
+        json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}) + "\n"
+    )
     done = subprocess.run(
-        [DOSSIER, "mcp", "serve"], env=Cli(home).env, input=request.encode(), capture_output=True, timeout=60
+        [DOSSIER, "mcp", "serve"],
+        env=Cli(home).env,
+        input=request.encode(),
+        capture_output=True,
+        timeout=60,
     )
     assert (done.returncode, done.stderr) == (0, b"")

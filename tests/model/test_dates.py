@@ -11,7 +11,10 @@ FRIDAY = date(2026, 12, 25)
 @pytest.mark.parametrize(
     ("typed", "meant"),
     [
-        *((form, "2027-01-12") for form in ("2027-01-12", "2027/1/12", "12 Jan", "Jan 12", "january 12th, 2027")),
+        *(
+            (form, "2027-01-12")
+            for form in ("2027-01-12", "2027/1/12", "12 Jan", "Jan 12", "january 12th, 2027")
+        ),
         ("12-Jan-2027", "2027-01-12"),
         ("2027-01-12T09:00:00Z", "2027-01-12"),
         ("31.01.2027", "2027-01-31"),
@@ -28,7 +31,9 @@ def test_due_dates_read_as_meant(typed, meant):
     assert parse_date(typed, FRIDAY).isoformat() == meant
 
 
-@pytest.mark.parametrize(("typed", "meant"), [("mon", "2026-12-21"), ("2w", "2026-12-11"), ("30 Dec", "2025-12-30")])
+@pytest.mark.parametrize(
+    ("typed", "meant"), [("mon", "2026-12-21"), ("2w", "2026-12-11"), ("30 Dec", "2025-12-30")]
+)
 def test_a_since_date_looks_back(typed, meant):
     assert parse_date(typed, FRIDAY, past=True).isoformat() == meant
 
@@ -49,7 +54,10 @@ def test_other_dates_are_refused_with_the_cause(typed, cause):
 
 
 def test_the_year_is_shown_only_when_it_is_another():
-    assert [short_date(day, FRIDAY) for day in (date(2026, 3, 4), date(2027, 3, 4))] == ["03/04", "03/04/27"]
+    assert [short_date(day, FRIDAY) for day in (date(2026, 3, 4), date(2027, 3, 4))] == [
+        "03/04",
+        "03/04/27",
+    ]
 
 
 def test_a_bad_date_in_the_past_is_answered_with_forms_that_look_back():

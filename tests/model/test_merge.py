@@ -28,7 +28,9 @@ def test_line_merges_agree_with_git(tmp_path):
         ours, theirs = edited(base, rng, "ours"), edited(base, rng, "theirs")
         for name, rows in zip("obt", (ours, base, theirs), strict=True):
             (tmp_path / name).write_text("".join(rows))
-        git = subprocess.run(["git", "merge-file", "-p", *"obt"], cwd=tmp_path, capture_output=True, text=True)
+        git = subprocess.run(
+            ["git", "merge-file", "-p", *"obt"], cwd=tmp_path, capture_output=True, text=True
+        )
         parts = list(merge_lines(base, ours, theirs))
         assert bool(clashes(parts)) == bool(git.returncode)
         if not git.returncode:
@@ -51,7 +53,9 @@ def test_keeping_both_loses_no_line_that_either_side_added(base, current, propos
 
 def test_different_sections_merge_and_new_ones_keep_their_place():
     current = BODY.replace("Seats", "Licences") + "\n## Risks\nChurn."
-    proposed = BODY.replace("## Findings", "## Decisions\n- Go.\n\n## Findings").replace("Drafted", "Done")
+    proposed = BODY.replace("## Findings", "## Decisions\n- Go.\n\n## Findings").replace(
+        "Drafted", "Done"
+    )
     merged = merge_bodies(BODY, current, proposed, by_line=False)
     assert "".join(merged) == proposed.replace("Seats", "Licences") + "\n## Risks\nChurn."
 
@@ -64,7 +68,11 @@ def test_removing_a_section_that_the_other_side_changed_clashes():
 
 def test_choices_can_be_undone_and_survive_a_rebase():
     def fresh(*more):
-        return Settlement(["a\n", Clash("S", "b\n", "c\n"), *more], {}, [field_dispute("status", "active", "blocked")])
+        return Settlement(
+            ["a\n", Clash("S", "b\n", "c\n"), *more],
+            {},
+            [field_dispute("status", "active", "blocked")],
+        )
 
     settlement = fresh()
     with refused("invalid_input", "pick a side"):

@@ -4,7 +4,23 @@ from hypothesis import strategies as st
 from dossier_core.model import citations, sections
 from dossier_core.model.sections import SectionEdit
 
-PIECES = ["## A", "## a", "## B ##", "# T", "### C", "```", "~~~", "- x", "  y", "text", "\n", "\n", "\r\n", " ", "é"]
+PIECES = [
+    "## A",
+    "## a",
+    "## B ##",
+    "# T",
+    "### C",
+    "```",
+    "~~~",
+    "- x",
+    "  y",
+    "text",
+    "\n",
+    "\n",
+    "\r\n",
+    " ",
+    "é",
+]
 markdown = st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=30).map("".join)
 
 
@@ -17,10 +33,17 @@ def test_sections_add_up_to_the_body_and_have_distinct_keys(body):
 
 @given(markdown)
 def test_an_append_can_be_found_in_its_section(body):
-    assert "- added" in sections.find(sections.apply(body, [SectionEdit("A", "- added")]), "a").content
+    assert (
+        "- added" in sections.find(sections.apply(body, [SectionEdit("A", "- added")]), "a").content
+    )
 
 
-@given(st.lists(st.sampled_from(["[src:", "art_1", "#L", "4", "-L", "9" * 30, "]", "`", "\n", "@"]), max_size=20))
+@given(
+    st.lists(
+        st.sampled_from(["[src:", "art_1", "#L", "4", "-L", "9" * 30, "]", "`", "\n", "@"]),
+        max_size=20,
+    )
+)
 def test_found_citations_read_back_as_themselves(pieces):
     found = citations.find_all("".join(pieces) + "\n\n[src:art_z#L4-L9]")
     assert found[-1] == ("art_z", 4, 9)
@@ -34,7 +57,12 @@ def test_a_heading_in_fenced_code_is_not_a_section():
 
 def test_appending_joins_a_list_replaces_a_placeholder_and_creates_in_order():
     body = "# T\n\n## Situation\nNone.\n\n## Findings\n- a\n\n## Next Steps\nWait"
-    edits = [("situation", "New."), ("## FINDINGS", "- b"), ("Decisions", "- d"), ("Next Steps", "Then go.")]
+    edits = [
+        ("situation", "New."),
+        ("## FINDINGS", "- b"),
+        ("Decisions", "- d"),
+        ("Next Steps", "Then go."),
+    ]
     assert sections.apply(body, [SectionEdit(*edit) for edit in edits]) == (
         "# T\n\n## Situation\nNew.\n\n## Decisions\n- d\n\n## Findings\n- a\n- b\n\n## Next Steps\nWait\n\nThen go.\n"
     )
@@ -42,4 +70,9 @@ def test_appending_joins_a_list_replaces_a_placeholder_and_creates_in_order():
 
 def test_entries_keep_their_continuation_lines_and_code():
     content = "- a\n  more\n- b\n\nText\nwrapped\n\n```\nx\n\n- y\n```\n"
-    assert sections.entries(content) == ["- a\n  more", "- b", "Text\nwrapped", "```\nx\n\n- y\n```"]
+    assert sections.entries(content) == [
+        "- a\n  more",
+        "- b",
+        "Text\nwrapped",
+        "```\nx\n\n- y\n```",
+    ]

@@ -7,7 +7,8 @@ from tests.support import DATA
 
 CASES = DATA / "plan-cases"
 THEIRS = {
-    row[0]: row[1:] for row in (line.split("\t") for line in (CASES / "expected.tsv").read_text().splitlines()[1:])
+    row[0]: row[1:]
+    for row in (line.split("\t") for line in (CASES / "expected.tsv").read_text().splitlines()[1:])
 }
 CORRECTED = {
     "no-current.md": "invalid 1 2 -",
@@ -32,20 +33,35 @@ def test_an_unknown_marker_names_its_line_and_a_link_or_comment_is_no_step():
     plan = parse(
         "## Execution Plan:\n- [x] a\n- [docs](u)\n<!--\n- [>] hidden\n-->\n## Phase 2\n- [WIP] b\n## Notes\n- [ ] c\n"
     )
-    assert (len(plan.steps), plan.errors) == (2, ["line 8: [WIP] is not a marker; use [ ], [>] or [x]"])
+    assert (len(plan.steps), plan.errors) == (
+        2,
+        ["line 8: [WIP] is not a marker; use [ ], [>] or [x]"],
+    )
 
 
 def test_finishing_a_step_touches_only_two_markers_and_the_evidence():
     text = "\ufeff# Execution Plan\r\n1) [X] a\r\n2) [>] b [ ] \r\n\t+ [ ] c\r\n\r\n# Evidence\r\n\r\n# Risks\r\n- Late"
     after = finish_step(text, Evidence(["x.py"], ["make"], "ok\n# Execution Plan"))
-    added = (
-        "# Evidence\r\n- Step: b [ ]\r\n  - Files: x.py\r\n  - Commands: make\r\n  - Result: ok # Execution Plan\r\n"
+    added = "# Evidence\r\n- Step: b [ ]\r\n  - Files: x.py\r\n  - Commands: make\r\n  - Result: ok # Execution Plan\r\n"
+    assert after == text.replace("[>] b", "[x] b").replace("[ ] c", "[>] c").replace(
+        "# Evidence\r\n", added
     )
-    assert after == text.replace("[>] b", "[x] b").replace("[ ] c", "[>] c").replace("# Evidence\r\n", added)
     assert (parse(after).without_evidence, parse(after).risks) == (["a"], ["Late"])
 
 
-ROWS = ["- [ ] t", "  * [x] d", "3. [ ]", "```", "text", "", "## Phase", "# Evidence", "# Risks", "<!--", "-->"]
+ROWS = [
+    "- [ ] t",
+    "  * [x] d",
+    "3. [ ]",
+    "```",
+    "text",
+    "",
+    "## Phase",
+    "# Evidence",
+    "# Risks",
+    "<!--",
+    "-->",
+]
 
 
 @given(st.lists(st.sampled_from(ROWS), max_size=12), st.sampled_from(["\n", "\r\n", "\r"]))

@@ -42,19 +42,42 @@ def test_a_feature_from_init_to_complete_on_the_command_line(cli, repo):
     (current / "FEATURE.md").write_text("Export to CSV.")
     (repo / ".handoff/config.toml").write_bytes('\ufefflanguage = "Türkçe"\r\n'.encode())
     prompt = cli("plan", "run", "--raw")
-    assert prompt.stdout.startswith("Plan the feature") and "Türkçe" in prompt.stdout and not prompt.stderr
-    assert "{{" not in prompt.stdout and "SPEC.md is not written" in cli("plan", "tasks", code=1).stderr
+    assert (
+        prompt.stdout.startswith("Plan the feature")
+        and "Türkçe" in prompt.stdout
+        and not prompt.stderr
+    )
+    assert (
+        "{{" not in prompt.stdout
+        and "SPEC.md is not written" in cli("plan", "tasks", code=1).stderr
+    )
     write_plan(current, STATE.replace("[ ]", "[>]"))
     assert "STATE.md, lines 5, 6" in cli("plan", "run", code=1).stderr
     write_plan(current)
-    expected = {"feature": "csv-export", "outcome": "valid", "done": 0, "total": 2, "current": "One", "risks": ["Late"]}
-    assert cli.data("plan", "status").items() >= expected.items() and cli.data("plan", "run")["kind"] == "start"
+    expected = {
+        "feature": "csv-export",
+        "outcome": "valid",
+        "done": 0,
+        "total": 2,
+        "current": "One",
+        "risks": ["Late"],
+    }
+    assert (
+        cli.data("plan", "status").items() >= expected.items()
+        and cli.data("plan", "run")["kind"] == "start"
+    )
     with subprocess.Popen(
-        [DOSSIER, "plan", "status", "--follow", "--json"], env=cli.env, cwd=repo, stdout=subprocess.PIPE
+        [DOSSIER, "plan", "status", "--follow", "--json"],
+        env=cli.env,
+        cwd=repo,
+        stdout=subprocess.PIPE,
     ) as follower:
         assert json.loads(follower.stdout.readline())["data"]["done"] == 0
         cli("plan", "done", "--result", "tests pass")
-        assert (cli("plan", "next").stdout, cli.data("plan", "run")["kind"]) == ("Two\n", "continue")
+        assert (cli("plan", "next").stdout, cli.data("plan", "run")["kind"]) == (
+            "Two\n",
+            "continue",
+        )
         cli("plan", "done", "--step", "One", code=1)
         assert "without evidence: Two" in cli("plan", "done").stderr
         assert json.loads(follower.stdout.readlines()[-1])["data"]["outcome"] == "complete"
@@ -65,11 +88,18 @@ def test_nothing_is_overwritten_or_deleted(cli, repo):
     cli("plan", "init", "a")
     write_plan(repo / ".handoff/current")
     cli("plan", "export")
-    (repo / ".handoff/templates/default_drift_prompt.md").write_text("Mine: {{feature_name}} {{unknown}}")
+    (repo / ".handoff/templates/default_drift_prompt.md").write_text(
+        "Mine: {{feature_name}} {{unknown}}"
+    )
     before = tree(repo)
     cli("plan", "init", "a"), cli("plan", "export")
     assert tree(repo) == before and cli("plan", "drift", "--raw").stdout == "Mine: a {{unknown}}\n"
-    cli("plan", "archive"), cli("plan", "init", "a"), cli("plan", "init", "../b"), cli("plan", "switch", "a")
+    (
+        cli("plan", "archive"),
+        cli("plan", "init", "a"),
+        cli("plan", "init", "../b"),
+        cli("plan", "switch", "a"),
+    )
     cli("plan", "archive", "a", code=1)
     assert [(f["feature"], f["current"]) for f in cli.data("plan", "list")] == [
         ("a", True),
@@ -84,10 +114,14 @@ def test_of_several_finishing_at_once_each_finishes_one_step(cli, repo):
     cli("plan", "init")
     write_plan(repo / ".handoff/current", STATE.replace("- [ ] Two\n", "- [ ] More\n" * 5))
     with ThreadPoolExecutor() as pool:
-        assert sorted(pool.map(lambda n: cli.data("plan", "done", "--result", n)["done"], range(4))) == [1, 2, 3, 4]
+        assert sorted(
+            pool.map(lambda n: cli.data("plan", "done", "--result", n)["done"], range(4))
+        ) == [1, 2, 3, 4]
 
 
-async def test_an_agent_takes_an_attached_feature_to_complete_while_the_app_follows(ctx, home, repo):
+async def test_an_agent_takes_an_attached_feature_to_complete_while_the_app_follows(
+    ctx, home, repo
+):
     create(ctx, lead="Wen")
     async with running(home) as ui, stdio_agent(home, cwd=repo) as agent:
         await agent("plan", action="init", name="export")
@@ -95,12 +129,17 @@ async def test_an_agent_takes_an_attached_feature_to_complete_while_the_app_foll
         await agent("plan", action="attach", id="pricing")
         await ui.press("enter")
         await ui.sees("0/2: One")
-        assert 'current step is "One"' in sessions.resume(ctx._replace(session_id="s"), "pricing").next_actions[0]
+        assert (
+            'current step is "One"'
+            in sessions.resume(ctx._replace(session_id="s"), "pricing").next_actions[0]
+        )
         await ui.press("enter", "P")
         await agent("plan", action="done", files=["a.py"], result="ok")
         await ui.sees("✓ One", "▶ Two", "1/2")
         assert "plan 1/2: Two" in brief(ctx, "Wen").data.markdown
-        assert (await agent("plan", action="done", id="pricing", result="ok"))["outcome"] == "complete"
+        assert (await agent("plan", action="done", id="pricing", result="ok"))[
+            "outcome"
+        ] == "complete"
         await ui.sees("2/2")
         repo.rename(repo.with_name("moved"))
         await ui.sees("is no longer in")

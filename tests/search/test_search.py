@@ -40,7 +40,9 @@ def test_a_phrase_needs_its_order_and_an_unfinished_word_is_completed(go):
     assert slugs(go, "kio", typing=True)[0] == "caf-kiosk-pilot-z-rich"
 
 
-@pytest.mark.parametrize("query", ["変換", "画像変換", '"画像変換"', "換", "ツール", "webp", "buy", "отчёт", "검색"])
+@pytest.mark.parametrize(
+    "query", ["変換", "画像変換", '"画像変換"', "換", "ツール", "webp", "buy", "отчёт", "검색"]
+)
 def test_other_scripts_and_irregular_verbs_are_found_at_their_line(ctx, query):
     create(ctx, body="first\nこの画像変換ツールはWebPに対応 bought Отчет 검색엔진을\nlast\n")
     [hit] = search(ctx, query).data
@@ -65,9 +67,15 @@ def test_hits_are_spread_and_bounded_even_beside_a_huge_source(ctx):
 def test_a_phrase_deep_in_a_large_source_is_cited_at_its_line(ctx, monkeypatch):
     monkeypatch.setattr(pages, "_DEEP_PAGE", 1 << 20)
     filler = "an ordinary line of output\n" * 170_000
-    create(ctx, artifacts=[NewArtifact("Log", f"{filler}the disk caught fire\n{filler}fire disk caught\n")])
+    create(
+        ctx,
+        artifacts=[NewArtifact("Log", f"{filler}the disk caught fire\n{filler}fire disk caught\n")],
+    )
     [hit] = search(ctx, '"disk caught fire"').data
-    assert hit.line_number == 170_001 and read_source(ctx, "", hit.citation).data.content == "the disk caught fire\n"
+    assert (
+        hit.line_number == 170_001
+        and read_source(ctx, "", hit.citation).data.content == "the disk caught fire\n"
+    )
 
 
 def test_results_follow_other_processes_hand_edits_and_loose_files(ctx, home, cli):
@@ -76,7 +84,12 @@ def test_results_follow_other_processes_hand_edits_and_loose_files(ctx, home, cl
     cli("next", "pricing", "Feed the walrus")
     [hit] = cli.json("search", "walrus")
     assert hit["snippet"] == "Feed the walrus" and slugs(ctx, "walrus") == ["pricing"]
-    assert (home / "pricing/dossier.md").read_text().split("\n")[hit["line_number"] - 1].startswith("next_action")
+    assert (
+        (home / "pricing/dossier.md")
+        .read_text()
+        .split("\n")[hit["line_number"] - 1]
+        .startswith("next_action")
+    )
     hand_edit(home / "pricing/dossier.md", "walrus", "penguin")
     assert (slugs(ctx, "walrus"), slugs(ctx, "penguin")) == ([], ["pricing"])
     (home / "pricing/artifacts").mkdir()
@@ -102,8 +115,12 @@ def test_a_damaged_index_is_rebuilt(ctx, home, damage):
 async def test_an_agent_follows_a_hit_to_its_lines(go_home):
     async with stdio_agent(go_home) as agent:
         hit = (await agent("search", query="incompatible extension", dossier_id=POSTGRES))[0]
-        assert (await agent("artifact", citation=hit["citation"]))["content"] == "incompatible: pg_partman 4.5\n"
-        read = await agent("artifact", id=hit["dossier_id"], artifact_id=hit["artifact_id"], lines="1-2")
+        assert (await agent("artifact", citation=hit["citation"]))[
+            "content"
+        ] == "incompatible: pg_partman 4.5\n"
+        read = await agent(
+            "artifact", id=hit["dossier_id"], artifact_id=hit["artifact_id"], lines="1-2"
+        )
         assert read["content"] == "cluster: orders-primary\nsize: 2.4 TB\n"
 
 
@@ -115,4 +132,6 @@ def test_searches_during_a_background_merge_see_every_save(ctx, home, monkeypatc
     merger = index.index_of(ctx.store)._merger
     merger.join()
     rebuilt = []
-    assert search(opened(home), "word3x", progress=lambda *_: rebuilt.append(1)).data and not rebuilt
+    assert (
+        search(opened(home), "word3x", progress=lambda *_: rebuilt.append(1)).data and not rebuilt
+    )

@@ -13,12 +13,19 @@ from tests.support import POSTGRES, append, body_of, create, hand_edit, refused,
 def test_one_save_adds_a_source_and_cites_it(ctx):
     create(ctx)
     source = NewArtifact("Notes", "---\na\nb\n", provenance={"origin": "call"}, ref="n")
-    result = save(ctx, sections=[SectionEdit("Findings", "- B. [src:@n#L2-L3]")], artifacts=[source])
+    result = save(
+        ctx, sections=[SectionEdit("Findings", "- B. [src:@n#L2-L3]")], artifacts=[source]
+    )
     citation = f"[src:{result.data.artifact_ids[0]}#L2-L3]"
     assert citation in body_of(ctx) and not result.warnings
     assert read_source(ctx, "pricing", citation).data[:4] == ("a\nb\n", 2, 3, 3)
-    [warning] = append(ctx, f"{citation.replace('L3', 'L4')} [src:art_gone] [src:@x] `[src:art_example]`").warnings
-    assert all(text in warning for text in ("has 3 lines", "art_gone", "@x")) and "example" not in warning
+    [warning] = append(
+        ctx, f"{citation.replace('L3', 'L4')} [src:art_gone] [src:@x] `[src:art_example]`"
+    ).warnings
+    assert (
+        all(text in warning for text in ("has 3 lines", "art_gone", "@x"))
+        and "example" not in warning
+    )
 
 
 def test_linking_leaves_the_revision_and_records_the_origin(ctx, tmp_path):
@@ -26,7 +33,11 @@ def test_linking_leaves_the_revision_and_records_the_origin(ctx, tmp_path):
     (file := tmp_path / "notes.md").write_bytes("\ufeffé\r\n🙂".encode())
     saved = link(ctx, "pricing", Material(file)).data
     excerpt = read_source(ctx, "pricing", saved.artifact_ids[0]).data
-    assert (saved.revision, excerpt.content, excerpt.provenance) == (revision, "é\n🙂", {"origin": str(file)})
+    assert (saved.revision, excerpt.content, excerpt.provenance) == (
+        revision,
+        "é\n🙂",
+        {"origin": str(file)},
+    )
 
 
 @pytest.mark.parametrize(
@@ -46,14 +57,19 @@ def test_a_bad_file_is_refused_with_nothing_written(ctx, home, tmp_path, content
         file.write_bytes(content if isinstance(content, bytes) else b"")
     if isinstance(content, int):
         os.truncate(file, content)
-    for attempt in (lambda: link(ctx, "pricing", Material(file)), lambda: promote(ctx, "Hiring", "", Material(file))):
+    for attempt in (
+        lambda: link(ctx, "pricing", Material(file)),
+        lambda: promote(ctx, "Hiring", "", Material(file)),
+    ):
         with refused(code):
             attempt()
     assert tree(home) == before
 
 
 def test_a_long_read_is_cut_and_says_how_to_go_on(ctx):
-    [source] = create(ctx, artifacts=[NewArtifact("Log", "".join(f"{n}\n" for n in range(1, 400_001)))]).artifact_ids
+    [source] = create(
+        ctx, artifacts=[NewArtifact("Log", "".join(f"{n}\n" for n in range(1, 400_001)))]
+    ).artifact_ids
     first = read_source(ctx, "pricing", source)
     assert f'"{first.data.last_line + 1}-400000"' in first.next_actions[0]
     assert read_source(ctx, "pricing", source, "399999-400000").data.content == "399999\n400000\n"
@@ -76,8 +92,18 @@ def test_promote_flags_a_likely_duplicate_until_forced(go, home):
 def test_link_without_a_target_ranks_and_never_picks(go, home):
     before = tree(home)
     with refused("ambiguous_target") as caught:
-        link(go, "", Material(text="The staging replica rehearsal of the cutover went well; pg_partman is upgraded."))
-    assert caught.value.data[0].slug == POSTGRES and len(caught.value.data) <= 3 and tree(home) == before
+        link(
+            go,
+            "",
+            Material(
+                text="The staging replica rehearsal of the cutover went well; pg_partman is upgraded."
+            ),
+        )
+    assert (
+        caught.value.data[0].slug == POSTGRES
+        and len(caught.value.data) <= 3
+        and tree(home) == before
+    )
 
 
 def test_doctor_finds_each_kind_of_trouble_and_fixes_the_safe_ones(go, home, cli):
@@ -99,10 +125,22 @@ def test_doctor_finds_each_kind_of_trouble_and_fixes_the_safe_ones(go, home, cli
     assert sorted((f["severity"], f["check"]) for f in found if f["check"] != "open_conflict") == [
         *(("error", check) for check in ("dead_citation", "duplicate_id", "unreadable")),
         *(("fixed", check) for check in ("healable", "temporary_files")),
-        *(("warning", check) for check in ("by_hand", "claude_code", "damaged_audit", "no_origin", "uncited_decision")),
+        *(
+            ("warning", check)
+            for check in (
+                "by_hand",
+                "claude_code",
+                "damaged_audit",
+                "no_origin",
+                "uncited_decision",
+            )
+        ),
     ]
     assert all(f["advice"] for f in found if f["severity"] != "fixed")
-    assert not (folder / ".tmp-1").exists() and "urgency: high" in (state(go, POSTGRES).path / "dossier.md").read_text()
+    assert (
+        not (folder / ".tmp-1").exists()
+        and "urgency: high" in (state(go, POSTGRES).path / "dossier.md").read_text()
+    )
 
 
 def test_doctor_names_the_version_that_mends_an_emptied_file(ctx, home):

@@ -58,9 +58,19 @@ def test_a_brief_is_the_net_of_a_known_sequence_of_changes(ctx, home, clock):
     meeting.mark_met(ctx, "wen")
     clock.days_ago(3)
     for status in ("waiting", "blocked"):
-        save(ctx, fields={"status": status, "due_date": "2026-12-23", "open_questions": ["New?"], "next_action": "Ask"})
+        save(
+            ctx,
+            fields={
+                "status": status,
+                "due_date": "2026-12-23",
+                "open_questions": ["New?"],
+                "next_action": "Ask",
+            },
+        )
     decided = SectionEdit("Decisions", "- Go. [src:@n#L1]")
-    [source] = save(ctx, sections=[decided], artifacts=[NewArtifact("Call", "go", ref="n")]).data.artifact_ids
+    [source] = save(
+        ctx, sections=[decided], artifacts=[NewArtifact("Call", "go", ref="n")]
+    ).data.artifact_ids
     hand_edit(home / "pricing/dossier.md", "- One.", "- One.\n- By hand.")
     save(ctx, "shipped", fields={"status": "resolved"})
     save(ctx, "handed-on", fields={"lead": "Ada"})
@@ -106,7 +116,9 @@ def test_a_hand_edit_of_a_go_file_counts_after_a_meeting(go_home, cli):
 
 async def test_the_tool_and_the_command_give_the_same_brief(go_home, cli):
     async with stdio_agent(go_home) as agent:
-        assert (await agent("brief", lead="priya"))["markdown"] == cli("brief", "--lead", "priya").stdout
+        assert (await agent("brief", lead="priya"))["markdown"] == cli(
+            "brief", "--lead", "priya"
+        ).stdout
         events = await agent("history", id=POSTGRES)
         await agent("history", id=POSTGRES, action="restore", revision=events[-1]["revision"])
         assert "+Just opened." in (await agent("history", id=POSTGRES, action="diff"))["diff"]
@@ -132,7 +144,11 @@ def test_a_hand_edit_is_in_the_timeline_before_anything_records_it(ctx, home, cl
     os.utime(file, ((NOW - timedelta(5)).timestamp(),) * 2)
     clock.days_ago(0)
     latest = history.timeline(ctx, "pricing").data[0]
-    assert (latest.actor, latest.changes, latest.ts) == ("hand edit", ["edited Current State"], NOW - timedelta(5))
+    assert (latest.actor, latest.changes, latest.ts) == (
+        "hand edit",
+        ["edited Current State"],
+        NOW - timedelta(5),
+    )
 
 
 def test_monitors_that_are_due_are_listed_on_resume(ctx, clock):
@@ -142,7 +158,11 @@ def test_monitors_that_are_due_are_listed_on_resume(ctx, clock):
         "* [DOC: b](https://x.test/b): Fresh. (last polled: 25 Dec 2026)\n- [MAIL: c](u): Never.\n- Not a monitor.\n"
     )
     create(ctx, body=f"## active monitors\n{lines}")
-    assert [monitor.age_days for monitor in monitors.find_all(body_of(ctx), NOW.date())] == [5, 0, None]
+    assert [monitor.age_days for monitor in monitors.find_all(body_of(ctx), NOW.date())] == [
+        5,
+        0,
+        None,
+    ]
     assert sessions.resume(ctx._replace(session_id="s"), "pricing").next_actions == [
         "Poll SLACK: #a https://x.test/a_(b) (polled 5 days ago): Why.",
         "Poll MAIL: c u (no date of last polling): Never.",
@@ -159,7 +179,9 @@ def test_monitors_that_are_due_are_listed_on_resume(ctx, clock):
     ],
 )
 def test_a_contract_reads_in_the_forms_people_write(form):
-    assert delegation.contract(form.format("decision rights", "Up to $500.")) == {"Decision Rights": "Up to $500."}
+    assert delegation.contract(form.format("decision rights", "Up to $500.")) == {
+        "Decision Rights": "Up to $500."
+    }
 
 
 def test_the_note_comes_from_the_contract_and_says_what_moved_and_when(ctx, clock):
@@ -171,7 +193,10 @@ def test_the_note_comes_from_the_contract_and_says_what_moved_and_when(ctx, cloc
     assert delegate(ctx, "pricing").data.moved == []
     clock.days_ago(5)
     save(
-        ctx, base=state(ctx).revision, body=body_of(ctx).replace("Ask Ada", "Ask Bo"), fields={"due_date": "2027-01-20"}
+        ctx,
+        base=state(ctx).revision,
+        body=body_of(ctx).replace("Ask Ada", "Ask Bo"),
+        fields={"due_date": "2027-01-20"},
     )
     clock.days_ago(1)
     append(ctx, "- Unrelated.")
@@ -187,12 +212,20 @@ def test_the_note_comes_from_the_contract_and_says_what_moved_and_when(ctx, cloc
 
 
 @pytest.mark.parametrize(
-    ("old", "new"), [("## Findings\n", "## Findings\n- By hand.\n"), ("status: active", "status: blocked")]
+    ("old", "new"),
+    [("## Findings\n", "## Findings\n- By hand.\n"), ("status: active", "status: blocked")],
 )
 def test_a_hand_edit_is_not_credited_to_the_go_tools_last_save(go_home, old, new):
     ctx = opened(go_home)
     slugs = [row.slug for row in board(ctx).rows]
-    assert not [slug for slug in slugs for event in history.timeline(ctx, slug).data if event.actor == "hand edit"]
+    assert not [
+        slug
+        for slug in slugs
+        for event in history.timeline(ctx, slug).data
+        if event.actor == "hand edit"
+    ]
     hand_edit(go_home / "flaky-ci-tests/dossier.md", old, new)
     latest, before = history.timeline(ctx, "flaky-ci-tests").data[:2]
-    assert latest.actor == "hand edit" and [change.split()[0] for change in before.changes] == ["next_action"]
+    assert latest.actor == "hand edit" and [change.split()[0] for change in before.changes] == [
+        "next_action"
+    ]

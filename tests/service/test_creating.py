@@ -17,7 +17,9 @@ def test_slugs_are_readable_in_any_script(ctx, name, slug):
     assert create(ctx, name).slug == slug
 
 
-@pytest.mark.parametrize(("name", "stem"), [("Pricing", "pricing"), ("Context", "context"), ("🙂", "dossier")])
+@pytest.mark.parametrize(
+    ("name", "stem"), [("Pricing", "pricing"), ("Context", "context"), ("🙂", "dossier")]
+)
 def test_a_taken_or_reserved_slug_takes_the_end_of_the_id(ctx, name, stem):
     create(ctx)
     saved = create(ctx, name)
@@ -26,7 +28,9 @@ def test_a_taken_or_reserved_slug_takes_the_end_of_the_id(ctx, name, stem):
 
 def test_import_takes_the_title_and_fields_and_can_be_repeated(ctx, tmp_path):
     (notes := tmp_path / "notes").mkdir()
-    (notes / "a.MD").write_bytes("\ufeff---\r\nStatus: Blocked\r\n---\r\n# Café plan\r\nText".encode())
+    (notes / "a.MD").write_bytes(
+        "\ufeff---\r\nStatus: Blocked\r\n---\r\n# Café plan\r\nText".encode()
+    )
     (notes / "no_title.md").write_text("Just text.\n")
     assert [item.slug for item in import_files(ctx, [notes]).data] == ["cafe-plan", "no-title"]
     cafe = state(ctx, "cafe-plan")

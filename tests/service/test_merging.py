@@ -13,7 +13,11 @@ VENDOR, LOGS = "observability-vendor-renewal", "log-retention-cost-cut"
 @pytest.fixture
 def pair(ctx):
     create(
-        ctx, "A", "# A\n\n## Situation\nFirst.\n\n## Findings\n- Same.\n- Of A.\n", lead="Wen", open_questions=["Q1"]
+        ctx,
+        "A",
+        "# A\n\n## Situation\nFirst.\n\n## Findings\n- Same.\n- Of A.\n",
+        lead="Wen",
+        open_questions=["Q1"],
     )
     body = "# B\n\n## Situation\nSecond.\n\n## Decisions\n- Of B. [src:@n#L1]\n\n## findings\n- Same.\n- Of B.\n"
     create(
@@ -32,7 +36,11 @@ def test_differences_wait_for_the_person_as_one_conflict(ctx, pair):
     for _ in range(2):
         with refused("conflict_detected", "differ in status, Situation"):
             merge(ctx, "b", "a")
-    assert (len(state(ctx, "a").conflicts), state(ctx, "a").revision, state(ctx, "a").artifacts) == (1, revision, [])
+    assert (
+        len(state(ctx, "a").conflicts),
+        state(ctx, "a").revision,
+        state(ctx, "a").artifacts,
+    ) == (1, revision, [])
 
 
 def test_a_merge_makes_one_outline_and_points_the_source_at_the_survivor(ctx, home, pair):
@@ -43,9 +51,19 @@ def test_a_merge_makes_one_outline_and_points_the_source_at_the_survivor(ctx, ho
         f"# A\n\n## Situation\nFirst.\n\nSecond.\n\n## Decisions\n- Of B. [src:{merged.artifacts[0].id}#L1]\n\n"
         "## Findings\n- Same.\n- Of A.\n- Of B.\n"
     )
-    assert merged.frontmatter.fields == ("A", "blocked", "Wen", "", ("Q1", "Q2"), "low", "low", "2027-01-01")
+    assert merged.frontmatter.fields == (
+        "A",
+        "blocked",
+        "Wen",
+        "",
+        ("Q1", "Q2"),
+        "low",
+        "low",
+        "2027-01-01",
+    )
     assert (
-        state(ctx, "b").frontmatter.status == "archived" and 'merged into "A" (a)' in sessions.resume(agent).warnings[0]
+        state(ctx, "b").frontmatter.status == "archived"
+        and 'merged into "A" (a)' in sessions.resume(agent).warnings[0]
     )
     before = tree(home)
     merge(ctx, "b", "a")
@@ -76,6 +94,13 @@ async def test_an_agent_merges_once_the_person_has_answered(go, go_home):
     async with stdio_agent(go_home) as agent:
         reply = await agent.reply("merge", source_id=LOGS, target_id=VENDOR)
         assert reply["data"]["conflict_id"] == "conf_merge_20261225103138"
-        assert {"field": "status", "target": "waiting", "source": "active"} in reply["data"]["differences"]
-        await agent("merge", source_id=LOGS, target_id=VENDOR, resolved_conflicts=[reply["data"]["conflict_id"]])
+        assert {"field": "status", "target": "waiting", "source": "active"} in reply["data"][
+            "differences"
+        ]
+        await agent(
+            "merge",
+            source_id=LOGS,
+            target_id=VENDOR,
+            resolved_conflicts=[reply["data"]["conflict_id"]],
+        )
     assert state(go, VENDOR).frontmatter.status == "waiting" and not state(go, VENDOR).conflicts

@@ -63,7 +63,9 @@ def test_a_clash_leaves_the_file_alone_and_keeps_the_whole_proposal(ctx, base):
     current = save(ctx, fields={"status": "waiting"}).data.revision
     source = NewArtifact("Notes", "a\n", ref="n")
     fields = {"status": "blocked", "lead": "Wen"}
-    conflict = conflict_from(ctx, base=base, fields=fields, body=BODY + "[src:@n#L1]", artifacts=[source])
+    conflict = conflict_from(
+        ctx, base=base, fields=fields, body=BODY + "[src:@n#L1]", artifacts=[source]
+    )
     assert state(ctx).revision == current
     assert not conflicts.resolve(ctx, "pricing", conflict, Resolution("proposed")).warnings
     after = state(ctx)
@@ -81,7 +83,9 @@ def test_bodies_merge_across_sections_even_after_a_hand_edit(ctx, home, base):
 
 @pytest.mark.parametrize("unknown", ["rev_0", "../dossier"])
 def test_an_unknown_base_is_a_conflict_made_once(ctx, base, unknown):
-    assert conflict_from(ctx, base=unknown, body="Mine.") == conflict_from(ctx, base=unknown, body="Mine.")
+    assert conflict_from(ctx, base=unknown, body="Mine.") == conflict_from(
+        ctx, base=unknown, body="Mine."
+    )
 
 
 def test_replacing_text_needs_a_base_unless_the_session_has_read_it(ctx, base):
@@ -93,7 +97,9 @@ def test_replacing_text_needs_a_base_unless_the_session_has_read_it(ctx, base):
     append(ctx, "- Theirs.")
     save(agent, body=BODY.replace("Drafted", "Second"))
     save(agent, body=BODY.replace("Drafted", "Third"))  # still without having seen the other's line
-    assert body_of(ctx) == BODY.replace("Drafted", "Third").replace("- One.\n", "- One.\n- Theirs.\n")
+    assert body_of(ctx) == BODY.replace("Drafted", "Third").replace(
+        "- One.\n", "- One.\n- Theirs.\n"
+    )
 
 
 def test_a_section_replace_clashes_only_with_a_change_to_that_section(ctx, base):
@@ -104,7 +110,9 @@ def test_a_section_replace_clashes_only_with_a_change_to_that_section(ctx, base)
     assert body_of(ctx).endswith("- One.\n- Theirs.\n- Appended.\n\n## Current State\nDone.\n")
 
 
-@pytest.mark.parametrize("body", ["", "no newline", "a\r\nb\r\n", "---\nid: x\n---\n", "\n\n  x\t\n\n", "\ufeff🙂"])
+@pytest.mark.parametrize(
+    "body", ["", "no newline", "a\r\nb\r\n", "---\nid: x\n---\n", "\n\n  x\t\n\n", "\ufeff🙂"]
+)
 def test_any_body_comes_back_as_it_was_sent(ctx, base, body):
     save(ctx, base=base, body=body)
     assert body_of(ctx) == body
@@ -196,7 +204,9 @@ def race(home, number, start, outcomes):
 def test_eight_racing_processes_lose_nothing(ctx, home, base):
     spawn = multiprocessing.get_context("spawn")
     start, outcomes = spawn.Barrier(8), spawn.Queue()
-    writers = [spawn.Process(target=race, args=(home, number, start, outcomes)) for number in range(8)]
+    writers = [
+        spawn.Process(target=race, args=(home, number, start, outcomes)) for number in range(8)
+    ]
     for writer in writers:
         writer.start()
     results = [outcomes.get(timeout=90) for _ in range(8 * 12)]
@@ -205,7 +215,10 @@ def test_eight_racing_processes_lose_nothing(ctx, home, base):
     body = body_of(ctx)
     for line, conflict in results:
         assert body.count(line) == (0 if conflict else 1)
-        assert not conflict or line in conflicts.show_conflict(ctx, "pricing", conflict).data.proposed_body
+        assert (
+            not conflict
+            or line in conflicts.show_conflict(ctx, "pricing", conflict).data.proposed_body
+        )
     assert any(conflict for _, conflict in results)
 
 

@@ -27,7 +27,9 @@ def test_a_section_ends_at_a_heading_of_any_style(ctx, heading, newline):
 def test_an_underlined_section_can_be_read_and_edited(ctx):
     create(ctx, body="Pricing\n=======\n\nFindings\n--------\n- Old.\n")
     replace(ctx, "findings", "- New.")
-    assert reading.recall(ctx, "pricing", "Findings").data.distilled_state == ("Findings\n--------\n- New.\n")
+    assert reading.recall(ctx, "pricing", "Findings").data.distilled_state == (
+        "Findings\n--------\n- New.\n"
+    )
 
 
 def test_a_new_section_does_not_fall_under_an_appendix(ctx):

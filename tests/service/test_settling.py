@@ -81,7 +81,12 @@ def test_keeping_both_leaves_each_item_its_children(ctx, was):
         ("Text.\n", "Text.\nOurs.\n", "Text.\nTheirs.\n", "Text.\nOurs.\nTheirs.\n"),
         ("- a\n", "- a\n  - b\n", "- a\n  - c\n", "- a\n  - b\n  - c\n"),
         ("  - a\n", "  - a\n  - b\n", "- c\n- a\n", "- c\n- a\n- b\n"),
-        ("- first\n- second\n", "- first!\n- second\n", "- first\n- second?\n", "- first!\n- second?\n"),
+        (
+            "- first\n- second\n",
+            "- first!\n- second\n",
+            "- first\n- second?\n",
+            "- first!\n- second?\n",
+        ),
         ("- a\n- b\n- c\n", "- b\n- c\n", "- a\n- b\n", "- b\n"),
         ("|h|\n|-|\n", "|h|\n|-|\n\nText.\n", "|h|\n|-|\n|r|\n", "|h|\n|-|\n|r|\n\nText.\n"),
         ("- a\n", "- a\n### X\n- b\n", "- a\n- c\n", "- a\n- c\n### X\n- b\n"),
@@ -137,7 +142,9 @@ def test_settling_reverts_nothing_that_came_later(ctx, home, base_is, whole):
     base = "rev_unknown" if base_is == "unknown" else state(ctx).revision
     mine = body_of(ctx).replace("Drafted", "Mine")
     hand_edit(home / "pricing/dossier.md", "Drafted", "Theirs")
-    request = {"body": mine} if whole else {"sections": [SectionEdit("Current State", "Mine.", True)]}
+    request = (
+        {"body": mine} if whole else {"sections": [SectionEdit("Current State", "Mine.", True)]}
+    )
     conflict = conflict_from(ctx, base=base, **request)
     shutil.rmtree(home / ".run")
     for heading in ("Findings", "Current State", "Risks"):
@@ -168,7 +175,9 @@ def test_a_section_resent_unchanged_leaves_anothers_edit(ctx):
     append(ctx, "- Theirs.")
     edits = [SectionEdit("Findings", "- One.", True), SectionEdit("Current State", "Done.", True)]
     save(ctx, base=base, sections=edits)
-    assert body_of(ctx) == BODY.replace("- One.\n", "- One.\n- Theirs.\n").replace("Drafted", "Done")
+    assert body_of(ctx) == BODY.replace("- One.\n", "- One.\n- Theirs.\n").replace(
+        "Drafted", "Done"
+    )
 
 
 def test_the_pointer_to_a_merges_survivor_outlasts_the_next_action(ctx):

@@ -46,7 +46,11 @@ def test_a_topic_merge_keeps_text_under_its_lead_in(ctx, target, source):
 
 
 def test_a_topic_merge_joins_what_stands_under_one_bold_line(ctx):
-    acme, globex, cons = "**Acme**\n\nPros:\n- Cheap\n", "**Globex**\n\nPros:\n- Fast\n", "Cons:\n- Slow\n"
+    acme, globex, cons = (
+        "**Acme**\n\nPros:\n- Cheap\n",
+        "**Globex**\n\nPros:\n- Fast\n",
+        "Cons:\n- Slow\n",
+    )
     merged = joined(ctx, target=f"{acme}\n{globex}", source=f"**Acme**\n\n{cons}")
     assert merged == f"{acme}\n{cons}\n{globex}"
 
@@ -124,7 +128,10 @@ def test_an_item_that_both_renumbered_takes_the_children_of_both(ctx):
 def test_an_append_finds_its_heading_under_another_subheading(ctx):
     create(ctx, body=f"{HEAD}### Vendors\n#### Acme\n- Cheap\n\n#### Globex\n- Fast\n")
     append(ctx, "#### Acme\n- Breached")
-    assert body_of(ctx) == f"{HEAD}### Vendors\n#### Acme\n- Cheap\n- Breached\n\n#### Globex\n- Fast\n"
+    assert (
+        body_of(ctx)
+        == f"{HEAD}### Vendors\n#### Acme\n- Cheap\n- Breached\n\n#### Globex\n- Fast\n"
+    )
 
 
 def test_a_heading_inside_a_comment_starts_no_section(ctx):
@@ -136,7 +143,11 @@ def test_a_heading_inside_a_comment_starts_no_section(ctx):
 
 def test_a_comment_that_is_never_closed_hides_no_section():
     body = f"{HEAD}<!-- check\n\n## Decisions\n- Go.\n\n## Next Steps\n<!-- ask -->\n- A --> B\n"
-    assert [section.heading for section in sections.split(body)[1:]] == ["Findings", "Decisions", "Next Steps"]
+    assert [section.heading for section in sections.split(body)[1:]] == [
+        "Findings",
+        "Decisions",
+        "Next Steps",
+    ]
     arrow = f"{HEAD}<!-- check\n\n## Decisions\n- A --> B\n"
     assert sections.items(arrow, "Decisions") == ["A --> B"]
 

@@ -6,7 +6,18 @@ import os
 import unicodedata
 from pathlib import Path
 
-_ONE_PATH = ("stat", "lstat", "open", "mkdir", "listdir", "scandir", "utime", "chmod", "unlink", "readlink")
+_ONE_PATH = (
+    "stat",
+    "lstat",
+    "open",
+    "mkdir",
+    "listdir",
+    "scandir",
+    "utime",
+    "chmod",
+    "unlink",
+    "readlink",
+)
 
 
 def _key(name):
@@ -39,7 +50,9 @@ def simulate(monkeypatch, root, *, decomposes):
     for name in _ONE_PATH:
         monkeypatch.setattr(os, name, with_one_path(getattr(os, name)))
     replace = os.replace
-    monkeypatch.setattr(os, "replace", lambda source, target: replace(on_disk(source), on_disk(target)))
+    monkeypatch.setattr(
+        os, "replace", lambda source, target: replace(on_disk(source), on_disk(target))
+    )
     opener = with_one_path(io.open)
     monkeypatch.setattr(io, "open", opener)
     monkeypatch.setattr(builtins, "open", opener)

@@ -18,7 +18,10 @@ def everything(home):
         "list": [row._replace(path="") for row in listed.data],
         "warnings": listed.warnings,
         "changed": sorted(board(ctx).changed),
-        "briefs": [brief(ctx, lead).data.markdown for lead in sorted({row.lead for row in listed.data} - {""})],
+        "briefs": [
+            brief(ctx, lead).data.markdown
+            for lead in sorted({row.lead for row in listed.data} - {""})
+        ],
     }
     for row in listed.data:
         folder = ctx.store.locate(row.slug)
@@ -26,10 +29,18 @@ def everything(home):
         events = history.timeline(ctx, row.slug, 1000).data
         found[row.slug] = {
             "state": (recalled.distilled_state, recalled.frontmatter, folder.read().merged_into),
-            "sources": [(source.id, source.title, source.path.read_bytes()) for source in recalled.artifacts],
+            "sources": [
+                (source.id, source.title, source.path.read_bytes()) for source in recalled.artifacts
+            ],
             "timeline": events,
-            "versions": {e.revision: history.diff(ctx, row.slug, "", e.revision).data for e in events if e.revision},
-            "conflicts": [conflicts.compare(ctx, row.slug, name).data.detail for name in recalled.conflicts],
+            "versions": {
+                e.revision: history.diff(ctx, row.slug, "", e.revision).data
+                for e in events
+                if e.revision
+            },
+            "conflicts": [
+                conflicts.compare(ctx, row.slug, name).data.detail for name in recalled.conflicts
+            ],
             "runs": [(run.id, run.state, run.outputs) for run in Chains(folder).runs()[0]],
             "plan": recalled.plan and recalled.plan.progress,
         }

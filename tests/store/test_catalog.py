@@ -16,7 +16,12 @@ def slugs(ctx, **filters):
 
 def test_order_is_live_then_priority_then_due_then_longest_untouched(ctx):
     create(ctx, "Done", status="resolved", importance="high", urgency="high")
-    for name, fields in [("Old", {}), ("New", {}), ("Due", {"due_date": "+3d"}), ("Urgent", {"urgency": "high"})]:
+    for name, fields in [
+        ("Old", {}),
+        ("New", {}),
+        ("Due", {"due_date": "+3d"}),
+        ("Urgent", {"urgency": "high"}),
+    ]:
         create(ctx, name, **fields)
     assert slugs(ctx, status="all") == ["urgent", "due", "old", "new", "done"]
     assert "done" not in slugs(ctx)
@@ -26,7 +31,11 @@ def test_the_go_store_opens_whole_and_no_topic_changes_but_the_merged_one(go_hom
     before = tree(go_home)
     ctx = opened(go_home)
     listed = list_dossiers(ctx, "all")
-    assert (len(listed.data), listed.warnings, sum(row.conflicts for row in listed.data)) == (14, [], 2)
+    assert (len(listed.data), listed.warnings, sum(row.conflicts for row in listed.data)) == (
+        14,
+        [],
+        2,
+    )
     assert all(state(ctx, row.id).distilled_state.startswith("# ") for row in listed.data)
     assert slugs(ctx, lead="tomas") == ["postgres-16-upgrade", "mobile-offline-sync"]
     after = tree(go_home)
@@ -37,7 +46,9 @@ def test_the_go_store_opens_whole_and_no_topic_changes_but_the_merged_one(go_hom
 
 
 def test_the_sweep_heals_once_without_making_topics_look_fresh(go_home):
-    hand_edit(file := go_home / "flaky-ci-tests/dossier.md", "importance: low", "importance: medium")
+    hand_edit(
+        file := go_home / "flaky-ci-tests/dossier.md", "importance: low", "importance: medium"
+    )
     before = file.read_text()
     assert "medium" in open_store(Store(go_home), "cli").warnings[0]
     assert file.read_text() == before.replace("medium", "high")
@@ -56,7 +67,9 @@ def test_an_unreadable_dossier_is_named_never_written_and_hides_nothing(ctx, hom
     hand_edit(home / "pricing/dossier.md", "status: active", "status: [oops")
     before = tree(home)
     listed = list_dossiers(ctx)
-    assert [row.slug for row in listed.data] == ["other"] and "pricing/dossier.md, line" in listed.warnings[0]
+    assert [row.slug for row in listed.data] == [
+        "other"
+    ] and "pricing/dossier.md, line" in listed.warnings[0]
     with refused("invalid_frontmatter"):
         save(ctx, fields={"lead": "Wen"})
     assert tree(home) == before
@@ -102,13 +115,17 @@ def test_another_process_s_write_is_seen_without_a_sweep(ctx, cli, monkeypatch):
 
 
 @pytest.mark.parametrize(("watches", "checked_whole"), [(6000, 2000), (0, 2000), (0, 0)])
-def test_hand_edits_become_change_events_with_or_without_watches(ctx, home, monkeypatch, watches, checked_whole):
+def test_hand_edits_become_change_events_with_or_without_watches(
+    ctx, home, monkeypatch, watches, checked_whole
+):
     monkeypatch.setattr(watcher, "_CHECKED_WHOLE", checked_whole)
     monkeypatch.setattr(watcher, "_SLICE", watcher._SLICE if checked_whole else 0)
     monkeypatch.setattr(watcher, "MAX_WATCHES", watches)
     create(ctx)
     seen = {}
-    ctx.store.catalog.subscribe(lambda changes: seen.update({change.folder: change.after for change in changes}))
+    ctx.store.catalog.subscribe(
+        lambda changes: seen.update({change.folder: change.after for change in changes})
+    )
     watching = watcher.Watcher(home, ctx.store.catalog, print, len)
     watching.start()
     try:

@@ -33,7 +33,9 @@ due_date: "2027-01-12"
 ---
 Text.
 """
-FIELDS = Fields("Pricing", "blocked", "", "a --- b", ("Who pays?", "When?"), "high", "low", "2027-01-12")
+FIELDS = Fields(
+    "Pricing", "blocked", "", "a --- b", ("Who pays?", "When?"), "high", "low", "2027-01-12"
+)
 
 
 def read(text):
@@ -58,20 +60,32 @@ SPELLINGS = {
 @pytest.mark.parametrize("text", SPELLINGS.values(), ids=SPELLINGS)
 def test_a_file_as_people_save_it_reads_the_same_and_changes_only_where_asked(text):
     document = read(text)
-    assert (document.fields, document.body, document.notes) == (FIELDS, "# Pricing\n\n---\nText.\n", [])
-    expected = text.replace("urgency: low", "urgency: high").replace("2026-01-01T00", "2026-12-25T12")
+    assert (document.fields, document.body, document.notes) == (
+        FIELDS,
+        "# Pricing\n\n---\nText.\n",
+        [],
+    )
+    expected = text.replace("urgency: low", "urgency: high").replace(
+        "2026-01-01T00", "2026-12-25T12"
+    )
     assert document.revised({"urgency": "high"}, None, NOW).content == expected.encode()
 
 
 def test_comments_survive_changes_to_the_values_around_them():
-    new = read(CLEAN).revised({"status": "active", "open_questions": (), "due_date": ""}, None, None).content.decode()
+    new = (
+        read(CLEAN)
+        .revised({"status": "active", "open_questions": (), "due_date": ""}, None, None)
+        .content.decode()
+    )
     assert "status: active  # until legal answers\n" in new
     assert "# ask Wen\nopen_questions: []\n# after the list\n" in new
     assert "due_date" not in new
 
 
 def test_a_new_body_takes_the_files_line_ends():
-    assert read(SPELLINGS["crlf"]).revised({}, "a\nb\n", None).content.endswith(b"---\r\na\r\nb\r\n")
+    assert (
+        read(SPELLINGS["crlf"]).revised({}, "a\nb\n", None).content.endswith(b"---\r\na\r\nb\r\n")
+    )
 
 
 @given(st.text(), st.lists(st.text()), st.text())
@@ -82,10 +96,16 @@ def test_any_text_is_stored_as_that_text_for_every_yaml_reader(action, questions
     assert yaml.safe_load(new.content.decode().split("\n---\n")[0])["next_action"] == action.strip()
 
 
-@given(st.integers(0, len(CLEAN)), st.integers(0, 9), st.text("\n\r\t :-[]{}'\"#&*!|>?%\x00\x85\u2028aé", max_size=6))
+@given(
+    st.integers(0, len(CLEAN)),
+    st.integers(0, 9),
+    st.text("\n\r\t :-[]{}'\"#&*!|>?%\x00\x85\u2028aé", max_size=6),
+)
 def test_a_damaged_file_is_read_and_edited_or_named_as_unreadable(at, cut, noise):
     try:
-        new = read(CLEAN[:at] + noise + CLEAN[at + cut :]).revised({"lead": "Wen", "open_questions": ("Q",)}, None, NOW)
+        new = read(CLEAN[:at] + noise + CLEAN[at + cut :]).revised(
+            {"lead": "Wen", "open_questions": ("Q",)}, None, NOW
+        )
     except DossierError as error:
         assert error.code == "invalid_frontmatter" and "dossier.md, line " in error.message
     else:
@@ -99,7 +119,11 @@ def test_words_that_yaml_would_type_stay_words_and_a_lone_question_is_a_list():
 
 def test_missing_and_invalid_values_read_toward_attention_and_are_written_down():
     document = read("---\nid: dos_1\nname: X\nstatus: paused\nimportance: medium\n---\n")
-    assert (document.fields.status, document.fields.priority, len(document.notes)) == ("active", 1, 3)
+    assert (document.fields.status, document.fields.priority, len(document.notes)) == (
+        "active",
+        1,
+        3,
+    )
     assert document.revised({}, None, None).notes == []
 
 
@@ -107,8 +131,13 @@ def test_what_later_go_versions_write_is_recognised_and_kept():
     text = "---\nid: dos_1\nname: X\nstatus: delegated\npriority: medium\n---\n## Open Questions\n- Who?\n"
     document = read(text)
     assert (document.fields.status, document.fields.priority, document.notes) == ("waiting", 3, [])
-    assert document.revised({"lead": "Wen"}, None, None).content == text.replace("\n---", "\nlead: Wen\n---").encode()
-    changed = document.revised({"importance": "high", "open_questions": ("Who?", "Why?")}, None, None)
+    assert (
+        document.revised({"lead": "Wen"}, None, None).content
+        == text.replace("\n---", "\nlead: Wen\n---").encode()
+    )
+    changed = document.revised(
+        {"importance": "high", "open_questions": ("Who?", "Why?")}, None, None
+    )
     assert b"priority: max" in changed.content and changed.body.endswith("- Who?\n- Why?\n")
 
 
@@ -139,4 +168,6 @@ def test_an_unreadable_file_is_named_with_its_line_and_cause(text, saying):
 
 def test_text_that_yaml_takes_for_a_comment_is_pointed_out():
     document = read(CLEAN.replace("a --- b", "Fix issue #42 today"))
-    assert document.notes == ['"#42 today" in next_action is read as a comment; put the value in quotes to keep it']
+    assert document.notes == [
+        '"#42 today" in next_action is read as a comment; put the value in quotes to keep it'
+    ]

@@ -86,7 +86,9 @@ def test_a_clock_that_steps_back_reorders_nothing_and_invents_nothing(ctx, clock
     for hours in (2, -30, -29, 1):
         clock.set(hours)
         revisions.append(append(ctx, f"- At {hours}.").data.revision)
-    assert [(event.revision, event.actor) for event in timeline(ctx)] == [(r, "cli") for r in revisions]
+    assert [(event.revision, event.actor) for event in timeline(ctx)] == [
+        (r, "cli") for r in revisions
+    ]
 
 
 def test_a_time_finds_no_version_that_was_made_after_a_later_one(ctx, clock):
@@ -140,9 +142,13 @@ def test_saves_made_apart_are_no_hand_edit_and_read_alike_in_both_copies(ctx, ho
     assert entries(ctx) == entries(other)
     assert [event.actor for event in timeline(ctx)] == ["cli"] * 3
     folder = ctx.store.locate("pricing")
-    joined = commit(ctx, folder, lambda current: Edit(body=f"{current.body}- Theirs.\n", merges=[theirs]))
+    joined = commit(
+        ctx, folder, lambda current: Edit(body=f"{current.body}- Theirs.\n", merges=[theirs])
+    )
     parents = History(folder, NOW).parents()
-    assert parents[joined.after.revision] == (ours, theirs) and parents[ours] == parents[theirs] != ()
+    assert (
+        parents[joined.after.revision] == (ours, theirs) and parents[ours] == parents[theirs] != ()
+    )
     assert [event.actor for event in timeline(ctx)] == ["cli"] * 4
 
 
@@ -155,7 +161,12 @@ def test_putting_back_the_version_that_another_writer_left_is_a_hand_edit(ctx, h
 
 def as_early(entry, **changes):
     keys = ("event", "dossier_id", "before_revision", "after_revision")
-    return json.dumps({"ts": entry.ts.isoformat(), **{key: getattr(entry, key) for key in keys}, **changes}) + "\n"
+    return (
+        json.dumps(
+            {"ts": entry.ts.isoformat(), **{key: getattr(entry, key) for key in keys}, **changes}
+        )
+        + "\n"
+    )
 
 
 def test_the_go_tools_shards_are_ordered_by_their_revisions(ctx, home, clock):

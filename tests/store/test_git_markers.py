@@ -30,12 +30,26 @@ def pair(home, body=BODY, newline=b"\n"):
 def pull(mine, theirs, style="merge", how="--no-rebase"):
     commit_all(mine.store.home)
     commit_all(theirs.store.home)
-    git(mine.store.home, "-c", f"merge.conflictStyle={style}", "pull", how, theirs.store.home, "main", code=1)
+    git(
+        mine.store.home,
+        "-c",
+        f"merge.conflictStyle={style}",
+        "pull",
+        how,
+        theirs.store.home,
+        "main",
+        code=1,
+    )
     assert b"<<<<<<<" in (mine.store.home / FILE).read_bytes()
 
 
 def rewrite(ctx, text, **fields):
-    save(ctx, base=state(ctx).revision, sections=[SectionEdit("Findings", text, replace=True)], fields=fields)
+    save(
+        ctx,
+        base=state(ctx).revision,
+        sections=[SectionEdit("Findings", text, replace=True)],
+        fields=fields,
+    )
 
 
 def disputes(ctx):
@@ -58,7 +72,9 @@ def assert_no_markers_shown(ctx):
     assert "Seats" in hits[0].snippet
     assert searching.search(ctx, '"HEAD"').data == []
     shown = repr([listed, state(ctx), brief(ctx, "maya"), hits, history.timeline(ctx, "pricing")])
-    assert not [marker for marker in ("<<<<<<<", "|||||||", "=======", ">>>>>>>") if marker in shown]
+    assert not [
+        marker for marker in ("<<<<<<<", "|||||||", "=======", ">>>>>>>") if marker in shown
+    ]
 
 
 @pytest.mark.parametrize("style", STYLES)
@@ -108,7 +124,9 @@ def test_timestamps_never_clash(home, style):
     assert state(mine).frontmatter.last_touched_at == latest
     assert_no_markers_shown(mine)
     append(mine, "- Later.")
-    assert (home / FILE).read_text().endswith("- Mine.\n- Later.\n\n## Next Steps\n- Ask.\n- Call.\n")
+    assert (
+        (home / FILE).read_text().endswith("- Mine.\n- Later.\n\n## Next Steps\n- Ask.\n- Call.\n")
+    )
     assert "<<<<<<<" not in (home / FILE).read_text()
 
 
@@ -139,7 +157,9 @@ def test_a_topic_that_both_clones_created(home, style):
     mine = opened(home)
     theirs = opened(cloned(home))
     create(mine, body="# Pricing\n\n## Findings\n- Seats, mine.\n", lead="Maya Chen")
-    their_id = create(theirs, body="# Pricing\n\n## Findings\n- Seats, theirs.\n", lead="Maya Chen").id
+    their_id = create(
+        theirs, body="# Pricing\n\n## Findings\n- Seats, theirs.\n", lead="Maya Chen"
+    ).id
     pull(mine, theirs, style)
     assert "- Seats, mine.\n- Seats, theirs.\n" in settle(mine, "both")
     [copy] = (home / "pricing").glob("dossier.*.md")
@@ -172,7 +192,11 @@ def test_markers_that_a_save_stored_read_back_as_they_were_sent(ctx):
 def test_an_underlined_heading_inside_a_hunk_is_not_its_divider(home, style):
     mine, theirs = pair(home)
     for ctx, title in ((mine, "Summary"), (theirs, "Annexes")):
-        hand_edit(ctx.store.home / FILE, "- Ask.\n", f"- Ask.\n- See {title}.\n\n{title}\n=======\n- In {title}.\n")
+        hand_edit(
+            ctx.store.home / FILE,
+            "- Ask.\n",
+            f"- Ask.\n- See {title}.\n\n{title}\n=======\n- In {title}.\n",
+        )
     pull(mine, theirs, style)
     body = settle(mine, "both")
     assert "Summary\n=======\n- In Summary.\n" in body

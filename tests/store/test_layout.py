@@ -33,9 +33,16 @@ def used(home, tmp_path):
     settled = conflicts.list_conflicts(ctx).data[0]
     conflicts.resolve(ctx, settled.slug, settled.id, conflicts.Resolution("both"))
     transcript = tmp_path / "transcript.jsonl"
-    transcript.write_text(json.dumps({"type": "user", "message": {"role": "user", "content": "Hello."}}) + "\n")
+    transcript.write_text(
+        json.dumps({"type": "user", "message": {"role": "user", "content": "Hello."}}) + "\n"
+    )
     for event in hooks.EVENTS:
-        hooks.run(event, {"session_id": "sample-session", "transcript_path": str(transcript)}, home, pytest.fail)
+        hooks.run(
+            event,
+            {"session_id": "sample-session", "transcript_path": str(transcript)},
+            home,
+            pytest.fail,
+        )
     (home / "inbox" / ".tmp-interrupted").write_text("half")
     yield ctx
     ctx.store.catalog.close()
@@ -100,7 +107,10 @@ def test_the_users_own_ignore_lines_stay(go_home, own):
     (go_home / ".gitignore").write_bytes(own)
     ctx = opened(go_home)
     commit_all(go_home)
-    assert git(go_home, "check-ignore", "a.bak", ".endpoint.json").split() == ["a.bak", ".endpoint.json"]
+    assert git(go_home, "check-ignore", "a.bak", ".endpoint.json").split() == [
+        "a.bak",
+        ".endpoint.json",
+    ]
     whole = (go_home / ".gitignore").read_bytes() + b"*.mine\n"
     assert whole.startswith(own)
 
@@ -119,6 +129,8 @@ def test_doctor_says_that_the_token_is_tracked_and_its_advice_works(ctx, home):
     assert "config.yaml" in found["tracked_local"].message
 
     for check in ("tracked_token", "tracked_local"):
-        subprocess.run(found[check].advice.split("`")[1], shell=True, cwd=home, check=True, capture_output=True)
+        subprocess.run(
+            found[check].advice.split("`")[1], shell=True, cwd=home, check=True, capture_output=True
+        )
         assert check not in checks(ctx)
     assert (home / "config.yaml").exists()

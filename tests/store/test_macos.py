@@ -19,7 +19,17 @@ from dossier_core.store import catalog, watcher
 from dossier_core.store.config import Config
 from dossier_core.store.journal import Journal
 from tests.store import mac_disk
-from tests.support import append, body_of, create, eventually, hand_edit, opened, refused, save, state
+from tests.support import (
+    append,
+    body_of,
+    create,
+    eventually,
+    hand_edit,
+    opened,
+    refused,
+    save,
+    state,
+)
 
 KOREAN = "가격"
 DECOMPOSED = unicodedata.normalize("NFD", KOREAN)
@@ -44,7 +54,9 @@ def folders(ctx):
     return [row.folder for row in ctx.store.catalog.snapshot().rows]
 
 
-@pytest.mark.parametrize(("name", "typed"), [("Pricing", "Pricing"), (KOREAN, KOREAN), (KOREAN, DECOMPOSED)])
+@pytest.mark.parametrize(
+    ("name", "typed"), [("Pricing", "Pricing"), (KOREAN, KOREAN), (KOREAN, DECOMPOSED)]
+)
 def test_another_spelling_reaches_the_one_topic(long_running, home, name, typed):
     ctx = long_running
     created = create(ctx, name)
@@ -100,7 +112,9 @@ def test_a_new_chain_does_not_overwrite_one_that_differs_in_case(mac, home):
 
 
 def test_a_chain_writes_neither_into_the_store_nor_one_file_twice(tmp_path, home):
-    run = SimpleNamespace(graph=SimpleNamespace(initialiser=SimpleNamespace(workspace=str(tmp_path))))
+    run = SimpleNamespace(
+        graph=SimpleNamespace(initialiser=SimpleNamespace(workspace=str(tmp_path)))
+    )
     with refused("invalid_input", "inside the store"):
         materialize.plan(run, {"STORE/notes.md": "x"}, home)
     with refused("invalid_input", "the same file"):
@@ -126,14 +140,19 @@ def test_one_recursive_watch_sees_every_topic(ctx, home, monkeypatch):
         """It reports the store's path as the disk spells it."""
         calls.append((paths, options["recursive"]))
         for events in watch(*paths, **options):
-            yield {(kind, path.replace(str(home), str(home.with_name("STORE")))) for kind, path in events}
+            yield {
+                (kind, path.replace(str(home), str(home.with_name("STORE"))))
+                for kind, path in events
+            }
 
     monkeypatch.setattr(watchfiles, "watch", as_fsevents)
     monkeypatch.setattr(watcher, "sys", SimpleNamespace(platform="darwin"))
     monkeypatch.setattr(watcher, "_SLICE", 0)  # no rolling check and no sweep: only events can tell
     monkeypatch.setattr(catalog, "SMALL_STORE", 0)
     seen = {}
-    ctx.store.catalog.subscribe(lambda changes: seen.update({change.folder: change.after for change in changes}))
+    ctx.store.catalog.subscribe(
+        lambda changes: seen.update({change.folder: change.after for change in changes})
+    )
     watching = watcher.Watcher(home, ctx.store.catalog, print, len)
     watching.start()
     try:
@@ -150,7 +169,9 @@ def full_sync(monkeypatch, action):
     real = fcntl.fcntl
 
     def control(descriptor, command, *args):
-        return action(descriptor) if command == fcntl.F_FULLFSYNC else real(descriptor, command, *args)
+        return (
+            action(descriptor) if command == fcntl.F_FULLFSYNC else real(descriptor, command, *args)
+        )
 
     monkeypatch.setattr(fcntl, "fcntl", control)
 
@@ -159,7 +180,10 @@ def test_a_commit_flushes_the_drive_before_and_after_its_rename(ctx, home, monke
     create(ctx)
     file = home / "pricing/dossier.md"
     flushed = []
-    full_sync(monkeypatch, lambda descriptor: flushed.append((os.fstat(descriptor).st_ino, "New" in file.read_text())))
+    full_sync(
+        monkeypatch,
+        lambda descriptor: flushed.append((os.fstat(descriptor).st_ino, "New" in file.read_text())),
+    )
     append(ctx, "- New.")
     assert (file.stat().st_ino, False) in flushed
     assert (file.parent.stat().st_ino, True) in flushed

@@ -48,7 +48,9 @@ def lived_in(home):
     merged = store.folder(MERGED).read()
     hand_edit(merged.path, f"status: {merged.fields.status}", "status: archived")
     pointer = (
-        store.folder(MERGED).read().revised({"next_action": f"Merged into {folder.read().id} ({KAFKA})"}, None, None)
+        store.folder(MERGED)
+        .read()
+        .revised({"next_action": f"Merged into {folder.read().id} ({KAFKA})"}, None, None)
     )
     merged.path.write_bytes(pointer.content)
     assert b"merged_into" not in pointer.content
@@ -125,7 +127,9 @@ def test_a_store_that_cannot_be_written_is_read_as_it_is(home, monkeypatch):
         return call
 
     monkeypatch.setattr(os, "mkdir", read_only(os.mkdir, lambda *_: True))
-    monkeypatch.setattr(os, "open", read_only(os.open, lambda _, flags, *__: flags & (os.O_WRONLY | os.O_RDWR)))
+    monkeypatch.setattr(
+        os, "open", read_only(os.open, lambda _, flags, *__: flags & (os.O_WRONLY | os.O_RDWR))
+    )
     [warning] = reopened(home).warnings
     assert "read as it is" in warning
     assert everything(home) == expected

@@ -68,11 +68,15 @@ def test_tar_unpacks_every_version_byte_for_byte(ctx, home, tmp_path):
     }
 
 
-def test_a_loose_history_is_packed_by_doctor_and_two_copies_packs_can_be_joined(ctx, home, tmp_path):
+def test_a_loose_history_is_packed_by_doctor_and_two_copies_packs_can_be_joined(
+    ctx, home, tmp_path
+):
     revisions = grow_loose(ctx, 12)
     copy = shutil.copytree(home, tmp_path / "copy")
     for store in (home, copy):
-        found = {finding.check: finding.severity for finding in doctor.examine(opened(store), fix=True)}
+        found = {
+            finding.check: finding.severity for finding in doctor.examine(opened(store), fix=True)
+        }
         assert found["unpacked_history"] == "fixed"
     shutil.copytree(copy / "pricing/history", home / "pricing/history", dirs_exist_ok=True)
     assert len(packs_in(home)) == 4
@@ -109,7 +113,9 @@ def test_of_two_processes_that_chose_the_same_versions_one_packs_them(ctx, home)
     assert_whole(home, revisions)
 
 
-@pytest.mark.parametrize("damage", [lambda b: b[:-30], lambda b: b[:200] + b"x" + b[201:], lambda b: b""])
+@pytest.mark.parametrize(
+    "damage", [lambda b: b[:-30], lambda b: b[:200] + b"x" + b[201:], lambda b: b""]
+)
 def test_doctor_names_a_damaged_pack_and_the_rest_goes_on_working(ctx, home, damage):
     revisions = grow(ctx, 12)
     first = packs_in(home)[0]

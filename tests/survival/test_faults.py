@@ -19,7 +19,12 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 
 def cited_save(ctx, text="- Cited."):
     edits = [SectionEdit("Findings", f"{text} [src:@n#L2]")]
-    return save(ctx, sections=edits, fields={"next_action": text}, artifacts=[NewArtifact("N", "a\nb\n", ref="n")])
+    return save(
+        ctx,
+        sections=edits,
+        fields={"next_action": text},
+        artifacts=[NewArtifact("N", "a\nb\n", ref="n")],
+    )
 
 
 def resolve(ctx):
@@ -36,7 +41,9 @@ OPERATIONS = {
 
 def content(ctx):
     found = state(ctx)
-    return found.frontmatter.fields, [line.partition("[src:")[0] for line in found.distilled_state.split("\n")]
+    return found.frontmatter.fields, [
+        line.partition("[src:")[0] for line in found.distilled_state.split("\n")
+    ]
 
 
 def assert_sound(ctx):
@@ -46,11 +53,21 @@ def assert_sound(ctx):
 
 @pytest.mark.parametrize("fault", FAULTS)
 @pytest.mark.parametrize("name", OPERATIONS)
-def test_a_fault_at_every_file_operation_leaves_the_old_or_the_new(ctx, home, tmp_path, name, fault):
+def test_a_fault_at_every_file_operation_leaves_the_old_or_the_new(
+    ctx, home, tmp_path, name, fault
+):
     base = create(ctx).revision
-    create(ctx, "Other", "## Situation\nOther. [src:@n#L1]\n", [NewArtifact("N", "n", ref="n")], next_action="Its")
+    create(
+        ctx,
+        "Other",
+        "## Situation\nOther. [src:@n#L1]\n",
+        [NewArtifact("N", "n", ref="n")],
+        next_action="Its",
+    )
     save(ctx, base=base, body=BODY.replace("One", "Two"), fields={"next_action": "Mine"})
-    conflict_from(ctx, base=base, body=BODY.replace("One", "Three"), fields={"next_action": "Theirs"})
+    conflict_from(
+        ctx, base=base, body=BODY.replace("One", "Three"), fields={"next_action": "Theirs"}
+    )
     operation = OPERATIONS[name]
 
     def copy(label):
@@ -61,7 +78,9 @@ def test_a_fault_at_every_file_operation_leaves_the_old_or_the_new(ctx, home, tm
     for nth in itertools.count(1):
         trial = copy(str(nth))
         outcome = with_fault(lambda: operation(trial), fault, nth)  # noqa: B023
-        assert outcome != BUG and content(trial) in ([new] if outcome in (DONE, SURVIVED) else [old, new]), nth
+        assert outcome != BUG and content(trial) in (
+            [new] if outcome in (DONE, SURVIVED) else [old, new]
+        ), nth
         if name == "save" and outcome == REFUSED:
             assert content(trial) == old and not state(trial).artifacts, nth
         assert_sound(trial)
@@ -101,7 +120,11 @@ def test_random_kills_lose_no_acknowledged_write(ctx, home):
             assert os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]) == -signal.SIGKILL
             acknowledged += (first + pipe.read()).splitlines()
         found = state(ctx)
-        lines = [line.partition(" [src:")[0] for line in found.distilled_state.split("\n") if "[src:" in line]
+        lines = [
+            line.partition(" [src:")[0]
+            for line in found.distilled_state.split("\n")
+            if "[src:" in line
+        ]
         assert set(acknowledged) <= set(lines) and lines[-1] == found.frontmatter.next_action
     assert_sound(ctx)
     assert len(set(lines)) == len(lines) and body_of(ctx).endswith("Drafted.\n")

@@ -22,7 +22,9 @@ picks = st.integers(0, 30)
 
 
 def render(model):
-    return "# Pricing\n" + "".join(f"\n## {h}\n" + "".join(f"- {line}\n" for line in model[h]) for h in HEADINGS)
+    return "# Pricing\n" + "".join(
+        f"\n## {h}\n" + "".join(f"- {line}\n" for line in model[h]) for h in HEADINGS
+    )
 
 
 class Store(RuleBasedStateMachine):
@@ -70,7 +72,9 @@ class Store(RuleBasedStateMachine):
     @rule(heading=headings, windows=st.booleans())
     def hand_edit(self, heading, windows):
         file = state(self.ctx).path / "dossier.md"
-        text = file.read_text().replace(f"## {heading}\n", f"## {heading}\n- {(line := next(self.fresh))}\n")
+        text = file.read_text().replace(
+            f"## {heading}\n", f"## {heading}\n- {(line := next(self.fresh))}\n"
+        )
         file.write_text(text, newline="\r\n" if windows else "\n")
         self.model[heading] = [line, *self.model[heading]]
 
@@ -85,7 +89,9 @@ class Store(RuleBasedStateMachine):
     @rule(heading=headings)
     def merge(self, heading):
         line = next(self.fresh)
-        source = create(self.ctx, line, f"# Other\n\n## {heading}\n- {self.model[heading][0]}\n- {line}\n")
+        source = create(
+            self.ctx, line, f"# Other\n\n## {heading}\n- {self.model[heading][0]}\n- {line}\n"
+        )
         merging.merge(self.ctx, source.slug, "pricing")
         self.model[heading] = [*self.model[heading], line]
 
@@ -100,7 +106,9 @@ class Store(RuleBasedStateMachine):
         after, was = self.actual()[key], self.model[key]
         if key != "next_action":
             assert value[0] in after and set(after) <= {*was, *value}
-        elif keep == "proposed" or was == based_on:  # a restore can take back the change that it clashed with
+        elif (
+            keep == "proposed" or was == based_on
+        ):  # a restore can take back the change that it clashed with
             assert after == value
         else:
             assert value in after and was in after
@@ -115,7 +123,9 @@ class Store(RuleBasedStateMachine):
     def agrees(self):
         found = state(self.ctx)
         assert self.actual() == self.model and set(found.conflicts) == set(self.open)
-        assert [row.revision for row in board(self.ctx).rows if row.slug == "pricing"] == [found.revision]
+        assert [row.revision for row in board(self.ctx).rows if row.slug == "pricing"] == [
+            found.revision
+        ]
         self.versions.append((found.revision, copy.deepcopy(self.model)))
 
 

@@ -12,7 +12,18 @@ from dossier_core.service import conflicts, sessions
 from dossier_core.store import folder, locks
 from tests.benchmarks.terminal import Terminal
 from tests.conftest import LONG
-from tests.support import DOSSIER, append, body_of, create, hand_edit, hosted, refused, state, stdio_agent, tree
+from tests.support import (
+    DOSSIER,
+    append,
+    body_of,
+    create,
+    hand_edit,
+    hosted,
+    refused,
+    state,
+    stdio_agent,
+    tree,
+)
 from tests.tui.driver import running
 
 
@@ -24,7 +35,11 @@ async def test_the_app_servers_commands_and_hooks_write_at_once(ctx, home, cli, 
     async def server(name):
         async with stdio_agent(home) as agent:
             for n in turns:
-                await agent("save", id="pricing", sections=[{"heading": "Findings", "append": f"- {name} {n}."}])
+                await agent(
+                    "save",
+                    id="pricing",
+                    sections=[{"heading": "Findings", "append": f"- {name} {n}."}],
+                )
 
     def commands():
         for n in turns:
@@ -34,7 +49,11 @@ async def test_the_app_servers_commands_and_hooks_write_at_once(ctx, home, cli, 
         for n in turns:
             with (tmp_path / "t").open("a") as file:
                 print(json.dumps({"type": "user", "message": {"content": f"turn {n}"}}), file=file)
-            cli("hook", "pre-compaction", stdin=json.dumps({"session_id": "s", "transcript_path": str(tmp_path / "t")}))
+            cli(
+                "hook",
+                "pre-compaction",
+                stdin=json.dumps({"session_id": "s", "transcript_path": str(tmp_path / "t")}),
+            )
 
     async with running(home, serve=True) as ui:
 
@@ -44,7 +63,13 @@ async def test_the_app_servers_commands_and_hooks_write_at_once(ctx, home, cli, 
 
         await ui.press("enter")
         await ui.sees("● MCP")
-        await asyncio.gather(person(), server("a"), server("b"), asyncio.to_thread(commands), asyncio.to_thread(hooks))
+        await asyncio.gather(
+            person(),
+            server("a"),
+            server("b"),
+            asyncio.to_thread(commands),
+            asyncio.to_thread(hooks),
+        )
     body = body_of(ctx)
     assert all(body.count(f" {name} {n}.") == 1 for name in ("a", "b", "cli", "app") for n in turns)
     assert len(state(ctx).artifacts) == len(turns)
@@ -83,7 +108,10 @@ def test_a_hand_edit_at_the_instant_of_the_commit_is_kept_as_a_conflict(ctx, hom
 
     monkeypatch.setattr(os, "replace", edit_and_replace)
     assert "hand edit landed" in append(ctx, "- Saved.").warnings[0]
-    assert "By hand" in conflicts.show_conflict(ctx, "pricing", state(ctx).conflicts[0]).data.proposed_body
+    assert (
+        "By hand"
+        in conflicts.show_conflict(ctx, "pricing", state(ctx).conflicts[0]).data.proposed_body
+    )
 
 
 async def test_the_app_says_when_watching_fails_or_the_store_vanishes_and_recovers(
@@ -109,7 +137,12 @@ async def test_the_app_says_when_watching_fails_or_the_store_vanishes_and_recove
 def test_the_real_terminal_hands_over_to_an_editor_and_comes_back(ctx, cli):
     create(ctx)
     with Terminal(cli.env | {"EDITOR": "perl -pi -e s/Drafted/Edited/"}) as terminal:
-        for text, keys in (("Unassigned", ""), ("Priority", "\r"), ("Drafted", "\r"), ("Edited", "e")):
+        for text, keys in (
+            ("Unassigned", ""),
+            ("Priority", "\r"),
+            ("Drafted", "\r"),
+            ("Edited", "e"),
+        ):
             terminal.wait_for(text, keys, patience=30)
     assert "Edited." in body_of(ctx) and terminal.process.returncode == 0
 
@@ -137,15 +170,27 @@ def test_limits_are_refused_under_a_cap_on_memory(ctx, home, cli, args, size, li
         text=True,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (300 << 20, 300 << 20)),
     )
-    assert done.returncode == 1 and f"limit of {limit}" in done.stderr and tree(home / "pricing") == before
+    assert (
+        done.returncode == 1
+        and f"limit of {limit}" in done.stderr
+        and tree(home / "pricing") == before
+    )
 
 
 async def test_oversized_requests_and_values_are_refused_by_name(ctx, home):
     create(ctx)
     before = tree(home / "pricing")
     async with stdio_agent(home) as agent:
-        assert "256 KB" in (await agent.error("update", id="pricing", next_action="x" * 300_000))["message"]
-        assert "16 MB" in (await agent.error("promote", name="N", distilled_state_markdown="x" * (17 << 20)))["message"]
+        assert (
+            "256 KB"
+            in (await agent.error("update", id="pricing", next_action="x" * 300_000))["message"]
+        )
+        assert (
+            "16 MB"
+            in (await agent.error("promote", name="N", distilled_state_markdown="x" * (17 << 20)))[
+                "message"
+            ]
+        )
     async with hosted(home):
         endpoint = json.loads((home / ".run/endpoint.json").read_text())
         host = endpoint["url"].split("/")[2]
@@ -158,7 +203,11 @@ async def test_oversized_requests_and_values_are_refused_by_name(ctx, home):
 
 
 @pytest.mark.parametrize(
-    "text", ["\ufeff# Mine\r\nToken_Target: 5,000\r\n\r\nother: x", "token_target:\t5000  # é 🙂\rother: x\r"]
+    "text",
+    [
+        "\ufeff# Mine\r\nToken_Target: 5,000\r\n\r\nother: x",
+        "token_target:\t5000  # é 🙂\rother: x\r",
+    ],
 )
 def test_a_config_as_people_save_it_is_read_and_its_other_keys_kept(home, cli, text):
     home.mkdir()

@@ -72,7 +72,8 @@ class Story:
 
     def waiting(self):
         details = [
-            conflicts.show_conflict(self.ctx, "pricing", conflict).data for conflict in state(self.ctx).conflicts
+            conflicts.show_conflict(self.ctx, "pricing", conflict).data
+            for conflict in state(self.ctx).conflicts
         ]
         return {path for detail in details for path in statements(detail.proposed_body or "")}
 

@@ -18,14 +18,18 @@ class Driver:
     def text(self):
         """What is on the screen, notifications included."""
         strips = self.app.screen._compositor.render_strips()
-        return "\n".join([*(strip.text for strip in strips), *(note.message for note in self.app._notifications)])
+        return "\n".join(
+            [*(strip.text for strip in strips), *(note.message for note in self.app._notifications)]
+        )
 
     def line(self, containing):
         return next((line for line in self.text.split("\n") if containing in line), "")
 
     async def settle(self):
         await self.pilot.pause()
-        while any(worker.is_running and not worker.group.startswith("long") for worker in self.app.workers):
+        while any(
+            worker.is_running and not worker.group.startswith("long") for worker in self.app.workers
+        ):
             await asyncio.sleep(0.005)
         await self.pilot.pause()
 

@@ -1,17 +1,34 @@
 import shlex
 import sys
 
-from tests.support import BODY, POSTGRES, append, body_of, conflict_from, create, hand_edit, http_agent, save, state
+from tests.support import (
+    BODY,
+    POSTGRES,
+    append,
+    body_of,
+    conflict_from,
+    create,
+    hand_edit,
+    http_agent,
+    save,
+    state,
+)
 from tests.tui.driver import running
 
 
 async def test_the_main_path_from_a_lead_to_an_agents_live_save(go, home):
     async with running(home, serve=True) as ui:
         await ui.type("TOMAS", "enter")
-        assert "Dossier › Tomás Ibáñez" in ui.text and "≠" in ui.line("Postgres") and "02/12/27" in ui.line("Postgres")
+        assert (
+            "Dossier › Tomás Ibáñez" in ui.text
+            and "≠" in ui.line("Postgres")
+            and "02/12/27" in ui.line("Postgres")
+        )
         await ui.press("s", "w", "enter", "p", "4", "tab")
         await ui.type("tomorrow", "enter")
-        await ui.until(lambda: "4 Delete" in ui.line("▌≠ Postgres"))  # it moved down, and the cursor went with it
+        await ui.until(
+            lambda: "4 Delete" in ui.line("▌≠ Postgres")
+        )  # it moved down, and the cursor went with it
         fields = state(go, POSTGRES).frontmatter.fields
         assert (fields.status, fields.priority, fields.due_date) == ("waiting", 4, "2026-12-26")
 
@@ -23,7 +40,11 @@ async def test_the_main_path_from_a_lead_to_an_agents_live_save(go, home):
         await ui.press("enter")
         await ui.sees("● MCP")
         async with http_agent(home) as agent:
-            await agent("save", id=POSTGRES, sections=[{"heading": "Situation", "append": "Written by an agent."}])
+            await agent(
+                "save",
+                id=POSTGRES,
+                sections=[{"heading": "Situation", "append": "Written by an agent."}],
+            )
         await ui.sees("Written by an agent.", "agent saved Postgres 16 upgrade")
 
 
@@ -58,7 +79,11 @@ async def test_filter_fold_and_every_inline_edit_with_undo(go, home):
             await ui.type(key + text, "enter")
         await ui.type("oWhy?", "ctrl+s")
         fields = state(go, "flaky-ci-tests").frontmatter.fields
-        assert (fields.lead, fields.next_action, fields.name) == ("Greta Lindqvist", "Quarantine", "Shaky flaky")
+        assert (fields.lead, fields.next_action, fields.name) == (
+            "Greta Lindqvist",
+            "Quarantine",
+            "Shaky flaky",
+        )
         assert fields.open_questions[-1] == "Why?"
         await ui.press("u", "u")
         fields = state(go, "flaky-ci-tests").frontmatter.fields
@@ -94,26 +119,32 @@ async def test_choices_survive_leaving_and_a_change_underneath(ctx, home):
         append(ctx, "Meanwhile.", "Situation")
         await ui.sees("changed meanwhile", "1 to decide")
         await ui.type("eBy hand.", "ctrl+s", "enter")
-    assert body_of(ctx) == BODY.replace("One", "Three").replace("Drafted.", "Ready.\nBy hand.").replace(
-        "ge.\n", "ge.\n\nMeanwhile.\n"
-    )
+    assert body_of(ctx) == BODY.replace("One", "Three").replace(
+        "Drafted.", "Ready.\nBy hand."
+    ).replace("ge.\n", "ge.\n\nMeanwhile.\n")
 
 
-async def test_the_editor_works_on_a_copy_while_the_endpoint_serves(ctx, home, tmp_path, monkeypatch):
+async def test_the_editor_works_on_a_copy_while_the_endpoint_serves(
+    ctx, home, tmp_path, monkeypatch
+):
     create(ctx)
     script = (
         "import pathlib, sys, time; go, draft = map(pathlib.Path, sys.argv[1:]); go.write_text('')\n"
         "while go.exists(): time.sleep(0.02)\n"
         "draft.write_text(draft.read_text().replace('Drafted', 'Edited'))"
     )
-    monkeypatch.setenv("VISUAL", shlex.join([sys.executable, "-c", script, str(waiting := tmp_path / "waiting")]))
+    monkeypatch.setenv(
+        "VISUAL", shlex.join([sys.executable, "-c", script, str(waiting := tmp_path / "waiting")])
+    )
     async with running(home, serve=True) as ui:
         await ui.press("enter", "enter")
         await ui.sees("● MCP")
         await ui.pilot.press("e")
         await ui.until(waiting.exists)
         async with http_agent(home) as agent:
-            await agent("save", id="pricing", sections=[{"heading": "Findings", "append": "- Meanwhile."}])
+            await agent(
+                "save", id="pricing", sections=[{"heading": "Findings", "append": "- Meanwhile."}]
+            )
         waiting.unlink()
         await ui.sees("Edited.", "Meanwhile.")
         await ui.press("y")
@@ -124,7 +155,12 @@ async def test_the_editor_works_on_a_copy_while_the_endpoint_serves(ctx, home, t
 
 
 async def test_a_long_state_jumps_by_outline_and_keeps_its_place_when_it_reloads(ctx, home):
-    create(ctx, body="".join(f"## Part {n}\n" + f"- item {n} {'word ' * 30}\n" * 20 + "\n" for n in range(100)))
+    create(
+        ctx,
+        body="".join(
+            f"## Part {n}\n" + f"- item {n} {'word ' * 30}\n" * 20 + "\n" for n in range(100)
+        ),
+    )
     async with running(home) as ui:
         await ui.press("enter", "enter")
         await ui.type("gpart 77", "enter")

@@ -18,7 +18,10 @@ async def test_a_citation_opens_its_lines_by_key_and_by_click(go, home):
         await ui.click("[1]")
         assert marked(ui) == ["cluster: orders-primary", "size: 2.4 TB"]
         await ui.press("escape", "v")
-        assert all(text in ui.line("Upgrade check") for text in ("file snapshot", "upgrade check", "2026-12-25"))
+        assert all(
+            text in ui.line("Upgrade check")
+            for text in ("file snapshot", "upgrade check", "2026-12-25")
+        )
 
 
 async def test_search_previews_as_one_types_and_opens_at_the_line(go, home):
@@ -38,7 +41,12 @@ async def test_two_topics_are_merged_to_the_end(go, home):
         await ui.type("tomas", "enter")
         await ui.type("dA note.", "enter", "m")
         await ui.type("mobile", "enter", "down", "enter")
-        await ui.sees("Merge", "Postgres 16 upgrade (survives)", "Cut over by logical", "Use an operation queue")
+        await ui.sees(
+            "Merge",
+            "Postgres 16 upgrade (survives)",
+            "Cut over by logical",
+            "Use an operation queue",
+        )
         await ui.press("right", "space", "left", "space", "b", "b", "space", "enter")
         await ui.sees("Postgres 16 upgrade: Merged")
         await ui.press("u")
@@ -49,7 +57,9 @@ async def test_two_topics_are_merged_to_the_end(go, home):
         "2027-02-12",
         3,
     )
-    assert "Drivers are offline" in body_of(go, POSTGRES) and "Work is paused" not in body_of(go, POSTGRES)
+    assert "Drivers are offline" in body_of(go, POSTGRES) and "Work is paused" not in body_of(
+        go, POSTGRES
+    )
 
 
 async def test_after_a_merge_the_cursor_is_on_the_survivor(ctx, home):
@@ -72,7 +82,9 @@ async def test_a_wide_screen_shows_a_leads_topics_and_the_state_beside_the_brief
 
 
 async def test_the_pickers_for_a_source_and_a_likely_duplicate(go, home, tmp_path):
-    (tmp_path / "n.txt").write_text("Drivers offline: the operation queue replays edits in seconds.")
+    (tmp_path / "n.txt").write_text(
+        "Drivers offline: the operation queue replays edits in seconds."
+    )
     async with running(home) as ui:
         await ui.press("enter", "a")
         ui.app.screen.query_one("Input").value = str(tmp_path / "n.txt")

@@ -31,7 +31,9 @@ async def test_a_chain_is_made_and_edited_with_validation_in_place(ctx, home):
         await ui.pilot.mouse_up(canvas, boxes["investigate"].translate((2, 1)).offset)
         await ui.sees("╔═▶")
         saved = graph(ctx)
-        assert {("review", "investigate", "reject"), ("context", "investigate", "midput")} < set(saved.edges)
+        assert {("review", "investigate", "reject"), ("context", "investigate", "midput")} < set(
+            saved.edges
+        )
         await ui.click("Doc  ")
         await ui.press("X")
         await ui.sees("evaluate: no step before it makes files", "Not saved", "! fix")
@@ -59,7 +61,10 @@ async def test_a_gate_announces_itself_and_is_answered_fact_by_fact(ctx, home, t
         await ui.press("enter", "space", "u", "j", "space", "escape", "enter")
         assert "✗ reject" in ui.line("Won an award")
         await ui.press("ctrl+s", "escape", "C")
-        assert [fact.approval for fact in chain_reports.report(ctx, "pricing").data.facts] == ["approved", "rejected"]
+        assert [fact.approval for fact in chain_reports.report(ctx, "pricing").data.facts] == [
+            "approved",
+            "rejected",
+        ]
         await ui.until(lambda: "next" in ui.line("┃ Plan"))
         chain_running.submit(ctx, "pricing", "", "plan", ANSWERS["plan"])
         await ui.until(lambda: "✓" in ui.line("│ Plan") and "next" in ui.line("┃ Design"))
@@ -67,14 +72,19 @@ async def test_a_gate_announces_itself_and_is_answered_fact_by_fact(ctx, home, t
         await ui.sees("A page.")
         await ui.press("ctrl+r")
         await ui.sees("could not be started", "The run is kept")
-    assert "design: " in (last := chain_reports.report(ctx, "pricing").data.log[-1][1]) and "not be started" in last
+    assert (
+        "design: " in (last := chain_reports.report(ctx, "pricing").data.log[-1][1])
+        and "not be started" in last
+    )
 
 
 async def test_a_review_of_files_shows_their_diff_and_approving_writes_them(ctx, home, tmp_path):
     create(ctx)
     (work := tmp_path / "work").mkdir()
     (work / "index.html").write_text("old page\n")
-    begin(ctx, work, "build", chain_editing.Operation("insert", type="review", before="materialize"))
+    begin(
+        ctx, work, "build", chain_editing.Operation("insert", type="review", before="materialize")
+    )
     drive(ctx)
     async with running(home) as ui:
         await ui.press("enter", "x")
@@ -107,7 +117,9 @@ async def test_an_earlier_run_is_drawn_on_its_own_graph_which_cannot_be_edited(c
         await ui.sees("on its own graph")
 
 
-async def test_a_run_that_the_edits_do_not_reach_says_so_and_can_be_left_for_a_new_one(ctx, home, tmp_path):
+async def test_a_run_that_the_edits_do_not_reach_says_so_and_can_be_left_for_a_new_one(
+    ctx, home, tmp_path
+):
     create(ctx)
     begin(ctx, tmp_path / "work", "portfolio")
     drive(ctx)

@@ -60,8 +60,12 @@ async def test_an_offer_that_was_left_outlives_the_app_and_merges(ctx, home, edi
     assert "Meanwhile." in body_of(ctx)
 
 
-@pytest.mark.parametrize(("name", "advice"), [("code", '/code --wait"'), ("unknown", "a command that waits")])
-async def test_an_editor_that_returns_at_once_keeps_its_draft(ctx, home, editor, monkeypatch, name, advice):
+@pytest.mark.parametrize(
+    ("name", "advice"), [("code", '/code --wait"'), ("unknown", "a command that waits")]
+)
+async def test_an_editor_that_returns_at_once_keeps_its_draft(
+    ctx, home, editor, monkeypatch, name, advice
+):
     monkeypatch.setattr(editors, "_AT_ONCE", 0 if name == "code" else 3600)
     create(ctx)
     editor("exit 0", name)

@@ -14,8 +14,14 @@ async def test_a_one_on_one_from_the_selector_to_marked_as_met(home, ctx, tmp_pa
         await ui.sees("To discuss", "overdue by 2 days")
         await ui.type("dAsk for the waiver", "tab", "enter")
         await ui.type("swai", "enter", "y", "w", "enter")
-        assert "- [2026-12-25] Ask for the waiver (By: 1:1 with Maya Lindqvist)" in body_of(ctx, SSO)
-        assert "active → waiting" in ui.app.clipboard == (tmp_path / "maya-lindqvist-2026-12-25.md").read_text()
+        assert "- [2026-12-25] Ask for the waiver (By: 1:1 with Maya Lindqvist)" in body_of(
+            ctx, SSO
+        )
+        assert (
+            "active → waiting"
+            in ui.app.clipboard
+            == (tmp_path / "maya-lindqvist-2026-12-25.md").read_text()
+        )
         await ui.press("tab", "enter")
         await ui.sees("warehouse query")
         await ui.press("escape", "M")

@@ -29,7 +29,9 @@ def freeze(ui, monkeypatch):
         ([("oWho?", "ctrl+s"), ("oWhy?", "ctrl+s")], "open_questions", ("Who?", "Why?")),
     ],
 )
-async def test_a_field_edited_twice_has_the_second_value(ctx, home, monkeypatch, edits, field, value):
+async def test_a_field_edited_twice_has_the_second_value(
+    ctx, home, monkeypatch, edits, field, value
+):
     create(ctx, next_action="old")
     async with running(home) as ui:
         await ui.press("enter")

@@ -31,7 +31,9 @@ class ArtifactArguments(Arguments):
     id: str = Field(default="", description="The dossier's slug or id. Alone, it lists the sources")
     artifact_id: str = ""
     lines: str = Field(default="", description="Such as 4-9")
-    citation: str = Field(default="", description="Such as [src:art_…#L4-L9], in place of the two before")
+    citation: str = Field(
+        default="", description="Such as [src:art_…#L4-L9], in place of the two before"
+    )
     offset: Offset = 0
 
 

@@ -53,12 +53,16 @@ class NewArguments(Arguments):
 @tool()
 def dossier_chain_new(ctx: Context, args: NewArguments) -> Result[chain_editing.Chain]:
     """Build a chain of agent steps from a template. `portfolio` has a review gate and uses only approved facts."""
-    return chain_editing.new(ctx, args.id, args.chain, args.template, args.goal, args.workspace, args.facts, args.gaps)
+    return chain_editing.new(
+        ctx, args.id, args.chain, args.template, args.goal, args.workspace, args.facts, args.gaps
+    )
 
 
 class OperationArguments(Arguments):
     op: str = Field(description=", ".join(OPERATIONS))
-    node: str = Field(default="", description="remove, set, add_context: a node's id, exact title or unique type")
+    node: str = Field(
+        default="", description="remove, set, add_context: a node's id, exact title or unique type"
+    )
     after: str = Field(default="", description="insert, connect, disconnect: the earlier node")
     before: str = Field(default="", description="insert, connect, disconnect: the later node")
     type: str = Field(default="", description=f"insert: {', '.join(TYPES[1:-1])}")
@@ -87,14 +91,18 @@ def dossier_chain_edit(ctx: Context, args: EditArguments) -> Result[chain_editin
     """Change a chain: insert a step or a review gate, remove a node or an edge, add context, set the initialiser, or
     repair it. The operations are simulated and validated together, and applied all or not at all."""
     operations = [Operation(**operation.model_dump()) for operation in args.operations]
-    return (chain_editing.simulate if args.dry_run else chain_editing.edit)(ctx, args.id, args.chain, operations)
+    return (chain_editing.simulate if args.dry_run else chain_editing.edit)(
+        ctx, args.id, args.chain, operations
+    )
 
 
 class RunArguments(ChainArguments):
     action: Literal["start", "next", "submit", "stop", "retry", "materialize"]
     run_id: str = Field(default="", description="Default: the latest run")
     node: str = Field(default="", description="submit: the step that you did")
-    output: str = Field(default="", description="submit: your answer, in the form that the prompt asks for")
+    output: str = Field(
+        default="", description="submit: your answer, in the form that the prompt asks for"
+    )
     dry_run: bool = Field(default=False, description="materialize: only show the diff")
 
 
@@ -112,5 +120,9 @@ def dossier_chain_run(ctx: Context, args: RunArguments) -> Result[Any]:
             return chain_running.submit(ctx, args.id, args.run_id, args.node, args.output)
         case "materialize":
             return chain_running.write_files(ctx, args.id, args.run_id, dry_run=args.dry_run)
-    action = {"next": chain_running.next_step, "stop": chain_running.stop, "retry": chain_running.retry}[args.action]
+    action = {
+        "next": chain_running.next_step,
+        "stop": chain_running.stop,
+        "retry": chain_running.retry,
+    }[args.action]
     return action(ctx, args.id, args.run_id)

@@ -19,13 +19,19 @@ class ResolutionArguments(Arguments):
         default=None, description="The whole settled body. Leave out to keep a side"
     )
     frontmatter_updates: FieldArguments = FieldArguments()
-    base_revision: str = Field(default="", description="The revision that the conflict was shown against")
+    base_revision: str = Field(
+        default="", description="The revision that the conflict was shown against"
+    )
 
 
 class ConflictArguments(Arguments):
-    id: str = Field(default="", description="The dossier's slug or id. Leave out to list every conflict")
+    id: str = Field(
+        default="", description="The dossier's slug or id. Leave out to list every conflict"
+    )
     conflict_id: str = ""
-    resolution: str | ResolutionArguments = Field(default="", description="current, proposed, both, or an object")
+    resolution: str | ResolutionArguments = Field(
+        default="", description="current, proposed, both, or an object"
+    )
     offset: Offset = 0
 
 
@@ -33,7 +39,11 @@ class ConflictArguments(Arguments):
 def dossier_conflict(ctx: Context, args: ConflictArguments) -> Result[Any]:
     """List open conflicts; with `conflict_id`, show what is in dispute; with `resolution` too, settle it.
     The choice is the person's: ask them first."""
-    given = ResolutionArguments(keep=args.resolution) if isinstance(args.resolution, str) else args.resolution
+    given = (
+        ResolutionArguments(keep=args.resolution)
+        if isinstance(args.resolution, str)
+        else args.resolution
+    )
     if not args.conflict_id:
         if args.resolution:
             raise invalid("Name the conflict_id that this resolution is for.")

@@ -16,7 +16,9 @@ from dossier_core.service.context import Context
 
 
 class ListArguments(Arguments):
-    status: str = Field(default="", description=f"{', '.join(STATUSES)} or all. Default: the first three")
+    status: str = Field(
+        default="", description=f"{', '.join(STATUSES)} or all. Default: the first three"
+    )
     lead: str = Field(default="", description="A lead's name, or unassigned")
     limit: int = 50
     offset: int = 0
@@ -66,13 +68,19 @@ class ArtifactArguments(Arguments):
     title: str
     content_format: str = Field(default="markdown", description=", ".join(SUFFIXES))
     content: str
-    provenance: dict[str, str] | str = Field(default="", description='Where it came from: {"origin": …, "url": …}')
-    ref: str = Field(default="", description="A label by which this same save cites it: [src:@label#L2-L5]")
+    provenance: dict[str, str] | str = Field(
+        default="", description='Where it came from: {"origin": …, "url": …}'
+    )
+    ref: str = Field(
+        default="", description="A label by which this same save cites it: [src:@label#L2-L5]"
+    )
 
     def artifact(self) -> NewArtifact:
         given = self.provenance
         provenance = given if isinstance(given, dict) else {"origin": given} if given else {}
-        return NewArtifact(self.title, self.content, self.type, self.content_format, provenance, self.ref)
+        return NewArtifact(
+            self.title, self.content, self.type, self.content_format, provenance, self.ref
+        )
 
 
 class FieldArguments(Arguments):
@@ -83,7 +91,9 @@ class FieldArguments(Arguments):
     open_questions: list[str] | str | None = Field(default=None, description="The whole list")
     importance: str | None = Field(default=None, description="high or low")
     urgency: str | None = Field(default=None, description="high or low")
-    due_date: str | None = Field(default=None, description="YYYY-MM-DD, tomorrow, friday, +2w, 12 Jan")
+    due_date: str | None = Field(
+        default=None, description="YYYY-MM-DD, tomorrow, friday, +2w, 12 Jan"
+    )
 
     def given(self) -> dict[str, object]:
         return self.model_dump(include=set(FieldArguments.model_fields), exclude_none=True)
@@ -91,7 +101,9 @@ class FieldArguments(Arguments):
 
 class SaveArguments(SessionArguments):
     id: Id
-    base_revision: str = Field(default="", description="The revision you last read. Appending needs none")
+    base_revision: str = Field(
+        default="", description="The revision you last read. Appending needs none"
+    )
     distilled_state_markdown: str | None = Field(
         default=None,
         description="The whole new body. Leave out to keep it",
@@ -109,7 +121,9 @@ def dossier_save(ctx: Context, args: SaveArguments) -> Result[Saved]:
     edits = [section.edit() for section in args.sections]
     artifacts = [artifact.artifact() for artifact in args.artifacts]
     fields = args.frontmatter_updates.given()
-    request = saving.SaveRequest(args.base_revision, args.distilled_state_markdown, edits, fields, artifacts)
+    request = saving.SaveRequest(
+        args.base_revision, args.distilled_state_markdown, edits, fields, artifacts
+    )
     return saving.save(ctx, args.id, request)
 
 
@@ -137,11 +151,15 @@ class PromoteArguments(MaterialArguments, SessionArguments):
     name: str
     distilled_state_markdown: str = ""
     lead: str = ""
-    force: bool = Field(default=False, description="Create it even if it looks like an existing dossier")
+    force: bool = Field(
+        default=False, description="Create it even if it looks like an existing dossier"
+    )
 
 
 @tool()
 def dossier_promote(ctx: Context, args: PromoteArguments) -> Result[Saved]:
     """Create a dossier for a new topic, and bind this session to it if it is unbound. If it looks like one that
     exists, the candidates come back instead and the person chooses."""
-    return promoting.promote(ctx, args.name, args.distilled_state_markdown, args.material(ctx), args.lead, args.force)
+    return promoting.promote(
+        ctx, args.name, args.distilled_state_markdown, args.material(ctx), args.lead, args.force
+    )

@@ -14,7 +14,9 @@ from dossier_core.service.context import Context
 
 
 class BriefArguments(Arguments):
-    lead: str = Field(default="", description="The person's name, or part of it. Leave out for all topics")
+    lead: str = Field(
+        default="", description="The person's name, or part of it. Leave out for all topics"
+    )
     since: str = Field(default="", description="A date. Default: the last meeting, or 14 days")
     page: int = 1
 
@@ -33,7 +35,9 @@ def dossier_brief(ctx: Context, args: BriefArguments) -> Result[briefing.Brief]:
 class HistoryArguments(Arguments):
     id: Id
     action: Literal["timeline", "diff", "restore"] = "timeline"
-    revision: str = Field(default="", description="To restore, or to diff from. Default for diff: the previous one")
+    revision: str = Field(
+        default="", description="To restore, or to diff from. Default for diff: the previous one"
+    )
     to_revision: str = "current"
     limit: int = 50
     offset: Offset = 0

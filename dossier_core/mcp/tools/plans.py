@@ -13,11 +13,18 @@ from dossier_core.service.context import Context
 
 
 class PlanArguments(Arguments):
-    action: Literal["status", "done", "prompt", "init", "attach", "list", "switch", "validate"] = "status"
-    id: str = Field(default="", description="The dossier whose plan it is. Leave out for the workspace at `path`")
+    action: Literal["status", "done", "prompt", "init", "attach", "list", "switch", "validate"] = (
+        "status"
+    )
+    id: str = Field(
+        default="",
+        description="The dossier whose plan it is. Leave out for the workspace at `path`",
+    )
     path: str = Field(default=".", description="A folder in the repository")
     name: str = Field(default="", description="init, switch: the feature")
-    kind: str = Field(default="run", description=f"prompt: {', '.join(KINDS)}; run picks the one that is due")
+    kind: str = Field(
+        default="run", description=f"prompt: {', '.join(KINDS)}; run picks the one that is due"
+    )
     step: str = Field(default="", description="done: the title of the step that you did")
     files: list[str] = Field(default=[], description="done: the files that changed")
     commands: list[str] = Field(default=[], description="done: what you ran to check it")
@@ -31,7 +38,9 @@ def dossier_plan(ctx: Context, args: PlanArguments) -> Result[Any]:
     ctx = ctx._replace(cwd=ctx.path(args.path).resolve())
     match args.action:
         case "done":
-            return planning.finish_step(ctx, Evidence(args.files, args.commands, args.result), args.id, args.step)
+            return planning.finish_step(
+                ctx, Evidence(args.files, args.commands, args.result), args.id, args.step
+            )
         case "prompt":
             return planning.prompt(ctx, args.kind, args.id)
         case "init":

@@ -11,7 +11,9 @@ from dossier_core.service.context import Context
 
 
 class ResumeArguments(SessionArguments):
-    id: str = Field(default="", description="The slug or id to bind. Leave out to see what is bound")
+    id: str = Field(
+        default="", description="The slug or id to bind. Leave out to see what is bound"
+    )
 
 
 @tool(always_load=True, repeatable=True, bound=Bound(page_at=("state", "distilled_state")))
