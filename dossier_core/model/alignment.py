@@ -50,7 +50,7 @@ def align(base: Sequence[Entry], side: Sequence[Entry]) -> Alignment:
 
 
 def matched_children(base: Node, side: Node) -> dict[NodeKey, Node]:
-    """The side's children under the base's keys. Headings that repeat are told apart by their text."""
+    """The side's children under the base's keys. Repeated headings are told apart by their text."""
     was, now = base.keyed_children(), side.keyed_children()
     repeated = {key._replace(repeat=0) for key in (*was, *now) if key.repeat}
     renumbered: dict[NodeKey, NodeKey] = {}
@@ -110,7 +110,8 @@ def _unchanged(base: Sequence[Entry], side: Sequence[Entry]) -> list[_Pair]:
         waiting[base[old].key].append(old)
     middle = []
     for new in range(head, len(side) - tail):
-        if candidates := waiting[side[new].key]:
+        candidates = waiting[side[new].key]
+        if candidates:
             middle.append(_Pair(candidates.popleft(), new))
     return [
         *(_Pair(n, n) for n in range(head)),
@@ -127,7 +128,7 @@ def _longest_in_order(pairs: Sequence[_Pair]) -> list[_Pair]:
         before[pair] = ends[length - 1] if length else None
         ends[length : length + 1] = [pair]
     run = []
-    step = ends[-1] if ends else None
+    step = max(ends, default=None)
     while step:
         run.append(step)
         step = before[step]
@@ -167,4 +168,6 @@ def _likest(entry: Entry, candidates: Sequence[Entry]) -> int | None:
 
     scores = [likeness(candidate) for candidate in candidates]
     best = max(scores)
-    return scores.index(best) if best >= _ALIKE else None
+    if best < _ALIKE:
+        return None
+    return scores.index(best)

@@ -21,8 +21,9 @@ _RULE = re.compile(r" {0,3}([-*_])[ \t]*(?:\1[ \t]*){2,}\r?$")
 _TABLE_RULE = re.compile(r"(?=.*\|) {0,3}\|?(?:[ \t]*:?-+:?[ \t]*(?:\||\r?$))+\s*$")
 _QUOTE = re.compile(r" {0,3}>")
 _COMMENT = re.compile(r" {0,3}<!--")
+_UNDERLINE_LEVELS = {"=": 1, "-": 2}
 _CHILD_INDENT = 2
-_CODE_INDENT = 4
+CODE_INDENT = 4
 
 
 class Kind(Enum):
@@ -48,7 +49,14 @@ def scan(rows: Sequence[str]) -> list[Block]:
 
 def indent_of(row: str) -> int:
     margin = row[: len(row) - len(row.lstrip(" \t"))]
-    return len(margin.expandtabs(_CODE_INDENT))
+    return len(margin.expandtabs(CODE_INDENT))
+
+
+def unbulleted(entry: str) -> str:
+    bullet = BULLET.match(entry)
+    if not bullet:
+        return entry
+    return entry[bullet.end() :]
 
 
 def is_rule(text: str) -> bool:
@@ -108,7 +116,9 @@ class _Scanner:
     def _block_at(self, line: int) -> Block:
         row = self._rows[line]
         if hashes := HASHES.match(row):
-            return Block(Kind.HEADING, line, line + 1, len(hashes[1]), _title(hashes[2]))
+            return Block(
+                Kind.HEADING, line, line + 1, level=len(hashes[1]), title=_title(hashes[2])
+            )
         if _RULE.match(row):
             return Block(Kind.PARAGRAPH, line, line + 1)
         if bullet := BULLET.match(row):
@@ -154,18 +164,20 @@ class _Scanner:
     def _paragraph(self, start: int) -> Block:
         first = self._rows[start]
         is_quote = bool(_QUOTE.match(first))
-        is_code = indent_of(first) >= _CODE_INDENT
+        is_code = indent_of(first) >= CODE_INDENT
         may_be_heading = not (is_quote or is_code or start in self._cut_off)
         end = start + 1
-        while end < len(self._rows) and (row := self._rows[end]).strip():
-            if may_be_heading and (underline := UNDERLINE.match(row)):
-                level = 1 if underline[1].startswith("=") else 2
+        ending_bullet = BULLET if is_quote else _FIRST_BULLET
+        while end < len(self._rows) and self._rows[end].strip():
+            row = self._rows[end]
+            if may_be_heading and UNDERLINE.match(row):
+                level = _UNDERLINE_LEVELS[row.lstrip()[0]]
                 title = one_line("".join(self._rows[start:end]).removeprefix("\ufeff"))
                 return Block(Kind.HEADING, start, end + 1, level, title)
-            if is_code and indent_of(row) < _CODE_INDENT:
+            if is_code and indent_of(row) < CODE_INDENT:
                 break
             quote_goes_on = is_quote and _QUOTE.match(row)
-            if not quote_goes_on and self._starts_block(end, BULLET if is_quote else _FIRST_BULLET):
+            if not quote_goes_on and self._starts_block(end, ending_bullet):
                 break
             end += 1
         return Block(Kind.PARAGRAPH, start, end)
@@ -188,4 +200,6 @@ class _Scanner:
 def _title(after_hashes: str) -> str:
     title = after_hashes.strip()
     without_closing = title.rstrip("#")
-    return without_closing.rstrip() if without_closing.endswith(" ") else title
+    if without_closing.endswith(" "):
+        return without_closing.rstrip()
+    return title

@@ -22,38 +22,47 @@ class Citation(NamedTuple):
     last: int | None = None
 
     def __str__(self) -> str:
-        span = "" if self.first is None else f"#L{self.first}"
+        span = ""
+        if self.first is not None:
+            span = f"#L{self.first}"
         if self.last not in (None, self.first):
             span += f"-L{self.last}"
         return f"[src:{self.artifact_id}{span}]"
 
 
 def from_match(match: re.Match[str]) -> Citation:
-    first = int(match[2]) if match[2] else None
-    return Citation(match[1].lower(), first, int(match[3]) if match[3] else first)
+    artifact_id, first, last = match.groups()
+    if not first:
+        return Citation(artifact_id.lower())
+    return Citation(artifact_id.lower(), first=int(first), last=int(last or first))
 
 
 def parse(text: str) -> Citation:
     """One citation, with or without its brackets."""
-    if not (match := PATTERN.fullmatch(f"[src:{text.strip().strip('[]').removeprefix('src:')}]")):
+    bare = text.strip().strip("[]").removeprefix("src:")
+    match = PATTERN.fullmatch(f"[src:{bare}]")
+    if not match:
         raise invalid(f'"{text}" is not a citation. The form is [src:art_<id>#L4-L9].')
     return from_match(match)
 
 
 def parse_lines(text: str) -> tuple[int, int]:
+    """The first and the last line of a range such as 4 or 4-9."""
     match = re.fullmatch(r"L?(\d{1,12})(?: ?[-–:] ?L?(\d{1,12}))?", text.strip(), re.IGNORECASE)
-    if not match or not 1 <= int(match[1]) <= int(match[2] or match[1]):
-        raise invalid(f'"{text}" is not a range of lines. Use 4 or 4-9, counting from 1.')
-    return int(match[1]), int(match[2] or match[1])
+    if match:
+        first = int(match[1])
+        last = int(match[2] or first)
+        if 1 <= first <= last:
+            return first, last
+    raise invalid(f'"{text}" is not a range of lines. Use 4 or 4-9, counting from 1.')
 
 
 def outside_code(body: str) -> str:
     if "`" not in body and "~~~" not in body:
         return body
     rows = lines(body)
-    return _INLINE_CODE.sub(
-        "", "".join(row for row, code in zip(rows, fenced(rows), strict=True) if not code)
-    )
+    prose = [row for row, is_code in zip(rows, fenced(rows), strict=True) if not is_code]
+    return _INLINE_CODE.sub("", "".join(prose))
 
 
 def find_all(body: str) -> list[Citation]:
@@ -62,13 +71,18 @@ def find_all(body: str) -> list[Citation]:
 
 
 def malformed(body: str) -> list[str]:
-    return list(
-        dict.fromkeys(
-            text for text in _ANY.findall(outside_code(body)) if not PATTERN.fullmatch(text)
-        )
-    )
+    """Each distinct text outside code that is meant as a citation and is not one."""
+    attempts = dict.fromkeys(_ANY.findall(outside_code(body)))
+    return [text for text in attempts if not PATTERN.fullmatch(text)]
 
 
 def bind_refs(text: str, ids: Mapping[str, str]) -> str:
     """Turn `[src:@ref…]` into the id of the artifact that was sent with that ref."""
-    return _REF.sub(lambda match: f"[src:{ids[match[1]]}" if match[1] in ids else match[0], text)
+
+    def bound(match: re.Match[str]) -> str:
+        ref = match[1]
+        if ref not in ids:
+            return match[0]
+        return f"[src:{ids[ref]}"
+
+    return _REF.sub(bound, text)

@@ -31,41 +31,46 @@ _REPLY = (
 
 
 def contract(body: str) -> dict[str, str]:
-    """The terms under a Delegation heading, as items or subheadings; failing that, as sections of their own."""
-    found = sections.split(body.replace("\r\n", "\n"))[1:]
-    holders = [section.content for section in found if "delegation" in section.key[0]]
+    """The terms under a Delegation heading, as items or subheadings; else as whole sections."""
+    found = [section for section in sections.split(body.replace("\r\n", "\n")) if section.heading]
+    holders = [section.content for section in found if "delegation" in section.name]
+    if not holders:
+        holders = [section.text for section in found if section.name in _NAMES]
+    terms = {term: _tidied(text) for term, text in _labelled("".join(holders)).items()}
+    return {term: text for term, text in terms.items() if text}
+
+
+def _labelled(text: str) -> dict[str, str]:
+    """What follows each term's label, up to the next label."""
     terms: dict[str, str] = {}
     term = ""
-    for row in lines(
-        "".join(holders or [section.text for section in found if section.key[0] in _NAMES])
-    ):
-        if label := _LABEL.match(row):
+    for row in lines(text):
+        label = _LABEL.match(row)
+        if label:
             term = _NAMES[name_key(label[1])]
             terms[term] = row[label.end() :] or "\n"
         elif term:
             terms[term] += row
-    tidy = {
-        term: (first + "\n" + dedent(rest)).strip()
-        for term, text in terms.items()
-        for first, _, rest in [text.partition("\n")]
-    }
-    return {term: text for term, text in tidy.items() if text}
+    return terms
+
+
+def _tidied(text: str) -> str:
+    first, _, rest = text.partition("\n")
+    return f"{first}\n{dedent(rest)}".strip()
 
 
 def note(fields: Fields, terms: Mapping[str, str], moved: Sequence[str]) -> str:
     """Citations are left out: the colleague has no archive to follow them into."""
-    head = " · ".join(
-        filter(
-            None,
-            (
-                fields.lead and f"For {escaped(fields.lead)}",
-                fields.due_date and f"due {fields.due_date}",
-            ),
-        )
-    )
-    blocks = [f"# {escaped(fields.name)}", head]
+    address = []
+    if fields.lead:
+        address.append(f"For {escaped(fields.lead)}")
+    if fields.due_date:
+        address.append(f"due {fields.due_date}")
+    blocks = [f"# {escaped(fields.name)}"]
+    if address:
+        blocks.append(" · ".join(address))
     if moved:
         blocks.append("\n".join(["## Changed since we agreed", *(f"- {move}" for move in moved)]))
     blocks += [f"## {term}\n{terms[term]}" for term in TERMS if term in terms]
-    text = "\n\n".join(filter(None, [*blocks, "\n".join(_REPLY)]))
-    return re.sub(f" ?{citations.PATTERN.pattern}", "", text) + "\n"
+    blocks.append("\n".join(_REPLY))
+    return re.sub(f" ?{citations.PATTERN.pattern}", "", "\n\n".join(blocks)) + "\n"

@@ -2,10 +2,9 @@
 
 from dossier_core.model import sections
 from dossier_core.model.fields import label
-from dossier_core.model.joining import ended
 from dossier_core.model.proposal import State
 from dossier_core.model.sections import Section
-from dossier_core.model.text import clip, one_line
+from dossier_core.model.text import clip, ended, one_line
 
 _MOST_SECTIONS = 10
 _MOST_QUOTED = 2  # entries added to a section, and as many removed
@@ -35,7 +34,9 @@ def _section_change(old: Section, new: Section) -> str:
     was = sections.entries(old.content)
     now = sections.entries(new.content)
     details = [*_quoted("added", now, without=was), *_quoted("removed", was, without=now)]
-    return f"{name} ({'; '.join(details)})" if details else name
+    if not details:
+        return name
+    return f"{name} ({'; '.join(details)})"
 
 
 def _quoted(verb: str, entries: list[str], without: list[str]) -> list[str]:
@@ -45,7 +46,9 @@ def _quoted(verb: str, entries: list[str], without: list[str]) -> list[str]:
         return []
     quotes = ", ".join(f'"{clip(text, _QUOTED_CHARACTERS)}"' for text in texts[-_MOST_QUOTED:])
     left_out = len(texts) - _MOST_QUOTED
-    return [f"{verb} {quotes} and {left_out} more" if left_out > 0 else f"{verb} {quotes}"]
+    if left_out > 0:
+        quotes += f" and {left_out} more"
+    return [f"{verb} {quotes}"]
 
 
 def with_shown_sections(known: str, body: str, shown: str) -> str:

@@ -58,8 +58,11 @@ def explained() -> Iterator[None]:
     except BrokenPipeError:
         raise
     except OSError as error:
-        where = f": {error.filename}" if error.filename else ""
-        code: Code = "not_found" if isinstance(error, FileNotFoundError) else "io_error"
-        raise DossierError(code, f"{error.strerror or error}{where}") from error
+        message = f"{error.strerror or error}"
+        if error.filename:
+            message += f": {error.filename}"
+        if isinstance(error, FileNotFoundError):
+            raise DossierError("not_found", message) from error
+        raise DossierError("io_error", message) from error
     except UnicodeError as error:
         raise invalid("The text is not valid Unicode. Send it as UTF-8.") from error

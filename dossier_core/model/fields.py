@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import date
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from dossier_core.model.dates import parse_date
 from dossier_core.model.errors import invalid
@@ -13,9 +13,9 @@ STATUSES = (*LIVE, "resolved", "archived")
 LEVELS = ("high", "low")
 QUADRANTS = {1: ("high", "high"), 2: ("high", "low"), 3: ("low", "high"), 4: ("low", "low")}
 PRIORITY_NAMES = {1: "Do", 2: "Plan", 3: "Delegate", 4: "Delete"}
-MERGED_INTO = (
-    "Merged into "  # and the survivor's id: the next action of a topic that was merged away
-)
+_SHORT_LEVELS = {"h": "high", "l": "low"}
+# With the survivor's id, the next action of a topic that was merged away.
+MERGED_INTO = "Merged into "
 
 Value: TypeAlias = str | tuple[str, ...]
 Updates: TypeAlias = Mapping[str, Value]
@@ -37,7 +37,13 @@ class Fields(NamedTuple):
 
     @property
     def priority(self) -> int:
-        return 1 + 2 * (self.importance == "low") + (self.urgency == "low")
+        """The quadrant, from 1 (important and urgent) to 4 (neither)."""
+        priority = 1
+        if self.importance == "low":
+            priority += 2
+        if self.urgency == "low":
+            priority += 1
+        return priority
 
     @property
     def priority_label(self) -> str:
@@ -45,22 +51,27 @@ class Fields(NamedTuple):
 
     @property
     def due(self) -> date | None:
-        return date.fromisoformat(self.due_date) if self.due_date else None
+        if not self.due_date:
+            return None
+        return date.fromisoformat(self.due_date)
 
     @property
     def merged_into(self) -> str:
-        merged = self.status == "archived" and self.next_action.startswith(f"{MERGED_INTO}dos_")
-        return self.next_action.removeprefix(MERGED_INTO).split()[0] if merged else ""
+        """As the next action has it. `Row` and `Document` also know once that has been edited."""
+        if self.status != "archived" or not self.next_action.startswith(f"{MERGED_INTO}dos_"):
+            return ""
+        return self.next_action.removeprefix(MERGED_INTO).split()[0]
 
     def overdue(self, today: date) -> bool:
-        return self.live and "" < self.due_date < today.isoformat()
+        return self.live and bool(self.due_date) and self.due_date < today.isoformat()
 
     def value(self, key: str) -> Value:
         value: Value = getattr(self, key)
         return value
 
     def updated(self, updates: Updates) -> "Fields":
-        return Fields._make(updates.get(key, self.value(key)) for key in self._fields)
+        values: dict[str, Any] = {key: updates.get(key, self.value(key)) for key in self._fields}
+        return Fields(**values)
 
     def changes_to(self, other: "Fields") -> dict[str, Value]:
         return {
@@ -69,7 +80,9 @@ class Fields(NamedTuple):
 
 
 def shown(value: Value) -> str:
-    return value if isinstance(value, str) else "; ".join(value)
+    if isinstance(value, str):
+        return value
+    return "; ".join(value)
 
 
 def label(key: str) -> str:
@@ -85,7 +98,9 @@ def describe(before: Fields, after: Fields) -> list[str]:
 
 
 def choice(what: str, text: str, valid: Sequence[str]) -> str:
-    if (word := text.strip().lower()) not in valid:
+    """The one of `valid` that was typed, in any case."""
+    word = text.strip().lower()
+    if word not in valid:
         raise invalid(f'"{text}" is not a valid {what}. Use one of: {", ".join(valid)}.')
     return word
 
@@ -98,12 +113,10 @@ def checked(updates: Mapping[str, object], today: date) -> dict[str, Value]:
 def _checked(key: str, value: object, today: date) -> Value:
     if key not in Fields._fields:
         raise invalid(f'"{key}" is not a field that can be set. Use: {", ".join(Fields._fields)}.')
-    value = "" if value is None else value
+    if value is None:
+        value = ""
     if key == "open_questions":
-        items = [value] if isinstance(value, str) else value
-        if not isinstance(items, list | tuple) or not all(isinstance(item, str) for item in items):
-            raise invalid("open_questions must be a list of texts.")
-        return tuple(dict.fromkeys(item.strip() for item in items if item.strip()))
+        return _checked_questions(value)
     if not isinstance(value, str):
         raise invalid(f"{key} must be text.")
     text = value.strip()
@@ -115,7 +128,15 @@ def _checked(key: str, value: object, today: date) -> Value:
         case "status":
             return choice(key, text, STATUSES)
         case "importance" | "urgency":
-            return choice(key, {"h": "high", "l": "low"}.get(text.lower(), text), LEVELS)
+            return choice(key, _SHORT_LEVELS.get(text.lower(), text), LEVELS)
         case "due_date" if text:
             return parse_date(text, today).isoformat()
     return text
+
+
+def _checked_questions(value: object) -> tuple[str, ...]:
+    if isinstance(value, str):
+        value = [value]
+    if not isinstance(value, list | tuple) or not all(isinstance(item, str) for item in value):
+        raise invalid("open_questions must be a list of texts.")
+    return tuple(dict.fromkeys(item.strip() for item in value if item.strip()))

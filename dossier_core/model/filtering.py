@@ -31,14 +31,19 @@ class RowFilter:
 
     def matching(self, typed: str) -> Sequence[Row]:
         """The rows that have every word, in any case and with or without accents."""
-        if not (query := fold(typed).strip()):
+        query = fold(typed).strip()
+        if not query:
             return self.rows
         self._left = {
             known: found for known, found in self._left.items() if query.startswith(known)
         }
         if query not in self._left:
-            found = self._left[max(self._left, key=len)] if self._left else self._all
-            for word in query.split():
-                found = [entry for entry in found if word in entry[0]]
-            self._left[query] = found
+            self._left[query] = self._narrowed(query)
         return [row for _, row in self._left[query]]
+
+    def _narrowed(self, query: str) -> list[tuple[str, Row]]:
+        longest_known = max(self._left, key=len, default="")
+        found = self._left.get(longest_known, self._all)
+        for word in query.split():
+            found = [entry for entry in found if word in entry[0]]
+        return found

@@ -6,6 +6,7 @@ import unicodedata
 from dossier_core.model.text import fold
 
 _SLUG_BYTES = 80
+_WORD_CATEGORIES = ("L", "N", "M")  # Unicode's letters, numbers and marks
 
 
 def new_id(prefix: str) -> str:
@@ -25,13 +26,22 @@ def revision_of(content: bytes) -> str:
 
 def slugify(name: str) -> str:
     """A readable folder name in the name's own script; empty if it has no letters or digits."""
-    latin = "".join(
-        plain if (plain := fold(char)).isascii() else char
-        for char in unicodedata.normalize("NFC", name)
-    )
-    kept = "".join(
-        char if unicodedata.category(char)[0] in "LNM" else " "
-        for char in latin.lower().replace("'", "")
-    )
-    words = [word for word in kept.split() if any(char.isalnum() for char in word)]
-    return "-".join(words).encode()[:_SLUG_BYTES].decode(errors="ignore").rstrip("-")
+    latin = "".join(map(_without_accent, unicodedata.normalize("NFC", name)))
+    spaced = "".join(map(_space_for_symbol, latin.lower().replace("'", "")))
+    words = [word for word in spaced.split() if any(char.isalnum() for char in word)]
+    shortened = "-".join(words).encode()[:_SLUG_BYTES].decode(errors="ignore")
+    return shortened.rstrip("-")
+
+
+def _without_accent(char: str) -> str:
+    """Only for Latin letters: other scripts keep their own spelling."""
+    plain = fold(char)
+    if plain.isascii():
+        return plain
+    return char
+
+
+def _space_for_symbol(char: str) -> str:
+    if unicodedata.category(char).startswith(_WORD_CATEGORIES):
+        return char
+    return " "

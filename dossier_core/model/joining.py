@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby, pairwise
 from typing import TypeAlias
 
-from dossier_core.model.blocks import Kind, indent_of
+from dossier_core.model.blocks import CODE_INDENT, Kind, indent_of
 from dossier_core.model.outline import Entry, entry_of
-from dossier_core.model.text import lines
+from dossier_core.model.text import ended, lines
 
 Gaps: TypeAlias = Mapping[tuple[str, str], str]  # between two entries' texts
 _CONTINUING = (Kind.ITEM, Kind.TABLE_ROW)
@@ -18,14 +18,10 @@ _NO_GAP = {
 }
 
 
-def ended(text: str) -> str:
-    return text if not text or text.endswith("\n") else text + "\n"
-
-
 def movable(entry: Entry) -> Entry:
     """At the margin, since an indented entry would become the child of an item before it."""
     margin = indent_of(entry.text)
-    if not margin or (entry.kind is Kind.PARAGRAPH and margin >= 4):
+    if not margin or (entry.kind is Kind.PARAGRAPH and margin >= CODE_INDENT):
         return entry._replace(text=ended(entry.text))
     rows = [row.removeprefix(" " * margin) for row in lines(entry.text)]
     return entry_of(
@@ -48,8 +44,10 @@ def gap_between(before: Iterable[Entry], after: Sequence[Entry], known: Gaps) ->
 
 
 def text_of(entries: Sequence[Entry], known: Gaps) -> str:
+    if not entries:
+        return ""
     texts = [one.text + gap_between([one], [two], known) for one, two in pairwise(entries)]
-    return "".join(texts) + (entries[-1].text if entries else "")
+    return "".join(texts) + entries[-1].text
 
 
 def union(ours: Sequence[Entry], theirs: Sequence[Entry]) -> list[Entry]:
@@ -99,8 +97,14 @@ def _union_in_topic(ours: Sequence[Entry], theirs: Sequence[Entry]) -> list[Entr
 
 
 def _group_name(entry: Entry) -> str:
-    return "#" if entry.kind is Kind.HEADING else entry.label
+    """The title is a group of its own, so that nothing is put before it."""
+    if entry.kind is Kind.HEADING:
+        return "#"
+    return entry.label
 
 
 def _after_title(groups: Sequence[Sequence[Entry]]) -> int:
-    return 1 if groups[0][0].kind is Kind.HEADING else 0
+    first_entry = groups[0][0]
+    if first_entry.kind is Kind.HEADING:
+        return 1
+    return 0

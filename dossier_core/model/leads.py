@@ -7,19 +7,26 @@ from typing import NamedTuple
 
 from dossier_core.model.errors import DossierError
 from dossier_core.model.listing import Row
-from dossier_core.model.text import fold, match_rank, name_key
+from dossier_core.model.text import EXACT, INSIDE_A_WORD, fold, match_rank, name_key
 
 lead_key = lru_cache(maxsize=4096)(name_key)
+_MOST_SUGGESTED = 10
+_MOST_LISTED = 20
 
 
 class Scope(NamedTuple):
-    """Whose dossiers: everyone's (None), nobody's (""), or one lead's. So a lead named "All" is just a lead."""
+    """Whose dossiers: everyone's (None), nobody's (""), or one lead's.
+
+    So a lead who is named "All" is just a lead.
+    """
 
     lead: str | None = None
 
     @property
     def title(self) -> str:
-        return "All" if self.lead is None else self.lead or "Unassigned"
+        if self.lead is None:
+            return "All"
+        return self.lead or "Unassigned"
 
     def select(self, rows: Iterable[Row]) -> list[Row]:
         if self.lead is None:
@@ -38,80 +45,96 @@ class LeadSummary(NamedTuple):
 
 def _groups(rows: Iterable[Row]) -> dict[str, list[Row]]:
     """Rows by lead, under the commonest spelling."""
-    spelt: dict[str, list[Row]] = defaultdict(list)
+    by_spelling: dict[str, list[Row]] = defaultdict(list)
     for row in rows:
-        spelt[row.fields.lead].append(row)
+        by_spelling[row.fields.lead].append(row)
+
+    def commonest_first(name: str) -> tuple[int, bool, str]:
+        return -len(by_spelling[name]), not name.istitle(), name
+
     groups: dict[str, list[Row]] = defaultdict(list)
-    usual: dict[str, str] = {}
-    for name in sorted(spelt, key=lambda name: (-len(spelt[name]), not name.istitle(), name)):
-        groups[usual.setdefault(lead_key(name), name)] += spelt[name]
+    usual_spellings: dict[str, str] = {}
+    for name in sorted(by_spelling, key=commonest_first):
+        usual = usual_spellings.setdefault(lead_key(name), name)
+        groups[usual] += by_spelling[name]
     return groups
 
 
 def _summary(lead: str, rows: Sequence[Row]) -> LeadSummary:
     statuses = [row.fields.status for row in rows]
-    live = len(rows) - statuses.count("resolved") - statuses.count("archived")
+    finished = statuses.count("resolved") + statuses.count("archived")
     return LeadSummary(
-        Scope(lead),
-        rows,
-        live,
-        statuses.count("blocked"),
-        sum([len(row.conflicts) for row in rows]),
+        scope=Scope(lead),
+        rows=rows,
+        live=len(rows) - finished,
+        blocked=statuses.count("blocked"),
+        conflicts=sum([len(row.conflicts) for row in rows]),
     )
 
 
 def names(rows: Iterable[Row]) -> list[str]:
-    return sorted(filter(None, _groups(rows)), key=fold)
+    return sorted((name for name in _groups(rows) if name), key=fold)
 
 
 def summaries(rows: Sequence[Row]) -> list[LeadSummary]:
     """All and Unassigned, then each lead by name."""
     groups = _groups(rows)
     each = [_summary(name, groups[name]) for name in sorted({"", *groups}, key=fold)]
-    totals = (
-        sum(lead.live for lead in each),
-        sum(lead.blocked for lead in each),
-        sum(lead.conflicts for lead in each),
+    everyone = LeadSummary(
+        scope=Scope(),
+        rows=rows,
+        live=sum(lead.live for lead in each),
+        blocked=sum(lead.blocked for lead in each),
+        conflicts=sum(lead.conflicts for lead in each),
     )
-    return [LeadSummary(Scope(), rows, *totals), *each]
+    return [everyone, *each]
 
 
 def resolve(typed: str, known: Sequence[str], *, loosely: bool) -> str:
-    """The lead that was meant. Reads may pass `loosely`, which takes a part of a name if only one lead has it."""
-    if exact := [name for name in known if lead_key(name) == lead_key(typed)]:
-        return exact[0]
-    ranks = {
-        name: rank
-        for name in known
-        if (rank := match_rank(fold(lead_key(typed)), fold(name))) is not None
-    }
-    near = [name for name in ranks if ranks[name] == 0] or [
-        name for name in ranks if ranks[name] < 3
-    ]
+    """The lead that was meant.
+
+    Reads may pass `loosely`, which takes a part of a name if only one lead has it.
+    """
+    for name in known:
+        if lead_key(name) == lead_key(typed):
+            return name
+    near = _near(typed, known)[:_MOST_SUGGESTED]
+    choices = " or ".join(near)
     if loosely and len(near) == 1:
         return near[0]
     if loosely and near:
-        message = f'"{typed}" could be {" or ".join(near[:10])}.'
-        raise DossierError("ambiguous_target", message, details={"candidates": near[:10]})
-    hint = (
-        f"Did you mean {' or '.join(near[:10])}?"
-        if near
-        else f"Leads: {', '.join(known[:20]) or 'none yet'}."
-    )
-    raise DossierError(
-        "not_found", f'There is no lead "{typed}". {hint}', details={"suggestions": near[:10]}
-    )
+        message = f'"{typed}" could be {choices}.'
+        raise DossierError("ambiguous_target", message, details={"candidates": near})
+    if near:
+        hint = f"Did you mean {choices}?"
+    else:
+        hint = f"Leads: {', '.join(known[:_MOST_LISTED]) or 'none yet'}."
+    message = f'There is no lead "{typed}". {hint}'
+    raise DossierError("not_found", message, details={"suggestions": near})
+
+
+def _near(typed: str, known: Sequence[str]) -> list[str]:
+    """The names that differ only in accents or, failing that, have words that begin so."""
+    query = fold(lead_key(typed))
+    ranks = {name: match_rank(query, fold(name)) for name in known}
+    same = [name for name, rank in ranks.items() if rank == EXACT]
+    return same or [name for name, rank in ranks.items() if rank not in (None, INSIDE_A_WORD)]
 
 
 def narrowed(leads: Sequence[LeadSummary], typed: str) -> tuple[list[LeadSummary], int]:
-    """Those that fit what was typed, and the position of the best fit. A person beats a pinned entry of that name."""
+    """Those that fit what was typed, and the position of the best fit.
+
+    A person beats a pinned entry of that name.
+    """
     query = fold(lead_key(typed))
-    ranked = [
-        (rank, lead)
-        for lead in leads
-        if (rank := match_rank(query, fold(lead.scope.title))) is not None
-    ]
-    best = min(
-        range(len(ranked)), key=lambda n: (ranked[n][0], not ranked[n][1].scope.lead), default=0
-    )
-    return [lead for _, lead in ranked], best if query else 0
+    fitting = []
+    grades = []
+    for lead in leads:
+        rank = match_rank(query, fold(lead.scope.title))
+        if rank is not None:
+            is_pinned = not lead.scope.lead
+            fitting.append(lead)
+            grades.append((rank, is_pinned))
+    if not query or not fitting:
+        return fitting, 0
+    return fitting, grades.index(min(grades))

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple, TypeAlias
 
-from dossier_core.model.joining import ended
+from dossier_core.model.text import ended
 
 
 class Clash(NamedTuple):
@@ -27,31 +27,47 @@ def clashes(parts: Sequence[Part]) -> list[Clash]:
     return [part for part in parts if isinstance(part, Clash)]
 
 
+class _Place(NamedTuple):
+    """One line's position in each of the three texts."""
+
+    base: int
+    ours: int
+    theirs: int
+
+
 def merge_lines(
     base: Sequence[str], ours: Sequence[str], theirs: Sequence[str], section: str = ""
 ) -> Iterator[Part]:
     """diff3: between lines that all three share, take the side that changed, or report a clash."""
-    in_ours, in_theirs = _positions(base, ours), _positions(base, theirs)
-    anchors = [(n, in_ours[n], in_theirs[n]) for n in in_ours if n in in_theirs]
-    b = o = t = 0
-    for next_b, next_o, next_t in [*anchors, (len(base), len(ours), len(theirs))]:
-        was, mine, other = base[b:next_b], ours[o:next_o], theirs[t:next_t]
+    in_ours = _positions(base, ours)
+    in_theirs = _positions(base, theirs)
+    shared = [_Place(line, in_ours[line], in_theirs[line]) for line in in_ours if line in in_theirs]
+    start = _Place(0, 0, 0)
+    for end in [*shared, _Place(len(base), len(ours), len(theirs))]:
+        was = base[start.base : end.base]
+        mine = ours[start.ours : end.ours]
+        other = theirs[start.theirs : end.theirs]
         if other in (mine, was):
             yield from mine
         elif mine == was:
             yield from other
         else:
             yield from _differences(section, mine, other)
-        yield from base[next_b : next_b + 1]
-        b, o, t = next_b + 1, next_o + 1, next_t + 1
+        yield from base[end.base : end.base + 1]
+        start = _Place(end.base + 1, end.ours + 1, end.theirs + 1)
 
 
 def _positions(base: Sequence[str], side: Sequence[str]) -> dict[int, int]:
-    blocks = SequenceMatcher(None, base, side).get_matching_blocks()
-    return {a + step: b + step for a, b, size in blocks for step in range(size)}
+    """Where the side has each line that it kept."""
+    matches = SequenceMatcher(None, base, side).get_matching_blocks()
+    return {match.a + step: match.b + step for match in matches for step in range(match.size)}
 
 
 def _differences(section: str, ours: Sequence[str], theirs: Sequence[str]) -> Iterator[Part]:
-    for tag, o1, o2, t1, t2 in SequenceMatcher(None, ours, theirs).get_opcodes():
-        mine = "".join(ours[o1:o2])
-        yield mine if tag == "equal" else Clash(section, mine, "".join(theirs[t1:t2]))
+    steps = SequenceMatcher(None, ours, theirs).get_opcodes()
+    for tag, our_start, our_end, their_start, their_end in steps:
+        mine = "".join(ours[our_start:our_end])
+        if tag == "equal":
+            yield mine
+        else:
+            yield Clash(section, current=mine, proposed="".join(theirs[their_start:their_end]))

@@ -43,9 +43,8 @@ class Change(NamedTuple):
 
     @property
     def new_conflicts(self) -> list[str]:
-        known = self.before.conflicts if self.before else ()
-        return (
-            [conflict for conflict in self.after.conflicts if conflict not in known]
-            if self.after
-            else []
-        )
+        if not self.after:
+            return []
+        if not self.before:
+            return list(self.after.conflicts)
+        return [name for name in self.after.conflicts if name not in self.before.conflicts]

@@ -26,8 +26,9 @@ def rows_of(text: str) -> list[str]:
 
 
 def _symbol(row: str) -> str:
-    match = _MARKER.fullmatch(row)
-    return row[0] if match else ""
+    if not _MARKER.fullmatch(row):
+        return ""
+    return row[0]
 
 
 def _label(row: str) -> str:

@@ -8,13 +8,12 @@ from dossier_core.model import entry_merge, joining, outline
 from dossier_core.model.alignment import align, matched_children
 from dossier_core.model.blocks import HASHES, Kind, with_fences_closed
 from dossier_core.model.entry_merge import Disputed, Piece, keys_of
-from dossier_core.model.joining import ended
 from dossier_core.model.line_merge import Clash as Clash
 from dossier_core.model.line_merge import Part as Part
 from dossier_core.model.line_merge import clashes as clashes
 from dossier_core.model.line_merge import merge_lines as merge_lines
 from dossier_core.model.outline import SECTION_LEVEL, STANDARD_KEYS, Entry, Node, NodeKey
-from dossier_core.model.text import lines
+from dossier_core.model.text import ended, lines
 
 # These are read as a whole, so half of one rewrite beside half of another would say neither.
 _NARRATIVES = ("situation", "current state")
@@ -33,7 +32,9 @@ def merge_bodies(
     if base == current:
         return [proposed]
     ours = _tree(current)
-    then = ours if refused_at is None or refused_at == current else _tree(refused_at)
+    then = ours
+    if refused_at is not None and refused_at != current:
+        then = _tree(refused_at)
     merge = _Merge(
         by_entry=by_line,
         doubtful=base is None,
@@ -89,11 +90,14 @@ class _Merge:
     tight_headings: frozenset[str] = frozenset()
 
     def node(self, old: Node, ours: Node, theirs: Node, path: tuple[str, ...]) -> list[Part]:
-        heading = theirs.heading if ours.heading == old.heading and ours.level else ours.heading
+        heading = ours.heading
+        if ours.level and ours.heading == old.heading:
+            heading = theirs.heading
         own = self._own_entries(old, ours, theirs, path)
         parts: list[Part] = [part for part in (ended(heading), *own) if part != ""]
         was = old.keyed_children()
-        mine, other = matched_children(old, ours), matched_children(old, theirs)
+        mine = matched_children(old, ours)
+        other = matched_children(old, theirs)
         for key in _merged_order(list(was), list(mine), list(other)):
             child = mine.get(key) or other[key]
             merged = self._child(was.get(key), mine.get(key), other.get(key), (*path, child.title))
@@ -104,33 +108,41 @@ class _Merge:
     def _child(
         self, old: Node | None, ours: Node | None, theirs: Node | None, path: tuple[str, ...]
     ) -> list[Part]:
-        was, mine, other = (node.text if node else "" for node in (old, ours, theirs))
-        if taken := self._side_taken(was, mine, other):
-            return [text for text in taken if text]
+        mine = _text(ours)
+        other = _text(theirs)
+        taken = self._side_taken(_text(old), mine, other)
+        if taken == "":
+            return []
+        if taken is not None:
+            return [taken]
         if ours and theirs and (self.by_entry or ours.level < SECTION_LEVEL):
             return self.node(old or Node(), ours, theirs, path)
+        clash = Clash(section=" › ".join(path), current=ended(mine), proposed=ended(other))
         if ours and not theirs:
-            other = self._only_added_since(ours)
-        both = ended(mine) if other and not theirs else ""
-        return [Clash(" › ".join(path), ended(mine), ended(other), both)]
+            spared = self._only_added_since(ours)
+            if spared:
+                return [clash._replace(proposed=spared, joined=clash.current)]
+        return [clash]
 
-    def _side_taken(self, was: str, mine: str, other: str) -> list[str]:
-        """The text of the one side that changed it. Empty if both did."""
+    def _side_taken(self, was: str, mine: str, other: str) -> str | None:
+        """The text of the one side that changed it. None if both did."""
         if other in (was, mine):
-            return [mine]
+            return mine
         if mine == was and not self.doubtful:
-            return [other]
+            return other
         if _same(other, was) or _same(other, mine):
-            return [mine]
+            return mine
         if _same(mine, was) and not self.doubtful:
-            return [other]
-        return []
+            return other
+        return None
 
     def _only_added_since(self, node: Node) -> str:
         entries = [entry for entry in node.entries if entry.key in self.added_since]
         own = joining.text_of([joining.movable(entry) for entry in entries], known={})
         texts = [text for text in (own, *map(self._only_added_since, node.children)) if text]
-        return ended(node.heading) + "\n".join(texts) if texts else ""
+        if not texts:
+            return ""
+        return ended(node.heading) + "\n".join(texts)
 
     def _gap_before(self, node: Node, parts: Sequence[Part]) -> list[str]:
         if not parts:
@@ -141,15 +153,18 @@ class _Merge:
             return gap
         if not last.endswith("\n"):
             return ["\n", *gap]
-        if HASHES.fullmatch(last.removesuffix("\n")) and node.level > SECTION_LEVEL:
+        follows_its_parent = node.level > SECTION_LEVEL and HASHES.fullmatch(last.rstrip("\n"))
+        has_a_gap = not lines(last)[-1].strip()
+        if follows_its_parent or has_a_gap:
             return []
-        return gap if lines(last)[-1].strip() else []
+        return gap
 
     def _own_entries(
         self, old: Node, ours: Node, theirs: Node, path: tuple[str, ...]
     ) -> Sequence[Part]:
-        if taken := self._side_taken(old.own_text, ours.own_text, theirs.own_text):
-            return taken
+        taken = self._side_taken(old.own_text, ours.own_text, theirs.own_text)
+        if taken is not None:
+            return [taken]
         was, mine, other = _said(old), _said(ours), _said(theirs)
         if not mine and not other:
             return [ours.own_text]
@@ -183,6 +198,12 @@ class _Merge:
         return [Disputed(disputed, piece.proposed), *later]
 
 
+def _text(node: Node | None) -> str:
+    if not node:
+        return ""
+    return node.text
+
+
 def _said(node: Node) -> list[Entry]:
     """Without placeholders such as "None.", which two writers both replace by adding."""
     return [joining.movable(entry) for entry in node.entries if not _is_placeholder(entry)]
@@ -194,6 +215,7 @@ def _is_placeholder(entry: Entry) -> bool:
 
 
 def _written(pieces: Sequence[Piece], section: str, gaps: joining.Gaps) -> list[Part]:
+    """As text, with gaps that keep the entries apart whichever side of a dispute is chosen."""
     parts: list[Part] = []
     may_precede: list[Entry] = []
     for piece in pieces:
@@ -201,22 +223,31 @@ def _written(pieces: Sequence[Piece], section: str, gaps: joining.Gaps) -> list[
             parts += [joining.gap_between(may_precede, [piece], gaps), piece.text]
             may_precede = [piece]
             continue
-        choices = [piece.current, piece.proposed, joining.union(piece.current, piece.proposed)]
+        both = joining.union(piece.current, piece.proposed)
+        choices = [piece.current, piece.proposed, both]
         firsts = [choice[0] for choice in choices if choice]
         lasts = [choice[-1] for choice in choices if choice]
-        current, proposed, both = (joining.text_of(choice, gaps) for choice in choices)
-        parts += [
-            joining.gap_between(may_precede, firsts, gaps),
-            Clash(section, current, proposed, both),
-        ]
-        may_precede = lasts if all(choices) else [*may_precede[-2:], *lasts]
+        clash = Clash(
+            section=section,
+            current=joining.text_of(piece.current, gaps),
+            proposed=joining.text_of(piece.proposed, gaps),
+            joined=joining.text_of(both, gaps),
+        )
+        parts += [joining.gap_between(may_precede, firsts, gaps), clash]
+        if all(choices):
+            may_precede = lasts
+        else:  # an empty choice leaves what came before it next to what follows
+            may_precede = [*may_precede[-2:], *lasts]
     return parts
 
 
 def _merged_order(base: list[NodeKey], ours: list[NodeKey], theirs: list[NodeKey]) -> list[NodeKey]:
+    """Our order, unless they changed it, with the other side's new headings beside their own."""
     shared = set(base) & set(theirs)
     reordered = [key for key in theirs if key in shared] != [key for key in base if key in shared]
-    first, second = (theirs, ours) if reordered else (ours, theirs)
+    first, second = ours, theirs
+    if reordered:
+        first, second = theirs, ours
     placed = set(first)
     going_before: dict[NodeKey, list[NodeKey]] = {}
     waiting: list[NodeKey] = []

@@ -9,8 +9,8 @@ from dossier_core.model.dates import ago, parse_date
 from dossier_core.model.errors import DossierError
 from dossier_core.model.text import one_line
 
-_LINK = re.compile(r"\[([^\]]{1,200})\](?:\(((?:[^()\s]|\([^()\s]*\))*)\))?:?")
-_POLLED = re.compile(r"\(?last polled:? *([^)]*)\)?\.?", re.IGNORECASE)
+_LINK = re.compile(r"\[(?P<label>[^\]]{1,200})\](?:\((?P<url>(?:[^()\s]|\([^()\s]*\))*)\))?:?")
+_POLLED = re.compile(r"\(?last polled:? *(?P<day>[^)]*)\)?\.?", re.IGNORECASE)
 
 
 class Monitor(NamedTuple):
@@ -21,31 +21,37 @@ class Monitor(NamedTuple):
     age_days: int | None
 
     def age(self, today: date) -> str:
-        return (
-            f"polled {ago(self.last_polled, today)}"
-            if self.last_polled
-            else "no date of last polling"
-        )
+        if not self.last_polled:
+            return "no date of last polling"
+        return f"polled {ago(self.last_polled, today)}"
 
     def is_due(self, after_days: int) -> bool:
         return self.age_days is None or self.age_days >= after_days
 
 
 def find_all(body: str, today: date) -> list[Monitor]:
-    monitors = []
-    for item in map(
-        one_line, sections.items(body, "Active Monitors") if "monitors" in body.lower() else ()
-    ):
-        if link := _LINK.match(item):
-            polled = _POLLED.search(item, link.end())
-            try:
-                day = parse_date(polled[1].rstrip(". ")) if polled else None
-            except DossierError:
-                day = None
-            why = item[link.end() : polled.start() if polled else None].strip()
-            monitors.append(
-                Monitor(
-                    link[1], link[2] or "", why, day, max(0, (today - day).days) if day else None
-                )
-            )
-    return monitors
+    if "monitors" not in body.lower():  # much quicker than finding the section
+        return []
+    items = sections.items(body, "Active Monitors")
+    links = [_LINK.match(one_line(item)) for item in items]
+    return [_monitor(link, today) for link in links if link]
+
+
+def _monitor(link: re.Match[str], today: date) -> Monitor:
+    rest = link.string[link.end() :]
+    undated = Monitor(
+        label=link["label"],
+        url=link["url"] or "",
+        why=rest.strip(),
+        last_polled=None,
+        age_days=None,
+    )
+    polled = _POLLED.search(rest)
+    if not polled:
+        return undated
+    undated = undated._replace(why=rest[: polled.start()].strip())
+    try:
+        day = parse_date(polled["day"].rstrip(". "))
+    except DossierError:
+        return undated
+    return undated._replace(last_polled=day, age_days=max(0, (today - day).days))

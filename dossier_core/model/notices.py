@@ -55,4 +55,6 @@ class Notice(str):
 
 def code_of(warning: str) -> str:
     """Empty for plain text, which a `Result` made outside Dossier may hold."""
-    return warning.code if isinstance(warning, Notice) else ""
+    if isinstance(warning, Notice):
+        return warning.code
+    return ""

@@ -90,7 +90,9 @@ def is_blank(content: str) -> bool:
 
 def place_for(key: str, present: Sequence[str]) -> int:
     """A standard section goes before the standard ones that follow it; any other goes last."""
-    later = STANDARD_KEYS[STANDARD_KEYS.index(key) + 1 :] if key in STANDARD_KEYS else ()
+    if key not in STANDARD_KEYS:
+        return len(present)
+    later = STANDARD_KEYS[STANDARD_KEYS.index(key) + 1 :]
     return next((n for n, name in enumerate(present) if name in later), len(present))
 
 
@@ -103,8 +105,9 @@ def title_of(found: Sequence[Block]) -> Block | None:
 
 
 def entry_of(kind: Kind, text: str, *, gap: str = "", label: str = "", topic: str = "") -> Entry:
-    bullet = blocks.BULLET.match(text) if kind is Kind.ITEM else None
-    said = text[bullet.end() :] if bullet else text
+    said = text
+    if kind is Kind.ITEM:
+        said = blocks.unbulleted(text)
     key = "\n".join(row.rstrip() for row in said.rstrip().split("\n"))
     return Entry(kind=kind, text=text, gap=gap, key=key, label=label, topic=topic)
 
@@ -138,26 +141,39 @@ def parse(body: str) -> Node:
 
 
 def _labels(rows: Sequence[str], found: Sequence[Block]) -> list[str]:
+    """For each block, the lead-in or table head that it stands under, or is."""
     labels: list[str] = []
+    label = ""
+    previous_kind = None
     after_lead_in = False
-    for position, block in enumerate(found):
-        before = found[position - 1].kind if position else None
-        inherited = labels[-1] if labels else ""
-        text = "".join(rows[block.start : block.end]).strip()
-        is_lead_in = block.kind is Kind.PARAGRAPH and bool(_LABEL.fullmatch(text))
-        if is_lead_in:
-            labels.append(text)
-        elif block.kind is Kind.PARAGRAPH:
-            labels.append(inherited if after_lead_in else "")
-        elif block.kind is Kind.TABLE_HEAD:
-            lead_in = inherited if after_lead_in else ""
-            labels.append(lead_in + "".join(rows[block.start].split()))
-            if lead_in:
-                labels[-2] = labels[-1]
-        elif block.kind is Kind.HEADING:
-            labels.append("")
-        else:
-            stays_under = before in (Kind.PARAGRAPH, block.kind) or block.kind is Kind.TABLE_ROW
-            labels.append(inherited if stays_under else "")
-        after_lead_in = is_lead_in
+    for block in found:
+        lead_in = _lead_in(rows, block)
+        if lead_in:
+            label = lead_in
+        elif not _stays_under_label(block.kind, previous_kind, after_lead_in=after_lead_in):
+            label = ""
+        if block.kind is Kind.TABLE_HEAD:
+            label += "".join(rows[block.start].split())
+            if after_lead_in:
+                labels[-1] = label
+        labels.append(label)
+        previous_kind = block.kind
+        after_lead_in = bool(lead_in)
     return labels
+
+
+def _lead_in(rows: Sequence[str], block: Block) -> str:
+    if block.kind is not Kind.PARAGRAPH:
+        return ""
+    text = "".join(rows[block.start : block.end]).strip()
+    if not _LABEL.fullmatch(text):
+        return ""
+    return text
+
+
+def _stays_under_label(kind: Kind, previous: Kind | None, *, after_lead_in: bool) -> bool:
+    if kind is Kind.HEADING:
+        return False
+    if kind in (Kind.PARAGRAPH, Kind.TABLE_HEAD):
+        return after_lead_in
+    return kind is Kind.TABLE_ROW or previous in (Kind.PARAGRAPH, kind)

@@ -13,11 +13,15 @@ def page_spans(text: str) -> list[tuple[int, int]]:
     start = 0
     while True:
         end = min(start + PAGE_CHARACTERS, len(text))
-        while (units := _units(text[start:end])) > _ENCODED_UNITS:
+        units = _units(text[start:end])
+        while units > _ENCODED_UNITS:
             end = start + (end - start) * _ENCODED_UNITS // units - 1
+            units = _units(text[start:end])
         if end == len(text):
             return [*spans, (start, end)]
-        end = text.rfind("\n", (start + end) // 2, end) + 1 or end
+        last_line_end = text.rfind("\n", (start + end) // 2, end)
+        if last_line_end >= 0:
+            end = last_line_end + 1
         spans.append((start, end))
         start = end
 

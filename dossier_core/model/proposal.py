@@ -27,4 +27,6 @@ class Proposal(NamedTuple):
 
     def body_on(self, body: str) -> str | None:
         """The text that the writer would have, had they started from `body`. None if it stays."""
-        return sections.apply(body, self.edits) if self.edits else self.body
+        if self.edits:
+            return sections.apply(body, self.edits)
+        return self.body

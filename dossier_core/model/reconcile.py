@@ -65,7 +65,7 @@ def _sorted_edits(
 
 def _contents(body: str) -> dict[str, str]:
     return {
-        section.key[0]: section.content.replace("\r\n", "\n").strip()
+        section.name: section.content.replace("\r\n", "\n").strip()
         for section in sections.split(body)
         if not section.repeat
     }

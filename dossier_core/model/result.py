@@ -26,6 +26,7 @@ class Result(NamedTuple, Generic[T]):
 def to_json(value: object) -> Json:
     if value is None or isinstance(value, (str, int, float)):
         return value
+    # Plain items are tested for in place, since a call for each slows a listing of thousands.
     if isinstance(value, tuple) and hasattr(value, "_fields"):
         pairs = zip(value._fields, value, strict=True)
         return {key: item if type(item) in _PLAIN else to_json(item) for key, item in pairs}

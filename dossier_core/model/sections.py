@@ -4,18 +4,19 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from dossier_core.model import blocks, fences
-from dossier_core.model.blocks import BULLET, HASHES, UNDERLINE, Kind
+from dossier_core.model.blocks import HASHES, UNDERLINE, Kind
+from dossier_core.model.blocks import unbulleted as unbulleted
 from dossier_core.model.errors import DossierError, invalid
-from dossier_core.model.joining import ended
 from dossier_core.model.outline import SECTION_LEVEL, STANDARD_KEYS, Node, NodeKey, parse, title_of
 from dossier_core.model.outline import STANDARD as STANDARD
 from dossier_core.model.outline import heading_key as heading_key
 from dossier_core.model.outline import is_blank as is_blank
 from dossier_core.model.outline import place_for as place_for
-from dossier_core.model.text import lines
+from dossier_core.model.text import ended, lines
 
 _LEADING_BLANK_LINES = re.compile(r"\A(?:[ \t\r]*\n)+")
 
@@ -34,8 +35,13 @@ class Section(NamedTuple):
     repeat: int = 0  # how many earlier sections have this heading
 
     @property
+    def name(self) -> str:
+        """Its heading, in the form in which case and spacing do not count."""
+        return heading_key(self.heading)
+
+    @property
     def key(self) -> tuple[str, int]:
-        return heading_key(self.heading), self.repeat
+        return self.name, self.repeat
 
     @property
     def heading_lines(self) -> str:
@@ -55,7 +61,9 @@ class Section(NamedTuple):
     @property
     def level(self) -> int:
         found = headings(lines(self.heading_lines))
-        return found[0].level if found else 0
+        if not found:
+            return 0
+        return found[0].level
 
 
 class SectionEdit(NamedTuple):
@@ -82,6 +90,11 @@ def headings(rows: Sequence[str]) -> list[Heading]:
 
 def split(body: str) -> list[Section]:
     """The sections, whose texts add up to the body. The first is what precedes any heading."""
+    return list(_split(body))
+
+
+@lru_cache(maxsize=4)  # one save splits the same two bodies several times
+def _split(body: str) -> Sequence[Section]:
     rows = lines(body)
     found = blocks.scan(rows)
     title = title_of(found)
@@ -106,7 +119,7 @@ def span(body: str, heading: str) -> range:
     start = 0
     for section in split(body):
         end = start + len(lines(section.text))
-        if section.heading and section.key[0] == heading_key(heading):
+        if section.heading and section.name == heading_key(heading):
             return range(start + len(lines(section.heading_lines)), end)
         start = end
     return range(0)
@@ -128,13 +141,8 @@ def entries(content: str) -> list[str]:
 
 def items(body: str, heading: str) -> list[str]:
     """The statements under every section with this heading, without their bullets."""
-    wanted = [section for section in split(body)[1:] if section.key[0] == heading_key(heading)]
+    wanted = [section for section in split(body)[1:] if section.name == heading_key(heading)]
     return [unbulleted(entry) for section in wanted for entry in entries(section.content)]
-
-
-def unbulleted(entry: str) -> str:
-    bullet = BULLET.match(entry)
-    return entry[bullet.end() :] if bullet else entry
 
 
 def extended(content: str, addition: str) -> str:
@@ -146,7 +154,8 @@ def extended(content: str, addition: str) -> str:
     one_list = last is Kind.ITEM and any(block.kind is Kind.ITEM for block in first)
     is_row = addition.startswith("|") and first[0].kind is not Kind.TABLE_HEAD
     one_table = is_row and last in (Kind.TABLE_HEAD, Kind.TABLE_ROW)
-    return content.rstrip("\r\n") + ("\n" if one_list or one_table else "\n\n") + addition
+    separator = "\n" if one_list or one_table else "\n\n"
+    return content.rstrip("\r\n") + separator + addition
 
 
 def spaced(text: str) -> str:
@@ -187,8 +196,9 @@ def _apply(body: str, edit: SectionEdit) -> str:
     else:
         text = _appended(parse(blocks.with_fences_closed(section.content)), parse(text))
     edited = (ended(section.heading_lines) + text).rstrip("\n") + "\n"
-    is_last = at == len(sections) - 1
-    sections[at] = section._replace(text=edited if is_last else spaced(edited))
+    if at < len(sections) - 1:
+        edited = spaced(edited)
+    sections[at] = section._replace(text=edited)
     result = "".join(section.text for section in sections)
     _refuse_side_effects(heading, meant=sections, found=split(result))
     return result
@@ -216,7 +226,7 @@ def _place_of_new(key: str, sections: Sequence[Section]) -> int:
     """Never after a `#` heading such as an appendix, under which it would fall."""
     parts = (n for n, section in enumerate(sections) if section.level == 1)
     before_any_part = sections[: next(parts, None)]
-    return place_for(key, [section.key[0] for section in before_any_part])
+    return place_for(key, [section.name for section in before_any_part])
 
 
 def _appended(node: Node, addition: Node) -> str:
@@ -265,7 +275,7 @@ def _refuse_dropping_hidden_sections(
     section: Section, text: str, sections: Sequence[Section]
 ) -> None:
     """Two cut-off fences read as one block, and only what lies between them gives that away."""
-    known = {other.key[0] for other in sections}
+    known = {other.name for other in sections}
     kept = {row.strip() for row in lines(text)}
     rows = [row.strip() for row in lines(section.content) if row.startswith("## ")]
     hidden = [

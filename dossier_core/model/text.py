@@ -11,11 +11,22 @@ _STROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae"
 _CONTROL = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 )
+_CONTROL_PICTURES = 0x2400  # where Unicode's visible forms of the control characters begin
+
+# How well a typed query fits a text, best first.
+EXACT, AT_THE_START, AT_WORD_STARTS, INSIDE_A_WORD = range(4)
 
 
 def lines(text: str) -> list[str]:
-    """Lines with their ends. Unlike `str.splitlines`, only a line feed ends one, as in citations and editors."""
+    """Lines with their ends. Only a line feed ends one, as in citations and editors."""
     return _LINE.findall(text)
+
+
+def ended(text: str) -> str:
+    """With a line end after its last line."""
+    if not text or text.endswith("\n"):
+        return text
+    return text + "\n"
 
 
 def fold(text: str) -> str:
@@ -47,7 +58,9 @@ def printable(text: str) -> str:
 
 def _picture(match: re.Match[str]) -> str:
     code = ord(match[0])
-    return chr(0x2400 + code) if code < 0x20 else "\ufffd"
+    if code < ord(" "):
+        return chr(_CONTROL_PICTURES + code)
+    return "\ufffd"
 
 
 def escaped(text: str) -> str:
@@ -56,11 +69,15 @@ def escaped(text: str) -> str:
 
 
 def clip(text: str, width: int) -> str:
-    return text if len(text) <= width else text[: width - 1].rstrip() + "…"
+    if len(text) <= width:
+        return text
+    return text[: width - 1].rstrip() + "…"
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    if number == 1:
+        return f"1 {noun}"
+    return f"{number:,} {plural or noun + 's'}"
 
 
 def match_rank(query: str, text: str) -> int | None:
@@ -69,7 +86,9 @@ def match_rank(query: str, text: str) -> int | None:
     if not all(word in text for word in words):
         return None
     if text == query:
-        return 0
+        return EXACT
     if text.startswith(query):
-        return 1
-    return 2 if all(f" {word}" in f" {text}" for word in words) else 3
+        return AT_THE_START
+    if all(f" {word}" in f" {text}" for word in words):
+        return AT_WORD_STARTS
+    return INSIDE_A_WORD
