@@ -16,7 +16,8 @@ class NewArtifact(NamedTuple):
     content_format: str = "markdown"
     provenance: Mapping[str, str] = {}
     ref: str = ""  # lets the same save cite it as [src:@ref]
-    id: str = ""  # set by a writer that may be run again after a crash, so that the artifact is stored once
+    # Set by a writer that may be run again after a crash, so that the artifact is stored once.
+    id: str = ""
 
 
 class Artifact(NamedTuple):

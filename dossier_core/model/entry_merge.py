@@ -68,7 +68,7 @@ def merge_entries(
 
 
 def _unmoved(side: Alignment, base: Sequence[Entry], rival: Sequence[Entry]) -> Alignment:
-    """A move is undone if the rival changed or removed that entry: it would bring the old one back."""
+    """A move of an entry that the rival changed or removed is undone: it would bring it back."""
     rival_keys = set(keys_of(rival))
     removed = (hunk.start for hunk in side.hunks if not hunk.entries)
     places = {base[old].identity: old for old in removed if base[old].key not in rival_keys}

@@ -1,9 +1,9 @@
 """Fenced code, in text where a fence may have been cut off before its closing line.
 
 Markdown would pair a cut-off fence with the next block's, and hide every heading between the two.
-Here a text is read in the way that leaves the fewest fences broken, so text whose fences all pair up
-is read as Markdown reads it. Among equals, the reading wins that has code after each opening line
-and none after a closing one, and then the one that hides the fewest headings.
+Here a text is read in the way that leaves the fewest fences broken, so text whose fences all pair
+up is read as Markdown reads it. Among equals, the reading wins that has code after each opening
+line and none after a closing one, and then the one that hides the fewest headings.
 """
 
 import re

@@ -5,7 +5,7 @@ import unicodedata
 
 _TOKEN = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.:@-]{0,127}")
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
-# Only the marks that Latin, Greek and Cyrillic use as accents: in other scripts a mark changes the word.
+# Only the accents of Latin, Greek and Cyrillic: in other scripts a mark changes the word.
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _STROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _CONTROL = re.compile(
