@@ -11,11 +11,12 @@ from dossier_core.model.fields import MERGED_INTO, checked, choice
 from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.model.settlement import Settlement, Side
-from dossier_core.model.text import clip, name_key
+from dossier_core.model.text import name_key
 from dossier_core.service import seen
 from dossier_core.service.checks import body_warnings, merged_warnings
 from dossier_core.service.commit import Edit, Saved, commit, observe, open_conflict, record, writing
 from dossier_core.service.context import Context
+from dossier_core.service.outcomes import MergeDisputed
 from dossier_core.store import files, go_format
 from dossier_core.store.conflicts import MERGE, Conflict
 from dossier_core.store.document import Document
@@ -85,23 +86,11 @@ def merge(ctx: Context, source_ref: Ref, target_ref: Ref, answers: Answers = ())
             known[0] if known else open_conflict(ctx, target, ours, proposal_for(ctx, theirs, ours))
         )
         open_disputes = [settlement.disputes[n] for n in settlement.undecided]
-        titles = ", ".join(dispute.title for dispute in open_disputes)
-        differences = [
-            {
-                "field": d.field or d.title,
-                "target": clip(d.current, 600),
-                "source": clip(d.proposed, 600),
-            }
-            for d in open_disputes
-        ]
-        raise DossierError(
-            "conflict_detected",
-            f"{source.slug} and {target.slug} differ in {titles}. Nothing was merged.",
-            details={"conflict_id": conflict.id},
-            data={"conflict_id": conflict.id, "differences": differences},
-            next_actions=[
-                "A person chooses: in the app, with `--keep target|source|both`, or in resolved_conflicts."
-            ],
+        raise MergeDisputed(
+            source_slug=source.slug,
+            slug=target.slug,
+            conflict_id=conflict.id,
+            disputes=open_disputes,
         )
 
     return carry_out(ctx, source, target, decide)

@@ -1,6 +1,5 @@
 """Getting material into the store: promoted to a new dossier, or linked to one that exists."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -17,6 +16,8 @@ from dossier_core.service import searching, sessions
 from dossier_core.service.commit import Saved
 from dossier_core.service.context import Context
 from dossier_core.service.creating import NewDossier, create, file_artifact
+from dossier_core.service.outcomes import Candidate as Candidate
+from dossier_core.service.outcomes import LikelyDuplicates, LinkTargetNeeded
 from dossier_core.service.saving import SaveRequest, save
 from dossier_core.store import inputs
 
@@ -54,16 +55,6 @@ class Material(NamedTuple):
         return f"{self.title}\n{self.text[:_SAMPLE]}\n{next(pieces, '')[:_SAMPLE]}"
 
 
-class Candidate(NamedTuple):
-    id: str
-    slug: str
-    name: str
-    status: str
-    lead: str
-    confidence: float
-    reason: str
-
-
 def _candidate(row: Row, confidence: float, reason: str) -> Candidate:
     return Candidate(
         row.id,
@@ -73,15 +64,6 @@ def _candidate(row: Row, confidence: float, reason: str) -> Candidate:
         row.fields.lead,
         round(confidence, 2),
         reason,
-    )
-
-
-def _ambiguous(message: str, candidates: Sequence[Candidate], advice: str) -> DossierError:
-    listed = "".join(
-        f"\n  {c.slug} ({c.confidence:.0%}, {c.status}): {c.reason}" for c in candidates
-    )
-    return DossierError(
-        "ambiguous_target", message + listed, data=list(candidates), next_actions=[advice]
     )
 
 
@@ -124,10 +106,7 @@ def promote(
 
     def refuse_duplicates() -> None:
         if not force and (candidates := duplicates_of(ctx, name, body or material.text)):
-            advice = "A person has to choose: continue one of these, or promote again with force (--force)."
-            raise _ambiguous(
-                f'"{name}" may exist already. Nothing was created.', candidates, advice
-            )
+            raise LikelyDuplicates(name, candidates)
 
     if material.file:
         refuse_duplicates()  # before copying what may be a gigabyte
@@ -154,14 +133,5 @@ def link(ctx: Context, ref: Ref, material: Material) -> Result[Saved]:
     if not (artifacts := material.artifacts(ctx)):
         raise invalid("There is nothing to link. Give a file or some text.")
     if not ref:
-        candidates = link_candidates(ctx, material)
-        message = (
-            "Nothing was linked. Say which dossier this belongs to."
-            + " None looks related." * (not candidates)
-        )
-        raise _ambiguous(
-            message,
-            candidates,
-            "A person has to choose the dossier; then link again with its slug.",
-        )
+        raise LinkTargetNeeded(link_candidates(ctx, material))
     return save(ctx, ref, SaveRequest(artifacts=artifacts, event="link"))

@@ -10,6 +10,7 @@ from dossier_core.model.artifact import Artifact
 from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.fields import Fields
 from dossier_core.model.monitors import Monitor
+from dossier_core.model.notices import Notice
 from dossier_core.model.paging import page_spans
 from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
@@ -100,7 +101,12 @@ def recall(ctx: Context, ref: Ref, section: str = "", page: int | None = None) -
         )
         artifacts = artifacts[-_ARTIFACTS_PER_REPLY:]
     if conflicts := folder.conflicts.ids():
-        warnings.append(f"{count(len(conflicts), 'open conflict')}: {', '.join(conflicts)}.")
+        warnings.append(
+            Notice(
+                "open_conflict",
+                f"{count(len(conflicts), 'open conflict')}: {', '.join(conflicts)}.",
+            )
+        )
     shown = text[slice(*spans[number - 1])]
     seen.note_read(ctx, folder, version, shown, (1, 1) if section else (number, len(spans)))
     times = (version.created_at, version.updated_at, version.last_touched_at)

@@ -18,6 +18,7 @@ from dossier_core.service import seen as seen_by
 from dossier_core.service.checks import body_warnings
 from dossier_core.service.commit import Committed, Edit, Saved, commit, open_conflict, staging
 from dossier_core.service.context import Context
+from dossier_core.service.outcomes import SaveDisputed
 from dossier_core.store.archive import Pending
 from dossier_core.store.conflicts import EDIT, Conflict
 from dossier_core.store.document import Document
@@ -179,19 +180,12 @@ class _Save(NamedTuple):
         cause = f"Someone else changed {', '.join(disputed)}"
         if not base:
             cause = f"The base revision {self.request.base_revision or revision} is unknown"
-        return DossierError(
-            "concurrent_edit",
-            f"{cause}. The dossier is unchanged; your version is kept whole as conflict {conflict.id}.",
-            details={
-                "conflict_id": conflict.id,
-                "current_revision": current.revision,
-                "disputed": disputed,
-            },
-            next_actions=[
-                "Saving it again will not help. A person settles it: in the app, with "
-                f"`dossier resolve {folder.slug} {conflict.id} --keep …`, "
-                "or through dossier_conflict."
-            ],
+        return SaveDisputed(
+            cause,
+            slug=folder.slug,
+            conflict_id=conflict.id,
+            current_revision=current.revision,
+            disputed=disputed,
         )
 
     def note_for_reader(self, done: Committed) -> None:
