@@ -2,33 +2,34 @@
 
 import os
 import threading
-import zlib
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, cast
 
-from dossier_core.model.errors import DossierError
-from dossier_core.model.fields import Fields
 from dossier_core.model.listing import Change, Row, Unreadable
-from dossier_core.store import cache, files
+from dossier_core.model.references import FolderName
+from dossier_core.store import files
 from dossier_core.store.journal import Journal
 from dossier_core.store.names import RESERVED as RESERVED
 from dossier_core.store.names import FolderNames, composed
+from dossier_core.store.rows import Signatures, load_rows, read_row, save_rows
 
 # A sweep of this many folders takes about a millisecond, so a small store is swept on every read.
 SMALL_STORE = 100
-_CACHE = "catalog-2"
+_INACCESSIBLE: Signatures = ((0, 0, 0, 0), None, None)
 
 Listener = Callable[[Sequence[Change]], object]
 
 
-_Signatures = tuple[files.Signature | None, ...]
-
-
 class _Known(NamedTuple):
-    signatures: _Signatures
+    signatures: Signatures
     state: Row | Unreadable
+
+    @property
+    def file_signature(self) -> files.Signature | None:
+        file, _folder, _conflicts = self.signatures
+        return file
 
 
 class Snapshot:
@@ -37,13 +38,24 @@ class Snapshot:
     def __init__(self, rows: list[Row], unreadable: list[Unreadable]) -> None:
         self.rows = rows  # in priority order
         self.unreadable = unreadable
-        self.copies: dict[str, list[Row]] = {}  # by id, where several folders have the same one
-        if len({row.id for row in rows}) < len(rows):
-            for row in rows:
-                self.copies.setdefault(row.id, []).append(row)
-            self.copies = {
-                dossier_id: same for dossier_id, same in self.copies.items() if len(same) > 1
-            }
+        self.copies = _copies_by_id(rows)
+
+
+def _copies_by_id(rows: list[Row]) -> dict[str, list[Row]]:
+    """The rows of each id that several folders have."""
+    ids = {row.id for row in rows}
+    if len(ids) == len(rows):
+        return {}
+    by_id: dict[str, list[Row]] = {}
+    for row in rows:
+        by_id.setdefault(row.id, []).append(row)
+    return {dossier_id: copies for dossier_id, copies in by_id.items() if len(copies) > 1}
+
+
+def _if_readable(state: Row | Unreadable | None) -> Row | None:
+    if isinstance(state, Row):
+        return state
+    return None
 
 
 class Catalog:
@@ -52,18 +64,23 @@ class Catalog:
         self._prefix = f"{home}/"  # a sweep joins it to every name
         self._cache_folder = cache_folder
         self.names = FolderNames(home)
-        self._journal = Journal(home / ".run" / "changes", self.names.any_dossier)
+        self._journal = Journal(home / ".run" / "changes", in_store=self.names.any_dossier)
         self._lock = threading.RLock()
-        self._known: dict[str, _Known] = {}
-        self._order: dict[str, tuple[bool, int, str, float, str]] = {}
+        self._known: dict[FolderName, _Known] = {}
+        # `Row.order` of each readable one. They stay nearly sorted, which makes sorting quick.
+        self._order: dict[FolderName, tuple[bool, int, str, float, str]] = {}
         self._snapshot: Snapshot | None = None
-        self._folder_of: dict[str, str] = {}
-        self._loaded = self._unsaved = False
+        self._folder_by_id: dict[str, FolderName] = {}
+        self._loaded = False
+        self._unsaved = False
         self._listeners: list[Listener] = []
         self.watched = False  # whether a watcher reports hand edits
 
     def subscribe(self, listener: Listener) -> Callable[[], None]:
-        """Call `listener`, from any thread, with each batch of changes. Answers a function that ends that."""
+        """Call `listener`, from any thread, with each batch of changes.
+
+        Answers a function that ends that.
+        """
         self._listeners.append(listener)
         return lambda: self._listeners.remove(listener)
 
@@ -71,37 +88,39 @@ class Catalog:
         with self._lock:
             self.refresh()
             if self._snapshot is None:
-                self._order = dict(
-                    sorted(self._order.items(), key=lambda item: item[1])
-                )  # nearly sorted already
-                rows = cast(list[Row], [self._known[name].state for name in self._order])
-                broken = cast(
-                    list[Unreadable],
-                    [self._known[name].state for name in self._known.keys() - self._order.keys()],
-                )
-                self._snapshot = Snapshot(rows, sorted(broken))
+                self._snapshot = self._take_snapshot()
             return self._snapshot
+
+    def _take_snapshot(self) -> Snapshot:
+        self._order = dict(sorted(self._order.items(), key=lambda item: item[1]))
+        rows = [self._known[name].state for name in self._order]
+        unreadable_folders = self._known.keys() - self._order.keys()
+        unreadable = [self._known[name].state for name in sorted(unreadable_folders)]
+        return Snapshot(cast("list[Row]", rows), cast("list[Unreadable]", unreadable))
 
     def signed_snapshot(self) -> tuple[Snapshot, list[files.Signature | None]]:
         """With the signature of each `dossier.md` that it was read from."""
         with self._lock:
-            return self.snapshot(), [known.signatures[0] for known in self._known.values()]
+            snapshot = self.snapshot()
+            return snapshot, [known.file_signature for known in self._known.values()]
 
-    def folders(self) -> list[str]:
+    def folders(self) -> list[FolderName]:
         with self._lock:
             return list(self._known)
 
-    def original(self, dossier_id: str) -> str | None:
-        """The folder last seen with this id under its own slug, if it still is; found without a sweep."""
+    def original(self, dossier_id: str) -> FolderName | None:
+        """The folder last seen with this id under its own slug, if it still is. Takes no sweep."""
         with self._lock:
             self._load()
-            if name := self._folder_of.get(dossier_id):
-                self.check([name])
-            return self._folder_of.get(dossier_id)
+            last_seen = self._folder_by_id.get(dossier_id)
+            if last_seen:
+                self.check([last_seen])
+            return self._folder_by_id.get(dossier_id)
 
     def refresh(self) -> None:
         with self._lock:
-            if not self.catch_up() and not self.trusts_events:
+            swept = self.catch_up()
+            if not swept and not self.trusts_events:
                 self.sweep()
 
     @property
@@ -109,24 +128,29 @@ class Catalog:
         """Whether reads rely on the journal and the watcher instead of looking at every file."""
         return self.watched and len(self._known) > SMALL_STORE
 
-    def rows_of(self, folders: Collection[str]) -> dict[str, Row]:
+    def rows_of(self, folders: Collection[FolderName]) -> dict[FolderName, Row]:
+        """Of those that can be read."""
         with self._lock:
             self._load()
             self.check(folders)
-            states = (self._known[name].state for name in folders if name in self._known)
-            return {state.folder: state for state in states if isinstance(state, Row)}
+            rows = {}
+            for name in folders:
+                known = self._known.get(name)
+                if known and isinstance(known.state, Row):
+                    rows[name] = known.state
+            return rows
 
     def catch_up(self) -> bool:
         """Take in what other processes wrote. Answers whether that took a sweep."""
         with self._lock:
-            news = self._journal.news()
-            if news is None:
+            written = self._journal.news()
+            if written is None:
                 self.sweep()
-            else:
-                self.check(news, announce=True)
-            return news is None
+                return True
+            self.check(written, announce=True)
+            return False
 
-    def written(self, folder: str) -> None:
+    def written(self, folder: FolderName) -> None:
         """Tell this process and the others that a folder was written to."""
         with suppress(OSError):
             os.utime(self._home / folder)
@@ -134,7 +158,7 @@ class Catalog:
         if self.watched:
             self.catch_up()
 
-    def candidates(self) -> list[str]:
+    def candidates(self) -> list[FolderName]:
         """Every folder that may hold a dossier."""
         return self.names.read()
 
@@ -145,39 +169,45 @@ class Catalog:
             if not self.watched:
                 self.save()
 
-    def edited(self, folders: Iterable[str]) -> list[str]:
-        """Those whose `dossier.md` is not as last read. It takes no lock, so no call waits for a long list."""
-        found, home = [], f"{self._home}/"
+    def edited(self, folders: Iterable[FolderName]) -> list[FolderName]:
+        """Those whose `dossier.md` is not as last read.
+
+        It takes no lock, so no call waits for a long list.
+        """
+        found = []
         for name in folders:
             known = self._known.get(name)
+            last_read = known.file_signature if known else None
             try:
-                if files.signature(f"{home}{name}/dossier.md") != (
-                    known.signatures[0] if known else None
-                ):
+                if files.signature(f"{self._prefix}{name}/dossier.md") != last_read:
                     found.append(name)
             except OSError:
                 found.append(name)
         return found
 
-    def check(self, folders: Iterable[str], *, announce: bool = False) -> None:
+    def check(self, folders: Iterable[FolderName], *, announce: bool = False) -> None:
         """Reread the folders whose files changed. With `announce`, reread them all."""
         changes = []
         names = list(folders)
         with self._lock:
             respelt = self.names.respelt(names)
-            for misspelt in respelt.keys() & self._known.keys():
-                changes.append(self._reread(misspelt, None))
+            for misspelt in self._known.keys() & respelt.keys():
+                changes.append(self._reread(misspelt, signatures=None))
             for given in names:
                 name = respelt.get(given, given)
                 known = self._known.get(name)
                 signatures = self._signatures(name, known)
-                before = known.signatures if known else None
-                if signatures != before or (announce and known):
+                if known:
+                    needs_reading = announce or signatures != known.signatures
+                else:
+                    needs_reading = signatures is not None
+                if needs_reading:
                     changes.append(self._reread(name, signatures))
-            for listener in tuple(self._listeners) if changes else ():
-                listener(changes)
+            if changes:
+                for listener in self._listeners.copy():
+                    listener(changes)
 
-    def _signatures(self, name: str, known: _Known | None) -> _Signatures | None:
+    def _signatures(self, name: FolderName, known: _Known | None) -> Signatures | None:
         """None where there is no dossier."""
         path = self._prefix + name
         try:
@@ -185,80 +215,66 @@ class Catalog:
             if not file and not self.names.holds_dossier(name):
                 return None
             folder = files.signature(path)
-            # Every write by Dossier touches the folder; only conflicts/ is also changed from within by hand.
+            # Every write by Dossier touches the folder, and so does making conflicts/. Only one
+            # that was there already can have been changed from within by hand.
             if known and known.signatures == (file, folder, None):
                 return known.signatures
             return file, folder, files.signature(f"{path}/conflicts")
         except OSError:
-            return ((0, 0, 0, 0),)  # reading it will name the cause
+            return _INACCESSIBLE  # reading it will name the cause
 
-    def _reread(self, name: str, signatures: _Signatures | None) -> Change:
-        old = self._known.pop(name, None)
-        before = old.state if old and isinstance(old.state, Row) else None
-        if before and self._folder_of.get(before.id) == name:
-            del self._folder_of[before.id]
-        state = self._read(name) if signatures else None
-        if signatures and state:
-            self._remember(name, _Known(signatures, state))
-        if not isinstance(state, Row):
+    def _reread(self, name: FolderName, signatures: Signatures | None) -> Change:
+        """Without `signatures`, the dossier is gone."""
+        before = self._forget(name)
+        after = None
+        if signatures:
+            after = read_row(self._home, name)
+            self._remember(name, _Known(signatures, after))
+        if not isinstance(after, Row):
             self._order.pop(name, None)
         self._unsaved = True
-        if state != (old and old.state):
+        if after != before:
             self._snapshot = None
-        return Change(name, before, state if isinstance(state, Row) else None)
+        return Change(folder=name, before=_if_readable(before), after=_if_readable(after))
 
-    def _remember(self, name: str, known: _Known) -> None:
+    def _forget(self, name: FolderName) -> Row | Unreadable | None:
+        """Answers what was known. It keeps its place in `_order`."""
+        known = self._known.pop(name, None)
+        if not known:
+            return None
+        state = known.state
+        if isinstance(state, Row) and self._folder_by_id.get(state.id) == name:
+            del self._folder_by_id[state.id]
+        return state
+
+    def _remember(self, name: FolderName, known: _Known) -> None:
         self._known[name] = known
-        if isinstance(row := known.state, Row):
-            self._order[name] = row.order()
-            if composed(row.stored_slug) == composed(name):
-                self._folder_of[row.id] = name
-
-    def _read(self, name: str) -> Row | Unreadable:
-        from dossier_core.store.folder import (
-            Folder,  # brings in YAML, which a warm cache does not need
-        )
-
-        folder = Folder(self._home, name)
-        try:
-            version = folder.read()
-            conflicts = folder.conflicts.ids()
-            content = (
-                version.fields._replace(lead=""),
-                version.body.split(),
-                files.names_in(folder.archive.path),
-            )
-            notes = (*version.notes, *folder.stray_copies())
-            holds = tuple(part for part in ("plan", "runs") if (folder.path / part).is_dir())
-        except (DossierError, OSError) as error:
-            return Unreadable(name, folder.why_unreadable(error))
-        touched = version.last_touched_at.timestamp()
-        digest = zlib.crc32(ascii(content).encode())
-        head = (name, version.id, version.stored_slug, version.fields)
-        return Row(
-            *head, touched, version.revision, digest, conflicts, notes, holds, version.merged_into
-        )
+        state = known.state
+        if isinstance(state, Row):
+            self._order[name] = state.order()
+            if composed(state.stored_slug) == composed(name):
+                self._folder_by_id[state.id] = name
 
     def _load(self) -> None:
-        if not self._loaded:
-            self._loaded = True
-            for signatures, head, fields, tail in cache.load(self._cache_folder() / _CACHE) or ():
-                row = Row._make((*head, Fields._make(fields), *tail))
-                self._remember(row.folder, _Known(signatures, row))
+        if self._loaded:
+            return
+        self._loaded = True
+        for row, signatures in load_rows(self._cache_folder()):
+            self._remember(row.folder, _Known(signatures, row))
 
     def save(self) -> None:
         with self._lock:
-            if self._unsaved:
-                self._unsaved = False
-                known = (
-                    self._known[name] for name in sorted(self._order, key=self._order.__getitem__)
-                )
-                plain = [
-                    (sigs, row[:3], tuple(row.fields), row[4:])
-                    for sigs, row in known
-                    if isinstance(row, Row)
-                ]
-                cache.save(self._cache_folder() / _CACHE, plain)
+            if not self._unsaved:
+                return
+            self._unsaved = False
+            rows = []
+            signatures = []
+            for name in sorted(self._order, key=self._order.__getitem__):
+                known = self._known[name]
+                if isinstance(known.state, Row):
+                    rows.append(known.state)
+                    signatures.append(known.signatures)
+            save_rows(self._cache_folder(), rows, signatures)
 
     def close(self) -> None:
         with self._lock:

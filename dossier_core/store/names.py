@@ -1,16 +1,20 @@
-"""Names as a directory spells them. macOS opens `pricing` for `Pricing`, and takes é in either of its two forms."""
+"""Names as a directory spells them.
+
+macOS opens `pricing` for `Pricing`, and takes é in either of its two forms.
+"""
 
 import os
 import unicodedata
 from collections.abc import Collection
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
+from dossier_core.model.references import FolderName
 from dossier_core.store import files
 
-RESERVED = frozenset(
-    {"context", "sessions", "archive"}
-)  # in the store's top folder, and so never slugs
+# These are in the store's top folder, and so are never slugs.
+RESERVED = frozenset({"context", "sessions", "archive"})
+_SIGNS_OF_A_DOSSIER = ("dossier.md", "audit.log", "audit")
 
 
 def composed(name: str) -> str:
@@ -23,21 +27,24 @@ def _key(name: str) -> str:
 
 
 def may_be_within(path: Path, folder: Path) -> bool:
-    """Whether it is that folder, or inside it, on a file system which ignores case and Unicode form."""
+    """Whether it is that folder or inside it, on a disk that ignores case and Unicode form."""
     return Path(_key(str(path))).is_relative_to(_key(str(folder)))
 
 
 def spelling_in(listed: Collection[str], name: str) -> str | None:
-    """The entry that a file system which ignores case and Unicode form would open for this name."""
+    """The entry that a disk which ignores case and Unicode form would open for this name."""
     if name in listed:
         return name
     wanted = _key(name)
-    return next((entry for entry in listed if _key(entry) == wanted), None)
+    for entry in listed:
+        if _key(entry) == wanted:
+            return entry
+    return None
 
 
 class _Listing(NamedTuple):
     signatures: tuple[files.Signature | None, ...]
-    names: frozenset[str]
+    names: frozenset[FolderName]
 
 
 class FolderNames:
@@ -50,21 +57,21 @@ class FolderNames:
     def _signatures(self) -> tuple[files.Signature | None, ...]:
         return files.signature(self._home), files.signature(self._home / "archive")
 
-    def read(self) -> list[str]:
+    def read(self) -> list[FolderName]:
         """Every folder that may hold a dossier."""
         signatures = self._signatures()
         try:
-            names = [
-                name for name in os.listdir(self._home) if name[0] != "." and name not in RESERVED
-            ]
+            entries = os.listdir(self._home)
         except FileNotFoundError:
-            names = []
-        names += [f"archive/{name}" for name in files.names_in(self._home / "archive")]
+            entries = []
+        at_top = [name for name in entries if name[0] != "." and name not in RESERVED]
+        archived = [f"archive/{name}" for name in files.names_in(self._home / "archive")]
+        names = cast("list[FolderName]", at_top + archived)
         self._last = _Listing(signatures=signatures, names=frozenset(names))
         return names
 
-    def respelt(self, names: Collection[str]) -> dict[str, str]:
-        """Those names that open a folder which the directory spells otherwise, each with that spelling."""
+    def respelt(self, names: Collection[str]) -> dict[str, FolderName]:
+        """Those names that open a folder which the directory spells otherwise, with how it does."""
         if not names:
             return {}
         if self._last.signatures != self._signatures():
@@ -74,21 +81,21 @@ class FolderNames:
         doubtful = [name for name in unlisted if os.path.lexists(self._home / name)]
         if not doubtful:
             return {}
-        listed = (
-            self.read()
-        )  # a folder made within one tick of the clock leaves the signatures as they were
-        spellings = {name: spelling_in(listed, name) for name in doubtful}
-        return {
-            name: spelling for name, spelling in spellings.items() if spelling and spelling != name
-        }
+        # A folder made within one tick of the clock leaves the signatures as they were.
+        listed = self.read()
+        spellings = {}
+        for name in doubtful:
+            spelling = spelling_in(listed, name)
+            if spelling and spelling != name:
+                spellings[name] = FolderName(spelling)
+        return spellings
 
-    def as_listed(self, name: str) -> str:
-        return self.respelt([name]).get(name, name)
+    def as_listed(self, name: str) -> FolderName:
+        return self.respelt([name]).get(name, FolderName(name))
 
-    def holds_dossier(self, name: str) -> bool:
+    def holds_dossier(self, name: FolderName) -> bool:
         """Whether it is a dossier's folder, even one that has lost its `dossier.md`."""
-        signs = ("dossier.md", "audit.log", "audit")
-        return any(os.path.lexists(f"{self._home}/{name}/{sign}") for sign in signs)
+        return any(os.path.lexists(f"{self._home}/{name}/{sign}") for sign in _SIGNS_OF_A_DOSSIER)
 
     def any_dossier(self) -> bool:
         return any(self.holds_dossier(name) for name in self.read())

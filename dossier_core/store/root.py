@@ -13,19 +13,23 @@ from typing import TYPE_CHECKING
 
 from dossier_core.model.dates import local_day
 from dossier_core.model.errors import DossierError
-from dossier_core.model.references import FolderName, Ref
+from dossier_core.model.listing import Row
+from dossier_core.model.references import FolderName, Ref, Slug, slug_of
 from dossier_core.model.text import fold, one_line
 from dossier_core.store import cache, files, layout
 from dossier_core.store.catalog import Catalog, Snapshot
 from dossier_core.store.names import composed
 
-# These bring in YAML, which the session-start hook has no time for; they are imported when first used.
+# Imported when first used: they bring in YAML, which the session-start hook has no time for.
 if TYPE_CHECKING:
     from dossier_core.store.config import Config
     from dossier_core.store.folder import Folder
 
 Clock = Callable[[], datetime]
 _RUN_FILE_LIFE = 60 * 86_400  # seconds
+_LEFT_BY_SESSIONS = ("readers", "bases", "receipts", "capture")  # folders under `.run/`
+_LONGEST_FILE_NAME = 255  # bytes
+_ID_PREFIX = "dos_"
 
 
 def default_home() -> Path:
@@ -41,7 +45,7 @@ class Store:
         self.catalog = Catalog(self.home, lambda: self.cache)
         self.config_path = self.home / "config.yaml"
         self._cache = cache_folder
-        self._config: tuple[files.Signature | None, Config] | None = None
+        self._last_config: tuple[files.Signature | None, Config] | None = None
 
     @cached_property
     def cache(self) -> Path:
@@ -61,12 +65,14 @@ class Store:
         from dossier_core.store import config
 
         signature = files.signature(self.config_path)
-        if not self._config or self._config[0] != signature:
-            self._config = (
-                signature,
-                config.remembered(self.config_path, signature, self.home / ".run" / "config"),
-            )
-        return self._config[1]
+        if self._last_config:
+            last_signature, settings = self._last_config
+            if signature == last_signature:
+                return settings
+        memo = self.home / layout.RUN / "config"
+        settings = config.remembered(self.config_path, signature, memo)
+        self._last_config = (signature, settings)
+        return settings
 
     def run(self, *parts: str) -> Path:
         """A folder under `.run/`, all of which is disposable."""
@@ -86,11 +92,14 @@ class Store:
 
         if self.config.schema_version < SCHEMA_VERSION:
             return  # it may hold the only copy of an open conflict's base
-        for part in ("readers", "bases", "receipts", "capture"):
-            for name in files.names_in(folder := self.home / ".run" / part):
+        for part in _LEFT_BY_SESSIONS:
+            folder = self.home / layout.RUN / part
+            for name in files.names_in(folder):
+                path = folder / name
                 with suppress(OSError):
-                    if time.time() - (folder / name).stat().st_mtime > _RUN_FILE_LIFE:
-                        (folder / name).unlink()
+                    age = time.time() - path.stat().st_mtime
+                    if age > _RUN_FILE_LIFE:
+                        path.unlink()
 
     def folder(self, name: FolderName) -> Folder:
         from dossier_core.store.folder import Folder
@@ -98,76 +107,102 @@ class Store:
         return Folder(self.home, name)
 
     def locate(self, ref: Ref, *, by_name: bool = False) -> Folder:
-        """The dossier with this slug or id. Only reads may pass `by_name`; a near miss is never taken."""
-        plain = (
-            ref[:1] not in ("", ".")
-            and "/" not in ref
-            and ref.isprintable()
-            and len(ref.encode()) < 256
-        )
-        if plain and os.path.lexists(self.home / ref / "dossier.md"):
+        """The dossier with this slug or id.
+
+        Only reads may pass `by_name`. A near miss is never taken.
+        """
+        if _may_be_slug(ref) and os.path.lexists(self.home / ref / "dossier.md"):
             return self.folder(self.catalog.names.as_listed(ref))
-        if ref.startswith("dos_") and (name := self.catalog.original(ref)):
-            return self.folder(name)
+        if ref.startswith(_ID_PREFIX):
+            original = self.catalog.original(ref)
+            if original:
+                return self.folder(original)
         snapshot = self.catalog.snapshot()
-        matches = self._matches(composed(ref), snapshot)
+        matches = self._exact_matches(composed(ref), snapshot)
         if not matches and by_name:
-            wanted = fold(one_line(ref))
-            matches = [
-                row.folder
-                for row in snapshot.rows
-                if wanted in (fold(row.fields.name), fold(row.slug), row.id)
-            ]
-            matches = matches or [
-                name for name, _ in snapshot.unreadable if wanted == fold(Path(name).name)
-            ]
+            matches = _matches_by_name(ref, snapshot)
         if len(matches) > 1:
-            message = f'"{ref}" could be any of: {", ".join(matches)}. Use one of these slugs.'
+            listed = ", ".join(matches)
+            message = f'"{ref}" could be any of: {listed}. Use one of these slugs.'
             raise DossierError("ambiguous_target", message, details={"candidates": matches})
         if not matches:
             raise self._not_found(ref)
         return self.folder(matches[0])
 
-    def _matches(self, ref: Ref, snapshot: Snapshot) -> list[str]:
+    def _exact_matches(self, ref: Ref, snapshot: Snapshot) -> list[FolderName]:
         """The folders that the strongest reading of an exact slug or id leads to."""
         rows = snapshot.rows
         broken = [unreadable.folder for unreadable in snapshot.unreadable]
         return (
-            [name for name in broken if ref in (composed(name), composed(Path(name).name))]
-            or [row.folder for row in rows if ref in (composed(row.folder), composed(row.slug))]
-            or [
-                row.folder
-                for row in rows
-                if ref == row.id and composed(row.slug) == composed(row.stored_slug)
-            ]
+            [folder for folder in broken if _is_called(folder, ref)]
+            or [row.folder for row in rows if _is_called(row.folder, ref)]
+            or [row.folder for row in rows if ref == row.id and _is_original(row)]
             or [row.folder for row in rows if ref in (row.id, row.stored_slug)]
-            or [name for name in broken if ref == self._logged_id(name)]
+            or [folder for folder in broken if ref == self._logged_id(folder)]
         )
 
-    def _logged_id(self, name: str) -> str | None:
+    def _logged_id(self, name: FolderName) -> str | None:
         """The id of a dossier that cannot be read, as its audit log has it."""
         try:
             entry = self.folder(name).audit.latest()
         except OSError:
             return None
-        return entry.dossier_id if entry and entry.dossier_id else None
+        if entry and entry.dossier_id:
+            return entry.dossier_id
+        return None
 
     def _not_found(self, ref: Ref) -> DossierError:
-        from rapidfuzz import fuzz, process
-
         snapshot = self.catalog.snapshot()
-        names = {row.slug: fold(f"{row.slug} {row.fields.name}") for row in snapshot.rows}
-        near = process.extract(
-            fold(ref[:200]), names, scorer=fuzz.partial_ratio, limit=3, score_cutoff=70
-        )
-        suggestions = [slug for _, _, slug in near]
-        hint = f" Did you mean {' or '.join(suggestions)}?" if suggestions else ""
+        suggestions = _near_misses(ref, snapshot)
+        sentences = [f'There is no dossier "{ref}".']
         if not self.exists():
-            hint = f" There is no store at {self.home}."
+            sentences.append(f"There is no store at {self.home}.")
         elif not snapshot.rows and not snapshot.unreadable:
-            hint = f" The store at {self.home} is empty."
-        elif ref.startswith("dos_") and snapshot.unreadable:
-            hint += f" It may be one that cannot be read: {snapshot.unreadable[0].message}"
-        return DossierError(
-            "not_found", f'There is no dossier "{ref}".{hint}', details={"suggestions": suggestions}
-        )
+            sentences.append(f"The store at {self.home} is empty.")
+        else:
+            if suggestions:
+                choices = " or ".join(suggestions)
+                sentences.append(f"Did you mean {choices}?")
+            if ref.startswith(_ID_PREFIX) and snapshot.unreadable:
+                cause = snapshot.unreadable[0].message
+                sentences.append(f"It may be one that cannot be read: {cause}")
+        return DossierError("not_found", " ".join(sentences), details={"suggestions": suggestions})
+
+
+def _may_be_slug(ref: Ref) -> bool:
+    """Whether it is safe to try as the name of a folder in the store."""
+    if not ref or ref.startswith(".") or "/" in ref:
+        return False
+    return ref.isprintable() and len(ref.encode()) <= _LONGEST_FILE_NAME
+
+
+def _is_called(folder: FolderName, ref: Ref) -> bool:
+    return ref in (composed(folder), composed(slug_of(folder)))
+
+
+def _is_original(row: Row) -> bool:
+    """A copied folder still has the slug of the first in its frontmatter."""
+    return composed(row.slug) == composed(row.stored_slug)
+
+
+def _matches_by_name(ref: Ref, snapshot: Snapshot) -> list[FolderName]:
+    wanted = fold(one_line(ref))
+    matches = []
+    for row in snapshot.rows:
+        if wanted in (fold(row.fields.name), fold(row.slug), row.id):
+            matches.append(row.folder)
+    if matches:
+        return matches
+    broken = [unreadable.folder for unreadable in snapshot.unreadable]
+    return [folder for folder in broken if wanted == fold(slug_of(folder))]
+
+
+def _near_misses(ref: Ref, snapshot: Snapshot) -> list[Slug]:
+    from rapidfuzz import fuzz, process
+
+    wanted = fold(ref[:200])
+    words_by_slug = {row.slug: fold(f"{row.slug} {row.fields.name}") for row in snapshot.rows}
+    nearest = process.extract(
+        wanted, words_by_slug, scorer=fuzz.partial_ratio, limit=3, score_cutoff=70
+    )
+    return [slug for _words, _score, slug in nearest]
