@@ -2,28 +2,27 @@
 
 import asyncio
 import os
-import pkgutil
 import re
 import time
-from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import get_args
 
 import click
 
 from dossier_core.mcp.cutting import CUT_MARK
 from dossier_core.mcp.tools import TOOLS
+from dossier_core.model.errors import Code
 from dossier_core.service.demo import build_demo
-from dossier_tui import screens
 from dossier_tui.cli.root import root
-from dossier_tui.keys import declared, key_name
-from dossier_tui.screens.page import Page
-from dossier_tui.screens.topic_page import TopicPage
+from dossier_tui.keymap import screens_with_keys
+from dossier_tui.keys import default_bindings, key_name
 from tests.support import NOW, http_agent
 from tests.tui.driver import running
 
 DOCS = Path(__file__).parents[1] / "docs"
 NOTE = "Generated from the code by `make docs`."
+SHARED_KEYS = {"Page": "Every screen", "TopicPage": "On a topic: dashboard, recall and brief"}
 SHOTS = {
     "dashboard": ((150, 26), ["enter", "j"]),
     "brief": ((100, 30), [*"maya", "ctrl+o"]),
@@ -33,41 +32,59 @@ SHOTS = {
 
 
 def table(header, rows):
-    cells = [header, ["---"] * len(header), *rows]
-    return "\n".join(
-        "| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |" for row in cells
-    )
+    rule = ["---"] * len(header)
+    return "\n".join(table_row(cells) for cells in [header, rule, *rows])
+
+
+def table_row(cells):
+    escaped = [cell.replace("|", "\\|") for cell in cells]
+    return f"| {' | '.join(escaped)} |"
+
+
+def document(*parts):
+    return "\n\n".join(parts) + "\n"
+
+
+def screen_title(screen):
+    if screen.__name__ in SHARED_KEYS:
+        return SHARED_KEYS[screen.__name__]
+    name = screen.__name__.removesuffix("Screen")
+    return re.sub("(?<=.)([A-Z])", r" \1", name).capitalize()
+
+
+def own_key_rows(screen):
+    inherited = default_bindings(screen.__base__)
+    return [
+        (f"`{key_name(binding.key, every=True)}`", binding.tooltip, f"`{binding_id}`")
+        for binding_id, binding in default_bindings(screen).items()
+        if binding_id not in inherited
+    ]
 
 
 def keys():
-    modules = [
-        import_module(f"{screens.__name__}.{found.name}")
-        for found in pkgutil.iter_modules(screens.__path__)
-    ]
-    pages = {
-        v: None
-        for m in modules
-        for v in vars(m).values()
-        if isinstance(v, type) and issubclass(v, Page)
-    }
-    titles = {Page: "Every screen", TopicPage: "On a topic: dashboard, recall and brief"}
-    parts = [
-        "# Keys",
-        f"{NOTE} Arrows and `j` `k` move. On the lead selector and in search, letters are typed.",
-    ]
-    for page in sorted(pages, key=lambda page: (page not in titles, page.__name__)):
-        inherited = [binding.id for binding in declared(page.__base__)]
-        rows = [
-            (f"`{key_name(b.key, every=True)}`", b.tooltip)
-            for b in declared(page)
-            if b.id not in inherited
-        ]
-        title = (
-            titles.get(page)
-            or re.sub("(?<=.)([A-Z])", r" \1", page.__name__.removesuffix("Screen")).capitalize()
-        )
-        parts += [f"## {title}", table(("Key", "Does"), rows)] * bool(rows)
-    return "\n\n".join(parts) + "\n"
+    def shared_first(screen):
+        return screen.__name__ not in SHARED_KEYS, screen.__name__
+
+    rules = (
+        "Arrows and `j` `k` move. On the lead selector and in search, letters are typed. "
+        "The id is what you [remap a key](app.md#change-the-keys) by."
+    )
+    parts = ["# Keys", f"{NOTE} {rules}"]
+    for screen in sorted(screens_with_keys(), key=shared_first):
+        rows = own_key_rows(screen)
+        if rows:
+            parts += [f"## {screen_title(screen)}", table(("Key", "Does", "Id"), rows)]
+    return document(*parts)
+
+
+def option_lines(command, context):
+    for parameter in command.params:
+        if not isinstance(parameter, click.Option) or parameter.name in ("home", "as_json"):
+            continue
+        record = parameter.get_help_record(context)
+        if record:
+            flag, text = record
+            yield f"`{flag}` {text}".strip()
 
 
 def command_rows(group, context, prefix=""):
@@ -76,48 +93,33 @@ def command_rows(group, context, prefix=""):
         if isinstance(command, click.Group):
             yield from command_rows(command, context, f"{prefix}{name} ")
             continue
-        own = click.Context(command)
-        options = [
-            record
-            for p in command.params
-            if isinstance(p, click.Option)
-            and p.name not in ("home", "as_json")
-            and (record := p.get_help_record(own))
-        ]
-        usage = " ".join([f"{prefix}{name}", *command.collect_usage_pieces(own)[1:]])
-        yield (
-            f"`{usage}`",
-            "<br>".join(
-                [
-                    command.get_short_help_str(200),
-                    *(f"`{flag}` {text}".strip() for flag, text in options),
-                ]
-            ),
-        )
+        own_context = click.Context(command)
+        _options, *arguments = command.collect_usage_pieces(own_context)
+        usage = " ".join([f"{prefix}{name}", *arguments])
+        help_lines = [command.get_short_help_str(200), *option_lines(command, own_context)]
+        yield f"`{usage}`", "<br>".join(help_lines)
 
 
 def commands():
     rules = (
-        "`DOSSIER` is a slug or an id. `--home` names the store. A command that reports takes `--json`: `ls`, `show`, "
-        "`recall` and `search` then print the data alone, the others the [envelope](mcp.md). A file may be `-`. "
+        "`DOSSIER` is a slug or an id. `--home` names the store. A command that reports takes "
+        "`--json`: `ls`, `show`, `recall` and `search` then print the data alone, the others the "
+        "[envelope](mcp.md). A file may be `-`. "
         "The exit code is 0 on success, 1 on failure and 2 on bad usage; messages go to stderr."
     )
-    return (
-        "\n\n".join(
-            [
-                "# Commands",
-                f"{NOTE} {rules}",
-                table(("`dossier …`", "Does"), command_rows(root, click.Context(root))),
-            ]
-        )
-        + "\n"
-    )
+    rows = command_rows(root, click.Context(root))
+    return document("# Commands", f"{NOTE} {rules}", table(("`dossier …`", "Does"), rows))
+
+
+def code_list(names):
+    return ", ".join(f"`{name}`" for name in names)
 
 
 def tools():
     rules = (
-        'A reply is one text block of JSON: `{"ok", "data", "warnings", "next_actions"}`. A failure sets `isError` '
-        'and adds `"error": {"code", "message", "details"}`. An unknown argument is refused. '
+        'A reply is one text block of JSON: `{"ok", "data", "warnings", "next_actions"}`. '
+        'A failure sets `isError` and adds `"error": {"code", "message", "details"}`. '
+        "An unknown argument is refused. "
         "A list or an object may also be sent as a string of JSON."
     )
     limits = (
@@ -137,23 +139,21 @@ def tools():
         f"`{CUT_MARK.strip()}`. The rest is kept under `.run/remainders/`."
     )
     long_replies = [limits, table(("What is long", "The rest comes with"), ways_on), cuts]
-    codes = ", ".join(
-        f"`{code}`" for code in import_module("dossier_core.model.errors").Code.__args__
-    )
+    codes = code_list(get_args(Code))
     rows = [
-        (f"`{t.name}`", ", ".join(f"`{name}`" for name in t.arguments.model_fields), t.description)
-        for t in TOOLS.values()
+        (f"`{tool.name}`", code_list(tool.arguments.model_fields), tool.description)
+        for tool in TOOLS.values()
     ]
     listed = table(("Tool", "Arguments", "Does"), rows)
-    parts = ["# MCP tools", f"{NOTE} {rules}", f"Codes: {codes}.", listed, *long_replies]
-    return "\n\n".join(parts) + "\n"
+    return document("# MCP tools", f"{NOTE} {rules}", f"Codes: {codes}.", listed, *long_replies)
 
 
 PAGES = {"keys.md": keys, "cli.md": commands, "mcp.md": tools}
 
 
 async def screenshots(scratch):
-    build_demo(home := scratch / "store", scratch / "cache", NOW)
+    home = scratch / "store"
+    build_demo(home, scratch / "cache", NOW)
     (DOCS / "images").mkdir(exist_ok=True)
     for name, (size, presses) in SHOTS.items():
         async with running(home, size, sample=True, serve=True) as ui:
@@ -161,9 +161,8 @@ async def screenshots(scratch):
             async with http_agent(home) as agent:
                 await agent("recall", id="usage-based-pricing")
             await ui.press(*presses)
-            (DOCS / "images" / f"{name}.svg").write_text(
-                ui.app.export_screenshot(simplify=True), encoding="utf-8"
-            )
+            picture = ui.app.export_screenshot(simplify=True)
+            (DOCS / "images" / f"{name}.svg").write_text(picture, encoding="utf-8")
 
 
 if __name__ == "__main__":
