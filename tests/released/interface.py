@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from urllib.parse import quote
 
 import click
 
@@ -44,9 +45,9 @@ def _objects(value, path):
         for item in value:
             yield from _objects(item, f"{path}[]")
     elif isinstance(value, dict) and value:
-        yield path, set(value)
+        yield path, {quote(field) for field in value}  # the record separates them by spaces
         for field, item in value.items():
-            yield from _objects(item, f"{path}.{field}")
+            yield from _objects(item, f"{path}.{quote(field)}")
 
 
 def without_json(names):
