@@ -58,3 +58,10 @@ def code_of(warning: str) -> str:
     if isinstance(warning, Notice):
         return warning.code
     return ""
+
+
+def prefixed(subject: object, warning: str) -> str:
+    """`Notice.about`, for a warning that may be plain text."""
+    if isinstance(warning, Notice):
+        return warning.about(subject)
+    return f"{subject}: {warning}"

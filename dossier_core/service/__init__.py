@@ -1,1 +1,4 @@
-"""One module per use case. Each function takes a `Context`; `facade.DossierService` offers them to async callers."""
+"""The use cases, as plain functions of a `Context`, in modules named for what they do.
+
+`facade.DossierService` offers them to async callers.
+"""

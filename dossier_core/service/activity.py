@@ -2,6 +2,7 @@
 
 from datetime import datetime, timedelta
 
+from dossier_core.model.references import FolderName
 from dossier_core.service.commit import observe
 from dossier_core.service.context import Context
 from dossier_core.store import go_format
@@ -17,20 +18,28 @@ _VERBS = {
 }
 
 
-def activity(ctx: Context, folder_name: str) -> tuple[datetime, str] | None:
-    """The latest change, unless the caller made it. A hand edit goes on the record now, before another replaces it."""
+def activity(ctx: Context, folder_name: FolderName) -> tuple[datetime, str] | None:
+    """When the latest change was made and what it was, unless the caller made it.
+
+    A hand edit goes on the record now, before another replaces it.
+    """
     folder = ctx.store.folder(folder_name)
     with folder.lock(patience=1):
-        observe(ctx, folder, current := folder.read())
+        current = folder.read()
+        observe(ctx, folder, current)
         entry = folder.audit.latest()
     if not entry:
         return None
-    is_ours = entry.author in ("", ctx.author)
-    if is_ours and entry.actor == ctx.actor:
+    is_by_this_user = entry.author in ("", ctx.author)
+    if is_by_this_user and entry.actor == ctx.actor:
         return None
+    name = current.fields.name
     if entry.event in ("external_edit", go_format.ADOPTED):
-        return ctx.store.now(), f"{current.fields.name} changed on disk"
+        return ctx.store.now(), f"{name} changed on disk"
     if ctx.store.now() - entry.ts > _RECENT:  # the change was one that leaves no audit line
         return None
-    who = entry.actor if is_ours else entry.author
-    return entry.ts, f"{who or 'someone'} {_VERBS.get(entry.event, 'saved')} {current.fields.name}"
+    who = entry.author
+    if is_by_this_user:
+        who = entry.actor or "someone"
+    verb = _VERBS.get(entry.event, "saved")
+    return entry.ts, f"{who} {verb} {name}"

@@ -8,10 +8,12 @@ from dossier_core.model import leads
 from dossier_core.model.dates import local_day
 from dossier_core.model.leads import LeadSummary
 from dossier_core.model.listing import Row, Unreadable
+from dossier_core.model.references import FolderName
 from dossier_core.service import planning
 from dossier_core.service.chain_reports import RunLine, waiting_gates
 from dossier_core.service.context import Context
 from dossier_core.store import meetings
+from dossier_core.store.meetings import Meeting
 
 
 class Board(NamedTuple):
@@ -20,45 +22,59 @@ class Board(NamedTuple):
     leads: Sequence[LeadSummary] = ()
     today: date = date.min
     last_met: Mapping[str, date] = {}  # by `lead_key`
-    changed: frozenset[str] = (
-        frozenset()
-    )  # folders that differ from how they stood when their lead was last met
-    plans: Mapping[str, planning.Status] = {}  # by folder
-    gates: Mapping[str, Sequence[RunLine]] = {}  # the runs that wait at a review, by folder
+    changed: frozenset[FolderName] = frozenset()  # since their lead was last met
+    plans: Mapping[FolderName, planning.Status] = {}
+    gates: Mapping[FolderName, Sequence[RunLine]] = {}  # the runs that wait at a review
 
-    def name_of(self, folder: str) -> str:
-        return next((row.fields.name for row in self.rows if row.folder == folder), "")
+    def name_of(self, folder: FolderName) -> str:
+        for row in self.rows:
+            if row.folder == folder:
+                return row.fields.name
+        return ""
 
 
 def board(ctx: Context) -> Board:
     snapshot = ctx.store.catalog.snapshot()
-    met, rows = meetings.latest(ctx.store), snapshot.rows
-    changed = frozenset(
-        row.folder
-        for row in (rows if met else ())
-        if (meeting := met.get(leads.lead_key(row.fields.lead)))
-        and meeting.digests.get(row.id) != row.digest
-    )
-    last_met = {key: local_day(meeting.ts) for key, meeting in met.items()}
-    plans = plans_of(ctx, [row.folder for row in rows if "plan" in row.holds])
-    gates = {
-        r.folder: found
-        for r in rows
-        if "runs" in r.holds and (found := waiting_gates(ctx.store.folder(r.folder)))
-    }
+    rows = snapshot.rows
+    last_meetings = meetings.latest(ctx.store)
     return Board(
-        rows,
-        snapshot.unreadable,
-        leads.summaries(rows),
-        ctx.store.today(),
-        last_met,
-        changed,
-        plans,
-        gates,
+        rows=rows,
+        unreadable=snapshot.unreadable,
+        leads=leads.summaries(rows),
+        today=ctx.store.today(),
+        last_met={key: local_day(meeting.ts) for key, meeting in last_meetings.items()},
+        changed=_changed_since(last_meetings, rows),
+        plans=plans_of(ctx, [row.folder for row in rows if "plan" in row.holds]),
+        gates=_gates_of(ctx, [row.folder for row in rows if "runs" in row.holds]),
     )
 
 
-def plans_of(ctx: Context, folders: Sequence[str]) -> dict[str, planning.Status]:
-    return {
-        name: status for name in folders if (status := planning.status_of(ctx.store.folder(name)))
-    }
+def _changed_since(
+    last_meetings: Mapping[str, Meeting], rows: Sequence[Row]
+) -> frozenset[FolderName]:
+    if not last_meetings:
+        return frozenset()
+    changed = set()
+    for row in rows:
+        meeting = last_meetings.get(leads.lead_key(row.fields.lead))
+        if meeting and meeting.digests.get(row.id) != row.digest:
+            changed.add(row.folder)
+    return frozenset(changed)
+
+
+def plans_of(ctx: Context, folders: Sequence[FolderName]) -> dict[FolderName, planning.Status]:
+    plans = {}
+    for name in folders:
+        status = planning.status_of(ctx.store.folder(name))
+        if status:
+            plans[name] = status
+    return plans
+
+
+def _gates_of(ctx: Context, folders: Sequence[FolderName]) -> dict[FolderName, list[RunLine]]:
+    gates = {}
+    for name in folders:
+        waiting = waiting_gates(ctx.store.folder(name))
+        if waiting:
+            gates[name] = waiting
+    return gates

@@ -9,7 +9,8 @@ from dossier_core.model.artifact import NewArtifact
 from dossier_core.model.errors import DossierError
 from dossier_core.model.fields import Updates, describe
 from dossier_core.model.ids import new_id
-from dossier_core.model.references import Ref
+from dossier_core.model.notices import Notice
+from dossier_core.model.references import Ref, Slug
 from dossier_core.model.result import Result
 from dossier_core.model.text import clip
 from dossier_core.service.context import Context
@@ -22,6 +23,7 @@ from dossier_core.store.folder import Folder, Overtaken
 from dossier_core.store.history import BY_HAND, edited_sections, unrecorded
 
 _ATTEMPTS = 5
+_LONGEST_MESSAGE = 4000  # characters, in the audit log
 
 
 class Edit(NamedTuple):
@@ -34,15 +36,13 @@ class Edit(NamedTuple):
     warnings: Sequence[str] = ()
     touch: bool = True
     before_commit: Callable[[Document], None] | None = None  # told the new version
-    merges: Sequence[
-        str
-    ] = ()  # revisions besides the current one that the new version descends from
+    merges: Sequence[str] = ()  # the revisions that it descends from, besides the current one
     merged_into: str = ""  # the id of the topic that this one goes on in
 
 
 class Saved(NamedTuple):
     id: str
-    slug: str
+    slug: Slug
     revision: str
     previous_revision: str
     artifact_ids: Sequence[str] = ()
@@ -69,7 +69,7 @@ def staging(
 @contextmanager
 def writing(ctx: Context, folder: Folder) -> Iterator[None]:
     """Hold a dossier's lock, and afterwards tell every process to look at it again."""
-    _ = ctx.store.config  # refuses a store that a newer Dossier has upgraded since it was opened
+    _require_known_format(ctx)
     try:
         with folder.lock():
             _take_out_git_markers(ctx, folder)
@@ -78,13 +78,20 @@ def writing(ctx: Context, folder: Folder) -> Iterator[None]:
         ctx.store.catalog.written(folder.name)
 
 
+def _require_known_format(ctx: Context) -> None:
+    """Reading the config refuses a store that a newer Dossier has upgraded since it was opened."""
+    _ = ctx.store.config
+
+
 def _take_out_git_markers(ctx: Context, folder: Folder) -> None:
-    if marked := unmerged.pending(folder):
-        unmerged.write_down(folder, marked)
-        observe(ctx, folder, marked.current)
-        for conflict in marked.conflicts:
-            message = f"Conflict {conflict.id} opened from git's markers"
-            record(ctx, folder, marked.current, "conflict_created", message)
+    marked = unmerged.pending(folder)
+    if not marked:
+        return
+    unmerged.write_down(folder, marked)
+    observe(ctx, folder, marked.current)
+    for conflict in marked.conflicts:
+        message = f"Conflict {conflict.id} opened from git's markers"
+        record(ctx, folder, marked.current, "conflict_created", message)
 
 
 def commit(
@@ -93,99 +100,144 @@ def commit(
     decide: Callable[[Document], Edit],
     artifacts: Sequence[Pending] = (),
 ) -> Committed:
-    """Apply what `decide` makes of the version that is current under the lock. It may raise, and nothing is written."""
+    """Apply what `decide` makes of the version that is current under the lock.
+
+    If `decide` raises, nothing is written. It is asked again if an editor gets in first.
+    """
     with writing(ctx, folder):
-        committed = _attempt(ctx, folder, decide, artifacts)
+        committed = _write_until_not_overtaken(ctx, folder, decide, artifacts)
     if committed.after is not committed.before:
-        with suppress(
-            OSError, DossierError
-        ):  # the versions stay loose, and the next save tries again
+        # On a failure the versions stay loose, and the next save tries again.
+        with suppress(OSError, DossierError):
             folder.pack_some_history()
     return committed
 
 
-def _attempt(
+def _write_until_not_overtaken(
     ctx: Context, folder: Folder, decide: Callable[[Document], Edit], artifacts: Sequence[Pending]
 ) -> Committed:
     for _ in range(_ATTEMPTS):
         current = folder.read()
         with suppress(Overtaken):
             return _write(ctx, folder, current, decide(current), artifacts)
-    raise DossierError(
-        "store_busy", f"{folder.file} keeps changing under another program. Nothing was saved."
-    )
+    message = f"{folder.file} keeps changing under another program. Nothing was saved."
+    raise DossierError("store_busy", message)
 
 
 def _write(
     ctx: Context, folder: Folder, current: Document, edit: Edit, artifacts: Sequence[Pending]
 ) -> Committed:
+    new = _edited(ctx, current, edit)
+    warnings = [*edit.warnings, *_stored_value_warnings(folder, current)]
+    if new is not current or artifacts or edit.event:
+        observe(ctx, folder, current)
+    placed = _put_in_place(folder, current, new, edit, artifacts)
+    try:
+        if new is not current or placed.artifacts or edit.event:
+            _record_edit(ctx, folder, current, new, edit, placed.artifacts)
+        if placed.late_hand_edit is not None:
+            warnings.append(_rescue(ctx, folder, current, placed.late_hand_edit))
+    except OSError as error:
+        warnings.append(not_recorded(error))
+    saved = Saved(
+        id=new.id,
+        slug=folder.slug,
+        revision=new.revision,
+        previous_revision=current.revision,
+        artifact_ids=[pending.id for pending in artifacts],
+    )
+    return Committed(before=current, after=new, result=Result(saved, warnings))
+
+
+def _edited(ctx: Context, current: Document, edit: Edit) -> Document:
+    """The new version, or `current` itself if there is nothing to write."""
     if edit.body is not None:
         limits.BODY.check(len(edit.body.encode()))
-    changed = current.repairs or current.fields.updated(edit.updates) != current.fields
-    new = current
-    if changed or edit.merged_into or edit.body not in (None, current.body):
-        now = ctx.store.now() if edit.touch else None
-        new = current.revised(edit.updates, edit.body, now, merged_into=edit.merged_into)
-    warnings = [*edit.warnings, *(f"{folder.slug}: {note}." for note in current.notes)]
-    if current.repairs:
-        warnings[-1] += " The values that were read are now written down."
-    added: list[Pending] = []
-    late = None
+    changes_fields = current.repairs or current.fields.updated(edit.updates) != current.fields
+    changes_body = edit.body not in (None, current.body)
+    if not (changes_fields or changes_body or edit.merged_into):
+        return current
+    touched_at = ctx.store.now() if edit.touch else None
+    return current.revised(edit.updates, edit.body, touched_at, merged_into=edit.merged_into)
 
-    def admit() -> None:
+
+def _stored_value_warnings(folder: Folder, current: Document) -> list[Notice]:
+    messages = [f"{folder.slug}: {note}." for note in current.notes]
+    if current.repairs:
+        messages[-1] += " The values that were read are now written down."
+    return [Notice("stored_value", message) for message in messages]
+
+
+class _Placed(NamedTuple):
+    artifacts: Sequence[Pending]  # those that the archive did not hold already
+    late_hand_edit: bytes | None  # what an editor wrote at the instant of the replacement
+
+
+def _put_in_place(
+    folder: Folder, current: Document, new: Document, edit: Edit, artifacts: Sequence[Pending]
+) -> _Placed:
+    """Move the artifacts in, then replace `dossier.md`. A failure takes them out again."""
+    added: list[Pending] = []
+
+    def admit_artifacts() -> None:
         if edit.before_commit:
             edit.before_commit(new)
         for pending in artifacts:
-            if folder.archive.admit(pending, commits=new is current and pending is artifacts[-1]):
+            is_last_write = new is current and pending is artifacts[-1]
+            if folder.archive.admit(pending, commits=is_last_write):
                 added.append(pending)
 
+    late_hand_edit = None
     try:
-        if new is not current or artifacts or edit.event:
-            observe(ctx, folder, current)
         if new is current:
-            admit()
+            admit_artifacts()
         else:
-            late = folder.replace(current, new, admit)
+            late_hand_edit = folder.replace(current, new, admit_artifacts)
     except Overtaken:
         for pending in added:
-            pending.target.rename(pending.temp)
+            pending.target.rename(pending.temp)  # staged again, for the next attempt
         raise
     except OSError:
         for pending in added:
             pending.target.unlink()
         raise
-    try:
-        if new is not current or added or edit.event:
-            message = "; ".join(filter(None, [edit.message, *describe(current.fields, new.fields)]))
-            event = edit.event or _event(current, new)
-            record(
-                ctx,
-                folder,
-                new,
-                event,
-                message,
-                before=current.revision,
-                artifacts=[pending.id for pending in added],
-                merges=edit.merges,
-                edited=edited_sections(current, new),
-            )
-            folder.keep(new, sync=False)  # so that a later hand edit can be compared with it
-        if late is not None:
-            warnings.append(_rescue(ctx, folder, current, late))
-    except OSError as error:
-        warnings.append(
-            f"Saved, but the audit log or history could not be written: {error.strerror}."
-        )
-    saved = Saved(
-        new.id, folder.slug, new.revision, current.revision, [pending.id for pending in artifacts]
+    return _Placed(artifacts=added, late_hand_edit=late_hand_edit)
+
+
+def _record_edit(
+    ctx: Context,
+    folder: Folder,
+    before: Document,
+    after: Document,
+    edit: Edit,
+    added: Sequence[Pending],
+) -> None:
+    remarks = [edit.message, *describe(before.fields, after.fields)]
+    record(
+        ctx,
+        folder,
+        after,
+        event=edit.event or _event(before, after),
+        message="; ".join(remark for remark in remarks if remark),
+        before=before.revision,
+        artifacts=[pending.id for pending in added],
+        merges=edit.merges,
+        edited=edited_sections(before, after),
     )
-    return Committed(current, new, Result(saved, warnings))
+    folder.keep(after, sync=False)  # so that a later hand edit can be compared with it
 
 
 def _event(before: Document, after: Document) -> str:
     if before.fields.status == after.fields.status:
         return "save"
-    return "archived" if after.fields.status == "archived" else "status_changed"
+    if after.fields.status == "archived":
+        return "archived"
+    return "status_changed"
+
+
+def not_recorded(error: OSError) -> Notice:
+    message = f"Saved, but the audit log or history could not be written: {error.strerror}."
+    return Notice("not_recorded", message)
 
 
 def record(
@@ -211,7 +263,7 @@ def record(
         session_id=ctx.session_id,
         before_revision=before,
         after_revision=version.revision,
-        message=clip(message, 4000),
+        message=clip(message, _LONGEST_MESSAGE),
         artifacts_added=tuple(artifacts),
         author=ctx.author,
         parents=(before, *merges) if merges else (),
@@ -222,20 +274,27 @@ def record(
 
 def observe(ctx: Context, folder: Folder, current: Document) -> None:
     """Put a version that Dossier did not write on the record. The caller holds the lock."""
-    if entry := unrecorded(folder, current, ctx.store.now()):
-        folder.keep(current)
-        author = ctx.author if entry.actor == BY_HAND else ""
-        folder.audit.append(entry._replace(author=author))
+    entry = unrecorded(folder, current, ctx.store.now())
+    if not entry:
+        return
+    folder.keep(current)
+    author = ctx.author if entry.actor == BY_HAND else ""
+    folder.audit.append(entry._replace(author=author))
 
 
 def heal(ctx: Context, ref: Ref) -> Result[Saved]:
     """Write down the values that are being read in place of missing or invalid ones."""
-    return commit(ctx, ctx.store.locate(ref), lambda _: Edit(message="healed", touch=False)).result
+    no_change = Edit(message="healed", touch=False)  # any commit writes them down
+    return commit(ctx, ctx.store.locate(ref), lambda _: no_change).result
 
 
 def open_conflict(ctx: Context, folder: Folder, current: Document, proposal: Conflict) -> Conflict:
-    """Keep a proposal for a person to settle, once however often it is made. The caller holds the lock."""
-    for known in folder.conflicts.all()[0]:
+    """Keep a proposal for a person to settle, once however often it is made.
+
+    The caller holds the lock.
+    """
+    already_open, _unreadable = folder.conflicts.all()
+    for known in already_open:
         if known.proposes_the_same(proposal):
             return known
     conflict = proposal._replace(id=new_id("conf"), refused_at=current.revision)
@@ -254,18 +313,26 @@ def open_conflict(ctx: Context, folder: Folder, current: Document, proposal: Con
     return conflict
 
 
-def _rescue(ctx: Context, folder: Folder, base: Document, content: bytes) -> str:
+def _rescue(ctx: Context, folder: Folder, base: Document, content: bytes) -> Notice:
     """Keep what an editor wrote into `dossier.md` at the instant that it was replaced."""
+    landed = "A hand edit landed during this save"
     try:
         edited = Document(content, folder.file, folder.slug)
     except DossierError:
-        files.write(path := folder.path / f"dossier (conflicted copy {new_id('edit')}).md", content)
-        return f"A hand edit landed during this save and is kept as {path}."
+        path = folder.path / f"dossier (conflicted copy {new_id('edit')}).md"
+        files.write(path, content)
+        return Notice("hand_edit_kept", f"{landed} and is kept as {path}.")
     folder.keep(edited)
-    fields = base.fields.changes_to(edited.fields)
     proposal = Conflict(
-        "", base.id, EDIT, ctx.store.now(), base.revision, edited.body, fields, actor=BY_HAND
+        id="",
+        dossier_id=base.id,
+        kind=EDIT,
+        ts=ctx.store.now(),
+        base_revision=base.revision,
+        body=edited.body,
+        fields=base.fields.changes_to(edited.fields),
+        actor=BY_HAND,
+        base_text=base.content.decode(),
     )
-    proposal = proposal._replace(base_text=base.content.decode())
     conflict = open_conflict(ctx, folder, folder.read(), proposal)
-    return f"A hand edit landed during this save and is kept as conflict {conflict.id}."
+    return Notice("hand_edit_kept", f"{landed} and is kept as conflict {conflict.id}.")

@@ -22,9 +22,8 @@ class Context(NamedTuple):
     @property
     def author(self) -> str:
         """The user's name, under which their agents write too."""
-        return one_line(self.store.config.me) or default_name(
-            self.store.home, ask_git=self.actor != "hook"
-        )
+        configured = one_line(self.store.config.me)
+        return configured or default_name(self.store.home, ask_git=self.actor != "hook")
 
     def path(self, given: str | Path) -> Path:
         return (self.cwd or Path.cwd()) / Path(given).expanduser()

@@ -1,12 +1,14 @@
 """The note that hands a topic to a colleague, made from the contract in its body."""
 
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from typing import NamedTuple
 
 from dossier_core.model import delegation
 from dossier_core.model.dates import local_day
 from dossier_core.model.delegation import AGREED, TERMS
 from dossier_core.model.errors import DossierError
+from dossier_core.model.notices import Notice
 from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.model.text import escaped, name_key, one_line
@@ -22,46 +24,87 @@ class Delegation(NamedTuple):
     moved: Sequence[str]
 
 
+class _Promised(NamedTuple):
+    """What one version promised, and when it was saved."""
+
+    ts: datetime
+    promises: Mapping[str, str]
+
+
+def delegate(ctx: Context, ref: Ref) -> Result[Delegation]:
+    folder = ctx.store.locate(ref, by_name=True)
+    history = History(folder, ctx.store.now())
+    terms = delegation.contract(history.current.body)
+    missing = [term for term in TERMS if term not in terms]
+    if len(missing) == len(TERMS):
+        message = (
+            f"{folder.slug} has no delegation contract. Run /dossier-delegate in Claude Code, "
+            f"or write a `## Delegation` section with: {', '.join(TERMS)}."
+        )
+        raise DossierError("not_found", message)
+    moved = _moves(history)
+    note = delegation.note(history.current.fields, terms, moved)
+    warnings = []
+    if missing:
+        warnings.append(Notice("incomplete", f"The contract has no {', '.join(missing)}."))
+    return Result(Delegation(note=note, contract=terms, missing=missing, moved=moved), warnings)
+
+
 def _promises(version: Document) -> dict[str, str]:
     terms = {term: one_line(text) for term, text in delegation.contract(version.body).items()}
     return terms | {"Lead": version.fields.lead, "Due date": version.fields.due_date}
 
 
 def _moves(history: History) -> list[str]:
-    """The contract counts as agreed by the first save that had all its present terms and its present `Agreed` line."""
-    now = _promises(history.current)
-    since = []
-    for entry in reversed(history.revisions()):
-        if version := history.version(entry.after_revision):
-            then = _promises(version)
-            agreed = then.get(AGREED) == now.get(AGREED) and (
-                AGREED in now or now.keys() <= then.keys()
-            )
-            if not agreed:
-                break
-            since.append((entry.ts, then))
+    """A line for each promise that is no longer what was agreed."""
+    present = _promises(history.current)
+    versions = _since_agreed(history, present)
+    if not versions:
+        return []
+    agreed = versions[-1].promises
     moves = []
-    for key in (*TERMS, "Lead", "Due date") if since else ():
-        was, value = since[-1][1].get(key, ""), now.get(key, "")
-        if name_key(was) != name_key(value):
-            changed = next(n for n, (_, then) in enumerate(since) if then.get(key, "") != value)
-            day = local_day(since[max(changed - 1, 0)][0])
-            shown = [
-                text if key in TERMS else escaped(text) for text in (was or "none", value or "none")
-            ]
-            moves.append(f"{key} moved on {day}: {shown[0]} → {shown[1]}")
+    for key in (*TERMS, "Lead", "Due date"):
+        old = agreed.get(key, "")
+        new = present.get(key, "")
+        if name_key(old) != name_key(new):
+            day = local_day(_held_since(versions, key, new))
+            moves.append(f"{key} moved on {day}: {_shown(key, old)} → {_shown(key, new)}")
     return moves
 
 
-def delegate(ctx: Context, ref: Ref) -> Result[Delegation]:
-    history = History(folder := ctx.store.locate(ref, by_name=True), ctx.store.now())
-    terms = delegation.contract(history.current.body)
-    if len(missing := [term for term in TERMS if term not in terms]) == len(TERMS):
-        advice = f"Run /dossier-delegate in Claude Code, or write a `## Delegation` section with: {', '.join(TERMS)}."
-        raise DossierError("not_found", f"{folder.slug} has no delegation contract. {advice}")
-    moved = _moves(history)
-    note = delegation.note(history.current.fields, terms, moved)
-    return Result(
-        Delegation(note, terms, missing, moved),
-        [f"The contract has no {', '.join(missing)}."] * bool(missing),
-    )
+def _since_agreed(history: History, present: Mapping[str, str]) -> list[_Promised]:
+    """The versions from the newest back to the one in which the contract was agreed."""
+    versions = []
+    for entry in reversed(history.revisions()):
+        version = history.version(entry.after_revision)
+        if not version:
+            continue
+        promises = _promises(version)
+        if not _is_same_agreement(promises, present):
+            break
+        versions.append(_Promised(ts=entry.ts, promises=promises))
+    return versions
+
+
+def _is_same_agreement(earlier: Mapping[str, str], present: Mapping[str, str]) -> bool:
+    """It is if the `Agreed` line is the same or, without one, if no term has been added since."""
+    if earlier.get(AGREED) != present.get(AGREED):
+        return False
+    return AGREED in present or present.keys() <= earlier.keys()
+
+
+def _held_since(newest_first: Sequence[_Promised], key: str, value: str) -> datetime:
+    since = newest_first[0].ts
+    for version in newest_first:
+        if version.promises.get(key, "") != value:
+            break
+        since = version.ts
+    return since
+
+
+def _shown(key: str, value: str) -> str:
+    """A term is Markdown already, but a field is plain text."""
+    text = value or "none"
+    if key in TERMS:
+        return text
+    return escaped(text)

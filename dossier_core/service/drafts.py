@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from dossier_core.model.errors import DossierError, explained
+from dossier_core.model.errors import DossierError, explained, invalid
 from dossier_core.model.ids import new_id
-from dossier_core.model.references import Ref
+from dossier_core.model.references import Ref, Slug
 from dossier_core.model.result import Result
 from dossier_core.service.commit import Saved
 from dossier_core.service.context import Context
@@ -21,7 +21,7 @@ _UNTOUCHED_FOR = 7 * 24 * 3600  # seconds, after which no window is taken to hav
 
 class Draft(NamedTuple):
     path: Path
-    slug: str
+    slug: Slug
     base_revision: str
     original: str
 
@@ -29,9 +29,12 @@ class Draft(NamedTuple):
 def start_draft(ctx: Context, ref: Ref) -> Draft:
     state = recall(ctx, ref).data
     slug = state.frontmatter.slug
-    path = ctx.store.place(layout.DRAFTS) / f"{slug}-{new_id('draft')[-6:]}.md"
+    suffix = new_id("draft")[-6:]
+    path = ctx.store.place(layout.DRAFTS) / f"{slug}-{suffix}.md"
     files.write(path, state.distilled_state)
-    draft = Draft(path, slug, state.revision, inputs.read_text(path))
+    draft = Draft(
+        path=path, slug=slug, base_revision=state.revision, original=inputs.read_text(path)
+    )
     origin = {"slug": slug, "base_revision": draft.base_revision, "original": draft.original}
     files.write(_origin_file(draft), json.dumps(origin))
     return draft
@@ -46,7 +49,8 @@ def _drafts(ctx: Context) -> list[Draft]:
     found = []
     for origin in sorted(ctx.store.place(layout.DRAFTS).glob("*.json")):
         with suppress(OSError, ValueError, TypeError):  # a damaged record
-            found.append(Draft(origin.with_suffix(".md"), **json.loads(origin.read_bytes())))
+            recorded = json.loads(origin.read_bytes())
+            found.append(Draft(path=origin.with_suffix(".md"), **recorded))
     return found
 
 
@@ -78,25 +82,29 @@ def discard_draft(ctx: Context, draft: Draft) -> None:
 
 
 def save_draft(ctx: Context, draft: Draft, *, abandoned: bool = False) -> Result[Saved] | None:
-    """Save what was typed; None if nothing was. `abandoned` means that the editor failed or was told to give up."""
+    """Save what was typed; None if nothing was.
+
+    `abandoned` means that the editor failed or was told to give up.
+    """
     try:
         with explained():
-            body = inputs.read_text(draft.path)
-            if body != draft.original and (abandoned or not body.strip()):
-                raise DossierError(
-                    "invalid_input", "The editor failed." if abandoned else "The text is empty."
-                )
-            result = (
-                None
-                if body == draft.original
-                else save(ctx, draft.slug, SaveRequest(draft.base_revision, body))
-            )
+            result = _save_if_changed(ctx, draft, abandoned=abandoned)
     except DossierError as error:
-        if error.code != "concurrent_edit":
-            raise DossierError(
-                error.code, f"{error.message} Nothing was saved; your text is in {draft.path}"
-            ) from None
-        discard_draft(ctx, draft)
-        raise
+        if error.code == "concurrent_edit":
+            discard_draft(ctx, draft)  # the conflict holds the text
+            raise
+        message = f"{error.message} Nothing was saved; your text is in {draft.path}"
+        raise DossierError(error.code, message) from None
     discard_draft(ctx, draft)
     return result
+
+
+def _save_if_changed(ctx: Context, draft: Draft, *, abandoned: bool) -> Result[Saved] | None:
+    body = inputs.read_text(draft.path)
+    if body == draft.original:
+        return None
+    if abandoned:
+        raise invalid("The editor failed.")
+    if not body.strip():
+        raise invalid("The text is empty.")
+    return save(ctx, draft.slug, SaveRequest(base_revision=draft.base_revision, body=body))

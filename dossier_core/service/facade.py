@@ -1,4 +1,7 @@
-"""The use cases as one async service, for the app and the MCP servers. File work runs off the event loop."""
+"""The use cases as one async service, for the app and the MCP servers.
+
+File work runs off the event loop.
+"""
 
 import asyncio
 from collections.abc import Callable, Coroutine, Sequence
@@ -12,26 +15,30 @@ from dossier_core.service import (
     activity,
     board,
     briefing,
+    candidates,
     chain_editing,
     chain_reports,
     chain_running,
     chain_viewing,
-    checks,
     conflicts,
     context_files,
     delegating,
     drafts,
+    exporting,
     history,
+    linking,
     meeting,
     merging,
-    opening,
     own_edits,
     planning,
+    preferences,
     promoting,
     reading,
+    renaming_leads,
     saving,
     searching,
     sources,
+    token_counts,
 )
 from dossier_core.service.context import Context
 from dossier_core.store.watcher import Watcher
@@ -45,6 +52,8 @@ _THREADS = ThreadPoolExecutor(64, "dossier")
 def _offered(
     use_case: Callable[Concatenate[Context, P], R],
 ) -> Callable[Concatenate["DossierService", P], Coroutine[Any, Any, R]]:
+    """The use case as an async method, which supplies the service's context."""
+
     async def method(service: "DossierService", /, *args: P.args, **kwargs: P.kwargs) -> R:
         return await service.run(use_case, *args, **kwargs)
 
@@ -67,14 +76,17 @@ class DossierService:
         return await asyncio.get_running_loop().run_in_executor(_THREADS, call)
 
     def subscribe(self, listener: Callable[[Sequence[Change]], object]) -> Callable[[], None]:
-        """Call `listener` on this event loop after changes by anyone. Answers a function that ends that."""
+        """Call `listener` on this event loop after changes by anyone.
+
+        Answers a function that ends the subscription.
+        """
         loop = asyncio.get_running_loop()
         return self.context.store.catalog.subscribe(
             lambda changes: loop.call_soon_threadsafe(listener, changes)
         )
 
     def watch(self, report: Callable[[str], object] = lambda _: None) -> None:
-        """Follow hand edits from now on. `report` is told, from another thread, when that runs into trouble."""
+        """Follow hand edits from now on. `report` hears of any trouble, on another thread."""
         if not self._watcher:
             store = self.context.store
             self._watcher = Watcher(store.home, store.catalog, report, index_of(store).recheck)
@@ -106,23 +118,23 @@ class DossierService:
     list_conflicts = _offered(conflicts.list_conflicts)
     compare = _offered(conflicts.compare)
     resolve = _offered(conflicts.resolve)
-    set_theme = _offered(opening.set_theme)
+    set_theme = _offered(preferences.set_theme)
     search = _offered(searching.search)
     body_line = _offered(searching.body_line)
     list_sources = _offered(sources.list_sources)
     read_around = _offered(sources.read_around)
-    link = _offered(promoting.link)
-    link_candidates = _offered(promoting.link_candidates)
+    link = _offered(linking.link)
+    link_candidates = _offered(candidates.link_candidates)
     merge = _offered(merging.merge)
-    merge_candidates = _offered(promoting.merge_candidates)
+    merge_candidates = _offered(candidates.merge_candidates)
     compare_merge = _offered(conflicts.compare_merge)
     resolve_merge = _offered(conflicts.resolve_merge)
     brief = _offered(briefing.brief)
     mark_met = _offered(meeting.mark_met)
     add_note = _offered(meeting.add_note)
-    rename_lead = _offered(meeting.rename_lead)
-    undo_rename = _offered(meeting.undo_rename)
-    export = _offered(meeting.export)
+    rename_lead = _offered(renaming_leads.rename_lead)
+    undo_rename = _offered(renaming_leads.undo_rename)
+    export = _offered(exporting.export)
     timeline = _offered(history.timeline)
     diff = _offered(history.diff)
     restore = _offered(history.restore)
@@ -146,4 +158,4 @@ class DossierService:
     stop_run = _offered(chain_running.stop)
     retry_run = _offered(chain_running.retry)
     review = _offered(chain_running.review)
-    load_vocabulary = _offered(checks.load_vocabulary)
+    load_vocabulary = _offered(token_counts.load_vocabulary)

@@ -1,7 +1,7 @@
 """Lists of dossiers."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import date
 from pathlib import Path
 from typing import NamedTuple
@@ -11,18 +11,20 @@ from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.fields import LIVE, STATUSES, choice
 from dossier_core.model.leads import Scope
 from dossier_core.model.listing import Row
-from dossier_core.model.references import Ref
+from dossier_core.model.notices import Notice
+from dossier_core.model.references import Ref, Slug
 from dossier_core.model.result import Result
 from dossier_core.service.context import Context
 from dossier_core.store.catalog import Snapshot
 
 _NOTES_NAMED = 10
+_KEYWORD_SCOPES = {"": Scope(), "all": Scope(), "unassigned": Scope(lead="")}
 
 
 class Listed(NamedTuple):
     id: str
     name: str
-    slug: str
+    slug: Slug
     status: str
     lead: str
     next_action: str
@@ -37,13 +39,14 @@ class Listed(NamedTuple):
 
 
 def scope_of(typed: str, rows: Sequence[Row]) -> Scope:
-    """The scope that a typed lead stands for. `unassigned` and `all` are keywords unless a lead has that name."""
+    """The scope that a typed lead stands for.
+
+    `unassigned` and `all` are keywords unless a lead has that name.
+    """
     known = leads.names(rows)
-    keyword = {"": Scope(), "all": Scope(), "unassigned": Scope("")}.get(
-        key := leads.lead_key(typed)
-    )
-    if keyword and key not in map(leads.lead_key, known):
-        return keyword
+    key = leads.lead_key(typed)
+    if key in _KEYWORD_SCOPES and key not in map(leads.lead_key, known):
+        return _KEYWORD_SCOPES[key]
     return Scope(leads.resolve(typed, known, loosely=True))
 
 
@@ -53,46 +56,79 @@ def list_dossiers(
     """Live dossiers in priority order, unless a status or `all` is asked for."""
     if offset < 0 or (limit is not None and limit < 1):
         raise invalid("limit starts at 1 and offset at 0.")
-    status = status and choice("status", status, (*STATUSES, "all"))
-    wanted = STATUSES if status == "all" else (status,) if status else LIVE
+    statuses = _statuses_for(status)
     snapshot = ctx.store.catalog.snapshot()
     warnings = store_warnings(snapshot)
-    try:
-        scoped = scope_of(lead, snapshot.rows).select(snapshot.rows) if lead else snapshot.rows
-    except DossierError as error:
-        return Result([], [error.message, *warnings])
-    rows = [row for row in scoped if row.fields.status in wanted]
-    end = len(rows) if limit is None else offset + limit
+    rows: Sequence[Row] = snapshot.rows
+    if lead:
+        try:
+            rows = scope_of(lead, rows).select(rows)
+        except DossierError as error:
+            return Result([], [Notice("not_found", error.message), *warnings])
+    rows = [row for row in rows if row.fields.status in statuses]
+    end = len(rows)
+    if limit is not None:
+        end = offset + limit
     if end < len(rows):
-        warnings.insert(0, f"{len(rows) - end} more; pass offset {end} for the next ones.")
-    today, home = ctx.store.today(), f"{ctx.store.home}{os.sep}"
-    return Result([_listed(row, today, home) for row in rows[offset:end]], warnings)
+        more = f"{len(rows) - end} more; pass offset {end} for the next ones."
+        warnings.insert(0, Notice("more", more))
+    today = ctx.store.today()
+    path_prefix = f"{ctx.store.home}{os.sep}"  # joining paths is slow, for thousands of rows
+    return Result([_listed(row, today, path_prefix) for row in rows[offset:end]], warnings)
 
 
-def _listed(row: Row, today: date, home: str) -> Listed:
+def _statuses_for(typed: str) -> Collection[str]:
+    if not typed:
+        return LIVE
+    status = choice("status", typed, (*STATUSES, "all"))
+    if status == "all":
+        return STATUSES
+    return (status,)
+
+
+def _listed(row: Row, today: date, path_prefix: str) -> Listed:
     fields = row.fields
-    stale = max(0, (today - date.fromtimestamp(row.touched)).days)
-    tail = (stale, fields.priority, home + row.folder, len(row.conflicts))
-    return Listed._make((row.id, fields.name, row.slug, *fields[1:], *tail))
+    idle = today - date.fromtimestamp(row.touched)
+    return Listed(
+        id=row.id,
+        name=fields.name,
+        slug=row.slug,
+        status=fields.status,
+        lead=fields.lead,
+        next_action=fields.next_action,
+        open_questions=fields.open_questions,
+        importance=fields.importance,
+        urgency=fields.urgency,
+        due_date=fields.due_date,
+        staleness_days=max(0, idle.days),
+        priority_score=fields.priority,
+        path=path_prefix + row.folder,
+        conflicts=len(row.conflicts),
+    )
 
 
 def store_warnings(snapshot: Snapshot) -> list[str]:
-    """What every listing says: what cannot be read, what was read leniently, and what is there twice."""
-    warnings = [
-        f"{broken.folder} cannot be read: {broken.message}" for broken in snapshot.unreadable
-    ]
-    noted = [f"{row.slug}: {'; '.join(row.notes)}." for row in snapshot.rows if row.notes]
-    warnings += noted[:_NOTES_NAMED]
-    if len(noted) > _NOTES_NAMED:
-        warnings.append(
-            f"{len(noted) - _NOTES_NAMED} more dossiers have such values; `dossier doctor` lists them."
-        )
+    """What every listing says: what is unreadable, was read leniently, or is there twice."""
+    warnings: list[str] = []
+    for broken in snapshot.unreadable:
+        warnings.append(Notice("unreadable", f"{broken.folder} cannot be read: {broken.message}"))
+    noted = [row for row in snapshot.rows if row.notes]
+    for row in noted[:_NOTES_NAMED]:
+        notes = "; ".join(row.notes)
+        warnings.append(Notice("stored_value", f"{row.slug}: {notes}."))
+    unnamed = len(noted) - _NOTES_NAMED
+    if unnamed > 0:
+        message = f"{unnamed} more dossiers have such values; `dossier doctor` lists them."
+        warnings.append(Notice("stored_value", message))
     for dossier_id, rows in snapshot.copies.items():
-        warnings.append(
-            f"{' and '.join(row.folder for row in rows)} share the id {dossier_id}; use their slugs."
-        )
+        folders = " and ".join(row.folder for row in rows)
+        message = f"{folders} share the id {dossier_id}; use their slugs."
+        warnings.append(Notice("duplicate_id", message))
     return warnings
 
 
 def path_of(ctx: Context, ref: Ref = "") -> Result[Path]:
-    return Result(ctx.store.locate(ref, by_name=True).path if ref else ctx.store.home)
+    """A dossier's folder or, given none, the store's."""
+    if not ref:
+        return Result(ctx.store.home)
+    return Result(ctx.store.locate(ref, by_name=True).path)

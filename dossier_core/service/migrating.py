@@ -5,6 +5,7 @@ completes on the next run. Until then the store is read as it is.
 """
 
 from dossier_core.model.errors import DossierError, explained
+from dossier_core.model.notices import Notice
 from dossier_core.service.commit import Edit, commit, heal
 from dossier_core.service.context import Context
 from dossier_core.store import config, files, git, layout
@@ -24,18 +25,26 @@ def migrate(ctx: Context) -> list[str]:
     snapshot = store.catalog.snapshot()
     names = [row.folder for row in snapshot.rows]
     names += [broken.folder for broken in snapshot.unreadable]
-    report, failures = [], []
+    report: list[str] = []
+    failures = []
     for name in names:
         try:
             with explained():
                 report += _migrate_topic(ctx, store.folder(name))
         except DossierError as error:
-            failures.append(f"{name} is not upgraded and is read as it is: {error.message}")
+            message = f"{name} is not upgraded and is read as it is: {error.message}"
+            failures.append(Notice("migration", message))
     if not failures:
-        is_new = not store.config_path.exists()
-        defaults = {"token_target": store.config.token_target} if is_new else {}
-        config.update(store.config_path, defaults | {"schema_version": config.SCHEMA_VERSION})
+        _write_format_down(store)
     return [*report, *failures]
+
+
+def _write_format_down(store: Store) -> None:
+    settings = {}
+    if not store.config_path.exists():
+        settings["token_target"] = store.config.token_target
+    settings["schema_version"] = config.SCHEMA_VERSION
+    config.update(store.config_path, settings)
 
 
 def _move_drafts(store: Store) -> None:
@@ -62,7 +71,8 @@ def _migrate_topic(ctx: Context, folder: Folder) -> list[str]:
 
 def _keep_conflict_bases(store: Store, folder: Folder) -> None:
     shelf = store.home / layout.RUN / "bases"
-    for conflict in folder.conflicts.all()[0]:
+    conflicts, _unreadable = folder.conflicts.all()
+    for conflict in conflicts:
         base = folder.version(conflict.base_revision, shelf)
         if base and not folder.version(conflict.base_revision):
             with folder.lock():
@@ -71,7 +81,8 @@ def _keep_conflict_bases(store: Store, folder: Folder) -> None:
 
 def _write_survivor_down(ctx: Context, folder: Folder) -> None:
     version = folder.read()
-    if version.revised({}, None, None).revision == version.revision:
+    rewritten = version.revised({}, body=None, now=None)
+    if rewritten.revision == version.revision:
         return
     message = "wrote down which topic this one was merged into"
     edit = Edit(message=message, touch=False)

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from dossier_core.model.errors import DossierError
+from dossier_core.model.references import Slug
 from dossier_core.model.settlement import Dispute
 from dossier_core.model.text import clip
 
@@ -18,7 +19,7 @@ class Candidate(NamedTuple):
     """A dossier that may be the one that was meant."""
 
     id: str
-    slug: str
+    slug: Slug
     name: str
     status: str
     lead: str
@@ -65,7 +66,7 @@ class LinkTargetNeeded(DossierUnchosen):
 class ConflictOpened(DossierError):
     """The dossier `slug` is unchanged, and what was proposed is kept whole as `conflict_id`."""
 
-    slug: str
+    slug: Slug
     conflict_id: str
     disputed: list[str]  # the titles of the fields and sections
 
@@ -77,7 +78,7 @@ class SaveDisputed(ConflictOpened):
         self,
         cause: str,
         *,
-        slug: str,
+        slug: Slug,
         conflict_id: str,
         current_revision: str,
         disputed: Sequence[str],
@@ -107,7 +108,7 @@ class MergeDisputed(ConflictOpened):
     """Two topics differ in ways that a merge cannot decide. `slug` is the target's."""
 
     def __init__(
-        self, *, source_slug: str, slug: str, conflict_id: str, disputes: Sequence[Dispute]
+        self, *, source_slug: Slug, slug: Slug, conflict_id: str, disputes: Sequence[Dispute]
     ) -> None:
         self.source_slug = source_slug
         self.slug = slug

@@ -12,23 +12,26 @@ from dossier_core.model.fields import Fields
 from dossier_core.model.monitors import Monitor
 from dossier_core.model.notices import Notice
 from dossier_core.model.paging import page_spans
-from dossier_core.model.references import Ref
+from dossier_core.model.references import Ref, Slug
 from dossier_core.model.result import Result
 from dossier_core.model.text import count
 from dossier_core.service import seen
-from dossier_core.service.checks import merged_warnings, size_warnings, token_count
+from dossier_core.service.checks import merged_warnings
 from dossier_core.service.context import Context
+from dossier_core.service.token_counts import size_warnings, token_count, token_target
 from dossier_core.store.document import Document
+from dossier_core.store.folder import Folder
 
 if TYPE_CHECKING:
     from dossier_core.service.planning import Status
 
 _ARTIFACTS_PER_REPLY = 25
+_SECTIONS_NAMED = 50
 
 
 class Header(NamedTuple):
     id: str
-    slug: str
+    slug: Slug
     created_at: datetime
     updated_at: datetime
     last_touched_at: datetime
@@ -44,7 +47,16 @@ class Header(NamedTuple):
 
     @property
     def fields(self) -> Fields:
-        return Fields._make(getattr(self, key) for key in Fields._fields)
+        return Fields(
+            name=self.name,
+            status=self.status,
+            lead=self.lead,
+            next_action=self.next_action,
+            open_questions=self.open_questions,
+            importance=self.importance,
+            urgency=self.urgency,
+            due_date=self.due_date,
+        )
 
 
 class Recall(NamedTuple):
@@ -63,81 +75,137 @@ class Recall(NamedTuple):
 
     @property
     def tokens(self) -> str:
-        return f"{'' if self.tokens_exact else '~'}{count(self.token_estimate, 'token')}"
+        counted = count(self.token_estimate, "token")
+        if self.tokens_exact:
+            return counted
+        return f"~{counted}"
+
+
+class _Page(NamedTuple):
+    text: str
+    number: int = 1
+    total: int = 1
 
 
 def recall(ctx: Context, ref: Ref, section: str = "", page: int | None = None) -> Result[Recall]:
     """The state, or one section of it. With `page` it is cut to what one MCP reply can hold."""
     folder = ctx.store.locate(ref, by_name=True)
     version = folder.read()
-    text = _section(version, section) if section else version.body
-    artifacts, problems = folder.archive.all()
-    warnings = [
-        *(f"{note}." for note in version.notes),
-        *problems,
-        *size_warnings(ctx, folder, version),
-    ]
+    shown = _page_of(_text_of(version, section), page)
+    _require_pages_to_join(ctx, version, shown)
+    artifacts, unreadable_artifacts = folder.archive.all()
+    conflicts = folder.conflicts.ids()
+    plan = _plan_of(folder)
+
+    warnings: list[str] = [Notice("stored_value", f"{note}.") for note in version.notes]
+    warnings += unreadable_artifacts
+    warnings += size_warnings(ctx, folder, version)
     warnings += merged_warnings(ctx, version)
+    if shown.total > 1:
+        warnings.append(_one_page_of_many(shown))
+    if page is not None and len(artifacts) > _ARTIFACTS_PER_REPLY:
+        warnings.append(_latest_artifacts_only(len(artifacts)))
+        artifacts = artifacts[-_ARTIFACTS_PER_REPLY:]
+    if conflicts:
+        counted = count(len(conflicts), "open conflict")
+        warnings.append(Notice("open_conflict", f"{counted}: {', '.join(conflicts)}."))
+    if plan:
+        warnings += [Notice("plan", f"Its plan: {error}") for error in plan.errors]
     next_actions = []
-    spans = [(0, len(text))] if page is None else page_spans(text)
-    number = 1 if page is None else page
+    if shown.number < shown.total:
+        following = shown.number + 1
+        next_actions.append(f'Call dossier_recall with id "{folder.slug}" and page {following}.')
+
+    if section:
+        seen.note_read(ctx, folder, version, shown.text)
+    else:
+        seen.note_read(ctx, folder, version, shown.text, page=(shown.number, shown.total))
+    size = token_count(ctx, folder, version)
+    state = Recall(
+        distilled_state=shown.text,
+        frontmatter=_header(ctx, folder, version),
+        revision=version.revision,
+        token_estimate=size.tokens,
+        tokens_exact=size.exact,
+        path=folder.path,
+        artifacts=artifacts,
+        conflicts=conflicts,
+        page=shown.number,
+        pages=shown.total,
+        monitors=monitors.find_all(version.body, ctx.store.today()),
+        plan=plan,
+    )
+    return Result(state, warnings, next_actions)
+
+
+def _text_of(version: Document, heading: str) -> str:
+    """The section under a heading or, given none, the whole body."""
+    if not heading:
+        return version.body
+    section = sections.find(version.body, heading)
+    if section:
+        return section.text
+    headed = sections.split(version.body)[1:]  # the first is what precedes any heading
+    known = ", ".join(section.heading for section in headed[:_SECTIONS_NAMED]) or "none"
+    raise DossierError("not_found", f'There is no section "{heading}". Sections: {known}.')
+
+
+def _page_of(text: str, number: int | None) -> _Page:
+    if number is None:
+        return _Page(text)
+    spans = page_spans(text)
     if not 1 <= number <= len(spans):
         raise invalid(f"There is no page {number}: this has {count(len(spans), 'page')}.")
+    start, end = spans[number - 1]
+    return _Page(text=text[start:end], number=number, total=len(spans))
+
+
+def _require_pages_to_join(ctx: Context, version: Document, page: _Page) -> None:
+    if page.number == 1:
+        return
     earlier = seen.last_seen(ctx, version.id)
-    if number > 1 and earlier.pages and earlier.paged_revision != version.revision:
-        message = (
-            "The dossier changed since the page you last read, so the pages no longer join up."
+    if earlier.pages and earlier.paged_revision != version.revision:
+        raise DossierError(
+            "concurrent_edit",
+            "The dossier changed since the page you last read, so the pages no longer join up.",
+            next_actions=["Read again from page 1."],
         )
-        raise DossierError("concurrent_edit", message, next_actions=["Read again from page 1."])
-    if len(spans) > 1:
-        warnings.append(
-            f"This is page {number} of {len(spans)}. Read them all before replacing the whole body."
-        )
-    if number < len(spans):
-        next_actions.append(f'Call dossier_recall with id "{folder.slug}" and page {number + 1}.')
-    if page is not None and len(artifacts) > _ARTIFACTS_PER_REPLY:
-        warnings.append(
-            f"These are the latest {_ARTIFACTS_PER_REPLY} of {len(artifacts)} artifacts; dossier_artifact lists all."
-        )
-        artifacts = artifacts[-_ARTIFACTS_PER_REPLY:]
-    if conflicts := folder.conflicts.ids():
-        warnings.append(
-            Notice(
-                "open_conflict",
-                f"{count(len(conflicts), 'open conflict')}: {', '.join(conflicts)}.",
-            )
-        )
-    shown = text[slice(*spans[number - 1])]
-    seen.note_read(ctx, folder, version, shown, (1, 1) if section else (number, len(spans)))
-    times = (version.created_at, version.updated_at, version.last_touched_at)
-    target = version.token_target or ctx.store.config.token_target
-    header = Header._make((version.id, folder.slug, *times, target, *version.fields))
-    tokens = token_count(ctx, folder, version)
-    data = Recall(
-        shown,
-        header,
-        version.revision,
-        *tokens,
-        folder.path,
-        artifacts,
-        conflicts,
-        number,
-        len(spans),
+
+
+def _one_page_of_many(page: _Page) -> Notice:
+    advice = "Read them all before replacing the whole body."
+    return Notice("more", f"This is page {page.number} of {page.total}. {advice}")
+
+
+def _latest_artifacts_only(total: int) -> Notice:
+    latest = f"These are the latest {_ARTIFACTS_PER_REPLY} of {total} artifacts"
+    return Notice("more", f"{latest}; dossier_artifact lists all.")
+
+
+def _plan_of(folder: Folder) -> "Status | None":
+    if not (folder.path / "plan").is_dir():
+        return None
+    # Imported late: most topics have no plan, and `show` has no time to spare.
+    from dossier_core.service.planning import status_of
+
+    return status_of(folder)
+
+
+def _header(ctx: Context, folder: Folder, version: Document) -> Header:
+    fields = version.fields
+    return Header(
+        id=version.id,
+        slug=folder.slug,
+        created_at=version.created_at,
+        updated_at=version.updated_at,
+        last_touched_at=version.last_touched_at,
+        token_target=token_target(ctx, version),
+        name=fields.name,
+        status=fields.status,
+        lead=fields.lead,
+        next_action=fields.next_action,
+        open_questions=fields.open_questions,
+        importance=fields.importance,
+        urgency=fields.urgency,
+        due_date=fields.due_date,
     )
-    data = data._replace(monitors=monitors.find_all(version.body, ctx.store.today()))
-    if (folder.path / "plan").is_dir():
-        from dossier_core.service.planning import (
-            status_of,  # most topics have none, and `show` has no time to spare
-        )
-
-        data = data._replace(plan=status_of(folder))
-        warnings += [f"Its plan: {error}" for error in data.plan.errors] if data.plan else []
-    return Result(data, warnings, next_actions)
-
-
-def _section(version: Document, heading: str) -> str:
-    if section := sections.find(version.body, heading):
-        return section.text
-    known = [section.heading for section in sections.split(version.body)[1:]]
-    message = f'There is no section "{heading}". Sections: {", ".join(known[:50]) or "none"}.'
-    raise DossierError("not_found", message)

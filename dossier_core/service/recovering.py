@@ -1,21 +1,23 @@
 """Bringing back a dossier whose `dossier.md` is unreadable or missing."""
 
+from dossier_core.model.notices import Notice
 from dossier_core.model.result import Result
-from dossier_core.service.commit import Saved, record
+from dossier_core.service.commit import Saved, not_recorded, record
 from dossier_core.service.context import Context
 from dossier_core.store.folder import Folder
 from dossier_core.store.history import Timeline
 
 
 def recover(ctx: Context, folder: Folder, timeline: Timeline, revision: str) -> Result[Saved]:
-    """Write a version from the history in place of what cannot be read. The caller holds the lock."""
+    """Put a version from the history in place of what cannot be read. The caller holds the lock."""
     name, wanted = timeline.lookup(revision)
     last_name, last = timeline.lookup("current")
     new = last.revised(last.fields.changes_to(wanted.fields), wanted.body, ctx.store.now())
     kept = folder.replace_unreadable(new)
     if kept:
         message = f"restored {name[:12]}; the unreadable file is kept as {kept.name}"
-        warnings = [f"The unreadable file may hold someone's edit, and is kept as {kept}."]
+        warning = f"The unreadable file may hold someone's edit, and is kept as {kept}."
+        warnings = [Notice("file_kept", warning)]
     else:
         message = f"restored {name[:12]}; dossier.md was missing"
         warnings = []
@@ -23,8 +25,6 @@ def recover(ctx: Context, folder: Folder, timeline: Timeline, revision: str) -> 
         record(ctx, folder, new, "save", message, before=last_name)
         folder.keep(new, sync=False)
     except OSError as error:
-        warnings.append(
-            f"Saved, but the audit log or history could not be written: {error.strerror}."
-        )
+        warnings.append(not_recorded(error))
     saved = Saved(id=new.id, slug=folder.slug, revision=new.revision, previous_revision=last_name)
     return Result(saved, warnings)
