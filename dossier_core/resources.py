@@ -2,9 +2,16 @@
 
 from pathlib import Path
 
-_PACKAGE = Path(__file__).parent
-_ROOT = _PACKAGE / "_data" if (_PACKAGE / "_data").is_dir() else _PACKAGE.parent
 
+def _bundle() -> Path:
+    package = Path(__file__).parent
+    in_wheel = package / "_data"
+    if in_wheel.is_dir():
+        return in_wheel
+    return package.parent
+
+
+_ROOT = _bundle()
 STYLES = _ROOT / "styles"
 ASSETS = _ROOT / "assets"
 

@@ -13,6 +13,7 @@ import tantivy
 
 from dossier_core.model.errors import DossierError
 from dossier_core.model.listing import Change
+from dossier_core.model.references import FolderName
 from dossier_core.search import analysis
 from dossier_core.search.pages import DEEP, STATE, Page, pages_of
 from dossier_core.store import cache, files
@@ -20,12 +21,18 @@ from dossier_core.store.locks import exclusive
 from dossier_core.store.root import Store
 
 Progress: TypeAlias = Callable[[int, int], object]  # folders done, of how many
-_Signatures: TypeAlias = dict[str, files.Signature | None]
-_HEAP = 40_000_000
+_Signatures: TypeAlias = dict[str, files.Signature | None]  # by file
+_WRITER_HEAP = 40_000_000
 _BATCH = 2000  # folders per commit, so that an interrupted first build keeps most of its work
-# tantivy merges once there are eight segments, and takes the large ones along: seconds, for this many folders.
-_SEGMENTS_MERGED, _SLOW_TO_MERGE = 8, 500
-_PATIENCE = 900  # for another process's build
+_PROGRESS_STEP = 20  # folders
+# tantivy merges once there are eight segments, and takes the large ones along.
+_SEGMENTS_MERGED = 8
+_SLOW_TO_MERGE = 500  # from this many folders, that takes seconds
+_PATIENCE = 900  # seconds, for another process's build
+
+
+class Stopped(Exception):
+    """The process is closing in the middle of a build."""
 
 
 def _schema() -> tantivy.Schema:
@@ -42,7 +49,10 @@ SCHEMA = _schema()
 
 
 class SearchIndex:
-    """Beside the index lies a manifest: the signature of each file that it covers, and of each of its own files."""
+    """One store's index, and the manifest beside it.
+
+    The manifest has the signature of each file that the index covers, and of each of its own files.
+    """
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -50,54 +60,22 @@ class SearchIndex:
         self._manifest_path = store.cache / "search-1.manifest"
         self._lock = threading.Lock()
         self._index: tantivy.Index | None = None
-        self._covered: dict[str, _Signatures] = {}
-        self._own: _Signatures = {}
-        self._suspects: set[str] | None = (
-            None  # folders that may have changed; None until the first sweep
-        )
+        self._covered: dict[FolderName, _Signatures] = {}
+        self._own_files: _Signatures = {}
+        # Folders that may have changed. None until the first sweep of them all.
+        self._suspects: set[FolderName] | None = None
         self._merger: threading.Thread | None = None
         self.stopping = False
         store.catalog.subscribe(self._changed)
-
-    def _changed(self, changes: Sequence[Change]) -> None:
-        if self._suspects is not None:
-            self._suspects.update(change.folder for change in changes)
-
-    def recheck(self, folders: Iterable[str]) -> None:
-        """Look for changes that no event reports, such as a file dropped in an unwatched `artifacts/`."""
-        if self._suspects is not None:
-            self._suspects.update(
-                [name for name in folders if self._on_disk(name) != self._covered.get(name, {})]
-            )
-
-    def _on_disk(self, name: str) -> _Signatures:
-        base = f"{self._store.home}/{name}/"
-        with suppress(OSError):
-            if state := files.signature(base + STATE):
-                sources = (f"artifacts/{entry}" for entry in files.names_in(base + "artifacts"))
-                return {STATE: state, **{file: files.signature(base + file) for file in sources}}
-        return {}
 
     @contextmanager
     def searcher(self, progress: Progress | None = None) -> Iterator[tantivy.Searcher]:
         """A searcher that has seen every change so far."""
         with self._lock:
-            catalog = self._store.catalog
-            if self._suspects is None or not catalog.trusts_events:
-                self._suspects = set()
-                names = {*catalog.candidates(), *self._covered}
-            else:
-                catalog.catch_up()
-                names = {self._suspects.pop() for _ in range(len(self._suspects))}
+            suspects = self._take_suspects()
             try:
-                merging = self._merger and self._merger.is_alive()  # and so its files are in motion
-                if not (self._index if merging else self._intact()) or self._stale(names):
-                    if self._merger:
-                        self._merger.join()
-                    self._store.cache.mkdir(mode=0o700, parents=True, exist_ok=True)
-                    with ExitStack() as turn:
-                        turn.enter_context(exclusive(self._store.cache / "search.lock", _PATIENCE))
-                        self._update(names, progress, turn)
+                if not self._is_usable() or self._stale(suspects):
+                    self._update(suspects, progress)
             except BaseException:
                 self._suspects = None
                 raise
@@ -105,81 +83,79 @@ class SearchIndex:
             searcher = self._index.searcher()
         yield searcher
 
+    def recheck(self, folders: Iterable[FolderName]) -> None:
+        """Look for changes that no event reports, such as a file in an unwatched `artifacts/`."""
+        if self._suspects is not None:
+            self._suspects.update(self._stale(folders))
+
     def discard(self) -> None:
         """Have the next search build the index again."""
-        if self._merger:
-            self._merger.join()
+        self._wait_for_merge()
         self._manifest_path.unlink(missing_ok=True)
         self._index = None
 
-    def _intact(self) -> bool:
-        """Whether the index's files are as they were left. Reading one that was cut short would kill the process."""
-        return bool(self._index) and all(
-            files.signature(f"{self._path}/{n}") == sig for n, sig in self._own.items()
+    # Finding out what has changed
+
+    def _changed(self, changes: Sequence[Change]) -> None:
+        if self._suspects is not None:
+            self._suspects.update(change.folder for change in changes)
+
+    def _take_suspects(self) -> set[FolderName]:
+        catalog = self._store.catalog
+        if self._suspects is None or not catalog.trusts_events:
+            self._suspects = set()
+            return {*catalog.candidates(), *self._covered}
+        catalog.catch_up()
+        # One at a time, since another thread may be adding to them.
+        return {self._suspects.pop() for _ in range(len(self._suspects))}
+
+    def _stale(self, names: Iterable[FolderName]) -> dict[FolderName, _Signatures]:
+        """The folders that are not as they were indexed, each with its files as they are now."""
+        stale = {}
+        for name in names:
+            on_disk = self._on_disk(name)
+            if on_disk != self._covered.get(name, {}):
+                stale[name] = on_disk
+        return stale
+
+    def _on_disk(self, name: FolderName) -> _Signatures:
+        base = f"{self._store.home}/{name}/"
+        try:
+            state = files.signature(base + STATE)
+            if not state:
+                return {}
+            signatures: _Signatures = {STATE: state}
+            for entry in files.names_in(base + "artifacts"):
+                file = f"artifacts/{entry}"
+                signatures[file] = files.signature(base + file)
+        except OSError:
+            return {}
+        return signatures
+
+    # The index's own files
+
+    def _is_usable(self) -> bool:
+        if self._merger and self._merger.is_alive():
+            return self._index is not None  # its files are in motion, and cannot be checked
+        return self._is_open_and_intact()
+
+    def _is_open_and_intact(self) -> bool:
+        return self._index is not None and self._files_fit_manifest()
+
+    def _files_fit_manifest(self) -> bool:
+        """Reading a file of the index that was cut short would kill the process."""
+        return all(
+            files.signature(f"{self._path}/{name}") == signature
+            for name, signature in self._own_files.items()
         )
 
-    def _stale(self, names: Iterable[str]) -> dict[str, _Signatures]:
-        return {
-            name: found
-            for name in names
-            if (found := self._on_disk(name)) != self._covered.get(name, {})
-        }
-
-    def _update(self, names: set[str], progress: Progress | None, turn: ExitStack) -> None:
-        if not self._intact():
-            before = self._covered
-            self._open()
-            names |= {
-                name
-                for name in {*before, *self._covered}
-                if before.get(name) != self._covered.get(name)
-            }
-        stale = list(self._stale(names).items())
-        for start in range(0, len(stale), _BATCH):
-            assert self._index
-            index, batch = self._index, stale[start : start + _BATCH]
-            writer = index.writer(_HEAP, 1)
-            try:
-                for done, (name, found) in enumerate(batch, start):
-                    if progress and done % 20 == 0:
-                        progress(done, len(stale))
-                    self._reindex(writer, name, found)
-                writer.commit()
-                index.reload()
-            except BaseException:
-                writer.wait_merging_threads()
-                raise
-            self._covered = {n: sigs for n, sigs in (self._covered | dict(batch)).items() if sigs}
-            slow = (
-                len(self._covered) >= _SLOW_TO_MERGE
-                and index.searcher().num_segments >= _SEGMENTS_MERGED
-            )
-            if slow and start + _BATCH >= len(stale):
-                self._merger = threading.Thread(
-                    target=self._finish_later, args=(index, writer, turn.pop_all())
-                )
-                self._merger.start()
-            else:
-                self._finish(index, writer)
-
-    def _finish(self, index: tantivy.Index, writer: tantivy.IndexWriter) -> None:
-        writer.wait_merging_threads()  # also lets go of tantivy's own lock
-        index.reload()
-        self._seal()
-
-    def _finish_later(
-        self, index: tantivy.Index, writer: tantivy.IndexWriter, turn: ExitStack
-    ) -> None:
-        """The search that set a merge off does not wait for it. If it fails, the files no longer fit the manifest."""
-        with turn, suppress(OSError, ValueError):
-            self._finish(index, writer)
-
-    def _open(self) -> None:
+    def _reopen(self) -> set[FolderName]:
+        """Open the index on disk, or an empty one. Answers the folders that it has differently."""
+        before = self._covered
         self._index = None
-        self._covered, self._own = cache.load(self._manifest_path) or ({}, {})
-        if fresh := not self._own or any(
-            files.signature(self._path / n) != sig for n, sig in self._own.items()
-        ):
+        self._covered, self._own_files = cache.load(self._manifest_path) or ({}, {})
+        start_over = not self._own_files or not self._files_fit_manifest()
+        if start_over:
             shutil.rmtree(self._path, ignore_errors=True)
             self._path.mkdir(mode=0o700)
             self._covered = {}
@@ -187,48 +163,127 @@ class SearchIndex:
         index.register_tokenizer("dossier", analysis.analyzer())
         index.config_reader("manual")
         self._index = index
-        if fresh:
-            self._seal()
+        if start_over:
+            self._save_manifest()
+        names = before.keys() | self._covered.keys()
+        return {name for name in names if before.get(name) != self._covered.get(name)}
 
-    def _seal(self) -> None:
-        self._own = {
-            name: files.signature(self._path / name) for name in files.names_in(self._path)
-        }
-        cache.save(self._manifest_path, (self._covered, self._own))
+    def _save_manifest(self) -> None:
+        names = files.names_in(self._path)
+        self._own_files = {name: files.signature(self._path / name) for name in names}
+        cache.save(self._manifest_path, (self._covered, self._own_files))
 
-    def _reindex(self, writer: tantivy.IndexWriter, name: str, found: _Signatures) -> None:
-        known, folder = self._covered.get(name, {}), self._store.folder(name)
-        for file in {*known, *found}:
-            if known.get(file) == found.get(file):
+    # Writing
+
+    def _update(self, suspects: set[FolderName], progress: Progress | None) -> None:
+        self._wait_for_merge()
+        self._store.cache.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with ExitStack() as file_lock:
+            file_lock.enter_context(exclusive(self._store.cache / "search.lock", _PATIENCE))
+            if not self._is_open_and_intact():
+                suspects = suspects | self._reopen()
+            self._index_in_batches(self._stale(suspects), progress, file_lock)
+
+    def _index_in_batches(
+        self, stale: dict[FolderName, _Signatures], progress: Progress | None, file_lock: ExitStack
+    ) -> None:
+        names = list(stale)
+        for start in range(0, len(names), _BATCH):
+            batch = {name: stale[name] for name in names[start : start + _BATCH]}
+            index = self._index
+            assert index
+            writer = index.writer(heap_size=_WRITER_HEAP, num_threads=1)
+            try:
+                for done, name in enumerate(batch, start):
+                    if progress and done % _PROGRESS_STEP == 0:
+                        progress(done, len(names))
+                    self._reindex(writer, name, on_disk=batch[name])
+                writer.commit()
+                index.reload()
+            except BaseException:
+                writer.wait_merging_threads()
+                raise
+            self._mark_covered(batch)
+            is_last = start + _BATCH >= len(names)
+            if is_last and self._merge_will_be_slow(index):
+                self._finish_in_background(index, writer, file_lock.pop_all())
+            else:
+                self._finish(index, writer)
+
+    def _reindex(self, writer: tantivy.IndexWriter, name: FolderName, on_disk: _Signatures) -> None:
+        indexed = self._covered.get(name, {})
+        folder = self._store.folder(name)
+        for file in {*indexed, *on_disk}:
+            if indexed.get(file) == on_disk.get(file):
                 continue
-            key = os.fsencode(f"{name}/{file}").decode(errors="replace")
-            if file in known:
-                writer.delete_documents_by_term("file", key)
-            with suppress(
-                OSError, DossierError
-            ):  # listings, recall and doctor name what cannot be read
-                for page, text in pages_of(folder, file) if file in found else ():
+            file_key = os.fsencode(f"{name}/{file}").decode(errors="replace")
+            if file in indexed:
+                writer.delete_documents_by_term("file", file_key)
+            if file not in on_disk:
+                continue
+            # Listings, recall and doctor name what cannot be read.
+            with suppress(OSError, DossierError):
+                for page, text in pages_of(folder, file):
                     if self.stopping:
                         raise Stopped
-                    writer.add_document(_document(page, text, key))
+                    writer.add_document(_document(page, text, file_key))
+
+    def _mark_covered(self, batch: dict[FolderName, _Signatures]) -> None:
+        # A new dictionary, since `recheck` reads the old one without the lock.
+        covered = self._covered | batch
+        self._covered = {name: signatures for name, signatures in covered.items() if signatures}
+
+    def _merge_will_be_slow(self, index: tantivy.Index) -> bool:
+        is_large = len(self._covered) >= _SLOW_TO_MERGE
+        return is_large and index.searcher().num_segments >= _SEGMENTS_MERGED
+
+    def _finish(self, index: tantivy.Index, writer: tantivy.IndexWriter) -> None:
+        writer.wait_merging_threads()  # also lets go of tantivy's own lock
+        index.reload()
+        self._save_manifest()
+
+    def _finish_in_background(
+        self, index: tantivy.Index, writer: tantivy.IndexWriter, file_lock: ExitStack
+    ) -> None:
+        """The search that set a merge off does not wait for it."""
+
+        def finish() -> None:
+            # After a failure the files no longer fit the manifest, so the index is built again.
+            with file_lock, suppress(OSError, ValueError):
+                self._finish(index, writer)
+
+        self._merger = threading.Thread(target=finish)
+        self._merger.start()
+
+    def _wait_for_merge(self) -> None:
+        if self._merger:
+            self._merger.join()
 
 
-class Stopped(Exception):
-    """The process is closing in the middle of a build."""
+def folder_key(name: FolderName) -> str:
+    """A folder's name as the index holds it, which must be valid UTF-8."""
+    return name.encode(errors="replace").decode()
 
 
-def _document(page: Page, text: str, key: str) -> tantivy.Document:
+def _document(page: Page, text: str, file_key: str) -> tantivy.Document:
     document = tantivy.Document()
     if page.offset >= DEEP:
-        text = " ".join(set(text.split()))
+        distinct_words = set(text.split())
+        text = " ".join(distinct_words)
         document.add_text("depth", "deep")
     document.add_text("text", analysis.prepared(f"{page.fields}\n{text}"))
     if page.fields:
         document.add_text("title", analysis.prepared(page.title))
-    document.add_text("folder", page.folder.encode(errors="replace").decode())
-    document.add_text("file", key)
+    document.add_text("folder", folder_key(page.folder))
+    document.add_text("file", file_key)
     document.add_bytes("page", json.dumps(page).encode())
     return document
+
+
+def page_at(searcher: tantivy.Searcher, address: tantivy.DocAddress) -> Page:
+    """The page that `_document` stored, as the list of its values."""
+    [stored] = searcher.doc(address)["page"]
+    return Page._make(json.loads(stored))
 
 
 _indexes: WeakKeyDictionary[Store, SearchIndex] = WeakKeyDictionary()

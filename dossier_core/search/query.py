@@ -1,18 +1,24 @@
-"""What a typed query asks for. There is no syntax but double quotes: all other punctuation is text."""
+"""What a typed query asks for.
+
+There is no syntax but double quotes: all other punctuation is text.
+"""
 
 import math
 import re
-from string import ascii_lowercase
 from typing import NamedTuple
 
 from tantivy import Occur, Query, Searcher
 
 from dossier_core.model.text import fold
-from dossier_core.search import analysis
+from dossier_core.search import analysis, spelling
 from dossier_core.search.index import SCHEMA
 
 _QUOTED = re.compile(r'["“”„]([^"“”„]+)["“”]')
+_SENTENCE_PUNCTUATION = "\"“”'()?,.!:;"
 _MOST_WORDS = 40
+_MOST_COMPLETIONS = 8
+_MOST_PAIRS = 200  # that begin with one character of an unspaced script
+_SHORTEST_GUESSED = 4  # letters
 _TITLE_WEIGHT = 0.5
 _GUESS_WEIGHT = 0.4
 
@@ -30,105 +36,104 @@ class Parsed(NamedTuple):
     concepts: list[Concept]
     phrases: list[list[str]]  # stems that must stand together
     missing_phrases: bool  # some were not in the index, and count only as words
-    literals: list[
-        str
-    ]  # words with punctuation in them, such as DATA-412, which count extra as typed
-
-
-def _idf(searcher: Searcher, frequency: float) -> float:
-    return math.log(1 + (max(searcher.num_docs - frequency, 0) + 0.5) / (frequency + 0.5))
+    # Words with punctuation in them, such as DATA-412, which count extra as typed.
+    literals: list[str]
 
 
 def parse(searcher: Searcher, text: str, *, typing: bool = False, guess: bool = True) -> Parsed:
     """With `typing`, the last word may be unfinished."""
-    phrases = [
-        stems
-        for phrase in _QUOTED.findall(text)
-        if (stems := [*map(analysis.stem, analysis.words(phrase))])
-    ]
-    every = [word for chunk in text.split() for word in analysis.words(chunk)]
-    wanted = [word for word in every if word not in analysis.STOP_WORDS] or every
-    unfinished = every[-1] if typing and text[-1:].isalnum() and every else None
-    concepts = {}
-    for word in list(dict.fromkeys(wanted))[:_MOST_WORDS]:
-        if concept := _concept(searcher, word, unfinished=word == unfinished, guess=guess):
-            concepts[concept.terms] = concept
-    chunks = (chunk.strip("\"“”'()?,.!:;") for chunk in fold(text).split())
-    literals = [
-        chunk for chunk in chunks if not chunk.replace("'", "").isalnum() and analysis.words(chunk)
-    ]
+    quoted = _quoted_phrases(text)
+    required = quoted
     # Among other words, a misremembered quotation should not hide everything else that was asked.
-    if analysis.key_terms(_QUOTED.sub(" ", text)):
-        present = [
-            stems for stems in phrases if searcher.search(_phrase(stems), 1, count=False).hits
-        ]
-    else:
-        present = phrases
-    return Parsed(list(concepts.values()), present, present != phrases, literals[:_MOST_WORDS])
+    unquoted = _QUOTED.sub(" ", text)
+    if analysis.key_terms(unquoted):
+        required = [stems for stems in quoted if _has_phrase(searcher, stems)]
+    return Parsed(
+        concepts=_concepts(searcher, text, typing=typing, guess=guess),
+        phrases=required,
+        missing_phrases=required != quoted,
+        literals=_literals(text),
+    )
+
+
+def _quoted_phrases(text: str) -> list[list[str]]:
+    phrases = [analysis.stems(quotation) for quotation in _QUOTED.findall(text)]
+    return [stems for stems in phrases if stems]
+
+
+def _has_phrase(searcher: Searcher, stems: list[str]) -> bool:
+    return bool(searcher.search(_phrase(stems), limit=1, count=False).hits)
+
+
+def _literals(text: str) -> list[str]:
+    literals = []
+    for chunk in fold(text).split():
+        bare = chunk.strip(_SENTENCE_PUNCTUATION)
+        is_plain_word = bare.replace("'", "").isalnum()
+        if not is_plain_word and analysis.words(bare):
+            literals.append(bare)
+    return literals[:_MOST_WORDS]
+
+
+def _concepts(searcher: Searcher, text: str, *, typing: bool, guess: bool) -> list[Concept]:
+    words = []
+    for chunk in text.split():
+        words += analysis.words(chunk)
+    unfinished_word = None
+    if typing and words and text[-1].isalnum():
+        unfinished_word = words[-1]
+    telling = [word for word in words if word not in analysis.STOP_WORDS]
+    distinct = list(dict.fromkeys(telling or words))
+    by_terms = {}  # two forms of one word make one concept
+    for word in distinct[:_MOST_WORDS]:
+        concept = _concept(searcher, word, unfinished=word == unfinished_word, guess=guess)
+        if concept:
+            by_terms[concept.terms] = concept
+    return list(by_terms.values())
 
 
 def _concept(searcher: Searcher, word: str, *, unfinished: bool, guess: bool) -> Concept | None:
-    terms = [term for term in analysis.forms(word) if searcher.doc_freq("text", term)]
-    one_character = len(word) == 1 and analysis.UNSPACED.match(word)
-    if unfinished or one_character:
-        terms += [
-            term
-            for term, _ in searcher.terms_with_prefix(
-                "text", word, limit=200 if one_character else 8
-            )
-        ]
-    if unfinished and not terms:  # typed past the end of its stem: "replicati"
-        terms = [
-            word[:n]
-            for n in range(len(word) - 1, max(3, len(word) - 6), -1)
-            if searcher.doc_freq("text", word[:n])
-        ][:1]
+    terms = _indexed_terms(searcher, word, unfinished=unfinished)
     guessed = not terms
-    if guessed and (guess and len(word) >= 4 and word.isalpha()):
-        terms = _corrections(searcher, word)
+    if guessed and guess and len(word) >= _SHORTEST_GUESSED and word.isalpha():
+        terms = spelling.corrections(searcher, word)
     if not terms:
         return None
+    weight = _rarity(searcher, _pages_with_any(searcher, terms))
+    if guessed:
+        weight *= _GUESS_WEIGHT
+    return Concept(word=word, terms=tuple(dict.fromkeys(terms)), weight=weight, guessed=guessed)
+
+
+def _indexed_terms(searcher: Searcher, word: str, *, unfinished: bool) -> list[str]:
+    terms = [form for form in analysis.forms(word) if searcher.doc_freq("text", form)]
+    if len(word) == 1 and analysis.UNSPACED.match(word):
+        terms += spelling.completions(searcher, word, limit=_MOST_PAIRS)
+    elif unfinished:
+        terms += spelling.completions(searcher, word, limit=_MOST_COMPLETIONS)
+    if unfinished and not terms:
+        return spelling.stem_typed_past(searcher, word)
+    return terms
+
+
+def _pages_with_any(searcher: Searcher, terms: list[str]) -> float:
+    """An estimate, which takes the terms to be independent."""
     total = max(searcher.num_docs, 1)
-    frequency = total * (
-        1 - math.prod(1 - min(searcher.doc_freq("text", term) / total, 1) for term in set(terms))
-    )
-    return Concept(
-        word,
-        tuple(dict.fromkeys(terms)),
-        _idf(searcher, frequency) * (_GUESS_WEIGHT if guessed else 1),
-        guessed,
-    )
+    shares = [min(searcher.doc_freq("text", form) / total, 1) for form in set(terms)]
+    share_with_none = math.prod(1 - share for share in shares)
+    return total * (1 - share_with_none)
 
 
-def _corrections(searcher: Searcher, word: str) -> list[str]:
-    """Indexed terms one slip away; failing that, completions; failing that, two slips away in a long word."""
-    from rapidfuzz import process
-    from rapidfuzz.distance import OSA
-
-    letters = {*ascii_lowercase, *word, ""}
-    cuts = [(word[:n], word[n:]) for n in range(min(len(word), 24) + 1)]
-    slips = {
-        head + letter + tail[skip:] for head, tail in cuts for letter in letters for skip in (0, 1)
-    }
-    slips |= {head + tail[1::-1] + tail[2:] for head, tail in cuts}
-    stems = {analysis.stem(slip) for slip in slips - analysis.STOP_WORDS}
-    found = [
-        (term, uses)
-        for term in sorted(stems)
-        if len(term) >= 3 and (uses := searcher.doc_freq("text", term))
-    ]
-    found = found or searcher.terms_with_prefix("text", word, limit=3)
-    if not found and len(analysis.stem(word)) >= 8:
-        near = dict(searcher.terms_with_prefix("text", word[:2], limit=5000))
-        matches = process.extract(
-            analysis.stem(word), list(near), scorer=OSA.distance, score_cutoff=2
-        )
-        found = [(term, near[term]) for term, _, _ in matches]
-    return [term for term, _ in sorted(found, key=lambda pair: -pair[1])[:3]]
+def _rarity(searcher: Searcher, pages_with: float) -> float:
+    """BM25's inverse document frequency."""
+    pages_without = max(searcher.num_docs - pages_with, 0)
+    return math.log(1 + (pages_without + 0.5) / (pages_with + 0.5))
 
 
 def term(field: str, value: str) -> Query:
-    return Query.term_query(SCHEMA, field, value, "freq" if field in ("text", "title") else "basic")
+    if field in ("text", "title"):
+        return Query.term_query(SCHEMA, field, value, index_option="freq")
+    return Query.term_query(SCHEMA, field, value, index_option="basic")
 
 
 def only(query: Query) -> tuple[Occur, Query]:
@@ -140,25 +145,39 @@ def build(searcher: Searcher, parsed: Parsed) -> Query:
     """BM25 in which every form of a word weighs the same, and a match in the title weighs extra."""
     clauses = []
     for concept in parsed.concepts:
-        for field, weight in (("text", concept.weight), ("title", concept.weight * _TITLE_WEIGHT)):
-            boosts = {
-                t: weight / _idf(searcher, uses)
-                for t in concept.terms
-                if (uses := searcher.doc_freq(field, t))
-            }
-            forms = [Query.boost_query(term(field, t), boost) for t, boost in boosts.items()]
-            if forms:
-                clauses.append(
-                    (Occur.Should, Query.disjunction_max_query(forms) if forms[1:] else forms[0])
-                )
-    return Query.boolean_query(
-        [*clauses, *((Occur.Must, _phrase(stems)) for stems in parsed.phrases)]
-    )
+        weights = {"text": concept.weight, "title": concept.weight * _TITLE_WEIGHT}
+        for field, weight in weights.items():
+            any_form = _any_form(searcher, field, concept.terms, weight)
+            if any_form is not None:
+                clauses.append((Occur.Should, any_form))
+    for stems in parsed.phrases:
+        clauses.append((Occur.Must, _phrase(stems)))
+    return Query.boolean_query(clauses)
+
+
+def _any_form(
+    searcher: Searcher, field: str, forms: tuple[str, ...], weight: float
+) -> Query | None:
+    queries = []
+    for form in forms:
+        pages_with = searcher.doc_freq(field, form)
+        if pages_with:
+            # tantivy multiplies by the form's own rarity, which this cancels.
+            boost = weight / _rarity(searcher, pages_with)
+            queries.append(Query.boost_query(term(field, form), boost))
+    if not queries:
+        return None
+    if len(queries) == 1:
+        return queries[0]
+    return Query.disjunction_max_query(queries)
 
 
 def _phrase(stems: list[str]) -> Query:
-    deep = Query.boolean_query(
-        [(Occur.Must, term("depth", "deep")), *((Occur.Must, term("text", stem)) for stem in stems)]
-    )
-    exact = Query.phrase_query(SCHEMA, "text", list(stems)) if stems[1:] else term("text", stems[0])
-    return Query.disjunction_max_query([exact, deep])
+    if len(stems) == 1:
+        in_order = term("text", stems[0])
+    else:
+        in_order = Query.phrase_query(SCHEMA, "text", list(stems))
+    # A deep page's words are indexed in no order, so it need only have them all.
+    deep_clauses = [(Occur.Must, term("depth", "deep"))]
+    deep_clauses += [(Occur.Must, term("text", stem)) for stem in stems]
+    return Query.disjunction_max_query([in_order, Query.boolean_query(deep_clauses)])

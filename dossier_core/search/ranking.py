@@ -1,21 +1,23 @@
-"""From a query to ranked lines: the index picks the pages, and a closer reading of each orders them."""
+"""From a query to ranked lines: the index picks the pages, and a closer reading orders them."""
 
-import json
 from collections import Counter
-from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from tantivy import Occur, Query, Searcher
 
+from dossier_core.model.references import FolderName
 from dossier_core.search import query as queries
+from dossier_core.search.index import folder_key, page_at
 from dossier_core.search.pages import Page
 from dossier_core.search.passages import Matches
 from dossier_core.search.query import Parsed
 
-_PER_DOSSIER = 3
+_PER_DOSSIER = 3  # hits
+_CANDIDATES_PER_DOSSIER = 2 * _PER_DOSSIER
 _REPEAT_DISCOUNT = 0.6  # for each earlier hit in the same dossier
-_ROUNDS = 5
+_ROUNDS = 5  # of asking the index
+_SMALLEST_TYPICAL_SIZE = 200  # bytes
 
 
 class Found(NamedTuple):
@@ -25,61 +27,115 @@ class Found(NamedTuple):
     snippet: str
 
 
-def _candidates(searcher: Searcher, query: Query, limit: int, folder: str) -> list[Page]:
-    """The best pages. When a few large dossiers fill the list, it is asked for again without them."""
-    pool = max(30, limit + 10)
-    kept: list[Page] = []
-    taken: Counter[str] = Counter()
-    for _ in range(1 if folder else _ROUNDS):
-        narrowing = [queries.only(queries.term("folder", folder))] if folder else []
-        narrowing += [
-            (Occur.MustNot, queries.term("folder", name.encode(errors="replace").decode()))
-            for name in taken
-        ]
-        whole = Query.boolean_query([(Occur.Must, query), *narrowing]) if narrowing else query
-        hits = searcher.search(whole, pool, count=False).hits
-        for _, address in hits:
-            page = Page(*json.loads(searcher.doc(address)["page"][0]))
-            taken[page.folder] += 1
-            if folder or taken[page.folder] <= 2 * _PER_DOSSIER:
+class _ScoredPage(NamedTuple):
+    score: float
+    page: Page
+    matches: Matches
+
+
+def rank(
+    searcher: Searcher,
+    home: Path,
+    parsed: Parsed,
+    limit: int,
+    folder: FolderName | Literal[""] = "",
+) -> list[Found]:
+    """Several lines of each page within one `folder`; otherwise one, and few for each dossier."""
+    query = queries.build(searcher, parsed)
+    if folder:
+        pages = _candidates_in(folder, searcher, query, limit)
+        scored = _read_closely(pages, home, parsed)
+        lines_per_page = _PER_DOSSIER
+    else:
+        pages = _candidates_anywhere(searcher, query, limit)
+        scored = _spread_over_dossiers(_read_closely(pages, home, parsed))
+        lines_per_page = 1
+    found = []
+    for entry in scored[:limit]:
+        found += _best_lines(entry, most=lines_per_page)
+    found.sort(key=lambda hit: -hit.score)
+    return found[:limit]
+
+
+def _pool_size(limit: int) -> int:
+    """More pages than are wanted, since the closer reading reorders them."""
+    return max(30, limit + 10)
+
+
+def _best_pages(searcher: Searcher, query: Query, most: int) -> list[Page]:
+    hits = searcher.search(query, limit=most, count=False).hits
+    return [page_at(searcher, address) for _score, address in hits]
+
+
+def _candidates_in(folder: FolderName, searcher: Searcher, query: Query, limit: int) -> list[Page]:
+    in_folder = queries.only(queries.term("folder", folder))
+    narrowed = Query.boolean_query([(Occur.Must, query), in_folder])
+    return _best_pages(searcher, narrowed, most=_pool_size(limit))
+
+
+def _candidates_anywhere(searcher: Searcher, query: Query, limit: int) -> list[Page]:
+    """When a few large dossiers fill the list, it is asked for again without them."""
+    pool_size = _pool_size(limit)
+    kept = []
+    seen: Counter[FolderName] = Counter()
+    for _ in range(_ROUNDS):
+        pages = _best_pages(searcher, _without(query, folders=list(seen)), most=pool_size)
+        for page in pages:
+            seen[page.folder] += 1
+            if seen[page.folder] <= _CANDIDATES_PER_DOSSIER:
                 kept.append(page)
-        if len(hits) < pool or len(taken) >= limit:
+        if len(pages) < pool_size or len(seen) >= limit:
             break
     return kept
 
 
-def rank(
-    searcher: Searcher, home: Path, parsed: Parsed, limit: int, folder: str = ""
-) -> list[Found]:
-    pages = _candidates(searcher, queries.build(searcher, parsed), limit, folder)
-    typical = max(sum(page.size for page in pages) / max(len(pages), 1), 200)
+def _without(query: Query, folders: list[FolderName]) -> Query:
+    if not folders:
+        return query
+    clauses = [(Occur.Must, query)]
+    for name in folders:
+        clauses.append((Occur.MustNot, queries.term("folder", folder_key(name))))
+    return Query.boolean_query(clauses)
+
+
+def _read_closely(pages: list[Page], home: Path, parsed: Parsed) -> list[_ScoredPage]:
+    """Best first, without the pages that lack a quoted phrase."""
+    if not pages:
+        return []
+    mean_size = sum(page.size for page in pages) / len(pages)
+    typical_size = max(mean_size, _SMALLEST_TYPICAL_SIZE)
     scored = []
     for page in pages:
-        with suppress(OSError):  # gone since it was indexed
-            matches = Matches(f"{page.fields}\n{page.text(home)}", parsed)
-            if matches.has_phrases:
-                scored.append(
-                    (matches.score(page.size / typical, titled=bool(page.fields)), page, matches)
-                )
-    scored.sort(key=lambda entry: -entry[0])
-    earlier: Counter[str] = Counter()
+        try:
+            text = page.text(home)
+        except OSError:
+            continue  # gone since it was indexed
+        matches = Matches(f"{page.fields}\n{text}", parsed)
+        if matches.has_phrases:
+            score = matches.score(page.size / typical_size, titled=bool(page.fields))
+            scored.append(_ScoredPage(score=score, page=page, matches=matches))
+    return sorted(scored, key=lambda entry: -entry.score)
+
+
+def _spread_over_dossiers(best_first: list[_ScoredPage]) -> list[_ScoredPage]:
+    taken: Counter[FolderName] = Counter()
     spread = []
-    for score, page, matches in scored:
-        if folder or earlier[page.folder] < _PER_DOSSIER:
-            spread.append(
-                (score * (1 if folder else _REPEAT_DISCOUNT ** earlier[page.folder]), page, matches)
-            )
-            earlier[page.folder] += 1
+    for entry in best_first:
+        earlier = taken[entry.page.folder]
+        if earlier < _PER_DOSSIER:
+            spread.append(entry._replace(score=entry.score * _REPEAT_DISCOUNT**earlier))
+            taken[entry.page.folder] += 1
+    return sorted(spread, key=lambda entry: -entry.score)
+
+
+def _best_lines(entry: _ScoredPage, most: int) -> list[Found]:
+    page = entry.page
+    field_lines = page.fields.count("\n") + 1  # which were read ahead of the page's text
     found = []
-    for score, page, matches in sorted(spread, key=lambda entry: -entry[0])[:limit]:
-        head = page.fields.count("\n") + 1
-        for n, (line, snippet) in enumerate(matches.passages(_PER_DOSSIER if folder else 1, head)):
-            found.append(
-                Found(
-                    score * _REPEAT_DISCOUNT**n,
-                    page,
-                    page.line + line - head if line >= head else None,
-                    snippet,
-                )
-            )
-    return sorted(found, key=lambda hit: -hit.score)[:limit]
+    for earlier, passage in enumerate(entry.matches.passages(most, skip_lines=field_lines)):
+        line = None
+        if passage.line >= field_lines:
+            line = page.line + passage.line - field_lines
+        score = entry.score * _REPEAT_DISCOUNT**earlier
+        found.append(Found(score=score, page=page, line=line, snippet=passage.snippet))
+    return found

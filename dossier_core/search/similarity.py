@@ -1,8 +1,11 @@
-"""Whether a new topic is probably one that exists. It needs no index, so promoting never waits for one."""
+"""Whether a new topic is probably one that exists.
+
+It needs no index, so promoting never waits for one.
+"""
 
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
@@ -15,17 +18,21 @@ from dossier_core.search import analysis
 LIKELY = 0.6
 _COMPARED = 8  # bodies that are read
 _BODY_CHARACTERS = 20_000
+_MOST_SUGGESTED = 3
+_GENERIC_WEIGHT = 0.4
+_MENTION_WEIGHT = 0.6  # of a name's word that is only in the other topic's text
+_SHORTEST_TEXT = 25  # terms: a shorter text counts as this long, so that it proves little
+_OTHER_LABEL_DISCOUNT = 0.55
 # Words that say what kind of work a topic is and not what it is about.
-_GENERIC = frozenset(
-    analysis.key_terms(
-        "add audit build change cleanup create fix handoff improve investigate investigation issue launch migrate "
-        "migration move new notes plan problem process project proposal redesign reduce review rollout session set "
-        "setup task topic update upgrade work"
-    )
-)
-_OUTLINE = frozenset(
-    analysis.key_terms(" ".join((*sections.STANDARD, "none rejected last polled")))
-)
+_GENERIC_WORDS = """
+    add audit build change cleanup create fix handoff improve investigate investigation issue
+    launch migrate migration move new notes plan problem process project proposal redesign reduce
+    review rollout session set setup task topic update upgrade work
+"""
+_GENERIC = frozenset(analysis.key_terms(_GENERIC_WORDS))
+# Words that any body has.
+_OUTLINE_WORDS = " ".join(sections.STANDARD) + " none rejected last polled"
+_OUTLINE = frozenset(analysis.key_terms(_OUTLINE_WORDS))
 
 
 class Likeness(NamedTuple):
@@ -36,46 +43,157 @@ class Likeness(NamedTuple):
 
 @lru_cache(maxsize=100_000)
 def _name_terms(name: str) -> dict[str, str]:
-    """Each term with the word that it came from. A last lone letter tells "Plan A" from "Plan B"."""
+    """Each term with the word that it came from."""
     words = analysis.words(name)
-    kept = [
-        word
-        for word in words
-        if word not in analysis.STOP_WORDS or (len(word) == 1 and word is words[-1])
-    ]
-    return {analysis.forms(word)[0]: word for word in kept or words or [name]}
+    telling = [word for word in words if _is_telling(word, last_word=words[-1])]
+    kept = telling or words or [name]
+    return {analysis.forms(word)[0]: word for word in kept}
+
+
+def _is_telling(word: str, last_word: str) -> bool:
+    if len(word) == 1 and word == last_word:
+        return True  # it tells "Plan A" from "Plan B"
+    return word not in analysis.STOP_WORDS
 
 
 @lru_cache(maxsize=100_000)
 def _field_terms(fields: Fields) -> frozenset[str]:
-    return frozenset(
-        analysis.key_terms(" ".join((fields.name, fields.next_action, *fields.open_questions)))
-    )
+    text = " ".join([fields.name, fields.next_action, *fields.open_questions])
+    return frozenset(analysis.key_terms(text))
 
 
 def _body_terms(body: str) -> frozenset[str]:
-    return (
-        frozenset(analysis.key_terms(citations.PATTERN.sub("", body[:_BODY_CHARACTERS]))) - _OUTLINE
-    )
+    text = citations.PATTERN.sub("", body[:_BODY_CHARACTERS])
+    return frozenset(analysis.key_terms(text)) - _OUTLINE
 
 
 def _alike(one: str, other: str) -> bool:
     """The same word but for a slip or an ending: postgres and postgresql."""
-    if one == other or not (one.isalpha() and other.isalpha()) or min(len(one), len(other)) < 5:
-        return one == other
-    from rapidfuzz.distance import (
-        OSA,  # slow to import, and the app's first paint would wait for it
-    )
+    if one == other:
+        return True
+    if not one.isalpha() or not other.isalpha() or min(len(one), len(other)) < 5:
+        return False
+    if one.startswith(other) or other.startswith(one):
+        return True
+    # Slow to import, and the app's first paint would wait for it.
+    from rapidfuzz.distance import OSA
 
-    return (
-        one.startswith(other)
-        or other.startswith(one)
-        or (len(one) > 5 and OSA.distance(one, other) < 2)
-    )
+    return len(one) > 5 and OSA.distance(one, other) < 2
 
 
-def _labels(terms: dict[str, str]) -> set[str]:
-    return {term for term in terms if len(term) == 1 or any(char.isdigit() for char in term)}
+def _labels(terms: Iterable[str]) -> set[str]:
+    """Lone letters, and terms with a digit in them."""
+    return {term for term in terms if len(term) == 1 or any(map(str.isdigit, term))}
+
+
+def _labels_differ(one: Iterable[str], other: Iterable[str]) -> bool:
+    """Whether each name has a label that the other lacks: Q1 and Q2, or 2026 and 2027."""
+    ours, theirs = _labels(one), _labels(other)
+    return bool(ours - theirs and theirs - ours)
+
+
+class _NewTopic:
+    """A name and a body, to be compared with the topics that exist."""
+
+    def __init__(self, name: str, body: str, rows: Sequence[Row]) -> None:
+        self._rows = rows
+        self._name = _name_terms(name)
+        self._body = _body_terms(body)
+        self._name_and_body = self._body.union(self._name)
+        self._old_names = [_name_terms(row.fields.name) for row in rows]
+        self._uses = Counter(chain.from_iterable(self._old_names))
+        self._new_term_for = self._match_old_terms()
+
+    def _match_old_terms(self) -> dict[str, str]:
+        """For each term of an old name that is like one of the new name, that one."""
+        beginnings = {term[:2] for term in self._name}
+        new_term_for = {}
+        for old_term in self._uses:
+            if old_term[:2] not in beginnings:
+                continue
+            for new_term in self._name:
+                if _alike(old_term, new_term):
+                    new_term_for[old_term] = new_term
+        return new_term_for
+
+    def _weight(self, term: str) -> float:
+        """Less for a term that many names have."""
+        commonness = 1 + math.log(max(1, self._uses[term])) / 3
+        if term in _GENERIC:
+            return _GENERIC_WEIGHT / commonness
+        return 1 / commonness
+
+    def _total_weight(self, terms: Iterable[str]) -> float:
+        return sum(map(self._weight, terms))
+
+    def shortlist(self) -> list[Row]:
+        """The topics whose bodies are worth reading, judged by their fields."""
+        matched = self._new_term_for.keys()
+        by_name = []
+        others = []
+        for row, old_name in zip(self._rows, self._old_names, strict=True):
+            if matched.isdisjoint(old_name):
+                others.append(row)
+            else:
+                by_name.append(row)
+        by_fields = []
+        if len(by_name) < _COMPARED:
+            by_fields = [row for row in others if self._is_mentioned_in(row.fields)]
+        return sorted(by_name + by_fields, key=self._promise, reverse=True)[:_COMPARED]
+
+    def _is_mentioned_in(self, fields: Fields) -> bool:
+        return not _field_terms(fields).isdisjoint(self._name)
+
+    def _promise(self, row: Row) -> float:
+        """A rough likeness that needs no body."""
+        in_name = sum(map(self._promise_of_term, _name_terms(row.fields.name)))
+        in_fields = len(self._name_and_body & _field_terms(row.fields))
+        return max(in_name, 0) + 0.2 * math.sqrt(in_fields)
+
+    def _promise_of_term(self, old_term: str) -> float:
+        if old_term in self._new_term_for:
+            return self._weight(old_term)
+        return -0.1
+
+    def compare(self, row: Row, old_body: str) -> Likeness:
+        old_name = _name_terms(row.fields.name)
+        old_text = _body_terms(old_body) | _field_terms(row.fields)
+        shared = {self._new_term_for[term] for term in old_name if term in self._new_term_for}
+        mentioned = (self._name.keys() - shared) & old_text
+
+        # How much of each name the other topic accounts for.
+        accounted_for = self._total_weight(shared) + _MENTION_WEIGHT * self._total_weight(mentioned)
+        of_new_name = accounted_for / self._total_weight(self._name)
+        of_old_name = sum(map(self._echo, old_name)) / self._total_weight(old_name)
+        confidence = 0.6 * max(of_new_name, of_old_name) + 0.4 * min(of_new_name, of_old_name)
+
+        shorter_text = min(len(self._body), len(old_text))
+        text_share = len(self._body & old_text) / max(shorter_text, _SHORTEST_TEXT)
+        confidence += (1 - confidence) * text_share * 0.6
+        if _labels_differ(self._name, old_name):
+            confidence *= _OTHER_LABEL_DISCOUNT
+        reason = self._reason(shared, mentioned, text_share)
+        return Likeness(row=row, confidence=confidence, reason=reason)
+
+    def _echo(self, old_term: str) -> float:
+        """The weight with which the new topic repeats a term of an old name."""
+        if old_term in self._new_term_for:
+            return self._weight(old_term)
+        if old_term in self._body:
+            return self._weight(old_term) * _MENTION_WEIGHT
+        return 0.0
+
+    def _reason(self, shared: set[str], mentioned: set[str], text_share: float) -> str:
+        reasons = []
+        if shared:
+            words = ", ".join(word for term, word in self._name.items() if term in shared)
+            reasons.append(f"the names share {words}")
+        if mentioned:
+            words = ", ".join(self._name[term] for term in sorted(mentioned))
+            reasons.append(f"it mentions {words}")
+        if text_share >= 0.3:
+            reasons.append(f"{text_share:.0%} of the text's words are in it")
+        return "; ".join(reasons)
 
 
 def likely_duplicates(
@@ -87,56 +205,11 @@ def likely_duplicates(
     at_least: float = LIKELY,
 ) -> list[Likeness]:
     """Up to three, the likeliest first."""
-    wanted, content = _name_terms(name), _body_terms(body)
-    everything = content.union(wanted)
-    names = [_name_terms(row.fields.name) for row in rows]
-    uses = Counter(chain.from_iterable(names))
-    starts = {mine[:2] for mine in wanted}
-    kin = {
-        term: mine for term in uses if term[:2] in starts for mine in wanted if _alike(term, mine)
-    }
-
-    def weight(term: str) -> float:
-        return (0.4 if term in _GENERIC else 1) / (1 + math.log(max(1, uses[term])) / 3)
-
-    def overlap(position: int) -> float:
-        row = rows[position]
-        in_name = sum(weight(term) if term in kin else -0.1 for term in names[position])
-        return max(in_name, 0) + 0.2 * math.sqrt(len(everything & _field_terms(row.fields)))
-
-    sharing = [n for n, terms in enumerate(names) if not kin.keys().isdisjoint(terms)]
-    if len(sharing) < _COMPARED:
-        sharing += [
-            n
-            for n, row in enumerate(rows)
-            if n not in sharing and not _field_terms(row.fields).isdisjoint(wanted)
-        ]
+    topic = _NewTopic(name, body, rows)
     found = []
-    for position in sorted(sharing, key=overlap, reverse=True)[:_COMPARED]:
-        row, theirs = rows[position], names[position]
-        shared = {kin[term] for term in theirs if term in kin}
-        known = _body_terms(body_of(row)) | _field_terms(row.fields)
-        mentioned = (wanted.keys() - shared) & known
-        # How much of the new name the old topic accounts for, and how much of the old name the new one does.
-        forward = (sum(map(weight, shared)) + 0.6 * sum(map(weight, mentioned))) / sum(
-            map(weight, wanted)
-        )
-        echoed = sum(weight(t) * (1 if t in kin else 0.6 if t in content else 0) for t in theirs)
-        backward = echoed / sum(map(weight, theirs))
-        confidence = 0.6 * max(forward, backward) + 0.4 * min(forward, backward)
-        text = len(content & known) / max(min(len(content), len(known)), 25)
-        confidence += (1 - confidence) * text * 0.6
-        if _labels(wanted) - _labels(theirs) and _labels(theirs) - _labels(wanted):
-            confidence *= 0.55  # Q1 and Q2, or 2026 and 2027
-        if confidence >= at_least:
-            reasons = [
-                f"the names share {', '.join(word for t, word in wanted.items() if t in shared)}"
-                if shared
-                else "",
-                f"it mentions {', '.join(wanted[term] for term in sorted(mentioned))}"
-                if mentioned
-                else "",
-                f"{text:.0%} of the text's words are in it" if text >= 0.3 else "",
-            ]
-            found.append(Likeness(row, round(confidence, 2), "; ".join(filter(None, reasons))))
-    return sorted(found, key=lambda likeness: -likeness.confidence)[:3]
+    for row in topic.shortlist():
+        likeness = topic.compare(row, body_of(row))
+        if likeness.confidence >= at_least:
+            found.append(likeness._replace(confidence=round(likeness.confidence, 2)))
+    found.sort(key=lambda likeness: -likeness.confidence)
+    return found[:_MOST_SUGGESTED]
