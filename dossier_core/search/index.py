@@ -24,7 +24,7 @@ Progress: TypeAlias = Callable[[int, int], object]  # folders done, of how many
 _Signatures: TypeAlias = dict[str, files.Signature | None]  # by file
 _WRITER_HEAP = 40_000_000
 _BATCH = 2000  # folders per commit, so that an interrupted first build keeps most of its work
-_PROGRESS_STEP = 20  # folders
+PROGRESS_STEP = 20  # folders between two reports
 # tantivy merges once there are eight segments, and takes the large ones along.
 _SEGMENTS_MERGED = 8
 _SLOW_TO_MERGE = 500  # from this many folders, that takes seconds
@@ -195,7 +195,7 @@ class SearchIndex:
             writer = index.writer(heap_size=_WRITER_HEAP, num_threads=1)
             try:
                 for done, name in enumerate(batch, start):
-                    if progress and done % _PROGRESS_STEP == 0:
+                    if progress and done % PROGRESS_STEP == 0:
                         progress(done, len(names))
                     self._reindex(writer, name, on_disk=batch[name])
                 writer.commit()

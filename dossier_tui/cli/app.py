@@ -23,28 +23,29 @@ def _require_terminal() -> None:
         raise invalid("The app needs a terminal. `dossier --help` lists the commands that do not.")
 
 
-def _confirm_new_store() -> None:
+def _require_consent_to_a_new_store() -> None:
     store = chosen_store()
     if not home_was_named() or is_plausible(store):
         return
-    if not click.confirm(printable(f"There is no store at {store.home}. Create one?"), err=True):
+    question = printable(f"There is no store at {store.home}. Create one?")
+    if not click.confirm(question, err=True):
         raise no_store(store)
 
 
 def _run(context: Context, *, sample: bool = False) -> None:
-    # At Textual's 60 frames a second, a key that takes two frames waits up to 33 ms between them. Idle, none is drawn.
+    # Textual reads these two when it is imported.
+    # At its 60 frames a second, a key that takes two frames waits up to 33 ms between them.
+    # While the app is idle, none is drawn.
     os.environ.setdefault("TEXTUAL_FPS", "240")
-    os.environ.setdefault(
-        "ESCDELAY", "30"
-    )  # within Textual's 100 ms, a key typed after Esc is read as alt and that key
+    # Within its 100 ms, a key typed after Esc is read as alt and that key.
+    os.environ.setdefault("ESCDELAY", "30")
     from dossier_core.service.facade import DossierService
     from dossier_core.store.logs import log_to_file
     from dossier_tui.app import DossierApp
 
     log_to_file(context.store)
-    sys.setswitchinterval(
-        0.001
-    )  # a key press waits this long, several times over, for a busy background thread
+    # A key press waits this long, several times over, for a busy background thread.
+    sys.setswitchinterval(0.001)
     app = DossierApp(DossierService(context), sample=sample)
     app.run()
     sys.exit(app.return_code or 0)
@@ -56,8 +57,8 @@ def tui() -> None:
     """Open the app."""
     with failures_reported():
         _require_terminal()
-        _confirm_new_store()
-        _run(open_context("app"))
+        _require_consent_to_a_new_store()
+        _run(open_context(actor="app"))
 
 
 @click.command()
@@ -72,9 +73,11 @@ def demo() -> None:
         TemporaryDirectory(prefix="dossier-demo-", ignore_cleanup_errors=True) as scratch,
     ):
         _require_terminal()
-        home, cache = Path(scratch, "store"), Path(scratch, "cache")
+        home = Path(scratch, "store")
+        cache = Path(scratch, "cache")
         build_demo(home, cache)
-        _run(open_store(Store(home, cache_folder=cache), "app").data, sample=True)
+        opened = open_store(Store(home, cache_folder=cache), actor="app")
+        _run(opened.data, sample=True)
 
 
 @click.command()

@@ -2,12 +2,16 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import TypeAlias
 
 import click
 
 from dossier_core.model import leads
 from dossier_core.model.text import fold
 from dossier_core.store.root import Store
+
+Decorator: TypeAlias = Callable[[Callable[..., None]], Callable[..., None]]
+Completer: TypeAlias = Callable[[click.Context, click.Parameter, str], list[str]]
 
 FILE = click.Path(path_type=Path, allow_dash=True, readable=False)
 
@@ -27,22 +31,27 @@ home_option = click.option(
 )
 
 
+def _store_of(ctx: click.Context) -> Store:
+    return Store(ctx.meta.get("home"))
+
+
 def complete_slug(ctx: click.Context, _param: click.Parameter, typed: str) -> list[str]:
-    return sorted(
-        row.slug
-        for row in Store(ctx.meta.get("home")).catalog.snapshot().rows
-        if row.slug.startswith(typed)
-    )
+    rows = _store_of(ctx).catalog.snapshot().rows
+    return sorted(row.slug for row in rows if row.slug.startswith(typed))
 
 
 def complete_lead(ctx: click.Context, _param: click.Parameter, typed: str) -> list[str]:
-    names = leads.names(Store(ctx.meta.get("home")).catalog.snapshot().rows)
-    return [name for name in names if fold(name).startswith(fold(typed))]
+    rows = _store_of(ctx).catalog.snapshot().rows
+    return [name for name in leads.names(rows) if fold(name).startswith(fold(typed))]
 
 
-def complete_word(*words: str) -> Callable[[click.Context, click.Parameter, str], list[str]]:
+def complete_word(*words: str) -> Completer:
     """For values that the core checks, and so are no `click.Choice`."""
-    return lambda _ctx, _param, typed: [word for word in words if word.startswith(typed.lower())]
+
+    def complete(_ctx: click.Context, _param: click.Parameter, typed: str) -> list[str]:
+        return [word for word in words if word.startswith(typed.lower())]
+
+    return complete
 
 
 dossier_argument = click.argument("dossier", shell_complete=complete_slug)
@@ -50,11 +59,11 @@ optional_dossier = click.argument("dossier", default="", shell_complete=complete
 lead_argument = click.argument("lead", shell_complete=complete_lead)
 
 
-def lead_option(help: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def lead_option(help: str) -> Decorator:
     return click.option("--lead", default="", shell_complete=complete_lead, help=help)
 
 
-def dossier_option(help: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def dossier_option(help: str) -> Decorator:
     return click.option(
         "-d", "--dossier", default="", metavar="SLUG", shell_complete=complete_slug, help=help
     )
@@ -65,4 +74,4 @@ def home_was_named() -> bool:
 
 
 def chosen_store() -> Store:
-    return Store(click.get_current_context().meta.get("home"))
+    return _store_of(click.get_current_context())

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from dossier_core.chains.storage import TEMPLATES
+from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.service import chain_editing, chain_reports, chain_running
 from dossier_core.service.chain_driver import Progress
@@ -15,7 +16,7 @@ from dossier_core.service.context import Context
 from dossier_core.store.inputs import read_text
 from dossier_tui.cli.arguments import FILE, dossier_argument
 from dossier_tui.cli.common import reporting
-from dossier_tui.cli.printing import say, table
+from dossier_tui.cli.printing import local_time, say, table
 
 name_argument = click.argument("name", default="")
 run_argument = click.argument("run_id", metavar="RUN")
@@ -29,49 +30,74 @@ def chain() -> None:
     """Run agent workflows with review gates and safe output."""
 
 
-def _chain(found: Chain | Report) -> str:
+def _chain_text(found: Chain) -> str:
+    lines = [str(found.path)]
+    lines += [f"  {line}" for line in found.explanation]
+    lines += [str(problem) for problem in found.problems]
+    return "\n".join(lines)
+
+
+def _report_text(report: Report) -> str:
+    run = report.run
+    lines = [f"{run.run_id}: {run.state} {run.node} {report.reason}"]
+    lines += [f"  {local_time(moment)}  {text}" for moment, text in report.log]
+    lines += [f"  {fact.id}  {fact.approval:<9}  {fact.claim}" for fact in report.facts]
+    return "\n".join(lines)
+
+
+def _chain_or_report_text(found: Chain | Report) -> str:
     if isinstance(found, Chain):
-        return "\n".join(
-            [
-                str(found.path),
-                *(f"  {line}" for line in found.explanation),
-                *map(str, found.problems),
-            ]
-        )
-    log = [f"  {moment.astimezone():%F %R}  {text}" for moment, text in found.log]
-    facts = [f"  {fact.id}  {fact.approval:<9}  {fact.claim}" for fact in found.facts]
-    return "\n".join(
-        [f"{found.run.run_id}: {found.run.state} {found.run.node} {found.reason}", *log, *facts]
-    )
+        return _chain_text(found)
+    return _report_text(found)
 
 
-def _progress(found: Progress) -> str:
-    head = f"{found.run_id}: {found.state}{f' at {found.node}' if found.node not in (None, found.state) else ''}"
-    where = f"{shlex.quote(click.get_current_context().params['dossier'])} {found.run_id}"
-    answer = f"Answer in the app, or with: dossier chain review {where} {'|'.join(chain_running.DECISIONS)}"
-    details = {
-        "step": f"\n{found.prompt}",
-        "review": "\n".join([*(f"  {f.id}  {f.claim}" for f in found.candidates), answer]),
-        "failed": f"{found.reason}\nGo on with: dossier chain retry {where}",
-        "done": f"Wrote {', '.join(found.written)}" if found.written else "",
-    }
-    return f"{head}{f' (cost ${found.cost_usd:.4f})' if found.cost_usd else ''}\n{details[found.state]}"
+def _progress_text(progress: Progress) -> str:
+    headline = f"{progress.run_id}: {progress.state}"
+    if progress.node not in (None, progress.state):
+        headline += f" at {progress.node}"
+    if progress.cost_usd:
+        headline += f" (cost ${progress.cost_usd:.4f})"
+    return f"{headline}\n{_progress_details(progress)}"
 
 
-def _unattended(ctx: Context, dossier: str, run_id: str) -> Result[Progress]:
+def _progress_details(progress: Progress) -> str:
+    dossier = click.get_current_context().params["dossier"]
+    arguments = f"{shlex.quote(dossier)} {progress.run_id}"
+    match progress.state:
+        case "step":
+            return f"\n{progress.prompt}"
+        case "review":
+            decisions = "|".join(chain_running.DECISIONS)
+            command = f"dossier chain review {arguments} {decisions}"
+            lines = [f"  {fact.id}  {fact.claim}" for fact in progress.candidates]
+            lines.append(f"Answer in the app, or with: {command}")
+            return "\n".join(lines)
+        case "failed":
+            return f"{progress.reason}\nGo on with: dossier chain retry {arguments}"
+        case "done" if progress.written:
+            return "Wrote " + ", ".join(progress.written)
+        case _:
+            return ""
+
+
+def _run_unattended(ctx: Context, dossier: Ref, run_id: str) -> Result[Progress]:
     import asyncio
     import signal
 
     from dossier_core.claude.unattended import run_steps
     from dossier_core.service.facade import DossierService
 
+    def interrupt(*_: object) -> None:
+        signal.raise_signal(signal.SIGINT)
+
+    def announce(step: Progress) -> None:
+        say(f"{step.node}…", err=True)
+
     # Being told to end cancels the step as ctrl+c does, so that the client is not left running.
-    for ending in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(ending, lambda *_: signal.raise_signal(signal.SIGINT))
+    signal.signal(signal.SIGTERM, interrupt)
+    signal.signal(signal.SIGHUP, interrupt)
     service = DossierService(ctx._replace(actor="agent"))
-    return asyncio.run(
-        run_steps(service, dossier, run_id, lambda step: say(f"{step.node}…", err=True))
-    )
+    return asyncio.run(run_steps(service, dossier, run_id, announce))
 
 
 @chain.command()
@@ -92,10 +118,10 @@ def _unattended(ctx: Context, dossier: str, run_id: str) -> Result[Progress]:
 )
 @click.option("--fact", "facts", multiple=True, help="Something you know to be true.")
 @click.option("--gap", "gaps", multiple=True, help="Something to find out.")
-@reporting(_chain)
+@reporting(_chain_text)
 def new(
     ctx: Context,
-    dossier: str,
+    dossier: Ref,
     name: str,
     template: str,
     goal: str,
@@ -107,26 +133,22 @@ def new(
     return chain_editing.new(ctx, dossier, name, template, goal, workspace, facts, gaps)
 
 
-def _overview(found: Overview) -> str:
-    rows = [
-        (
-            run.run_id,
-            run.chain,
-            f"{run.started.astimezone():%F %R}",
-            "stopped" if run.stopped else run.state,
-            run.node,
-        )
-        for run in found.runs
-    ]
-    return f"Chains: {', '.join(found.chains) or 'none'}\n" + (
-        table(("RUN", "CHAIN", "STARTED", "STATE", "AT"), rows) if rows else ""
-    )
+def _overview_text(overview: Overview) -> str:
+    names = ", ".join(overview.chains) or "none"
+    lines = [f"Chains: {names}"]
+    rows = []
+    for run in overview.runs:
+        state = "stopped" if run.stopped else run.state
+        rows.append((run.run_id, run.chain, local_time(run.started), state, run.node))
+    if rows:
+        lines.append(table(("RUN", "CHAIN", "STARTED", "STATE", "AT"), rows))
+    return "\n".join(lines)
 
 
 @chain.command("list")
 @dossier_argument
-@reporting(_overview)
-def list_(ctx: Context, dossier: str) -> Result[Overview]:
+@reporting(_overview_text)
+def list_(ctx: Context, dossier: Ref) -> Result[Overview]:
     """List a dossier's chains and runs."""
     return chain_reports.overview(ctx, dossier)
 
@@ -134,21 +156,19 @@ def list_(ctx: Context, dossier: str) -> Result[Overview]:
 @chain.command()
 @dossier_argument
 @click.argument("name", metavar="[NAME|RUN]", default="")
-@reporting(_chain)
-def show(ctx: Context, dossier: str, name: str) -> Result[Chain] | Result[Report]:
+@reporting(_chain_or_report_text)
+def show(ctx: Context, dossier: Ref, name: str) -> Result[Chain] | Result[Report]:
     """Explain a chain, or show a run's log and ledger."""
-    return (
-        chain_reports.report(ctx, dossier, name)
-        if name.startswith("run_")
-        else chain_editing.show(ctx, dossier, name)
-    )
+    if name.startswith("run_"):
+        return chain_reports.report(ctx, dossier, name)
+    return chain_editing.show(ctx, dossier, name)
 
 
 @chain.command()
 @dossier_argument
 @name_argument
 @reporting(lambda found: f"{found.name} is valid")
-def validate(ctx: Context, dossier: str, name: str) -> Result[Chain]:
+def validate(ctx: Context, dossier: Ref, name: str) -> Result[Chain]:
     """Exit 1 if a chain cannot run, saying what to mend."""
     return chain_editing.validate(ctx, dossier, name)
 
@@ -157,23 +177,25 @@ def validate(ctx: Context, dossier: str, name: str) -> Result[Chain]:
 @dossier_argument
 @name_argument
 @auto_option
-@reporting(_progress)
-def run(ctx: Context, dossier: str, name: str, auto: bool) -> Result[Progress]:
+@reporting(_progress_text)
+def run(ctx: Context, dossier: Ref, name: str, auto: bool) -> Result[Progress]:
     """Start a run."""
     started = chain_running.start(ctx, dossier, name)
-    return _unattended(ctx, dossier, started.data.run_id) if auto else started
+    if auto:
+        return _run_unattended(ctx, dossier, started.data.run_id)
+    return started
 
 
 @chain.command("next")
 @dossier_argument
 @run_argument
 @auto_option
-@reporting(_progress)
-def next_(ctx: Context, dossier: str, run_id: str, auto: bool) -> Result[Progress]:
+@reporting(_progress_text)
+def next_(ctx: Context, dossier: Ref, run_id: str, auto: bool) -> Result[Progress]:
     """Do what needs no agent, and print the next prompt."""
-    return (
-        _unattended(ctx, dossier, run_id) if auto else chain_running.next_step(ctx, dossier, run_id)
-    )
+    if auto:
+        return _run_unattended(ctx, dossier, run_id)
+    return chain_running.next_step(ctx, dossier, run_id)
 
 
 @chain.command()
@@ -183,8 +205,8 @@ def next_(ctx: Context, dossier: str, run_id: str, auto: bool) -> Result[Progres
 @click.option(
     "--from-file", type=FILE, required=True, help="The step's output; - reads standard input."
 )
-@reporting(_progress)
-def submit(ctx: Context, dossier: str, run_id: str, node: str, from_file: Path) -> Result[Progress]:
+@reporting(_progress_text)
+def submit(ctx: Context, dossier: Ref, run_id: str, node: str, from_file: Path) -> Result[Progress]:
     """Hand in a step's output."""
     return chain_running.submit(ctx, dossier, run_id, node, read_text(from_file))
 
@@ -201,22 +223,27 @@ def submit(ctx: Context, dossier: str, run_id: str, node: str, from_file: Path) 
     metavar="ID",
     help="Approving takes every candidate fact but these.",
 )
-@reporting(_progress)
+@reporting(_progress_text)
 def review(
-    ctx: Context, dossier: str, run_id: str, decision: str, note: str, **facts: tuple[str, ...]
+    ctx: Context,
+    dossier: Ref,
+    run_id: str,
+    decision: str,
+    note: str,
+    approve_fact: tuple[str, ...],
+    reject_fact: tuple[str, ...],
 ) -> Result[Progress]:
     """Answer a review gate."""
-    answers = dict.fromkeys(facts["approve_fact"], True) | dict.fromkeys(
-        facts["reject_fact"], False
-    )
-    return chain_running.review(ctx, dossier, run_id, decision, note, answers)
+    approved = dict.fromkeys(approve_fact, True)
+    rejected = dict.fromkeys(reject_fact, False)
+    return chain_running.review(ctx, dossier, run_id, decision, note, approved | rejected)
 
 
 @chain.command()
 @dossier_argument
 @run_argument
-@reporting(_progress)
-def stop(ctx: Context, dossier: str, run_id: str) -> Result[Progress]:
+@reporting(_progress_text)
+def stop(ctx: Context, dossier: Ref, run_id: str) -> Result[Progress]:
     """Stop a run. It can be retried."""
     return chain_running.stop(ctx, dossier, run_id)
 
@@ -224,8 +251,8 @@ def stop(ctx: Context, dossier: str, run_id: str) -> Result[Progress]:
 @chain.command()
 @dossier_argument
 @run_argument
-@reporting(_progress)
-def retry(ctx: Context, dossier: str, run_id: str) -> Result[Progress]:
+@reporting(_progress_text)
+def retry(ctx: Context, dossier: Ref, run_id: str) -> Result[Progress]:
     """Go on from the node that failed."""
     return chain_running.retry(ctx, dossier, run_id)
 
@@ -235,6 +262,6 @@ def retry(ctx: Context, dossier: str, run_id: str) -> Result[Progress]:
 @run_argument
 @click.option("--dry-run", is_flag=True, help="Only show the diff.")
 @reporting(lambda diff: diff or "The workspace has these files already.")
-def materialize(ctx: Context, dossier: str, run_id: str, dry_run: bool) -> Result[str]:
+def materialize(ctx: Context, dossier: Ref, run_id: str, dry_run: bool) -> Result[str]:
     """Write a run's last passed files."""
     return chain_running.write_files(ctx, dossier, run_id, dry_run=dry_run)

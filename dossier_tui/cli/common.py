@@ -1,4 +1,4 @@
-"""Running a command: opening the store, calling a use case, and reporting its result or its failure."""
+"""Running a command: opening the store, calling a use case, and reporting how it went."""
 
 import os
 import sys
@@ -30,7 +30,8 @@ from dossier_tui.cli.printing import print_json, say, table
 __all__ = ["complete_lead", "complete_slug", "dossier_option", "lead_option", "table"]
 
 
-# What a command does where there is no store. Only "create" takes a `--home` that may be mistyped as a new store.
+# What a command does where there is no store.
+# Only "create" takes a `--home` that may be mistyped as a new store.
 IfMissing = Literal["create", "create unless named", "report", "ignore"]
 
 
@@ -49,8 +50,12 @@ def _open(actor: str, if_missing: IfMissing) -> Result[Context]:
 def open_context(actor: str = "cli", if_missing: IfMissing = "create") -> Context:
     opened = _open(actor, if_missing)
     _warn(opened.warnings)
-    session_id = Identity(os.environ).session()[0] if actor == "cli" else ""
-    return opened.data._replace(session_id=session_id and checked_id(session_id))
+    session_id = ""
+    if actor == "cli":
+        session_id, _warning = Identity(os.environ).session()
+    if session_id:
+        session_id = checked_id(session_id)
+    return opened.data._replace(session_id=session_id)
 
 
 def _warn(warnings: Iterable[str]) -> None:
@@ -66,7 +71,8 @@ def failures_reported(as_json: bool = False) -> Iterator[None]:
     except DossierError as error:
         if as_json:
             print_json(envelope(error))
-        say("\n".join([f"error ({error.code}): {error.message}", *error.next_actions]), err=True)
+        lines = [f"error ({error.code}): {error.message}", *error.next_actions]
+        say("\n".join(lines), err=True)
         sys.exit(1)
 
 
@@ -77,7 +83,11 @@ def reporting(
     failed: Callable[[Any], bool] | None = None,
     if_missing: IfMissing = "report",
 ) -> Callable[[Callable[..., Result[Any]]], Callable[..., None]]:
-    """Make a command of a function from a `Context` to a result. With `bare`, `--json` prints the data alone."""
+    """Make a command of a function from a `Context` to a result.
+
+    `show` turns the result's data into text, and `failed` says whether that data means exit code 1.
+    With `bare`, `--json` prints the data alone, without the envelope.
+    """
 
     def decorate(function: Callable[..., Result[Any]]) -> Callable[..., None]:
         @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -85,12 +95,16 @@ def reporting(
         @wraps(function)
         def command(as_json: bool, **arguments: Any) -> None:
             with failures_reported(as_json):
-                result = function(open_context(if_missing=if_missing), **arguments)
-                if as_json:
-                    print_json(to_json(result.data) if bare else envelope(result))
-                else:
+                context = open_context(if_missing=if_missing)
+                result = function(context, **arguments)
+                if not as_json:
                     say(show(result.data))
-            if bare or not as_json:
+                elif bare:
+                    print_json(to_json(result.data))
+                else:
+                    print_json(envelope(result))
+            printed_in_envelope = as_json and not bare
+            if not printed_in_envelope:
                 _warn(result.warnings)
             if failed and failed(result.data):
                 sys.exit(1)

@@ -1,4 +1,7 @@
-"""Shell completion. Click's own scripts break on a name with a space, a quote or a comma, so these are ours."""
+"""Shell completion.
+
+Click's own scripts break on a name with a space, a quote or a comma, so these are ours.
+"""
 
 import os
 
@@ -13,23 +16,24 @@ from click.shell_completion import (
 from dossier_core.model.text import one_line, printable
 from dossier_core.resources import asset
 
+_CURSOR = "\0"
+
 
 @add_completion_class
 class _LineCompleter(ShellComplete):
-    """Takes the line up to the cursor, and answers a kind, a value and a description on each line."""
+    """Takes the line up to the cursor. Answers lines of a kind, a value and a description."""
 
     name = "line"
 
     def get_completion_args(self) -> tuple[list[str], str]:
-        _, *words, last = split_arg_string(
-            f"{os.environ['COMP_LINE']}\0"
-        )  # the mark makes a word of an empty one
-        return words, last[:-1]
+        # Without a mark at the cursor, a word that is still empty would be dropped.
+        marked_line = os.environ["COMP_LINE"] + _CURSOR
+        _program, *finished, unfinished = split_arg_string(marked_line)
+        return finished, unfinished.removesuffix(_CURSOR)
 
     def format_completion(self, item: CompletionItem) -> str:
-        return "\t".join(
-            one_line(printable(text)) for text in (item.type, item.value, item.help or "")
-        )
+        columns = (item.type, item.value, item.help or "")
+        return "\t".join(one_line(printable(column)) for column in columns)
 
 
 @click.command()

@@ -6,6 +6,7 @@ from textwrap import indent
 
 import click
 
+from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.model.settlement import Dispute
 from dossier_core.service import conflicts as use_cases
@@ -16,46 +17,54 @@ from dossier_core.service.context import Context
 from dossier_core.store.inputs import read_text
 from dossier_tui.cli.arguments import FILE, complete_slug, dossier_argument, optional_dossier
 from dossier_tui.cli.common import reporting
-from dossier_tui.cli.printing import table
+from dossier_tui.cli.printing import local_time, table
 
 
 def disputes_text(disputes: Sequence[Dispute]) -> str:
-    blocks = [
-        f"{dispute.title}\n"
-        + "".join(indent(f"{text.rstrip() or '(nothing)'}\n", mark) for mark, text in sides)
-        for dispute in disputes
-        for sides in [(("  current  │ ", dispute.current), ("  proposed │ ", dispute.proposed))]
-    ]
-    return (
-        "\n".join(blocks)
-        or "Nothing clashes: --keep both applies the proposal, and --keep discard drops it.\n"
-    )
+    if not disputes:
+        return "Nothing clashes: --keep both applies the proposal, and --keep discard drops it.\n"
+    blocks = []
+    for dispute in disputes:
+        current = _side_text(dispute.current, margin="  current  │ ")
+        proposed = _side_text(dispute.proposed, margin="  proposed │ ")
+        blocks.append(f"{dispute.title}\n{current}{proposed}")
+    return "\n".join(blocks)
 
 
-def _conflicts(found: list[ConflictSummary] | ConflictDetail) -> str:
+def _side_text(text: str, margin: str) -> str:
+    shown = text.rstrip() or "(nothing)"
+    return indent(f"{shown}\n", margin)
+
+
+def _conflicts_text(found: list[ConflictSummary] | ConflictDetail) -> str:
     if isinstance(found, ConflictDetail):
-        command = f"dossier resolve {found.conflict.slug} {found.conflict.id} --keep current|proposed|both"
-        return f"{disputes_text(found.disputes)}\nSettle it with: {command}"
-    rows = [
-        (c.slug, c.id, "merge" if c.is_merge else "edit", f"{c.ts.astimezone():%F %R}")
-        for c in found
-    ]
-    return table(("DOSSIER", "CONFLICT", "KIND", "OPENED"), rows) if rows else "No open conflicts."
+        return _detail_text(found)
+    if not found:
+        return "No open conflicts."
+    rows = []
+    for conflict in found:
+        kind = "merge" if conflict.is_merge else "edit"
+        rows.append((conflict.slug, conflict.id, kind, local_time(conflict.ts)))
+    return table(("DOSSIER", "CONFLICT", "KIND", "OPENED"), rows)
+
+
+def _detail_text(detail: ConflictDetail) -> str:
+    conflict = detail.conflict
+    command = f"dossier resolve {conflict.slug} {conflict.id} --keep current|proposed|both"
+    return f"{disputes_text(detail.disputes)}\nSettle it with: {command}"
 
 
 @click.command()
 @optional_dossier
 @click.argument("conflict", default="")
-@reporting(_conflicts)
+@reporting(_conflicts_text)
 def conflicts(
-    ctx: Context, dossier: str, conflict: str
+    ctx: Context, dossier: Ref, conflict: str
 ) -> Result[list[ConflictSummary]] | Result[ConflictDetail]:
     """List open conflicts, or show what one disputes."""
-    return (
-        use_cases.show_conflict(ctx, dossier, conflict)
-        if conflict
-        else use_cases.list_conflicts(ctx, dossier)
-    )
+    if conflict:
+        return use_cases.show_conflict(ctx, dossier, conflict)
+    return use_cases.list_conflicts(ctx, dossier)
 
 
 @click.command()
@@ -73,14 +82,15 @@ def conflicts(
 )
 @reporting(lambda saved: f"Settled. {saved.slug} is at {saved.revision}")
 def resolve(
-    ctx: Context, dossier: str, conflict: str, keep: str | None, from_file: Path | None
+    ctx: Context, dossier: Ref, conflict: str, keep: str | None, from_file: Path | None
 ) -> Result[Saved]:
     """Settle a conflict."""
     if not keep and not from_file:
         raise click.UsageError("Give --keep or --from-file.")
-    return use_cases.resolve(
-        ctx, dossier, conflict, Resolution(keep or "", read_text(from_file) if from_file else None)
-    )
+    body = None
+    if from_file:
+        body = read_text(from_file)
+    return use_cases.resolve(ctx, dossier, conflict, Resolution(keep=keep or "", body=body))
 
 
 @click.command()
@@ -92,6 +102,6 @@ def resolve(
     help="For all that differs.",
 )
 @reporting(lambda saved: f"Merged into {saved.slug} ({saved.revision})")
-def merge(ctx: Context, source: str, target: str, keep: str | None) -> Result[Saved]:
+def merge(ctx: Context, source: Ref, target: Ref, keep: str | None) -> Result[Saved]:
     """Merge SOURCE into TARGET, which survives."""
     return merging.merge(ctx, source, target, keep or "")

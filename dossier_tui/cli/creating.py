@@ -33,17 +33,21 @@ def promote(
     """Create a dossier."""
     if distilled and distilled_file:
         raise click.UsageError("Give --distilled or --distilled-file, not both.")
-    body = read_text(distilled_file) if distilled_file else distilled
-    return promoting.promote(ctx, name, body, promoting.Material(from_file), lead, force)
+    body = distilled
+    if distilled_file:
+        body = read_text(distilled_file)
+    material = promoting.Material(file=from_file)
+    return promoting.promote(ctx, name, body, material, lead=lead, force=force)
+
+
+def _imported_text(files: list[creating.Imported]) -> str:
+    return "\n".join(f"{file.path} → {file.slug} ({file.outcome})" for file in files)
 
 
 @click.command("import")
 @click.argument("paths", metavar="PATH...", type=FILE, nargs=-1, required=True)
 @lead_option("Who leads it.")
-@reporting(
-    lambda report: "\n".join(f"{item.path} → {item.slug} ({item.outcome})" for item in report),
-    if_missing="create",
-)
+@reporting(_imported_text, if_missing="create")
 def import_(ctx: Context, paths: tuple[Path, ...], lead: str) -> Result[list[creating.Imported]]:
     """Make dossiers of Markdown files, or of folders of them."""
     return creating.import_files(ctx, paths, lead)

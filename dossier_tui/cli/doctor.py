@@ -11,22 +11,29 @@ from dossier_tui.cli.common import reporting
 
 
 def _total(findings: list[Finding], severity: str) -> int:
-    return sum(finding.severity == severity for finding in findings)
+    return sum(1 for finding in findings if finding.severity == severity)
 
 
-def _report(findings: list[Finding]) -> str:
-    ordered = sorted(findings, key=lambda finding: finding.severity)
-    lines = [f"{f.severity:<8}{f.subject}: {f.message}\n{'':8}{f.advice}".rstrip() for f in ordered]
-    return "\n".join(
-        [*lines, ", ".join(count(_total(findings, kind), kind) for kind in ("error", "warning"))]
-    )
+def _has_errors(findings: list[Finding]) -> bool:
+    return _total(findings, "error") > 0
+
+
+def _findings_text(findings: list[Finding]) -> str:
+    lines = []
+    for finding in sorted(findings, key=lambda finding: finding.severity):
+        problem = f"{finding.severity:<8}{finding.subject}: {finding.message}"
+        lines.append(f"{problem}\n        {finding.advice}".rstrip())
+    errors = count(_total(findings, "error"), "error")
+    warnings = count(_total(findings, "warning"), "warning")
+    lines.append(f"{errors}, {warnings}")
+    return "\n".join(lines)
 
 
 @click.command()
 @click.option(
     "--fix", is_flag=True, help="Write down healable values and remove leftover temporary files."
 )
-@reporting(_report, failed=lambda findings: _total(findings, "error") > 0)
+@reporting(_findings_text, failed=_has_errors)
 def doctor(ctx: Context, fix: bool) -> Result[list[Finding]]:
     """Check the store and Claude Code's wiring."""
     return Result([*examine(ctx, fix=fix), *wiring_findings()])

@@ -5,19 +5,27 @@ from pathlib import Path
 import click
 
 from dossier_core.model.fields import LEVELS, STATUSES
+from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.model.sections import SectionEdit
 from dossier_core.service import saving
 from dossier_core.service.commit import Saved
 from dossier_core.service.context import Context
 from dossier_core.store.inputs import read_text
-from dossier_tui.cli.arguments import FILE, complete_lead, complete_word, dossier_argument
+from dossier_tui.cli.arguments import (
+    FILE,
+    Completer,
+    complete_lead,
+    complete_word,
+    dossier_argument,
+)
 from dossier_tui.cli.common import reporting
 
 
 def saved_line(saved: Saved) -> str:
-    changed = saved.revision != saved.previous_revision or saved.artifact_ids
-    return f"{'Saved' if changed else 'No change to'} {saved.slug} ({saved.revision})"
+    if saved.revision == saved.previous_revision and not saved.artifact_ids:
+        return f"No change to {saved.slug} ({saved.revision})"
+    return f"Saved {saved.slug} ({saved.revision})"
 
 
 @click.command()
@@ -33,37 +41,62 @@ def saved_line(saved: Saved) -> str:
 @click.option("--append", default="", metavar="HEADING", help="Add to this section. Needs no base.")
 @reporting(saved_line)
 def save(
-    ctx: Context, dossier: str, from_file: Path, base: str, section: str, append: str
+    ctx: Context, dossier: Ref, from_file: Path, base: str, section: str, append: str
 ) -> Result[Saved]:
     """Save a distilled state, or one section of it."""
     if section and append:
         raise click.UsageError("Give --section or --append, not both.")
     text = read_text(from_file)
-    edits = [SectionEdit(section or append, text, replace=not append)] if section or append else []
-    return saving.save(ctx, dossier, saving.SaveRequest(base, None if edits else text, edits))
+    heading = section or append
+    if heading:
+        edit = SectionEdit(heading, text, replace=not append)
+        request = saving.SaveRequest(base_revision=base, sections=[edit])
+    else:
+        request = saving.SaveRequest(base_revision=base, body=text)
+    return saving.save(ctx, dossier, request)
 
 
-def _setter(name: str, field: str, metavar: str, summary: str) -> click.Command:
+def _setter(
+    name: str, *, field: str, metavar: str, summary: str, complete: Completer | None = None
+) -> click.Command:
+    """The command `dossier NAME DOSSIER VALUE`, which sets one field."""
+
     @click.command(name, help=summary)
     @dossier_argument
-    @click.argument(
-        "value",
-        metavar=metavar,
-        shell_complete={"lead": complete_lead, "status": complete_word(*STATUSES)}.get(field),
-    )
+    @click.argument("value", metavar=metavar, shell_complete=complete)
     @reporting(saved_line)
-    def command(ctx: Context, dossier: str, value: str) -> Result[Saved]:
+    def command(ctx: Context, dossier: Ref, value: str) -> Result[Saved]:
         return saving.update(ctx, dossier, {field: value})
 
     return command
 
 
 status = _setter(
-    "status", "status", "STATUS", "Set the status: active, waiting, blocked, resolved, archived."
+    "status",
+    field="status",
+    metavar="STATUS",
+    summary="Set the status: active, waiting, blocked, resolved, archived.",
+    complete=complete_word(*STATUSES),
 )
-lead = _setter("lead", "lead", "NAME", 'Set the lead; "" clears it.')
-next_action = _setter("next", "next_action", "TEXT", 'Set the next action; "" clears it.')
-rename = _setter("rename", "name", "NAME", "Change the name. The slug stays.")
+lead = _setter(
+    "lead",
+    field="lead",
+    metavar="NAME",
+    summary='Set the lead; "" clears it.',
+    complete=complete_lead,
+)
+next_action = _setter(
+    "next",
+    field="next_action",
+    metavar="TEXT",
+    summary='Set the next action; "" clears it.',
+)
+rename = _setter(
+    "rename",
+    field="name",
+    metavar="NAME",
+    summary="Change the name. The slug stays.",
+)
 
 
 @click.command()
@@ -71,7 +104,7 @@ rename = _setter("rename", "name", "NAME", "Change the name. The slug stays.")
 @click.argument("action", type=click.Choice(["add", "set", "clear"], case_sensitive=False))
 @click.argument("texts", metavar="[QUESTION]...", nargs=-1)
 @reporting(saved_line)
-def questions(ctx: Context, dossier: str, action: str, texts: tuple[str, ...]) -> Result[Saved]:
+def questions(ctx: Context, dossier: Ref, action: str, texts: tuple[str, ...]) -> Result[Saved]:
     """Add to, set or clear the open questions."""
     return saving.edit_questions(ctx, dossier, action, texts)
 
@@ -87,9 +120,10 @@ def questions(ctx: Context, dossier: str, action: str, texts: tuple[str, ...]) -
     help='2027-01-12, tomorrow, fri, +2w, 12 Jan; "" clears it.',
 )
 @reporting(saved_line)
-def priority(ctx: Context, dossier: str, **given: str | None) -> Result[Saved]:
+def priority(ctx: Context, dossier: Ref, **given: str | None) -> Result[Saved]:
     """Set importance, urgency or the due date."""
-    if not (fields := {key: value for key, value in given.items() if value is not None}):
+    fields = {field: value for field, value in given.items() if value is not None}
+    if not fields:
         raise click.UsageError("Give --importance, --urgency or --due.")
     return saving.update(ctx, dossier, fields)
 
@@ -97,6 +131,6 @@ def priority(ctx: Context, dossier: str, **given: str | None) -> Result[Saved]:
 @click.command()
 @dossier_argument
 @reporting(saved_line)
-def archive(ctx: Context, dossier: str) -> Result[Saved]:
+def archive(ctx: Context, dossier: Ref) -> Result[Saved]:
     """Archive a dossier. It stays readable and searchable."""
     return saving.update(ctx, dossier, {"status": "archived"})

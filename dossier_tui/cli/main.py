@@ -5,36 +5,23 @@ import io
 import os
 import sys
 
+from dossier_tui.cli.hook_runner import run_hook
 
-def run_hook(name: str, home: str | None) -> None:
-    from contextlib import suppress
-    from pathlib import Path
+__all__ = ["main", "run_hook"]
 
-    from dossier_core.claude import hooks
-
-    with suppress(OSError):  # a closed stream is not worth failing the client for
-        payload = hooks.read_payload(0)
-        output = hooks.run(
-            name, payload, Path(home) if home else None, lambda text: print(text, file=sys.stderr)
-        )
-        sys.stdout.buffer.write(f"{output}\n".encode(errors="replace") if output else b"")
-        sys.stdout.flush()
+_HOOKS = ("session-start", "session-end", "pre-compaction", "stop")
 
 
 def main() -> None:
-    # Imports and the catalog make many objects and no garbage; collecting as often as by default costs a third more.
+    # Imports and the catalog make many objects and no garbage.
+    # Collecting as often as by default costs a third more.
     gc.set_threshold(100_000, 20, 100)
     # Claude Code waits for its hooks, so the forms that `init` registers skip importing click.
     match sys.argv[1:]:
-        case ["hook", "session-start" | "session-end" | "pre-compaction" | "stop" as name]:
-            run_hook(name, None)
-        case [
-            "hook",
-            "session-start" | "session-end" | "pre-compaction" | "stop" as name,
-            "--home",
-            home,
-        ]:
-            run_hook(name, home)
+        case ["hook", name] if name in _HOOKS:
+            run_hook(name, home=None)
+        case ["hook", name, "--home", home] if name in _HOOKS:
+            run_hook(name, home=home)
         case _:
             _run_command()
 
@@ -49,7 +36,9 @@ def _run_command() -> None:
     try:
         root(prog_name="dossier")
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        # Python flushes once more on its way out, which would fail again.
+        nowhere = os.open(os.devnull, os.O_WRONLY)
+        os.dup2(nowhere, sys.stdout.fileno())
         sys.exit(1)
     except Exception as error:
         if os.environ.get("DOSSIER_DEBUG"):

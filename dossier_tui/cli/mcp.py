@@ -5,6 +5,7 @@ from typing import NamedTuple
 import click
 
 from dossier_core.mcp import address
+from dossier_core.model.notices import Notice
 from dossier_core.model.result import Result
 from dossier_core.service.context import Context
 from dossier_tui.cli.arguments import home_option
@@ -26,7 +27,7 @@ def serve() -> None:
     from dossier_core.store.logs import log_to_file
 
     with failures_reported():
-        context = open_context("agent")
+        context = open_context(actor="agent")
         log_to_file(context.store)
         asyncio.run(stdio.serve(context))
 
@@ -37,16 +38,17 @@ class Location(NamedTuple):
     open: bool
 
 
+def _location_text(location: Location) -> str:
+    return f"{location.url}\nAuthorization: Bearer {location.token}"
+
+
 @mcp.command()
-@reporting(
-    lambda found: f"{found.url}\nAuthorization: Bearer {found.token}",
-    if_missing="create unless named",
-)
+@reporting(_location_text, if_missing="create unless named")
 def url(ctx: Context) -> Result[Location]:
     """Print the URL and token of the app's HTTP endpoint."""
     live = address.live(ctx.store)
-    found = live or address.usual(ctx.store)
-    return Result(
-        Location(found.url, found.token, bool(live)),
-        [] if live else ["It answers while the app is open."],
-    )
+    if live:
+        return Result(Location(url=live.url, token=live.token, open=True))
+    usual = address.usual(ctx.store)
+    location = Location(url=usual.url, token=usual.token, open=False)
+    return Result(location, [Notice("setup", "It answers while the app is open.")])

@@ -2,12 +2,14 @@
 
 import click
 
+from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.model.text import count
 from dossier_core.service import briefing, delegating, meeting
 from dossier_core.service.context import Context
 from dossier_tui.cli.arguments import dossier_argument, lead_argument, lead_option
 from dossier_tui.cli.common import reporting
+from dossier_tui.cli.printing import local_time
 
 
 @click.command()
@@ -19,23 +21,30 @@ def brief(ctx: Context, lead: str, since: str) -> Result[briefing.Brief]:
     return briefing.brief(ctx, lead, since)
 
 
-def _met(found: meeting.Met) -> str:
-    return f"{found.lead}: {f'last met {found.last_met.astimezone():%F %R}' if found.last_met else 'no meeting on record'}"
+def _met_line(found: meeting.Met) -> str:
+    if not found.last_met:
+        return f"{found.lead}: no meeting on record"
+    return f"{found.lead}: last met {local_time(found.last_met)}"
 
 
 @click.command()
 @lead_argument
 @click.option("--undo", is_flag=True, help="Go back to the meeting before.")
-@reporting(_met)
+@reporting(_met_line)
 def met(ctx: Context, lead: str, undo: bool) -> Result[meeting.Met]:
     """Mark a lead as met: their next brief starts from now."""
     return meeting.mark_met(ctx, lead, undo=undo)
 
 
+def _renamed_line(renamed: meeting.Renamed) -> str:
+    topics = count(len(renamed.slugs), "topic")
+    return f"{renamed.lead} now leads {topics}"
+
+
 @click.command("rename-lead")
 @lead_argument
 @click.argument("new_name")
-@reporting(lambda done: f"{done.lead} now leads {count(len(done.slugs), 'topic')}")
+@reporting(_renamed_line)
 def rename_lead(ctx: Context, lead: str, new_name: str) -> Result[meeting.Renamed]:
     """Rename a lead in every topic."""
     return meeting.rename_lead(ctx, lead, new_name)
@@ -44,6 +53,6 @@ def rename_lead(ctx: Context, lead: str, new_name: str) -> Result[meeting.Rename
 @click.command()
 @dossier_argument
 @reporting(lambda found: found.note)
-def delegate(ctx: Context, dossier: str) -> Result[delegating.Delegation]:
+def delegate(ctx: Context, dossier: Ref) -> Result[delegating.Delegation]:
     """Print the note that hands a topic to a colleague."""
     return delegating.delegate(ctx, dossier)

@@ -4,10 +4,11 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import click
 
+from dossier_core.model.notices import Notice
+from dossier_core.model.references import Ref
 from dossier_core.model.result import Result, envelope
 from dossier_core.plans.prompts import KINDS
 from dossier_core.plans.state import Evidence
@@ -22,6 +23,7 @@ from dossier_tui.cli.printing import print_json, say, table
 # A plan in a repository needs no store.
 _reporting = partial(reporting, if_missing="ignore")
 
+_FOLLOW_INTERVAL = 0.25  # seconds
 _MARKS = {"done": "[x]", "current": "[>]", "todo": "[ ]", "unknown": "[?]"}
 _PROMPTS = {
     "run": "Print the prompt that the saved state calls for.",
@@ -34,6 +36,8 @@ _PROMPTS = {
     "drift": "Print the prompt that audits intent and decisions against the code.",
 }
 plan_of = dossier_option("Use this dossier's plan instead of the workspace here.")
+_copy_option = click.option("--copy", is_flag=True, help="Also put it on the clipboard.")
+_raw_option = click.option("--raw", is_flag=True, help="Print the prompt alone, with no heading.")
 
 
 @click.group()
@@ -42,43 +46,56 @@ def plan() -> None:
 
 
 def _headline(found: Status) -> str:
-    step = f" Current step: {found.current}" if found.outcome == "valid" else ""
-    return f"{found.feature}: {found.outcome}, {found.done}/{found.total} done.{step}"
+    headline = f"{found.feature}: {found.outcome}, {found.done}/{found.total} done."
+    if found.outcome == "valid":
+        headline += f" Current step: {found.current}"
+    return headline
 
 
-def _status(found: Status) -> str:
-    steps = [f"  {' ' * step.depth}{_MARKS[step.state]} {step.title}" for step in found.steps]
-    notes = [
-        *(f"Risk: {risk}" for risk in found.risks),
-        *(f"STATE.md, {error}" for error in found.errors),
-    ]
-    return "\n".join([_headline(found), *steps, *notes])
+def _status_text(found: Status) -> str:
+    lines = [_headline(found)]
+    for step in found.steps:
+        indent = " " * step.depth
+        lines.append(f"  {indent}{_MARKS[step.state]} {step.title}")
+    lines += [f"Risk: {risk}" for risk in found.risks]
+    lines += [f"STATE.md, {error}" for error in found.errors]
+    return "\n".join(lines)
 
 
-def _started(started: planning.Started) -> str:
-    made = f"{len(started.created)} files created" if started.created else "nothing was missing"
-    context = f"Repository context: {', '.join(started.context) or 'none found'}"
-    advice = f"Fill in {started.path / 'FEATURE.md'}, then use `dossier plan run`."
-    return f"{started.feature} is the current feature ({made}).\n{context}\n{advice}"
+def _started_text(started: planning.Started) -> str:
+    made = "nothing was missing"
+    if started.created:
+        made = f"{len(started.created)} files created"
+    context = ", ".join(started.context) or "none found"
+    feature_file = started.path / "FEATURE.md"
+    return (
+        f"{started.feature} is the current feature ({made}).\n"
+        f"Repository context: {context}\n"
+        f"Fill in {feature_file}, then use `dossier plan run`."
+    )
 
 
 @plan.command()
 @click.argument("name", default="")
 @dossier_option("Keep the plan in this dossier, for work with no repository.")
-@_reporting(_started)
-def init(ctx: Context, name: str, dossier: str) -> Result[planning.Started]:
+@_reporting(_started_text)
+def init(ctx: Context, name: str, dossier: Ref) -> Result[planning.Started]:
     """Create a feature's files and make it the current one."""
     return planning.init(ctx, name, dossier)
 
 
+def _features_text(features: list[planning.Listed]) -> str:
+    rows = []
+    for listed in features:
+        mark = "*" if listed.current else ""
+        rows.append((mark, listed.feature, listed.progress))
+    return table(("", "FEATURE", "PLAN"), rows)
+
+
 @plan.command("list")
 @plan_of
-@_reporting(
-    lambda found: table(
-        ("", "FEATURE", "PLAN"), [("*" * f.current, f.feature, f.progress) for f in found]
-    )
-)
-def list_(ctx: Context, dossier: str) -> Result[list[planning.Listed]]:
+@_reporting(_features_text)
+def list_(ctx: Context, dossier: Ref) -> Result[list[planning.Listed]]:
     """List the features; * marks the current one."""
     return planning.list_features(ctx, dossier)
 
@@ -87,7 +104,7 @@ def list_(ctx: Context, dossier: str) -> Result[list[planning.Listed]]:
 @click.argument("name")
 @plan_of
 @_reporting(_headline)
-def switch(ctx: Context, name: str, dossier: str) -> Result[Status]:
+def switch(ctx: Context, name: str, dossier: Ref) -> Result[Status]:
     """Make another feature the current one."""
     return planning.switch(ctx, name, dossier)
 
@@ -96,7 +113,7 @@ def switch(ctx: Context, name: str, dossier: str) -> Result[Status]:
 @click.argument("name", default="")
 @plan_of
 @_reporting(lambda path: f"Archived as {path}")
-def archive(ctx: Context, name: str, dossier: str) -> Result[Path]:
+def archive(ctx: Context, name: str, dossier: Ref) -> Result[Path]:
     """Rename a feature to <name>.archived."""
     return planning.archive(ctx, name, dossier)
 
@@ -108,10 +125,16 @@ def ignore(ctx: Context) -> Result[Path]:
     return planning.ignore(ctx)
 
 
+def _exported_text(paths: list[Path]) -> str:
+    if not paths:
+        return "Every template is there already."
+    return "\n".join(str(path) for path in paths)
+
+
 @plan.command()
 @plan_of
-@_reporting(lambda paths: "\n".join(map(str, paths)) or "Every template is there already.")
-def export(ctx: Context, dossier: str) -> Result[list[Path]]:
+@_reporting(_exported_text)
+def export(ctx: Context, dossier: Ref) -> Result[list[Path]]:
     """Copy the templates to .handoff/templates/, to edit."""
     return planning.export(ctx, dossier)
 
@@ -119,36 +142,47 @@ def export(ctx: Context, dossier: str) -> Result[list[Path]]:
 @plan.command()
 @click.option("--follow", is_flag=True, help="Print each change until the plan is complete.")
 @plan_of
-@_reporting(_status)
-def status(ctx: Context, follow: bool, dossier: str) -> Result[Status]:
+@_reporting(_status_text)
+def status(ctx: Context, follow: bool, dossier: Ref) -> Result[Status]:
     """Show the steps, the current one and the risks."""
+    if follow:
+        return _follow_until_complete(ctx, dossier)
+    return planning.status(ctx, dossier)
+
+
+def _follow_until_complete(ctx: Context, dossier: Ref) -> Result[Status]:
+    """Print each status but the last, which is the command's result."""
+    as_json = click.get_current_context().params["as_json"]
     shown = None
-    while (result := planning.status(ctx, dossier)).data.outcome != "complete" and follow:
-        if result != shown and click.get_current_context().params["as_json"]:
-            print_json(envelope(result))
-        elif result != shown:
-            say(_status(result.data))
-        shown = result
-        time.sleep(0.25)
-    return result
+    while True:
+        result = planning.status(ctx, dossier)
+        if result.data.outcome == "complete":
+            return result
+        if result != shown:
+            if as_json:
+                print_json(envelope(result))
+            else:
+                say(_status_text(result.data))
+            shown = result
+        time.sleep(_FOLLOW_INTERVAL)
 
 
-def _next(found: Status) -> str:
-    advice = {
-        "complete": "Every step is done.",
-        "invalid": "`dossier plan validate` says what to mend.",
-    }
-    return (
-        found.current or ""
-        if found.outcome == "valid"
-        else advice.get(found.outcome, "There is no plan yet: use `dossier plan run`.")
-    )
+def _next_step_text(found: Status) -> str:
+    match found.outcome:
+        case "valid":
+            return found.current or ""
+        case "complete":
+            return "Every step is done."
+        case "invalid":
+            return "`dossier plan validate` says what to mend."
+        case _:
+            return "There is no plan yet: use `dossier plan run`."
 
 
 @plan.command("next")
 @plan_of
-@_reporting(_next)
-def next_(ctx: Context, dossier: str) -> Result[Status]:
+@_reporting(_next_step_text)
+def next_(ctx: Context, dossier: Ref) -> Result[Status]:
     """Print the current step."""
     return planning.status(ctx, dossier)
 
@@ -156,7 +190,7 @@ def next_(ctx: Context, dossier: str) -> Result[Status]:
 @plan.command()
 @plan_of
 @_reporting(_headline)
-def validate(ctx: Context, dossier: str) -> Result[Status]:
+def validate(ctx: Context, dossier: Ref) -> Result[Status]:
     """Exit 1 if the plan is invalid or not initialized."""
     return planning.validate(ctx, dossier)
 
@@ -174,52 +208,64 @@ def done(
     commands: tuple[str, ...],
     result: str,
     step: str,
-    dossier: str,
+    dossier: Ref,
 ) -> Result[Status]:
     """Finish the current step, with evidence, and mark the next."""
-    return planning.finish_step(ctx, Evidence(files, commands, result), dossier, step)
+    evidence = Evidence(files=files, commands=commands, result=result)
+    return planning.finish_step(ctx, evidence, dossier, step)
+
+
+def _attached_line(found: Status | None) -> str:
+    if not found:
+        return "No plan is attached."
+    return f"Attached. {_headline(found)}"
 
 
 @plan.command()
 @dossier_argument
 @click.option("--detach", is_flag=True, help="Undo that. The feature's files stay.")
-@_reporting(lambda found: f"Attached. {_headline(found)}" if found else "No plan is attached.")
-def attach(ctx: Context, dossier: str, detach: bool) -> Result[Status | None]:
+@_reporting(_attached_line)
+def attach(ctx: Context, dossier: Ref, detach: bool) -> Result[Status | None]:
     """Tie the current feature to a dossier."""
     return planning.attach(ctx, dossier, detach=detach)
 
 
-def _prompting(name: str, summary: str, *extra: Callable[[Any], Any]) -> None:
-    @click.option("--copy", is_flag=True, help="Also put it on the clipboard.")
-    @click.option("--raw", is_flag=True, help="Print the prompt alone, with no heading.")
-    @plan_of
-    @_reporting(lambda found: found.prompt)
-    def command(
-        ctx: Context, copy: bool, raw: bool, dossier: str, kind: str = ""
-    ) -> Result[Prompt]:
-        result = planning.prompt(ctx, kind or name, dossier, guarded=not kind)
-        if result.data.kind == "complete":
-            return result
-        if not raw:
-            say(
-                f"── The {result.data.kind} prompt for {result.data.feature}: paste it to your assistant ──",
-                err=True,
-            )
-        if copy and not clipboard.copy(result.data.prompt):
-            return result.warn(
-                "Nothing was copied: none of pbcopy, wl-copy, xclip and xsel is working here."
-            )
+def _prompt_command(function: Callable[..., Result[Prompt]]) -> Callable[..., None]:
+    """Give a function the options and the output that all prompt commands share."""
+    command = _reporting(lambda found: found.prompt)(function)
+    return _copy_option(_raw_option(plan_of(command)))
+
+
+def _hand_over(result: Result[Prompt], *, copy: bool, raw: bool) -> Result[Prompt]:
+    """Print the prompt's heading and put it on the clipboard, as far as these were asked for."""
+    found = result.data
+    if found.kind == "complete":
         return result
+    if not raw:
+        heading = f"The {found.kind} prompt for {found.feature}: paste it to your assistant"
+        say(f"── {heading} ──", err=True)
+    if copy and not clipboard.copy(found.prompt):
+        text = "Nothing was copied: none of pbcopy, wl-copy, xclip and xsel is working here."
+        return result.warn(Notice("setup", text))
+    return result
 
-    for decorate in extra:
-        decorate(command)
-    plan.command(name, help=summary)(command)
+
+def _add_guarded_prompt(kind: str, summary: str) -> None:
+    @plan.command(kind, help=summary)
+    @_prompt_command
+    def command(ctx: Context, copy: bool, raw: bool, dossier: Ref) -> Result[Prompt]:
+        result = planning.prompt(ctx, kind, dossier, guarded=True)
+        return _hand_over(result, copy=copy, raw=raw)
 
 
-for _name, _summary in _PROMPTS.items():
-    _prompting(_name, _summary)
-_prompting(
-    "prompt",
-    "Print any prompt, without its guards.",
-    click.argument("kind", type=click.Choice(KINDS)),
-)
+for _kind, _summary in _PROMPTS.items():
+    _add_guarded_prompt(_kind, _summary)
+
+
+@plan.command("prompt")
+@click.argument("kind", type=click.Choice(KINDS))
+@_prompt_command
+def _any_prompt(ctx: Context, kind: str, copy: bool, raw: bool, dossier: Ref) -> Result[Prompt]:
+    """Print any prompt, without its guards."""
+    result = planning.prompt(ctx, kind, dossier, guarded=False)
+    return _hand_over(result, copy=copy, raw=raw)

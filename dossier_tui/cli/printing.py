@@ -5,11 +5,15 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 
 import click
 
 from dossier_core.model.result import Json
 from dossier_core.model.text import one_line, printable
+
+# Characters that `json.dumps` leaves alone, but a terminal may obey or UTF-8 cannot hold.
+_UNSAFE_IN_JSON = "[\x80-\x9f\ud800-\udfff]"
 
 
 def say(text: str, *, err: bool = False) -> None:
@@ -17,24 +21,46 @@ def say(text: str, *, err: bool = False) -> None:
         click.echo(printable(text).rstrip("\n"), err=err)
 
 
+def local_time(moment: datetime) -> str:
+    return f"{moment.astimezone():%F %R}"
+
+
 def print_json(value: Json) -> None:
-    text = json.dumps(value, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None)
+    indent = 2 if sys.stdout.isatty() else None
+    text = json.dumps(value, ensure_ascii=False, indent=indent)
     if not text.isascii():
-        text = re.sub("[\x80-\x9f\ud800-\udfff]", lambda match: f"\\u{ord(match[0]):04x}", text)
+        text = re.sub(_UNSAFE_IN_JSON, _json_escape, text)
     sys.stdout.buffer.write(f"{text}\n".encode())
     sys.stdout.flush()
 
 
+def _json_escape(character: re.Match[str]) -> str:
+    return f"\\u{ord(character[0]):04x}"
+
+
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     """Aligned columns. On a terminal, lines are cut at its edge."""
-    from rich.cells import cell_len, set_cell_size
+    from rich.cells import cell_len, set_cell_size  # slow to import, and `--json` needs none
 
-    cells = [[one_line(printable(str(cell))) for cell in row] for row in (header, *rows)]
-    widths = [max(cell_len(row[n]) for row in cells) for n in range(len(header))]
-    lines = ["  ".join(map(set_cell_size, row, widths)).rstrip() for row in cells]
-    if sys.stdout.isatty() and (room := os.get_terminal_size().columns):
-        lines = [
-            line if cell_len(line) <= room else set_cell_size(line, room - 1) + "…"
-            for line in lines
-        ]
+    texts = [_cell_texts(row) for row in (header, *rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*texts, strict=True)]
+    room = _terminal_width()
+    lines = []
+    for row in texts:
+        padded = map(set_cell_size, row, widths)
+        line = "  ".join(padded).rstrip()
+        if room and cell_len(line) > room:
+            line = set_cell_size(line, room - 1) + "…"
+        lines.append(line)
     return "\n".join(lines)
+
+
+def _cell_texts(row: Sequence[object]) -> list[str]:
+    return [one_line(printable(str(cell))) for cell in row]
+
+
+def _terminal_width() -> int:
+    """0 if it is unknown, or the output goes to no terminal."""
+    if not sys.stdout.isatty():
+        return 0
+    return os.get_terminal_size().columns

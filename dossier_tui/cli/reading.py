@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from dossier_core.model.fields import PRIORITY_NAMES, STATUSES
+from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.service import listing
 from dossier_core.service.context import Context
@@ -13,19 +14,20 @@ from dossier_tui.cli.common import reporting
 from dossier_tui.cli.printing import table
 
 
-def _rows(rows: list[listing.Listed]) -> str:
+def _listing_text(rows: list[listing.Listed]) -> str:
     if not rows:
         advice = "`dossier promote NAME` creates one; `--status all` includes finished ones."
         return f"No dossiers to list in {chosen_store().home}. {advice}"
-    cells = (
-        (
-            row.slug + (" (conflict)" if row.conflicts else ""),
-            f"{row.priority_score} {PRIORITY_NAMES[row.priority_score]}",
-            *(row.status, row.lead, row.due_date, row.name, row.next_action),
-        )
-        for row in rows
-    )
-    return table(("SLUG", "PRIORITY", "STATUS", "LEAD", "DUE", "NAME", "NEXT ACTION"), cells)
+    header = ("SLUG", "PRIORITY", "STATUS", "LEAD", "DUE", "NAME", "NEXT ACTION")
+    return table(header, [_cells(row) for row in rows])
+
+
+def _cells(row: listing.Listed) -> tuple[str | None, ...]:
+    label: str = row.slug
+    if row.conflicts:
+        label += " (conflict)"
+    priority = f"{row.priority_score} {PRIORITY_NAMES[row.priority_score]}"
+    return label, priority, row.status, row.lead, row.due_date, row.name, row.next_action
 
 
 @click.command()
@@ -36,7 +38,7 @@ def _rows(rows: list[listing.Listed]) -> str:
     help=f"{', '.join(STATUSES)} or all. Default: the first three.",
 )
 @lead_option("A lead's name, or unassigned.")
-@reporting(_rows, bare=True)
+@reporting(_listing_text, bare=True)
 def ls(ctx: Context, status: str, lead: str) -> Result[list[listing.Listed]]:
     """List dossiers in priority order."""
     return listing.list_dossiers(ctx, status, lead)
@@ -45,6 +47,6 @@ def ls(ctx: Context, status: str, lead: str) -> Result[list[listing.Listed]]:
 @click.command()
 @optional_dossier
 @reporting(str)
-def path(ctx: Context, dossier: str) -> Result[Path]:
+def path(ctx: Context, dossier: Ref) -> Result[Path]:
     """Print the folder of a dossier, or of the store."""
     return listing.path_of(ctx, dossier)

@@ -1,6 +1,7 @@
 """The top-level command. A command's module is imported only when it runs."""
 
 from importlib import import_module
+from itertools import chain
 
 import click
 
@@ -30,12 +31,25 @@ SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
         "mcp": ("mcp",),
     },
 }
-_MODULES = {
-    name: module
-    for modules in SECTIONS.values()
-    for module, names in modules.items()
-    for name in names
-}
+
+
+def _modules_by_command() -> dict[str, str]:
+    modules: dict[str, str] = {}
+    for section in SECTIONS.values():
+        for module, names in section.items():
+            modules |= dict.fromkeys(names, f"dossier_tui.cli.{module}")
+    return modules
+
+
+_MODULES = _modules_by_command()
+
+
+def _load_command(name: str) -> click.Command:
+    module = import_module(_MODULES[name])
+    for member in vars(module).values():
+        if isinstance(member, click.Command) and member.name == name:
+            return member
+    raise LookupError(f"{module.__name__} has no command {name}")
 
 
 class _LazyGroup(click.Group):
@@ -45,20 +59,16 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _MODULES:
             return None
-        members = vars(import_module(f"dossier_tui.cli.{_MODULES[cmd_name]}")).values()
-        return next(
-            found
-            for found in members
-            if isinstance(found, click.Command) and found.name == cmd_name
-        )
+        return _load_command(cmd_name)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for heading, modules in SECTIONS.items():
-            commands = [self.get_command(ctx, name) for names in modules.values() for name in names]
+        for heading, section in SECTIONS.items():
+            rows = []
+            for name in chain.from_iterable(section.values()):
+                summary = _load_command(name).get_short_help_str(limit=64)
+                rows.append((name.ljust(10), summary))
             with formatter.section(heading):
-                formatter.write_dl(
-                    [(f"{c.name:<10}", c.get_short_help_str(64)) for c in commands if c]
-                )
+                formatter.write_dl(rows)
 
 
 @click.group(
@@ -72,6 +82,4 @@ class _LazyGroup(click.Group):
 def root(ctx: click.Context) -> None:
     """Durable memory for work done with Claude Code. With no command, opens the app."""
     if ctx.invoked_subcommand is None:
-        from dossier_tui.cli.app import tui
-
-        ctx.invoke(tui)
+        ctx.invoke(_load_command("tui"))

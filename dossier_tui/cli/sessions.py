@@ -5,6 +5,7 @@ import os
 import click
 
 from dossier_core.claude.identity import Identity
+from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.service import sessions
 from dossier_core.service.context import Context
@@ -17,16 +18,19 @@ session_option = click.option(
 
 
 def _in_session(ctx: Context, explicit: str) -> Context:
-    return ctx._replace(session_id=Identity(os.environ).session(explicit)[0] or "sess_default")
+    session_id, _warning = Identity(os.environ).session(explicit)
+    return ctx._replace(session_id=session_id or "sess_default")
 
 
-def _binding(found: sessions.Binding) -> str:
-    return f"{found.session_id} is bound to {f'{found.name} ({found.slug})' if found.slug else 'no dossier'}"
+def _binding_line(binding: sessions.Binding) -> str:
+    if not binding.slug:
+        return f"{binding.session_id} is bound to no dossier"
+    return f"{binding.session_id} is bound to {binding.name} ({binding.slug})"
 
 
 @click.command()
 @session_option
-@reporting(_binding)
+@reporting(_binding_line)
 def active(ctx: Context, session: str) -> Result[sessions.Binding]:
     """Show which dossier a session is bound to."""
     return sessions.active(_in_session(ctx, session))
@@ -35,7 +39,7 @@ def active(ctx: Context, session: str) -> Result[sessions.Binding]:
 @click.command()
 @dossier_argument
 @session_option
-@reporting(_binding)
-def switch(ctx: Context, dossier: str, session: str) -> Result[sessions.Binding]:
+@reporting(_binding_line)
+def switch(ctx: Context, dossier: Ref, session: str) -> Result[sessions.Binding]:
     """Bind a session to a dossier."""
     return sessions.switch(_in_session(ctx, session), dossier)

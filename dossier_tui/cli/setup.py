@@ -13,7 +13,7 @@ from dossier_core.service import context_files
 from dossier_core.service.context import Context
 from dossier_tui.cli.arguments import FILE, home_option
 from dossier_tui.cli.common import reporting
-from dossier_tui.cli.main import run_hook
+from dossier_tui.cli.hook_runner import run_hook
 from dossier_tui.cli.printing import say
 
 yes_option = click.option("-y", "--yes", is_flag=True, help="Do not ask.")
@@ -21,40 +21,47 @@ yes_option = click.option("-y", "--yes", is_flag=True, help="Do not ask.")
 
 def _asker(yes: bool) -> setup.Ask:
     def ask(lines: Sequence[str], question: str, assumed: bool) -> bool:
+        """`assumed` says whether `--yes` answers this question."""
         interactive = not yes and sys.stdin.isatty()
-        say("\n".join(lines if assumed or interactive else ()), err=True)
-        return click.confirm(question, default=True, err=True) if interactive else yes and assumed
+        if interactive or assumed:
+            say("\n".join(lines), err=True)
+        if interactive:
+            return click.confirm(question, default=True, err=True)
+        return yes and assumed
 
     return ask
 
 
-def _changes(done: setup.Setup) -> list[str]:
-    lines = [
-        *(f"Changed {path}" for path in done.changed),
-        *(f"Backup  {path}" for path in done.backups),
-    ]
+def _change_lines(done: setup.Setup) -> list[str]:
+    lines = [f"Changed {path}" for path in done.changed]
+    lines += [f"Backup  {path}" for path in done.backups]
     return lines or ["Nothing in Claude Code's config was changed."]
 
 
-def _report(done: setup.Setup) -> str:
-    marks = [
-        f"  {'✓' if c.available else '✗'} {c.name}{f' ({c.note})' if c.note else ''}"
-        for c in done.capabilities
-    ]
-    ready = [
-        "",
-        "Restart Claude Code and say “make this a dossier”. Run `dossier` to open the app.",
-    ]
-    return "\n".join(
-        [f"Store   {done.store}", *_changes(done), "", *marks, *(ready if done.changed else ())]
-    )
+def _init_text(done: setup.Setup) -> str:
+    lines = [f"Store   {done.store}", *_change_lines(done), ""]
+    for capability in done.capabilities:
+        mark = "✓" if capability.available else "✗"
+        line = f"  {mark} {capability.name}"
+        if capability.note:
+            line += f" ({capability.note})"
+        lines.append(line)
+    if done.changed:
+        advice = "Restart Claude Code and say “make this a dossier”. Run `dossier` to open the app."
+        lines += ["", advice]
+    return "\n".join(lines)
+
+
+def _uninstall_text(done: setup.Setup) -> str:
+    lines = [*_change_lines(done), f"Your store at {done.store} is untouched."]
+    return "\n".join(lines)
 
 
 @click.command()
 @yes_option
 @click.option("--offline", is_flag=True, help="Do not download the token vocabulary.")
 @click.option("--vocabulary", type=FILE, help="A local copy of cl100k_base.tiktoken.")
-@reporting(_report, if_missing="create")
+@reporting(_init_text, if_missing="create")
 def init(ctx: Context, yes: bool, offline: bool, vocabulary: Path | None) -> Result[setup.Setup]:
     """Create the store and connect Claude Code."""
     return setup.init(ctx, _asker(yes), offline=offline, vocabulary=vocabulary)
@@ -69,10 +76,7 @@ def install(_ctx: Context) -> Result[Path]:
 
 @click.command()
 @yes_option
-@reporting(
-    lambda done: "\n".join([*_changes(done), f"Your store at {done.store} is untouched."]),
-    if_missing="ignore",
-)
+@reporting(_uninstall_text, if_missing="ignore")
 def uninstall(ctx: Context, yes: bool) -> Result[setup.Setup]:
     """Take Dossier out of Claude Code's config. The store stays."""
     return setup.uninstall(ctx, _asker(yes))
@@ -83,11 +87,14 @@ def context() -> None:
     """The guide, instructions and topic list in context/."""
 
 
+def _refreshed_line(names: list[str]) -> str:
+    if not names:
+        return "The context files are up to date."
+    return "Wrote " + ", ".join(names)
+
+
 @context.command()
-@reporting(
-    lambda names: f"Wrote {', '.join(names)}" if names else "The context files are up to date.",
-    if_missing="create unless named",
-)
+@reporting(_refreshed_line, if_missing="create unless named")
 def refresh(ctx: Context) -> Result[list[str]]:
     """Bring them up to date, except those you have edited."""
     return context_files.refresh(ctx)
@@ -98,4 +105,4 @@ def refresh(ctx: Context) -> Result[list[str]]:
 @home_option
 def hook(name: str) -> None:
     """Run one of Claude Code's hooks."""
-    run_hook(name, click.get_current_context().meta.get("home"))
+    run_hook(name, home=click.get_current_context().meta.get("home"))

@@ -2,6 +2,7 @@
 
 import click
 
+from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.service import reading
 from dossier_core.service.context import Context
@@ -9,9 +10,9 @@ from dossier_tui.cli.arguments import dossier_argument
 from dossier_tui.cli.common import reporting
 
 
-def _state(state: reading.Recall) -> str:
+def _state_text(state: reading.Recall) -> str:
     header = state.frontmatter
-    facts = [
+    facts: list[tuple[str, object]] = [
         ("Name", header.name),
         ("Id", f"{header.id} ({header.slug})"),
         ("Status", header.status),
@@ -19,23 +20,22 @@ def _state(state: reading.Recall) -> str:
         ("Lead", header.lead),
         ("Due", header.due_date),
         ("Next", header.next_action),
-        *(("Question", question) for question in header.open_questions),
-        ("Plan", state.plan.summary.removeprefix("plan ") if state.plan else ""),
-        ("Revision", state.revision),
-        ("Size", state.tokens),
     ]
-    return (
-        "".join(f"{label:<9} {value}\n" for label, value in facts if value)
-        + "\n"
-        + state.distilled_state
-    )
+    for question in header.open_questions:
+        facts.append(("Question", question))
+    if state.plan:
+        facts.append(("Plan", state.plan.summary.removeprefix("plan ")))
+    facts.append(("Revision", state.revision))
+    facts.append(("Size", state.tokens))
+    lines = [f"{label:<9} {value}" for label, value in facts if value]
+    return "\n".join([*lines, "", state.distilled_state])
 
 
 @click.command()
 @dossier_argument
 @click.option("--section", default="", help="Only the section with this heading.")
-@reporting(_state, bare=True)
-def show(ctx: Context, dossier: str, section: str) -> Result[reading.Recall]:
+@reporting(_state_text, bare=True)
+def show(ctx: Context, dossier: Ref, section: str) -> Result[reading.Recall]:
     """Print a dossier's fields, revision and distilled state."""
     return reading.recall(ctx, dossier, section)
 
