@@ -2,8 +2,9 @@
 
     python -m tests.benchmarks.search_quality path/to/locomo.json
 
-Each conversation session becomes a dossier, all in one store. For each question of categories 1-4 that has
-evidence, the score is the fraction of its evidence sessions among the first five dossiers found.
+Each conversation session becomes a dossier, all in one store. For each question of categories 1-4
+that has evidence, the score is the fraction of its evidence sessions among the first five dossiers
+found.
 """
 
 import json
@@ -12,55 +13,88 @@ import sys
 from pathlib import Path
 from statistics import mean
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from dossier_core.model.artifact import NewArtifact
 from dossier_core.service import creating, opening, searching
 from dossier_core.store.root import Store
 
+
+class Form(NamedTuple):
+    """How a conversation's session is stored."""
+
+    dated: bool = True
+    captioned: bool = True
+    as_artifact: bool = False
+
+
 FORMS = {
-    "date, turns and image captions, as the state": (True, True, False),
-    "the same, as an artifact": (True, True, True),
-    "date and turns": (True, False, False),
-    "turns and image captions": (False, True, False),
+    "date, turns and image captions, as the state": Form(),
+    "the same, as an artifact": Form(as_artifact=True),
+    "date and turns": Form(captioned=False),
+    "turns and image captions": Form(dated=False),
 }
 
 
-def measure(conversations, dated, captioned, as_artifact):
+def session_text(conversation, key, form):
+    lines = []
+    if form.dated:
+        lines.append(conversation[f"{key}_date_time"])
+    for turn in conversation[key]:
+        caption = turn.get("blip_caption", "") if form.captioned else ""
+        lines.append(f"{turn['speaker']}: {turn['text']} {caption}")
+    return "\n".join(lines)
+
+
+def store_sessions(ctx, sample, form):
+    """Answers each session's slug by its number."""
+    slugs = {}
+    for key in sample["conversation"]:
+        session = re.fullmatch(r"session_(\d+)", key)
+        if not session:
+            continue
+        name = f"{sample['sample_id']} {key}"
+        text = session_text(sample["conversation"], key, form)
+        if form.as_artifact:
+            new = creating.NewDossier(name, body="", artifacts=[NewArtifact(key, text)])
+        else:
+            new = creating.NewDossier(name, body=text)
+        slugs[session[1]] = creating.create(ctx, new).data.slug
+    return slugs
+
+
+def questions_with_evidence(sample, slugs):
+    for entry in sample["qa"]:
+        numbers = re.findall(r"D(\d+):", str(entry.get("evidence")))
+        evidence = {slugs[number] for number in numbers if number in slugs}
+        if entry["category"] <= 4 and evidence:
+            yield entry["question"], evidence
+
+
+def recall_at_5(ctx, question, evidence):
+    hits = searching.search(ctx, question).data
+    dossiers = list(dict.fromkeys(hit.slug for hit in hits))
+    return len(evidence.intersection(dossiers[:5])) / len(evidence)
+
+
+def measure(samples, form):
+    """Each question's score."""
     with TemporaryDirectory() as scratch:
-        ctx = opening.open_store(
-            Store(Path(scratch, "store"), cache_folder=Path(scratch, "cache")), "cli"
-        ).data
+        store = Store(Path(scratch, "store"), cache_folder=Path(scratch, "cache"))
+        ctx = opening.open_store(store, "cli").data
         questions = []
-        for sample in conversations:
-            slugs = {}
-            for key, turns in sample["conversation"].items():
-                if found := re.fullmatch(r"session_(\d+)", key):
-                    lines = [sample["conversation"][f"{key}_date_time"]] * dated
-                    lines += [
-                        f"{t['speaker']}: {t['text']} {t.get('blip_caption', '') * captioned}"
-                        for t in turns
-                    ]
-                    text, name = "\n".join(lines), f"{sample['sample_id']} {key}"
-                    new = (
-                        creating.NewDossier(name, "", {}, [NewArtifact(key, text)])
-                        if as_artifact
-                        else creating.NewDossier(name, text)
-                    )
-                    slugs[found[1]] = creating.create(ctx, new).data.slug
-            for qa in sample["qa"]:
-                evidence = {
-                    slugs[n] for n in re.findall(r"D(\d+):", str(qa.get("evidence"))) if n in slugs
-                }
-                if qa["category"] <= 4 and evidence:
-                    questions.append((qa["question"], evidence))
-        scores = []
-        for question, evidence in questions:
-            top = list(dict.fromkeys(hit.slug for hit in searching.search(ctx, question).data))[:5]
-            scores.append(len(evidence.intersection(top)) / len(evidence))
-        return mean(scores), len(scores)
+        for sample in samples:
+            slugs = store_sessions(ctx, sample, form)
+            questions += questions_with_evidence(sample, slugs)
+        return [recall_at_5(ctx, question, evidence) for question, evidence in questions]
+
+
+def main():
+    samples = json.loads(Path(sys.argv[1]).read_text(encoding="utf-8"))
+    for description, form in FORMS.items():
+        scores = measure(samples, form)
+        print(f"{mean(scores):.3f} recall at 5 over {len(scores)} questions: {description}")
 
 
 if __name__ == "__main__":
-    data = json.loads(Path(sys.argv[1]).read_text(encoding="utf-8"))
-    for form, options in FORMS.items():
-        print("{:.3f} recall at 5 over {} questions:".format(*measure(data, *options)), form)
+    main()

@@ -1,4 +1,7 @@
-"""Times real processes on generated stores (Linux): `make bench`. docs/performance.md has the method."""
+"""Times real processes on generated stores (Linux): `make bench`.
+
+docs/performance.md has the method.
+"""
 
 import argparse
 import asyncio
@@ -21,17 +24,31 @@ from tests.benchmarks.terminal import Terminal
 from tests.support import DOSSIER, Cli, http_agent, stdio_agent
 
 rng = random.Random(1)
+SEARCHED_WORD = stores.WORDS[900]
+ENTER = "\r"
+ESCAPE = "\x1b"
+HOME = "\x1b[H"
+BACKSPACE = "\x7f"
+CLEAR_LINE = "\x15"
+PEAK_MEMORY_SCRIPT = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def report(name, samples, unit="ms"):
     ordered = sorted(samples)
-    p95 = f"{ordered[round(0.95 * (len(ordered) - 1))]:9.1f}" if len(ordered) > 1 else ""
+    p95 = ""
+    if len(ordered) > 1:
+        position = round(0.95 * (len(ordered) - 1))
+        p95 = f"{ordered[position]:9.1f}"
     print(f"  {name:<46}{statistics.median(ordered):9.1f} {unit:<3}{p95}", flush=True)
 
 
-def timed(action):
+def timed(action, *args, **options):
     start = time.perf_counter()
-    action()
+    action(*args, **options)
     return (time.perf_counter() - start) * 1000
 
 
@@ -42,47 +59,41 @@ async def awaited(call):
 
 
 def run(cli, *args, stdin=b"{}"):
-    return timed(
-        lambda: subprocess.run(
-            [DOSSIER, *args], env=cli.env, input=stdin, capture_output=True, check=True
-        )
-    )
+    command = [DOSSIER, *args]
+    return timed(subprocess.run, command, env=cli.env, input=stdin, capture_output=True, check=True)
 
 
 def baselines(home):
     def parse():
         for path in home.glob("*/dossier.md"):
-            yaml.load(path.read_text().split("\n---\n")[0], yaml.CSafeLoader)
+            header, _, _ = path.read_text().partition("\n---\n")
+            yaml.load(header, yaml.CSafeLoader)
 
     report("baseline: parse every frontmatter", [timed(parse) for _ in range(3)])
     if shutil.which("rg"):
-        command = ["rg", "-i", "-n", "-F", stores.WORDS[900], str(home)]
-        report(
-            "baseline: ripgrep",
-            [timed(lambda: subprocess.run(command, capture_output=True)) for _ in range(5)],
-        )
+        command = ["rg", "-i", "-n", "-F", SEARCHED_WORD, str(home)]
+        samples = [timed(subprocess.run, command, capture_output=True) for _ in range(5)]
+        report("baseline: ripgrep", samples)
 
 
 def commands(cli):
     report("ls --json, no cache", [run(cli, "ls", "--json")])
-    report("search, building the index", [run(cli, "search", stores.WORDS[900])])
-    for args in (
-        ("hook", "session-start"),
-        ("ls", "--json"),
-        ("show", "topic-7"),
-        ("search", stores.WORDS[900]),
-    ):
-        report(
-            f"{' '.join(args[: 1 + (args[0] in ('hook', 'ls'))])}, whole process",
-            [run(cli, *args) for _ in range(15)],
-        )
+    report("search, building the index", [run(cli, "search", SEARCHED_WORD)])
+    arguments = {
+        "hook session-start": ("hook", "session-start"),
+        "ls --json": ("ls", "--json"),
+        "show": ("show", "topic-7"),
+        "search": ("search", SEARCHED_WORD),
+    }
+    for name, args in arguments.items():
+        report(f"{name}, whole process", [run(cli, *args) for _ in range(15)])
 
 
 def after_a_save(cli):
-    samples = [
-        (run(cli, "next", "topic-3", str(n)), run(cli, "hook", "session-start"))[1]
-        for n in range(5)
-    ]
+    samples = []
+    for number in range(5):
+        run(cli, "next", "topic-3", str(number))
+        samples.append(run(cli, "hook", "session-start"))
     report("hook session-start, after a CLI save", samples)
 
 
@@ -125,78 +136,107 @@ async def tools(home, size):
 
 
 async def app(cli, home):
-    body = "".join(f"## Part {n}\n{stores.text(rng, 4000, '- ')}\n" for n in range(100))
-    cli("promote", "Large", "--force", "--distilled-file", "-", stdin=f"OPENED\n\n{body}")
+    create_large_topic(cli)
+    launches(cli)
+    with Terminal(cli.env) as terminal:
+        terminal.wait_for("MCP :")
+        await asyncio.to_thread(idling, terminal)
+        key_presses(terminal)
+        async with http_agent(home) as agent:
+            await saves_to_the_screen(terminal, agent)
+            await recalls_while_scrolling(terminal, agent)
+
+
+def create_large_topic(cli):
+    """It has 400 KB, and is first in the list."""
+    parts = ["OPENED\n\n"]
+    for number in range(100):
+        entries = stores.text(rng, 4000, bullet="- ")
+        parts.append(f"## Part {number}\n{entries}\n")
+    cli("promote", "Large", "--force", "--distilled-file", "-", stdin="".join(parts))
     cli("priority", "large", "--importance", "h", "--urgency", "h", "--due", "2000-01-01")
-    launches = []
+
+
+def launches(cli):
+    samples = []
     for _ in range(5):
         start = time.perf_counter()
         with Terminal(cli.env) as terminal:
             terminal.wait_for("Unassigned")
-            launches.append((time.perf_counter() - start) * 1000)
-    report("App: launch to a usable screen", launches)
-    with Terminal(cli.env) as terminal:
+            samples.append((time.perf_counter() - start) * 1000)
+    report("App: launch to a usable screen", samples)
 
-        def pressed(keys, text):
-            terminal.drain()
-            return terminal.wait_for(text, keys)
 
-        terminal.wait_for("MCP :")
-        terminal.drain(2)
-        before = terminal.cpu_seconds()
+def idling(terminal, seconds=10):
+    terminal.drain(2)
+    before = terminal.cpu_seconds()
+    terminal.drain(0)
+    for _ in range(seconds):
+        time.sleep(1)
         terminal.drain(0)
-        await asyncio.to_thread(lambda: [(time.sleep(1), terminal.drain(0)) for _ in range(10)])
-        report("App: idle, share of a core", [(terminal.cpu_seconds() - before) * 10], "%")
-        report("App: idle, memory", [terminal.megabytes()], "MB")
-        pressed("\r", "Priority")
-        report("App: cursor key to repaint", [pressed(key, "▌") for key in "j" * 50 + "k" * 50])
-        pressed("/", "ilter by")
-        keys = [
-            key
-            for word in rng.sample(stores.WORDS[:3000], 8)
-            for key in word[:4] + "\x7f" * 3 + "\x15"
-        ]
-        report(
-            "App: filter key to repaint",
-            [pressed(key, " live" if key == "\x15" else " topics") for key in keys],
-        )
-        pressed("\x1b", "Priority")
-        os.write(terminal.master, b"\x1b[H")
-        opens = [(pressed("\r", "OPENED"), pressed("\x1b", "Priority"))[0] for _ in range(5)]
-        report("App: open a 400 KB state", opens)
-        async with http_agent(home) as agent:
-            delays = []
-            for n in range(20):
-                terminal.drain()
-                drawn = asyncio.create_task(asyncio.to_thread(terminal.wait_for, f"mark{n:02}"))
-                await asyncio.sleep(0)
-                await agent("update", id="large", next_action=f"mark{n:02}")
-                delays.append(await drawn)
-            report("App: a save on the endpoint to the screen", delays)
+    busy = terminal.cpu_seconds() - before
+    report("App: idle, share of a core", [100 * busy / seconds], unit="%")
+    report("App: idle, memory", [terminal.megabytes()], unit="MB")
 
-            def scroll():
-                for key in "j" * 45 + "k" * 45:
-                    terminal.wait_for("▌", key)
-                    terminal.drain(0.02)
 
-            scrolling = asyncio.create_task(asyncio.to_thread(scroll))
-            latencies = []
-            while not scrolling.done():
-                latencies.append(await awaited(agent("recall", id="topic-7")))
-            report("Endpoint recall while someone scrolls", latencies)
+def key_presses(terminal):
+    def press(keys, until):
+        terminal.drain()
+        return terminal.wait_for(until, keys)
+
+    press(ENTER, until="Priority")
+    down_and_up = "j" * 50 + "k" * 50
+    report("App: cursor key to repaint", [press(key, until="▌") for key in down_and_up])
+
+    press("/", until="ilter by")
+    samples = []
+    for word in rng.sample(stores.WORDS[:3000], 8):
+        for key in word[:4] + BACKSPACE * 3:
+            samples.append(press(key, until=" topics"))
+        samples.append(press(CLEAR_LINE, until=" live"))
+    report("App: filter key to repaint", samples)
+
+    press(ESCAPE, until="Priority")
+    os.write(terminal.master, HOME.encode())
+    samples = []
+    for _ in range(5):
+        samples.append(press(ENTER, until="OPENED"))
+        press(ESCAPE, until="Priority")
+    report("App: open a 400 KB state", samples)
+
+
+async def saves_to_the_screen(terminal, agent):
+    delays = []
+    for number in range(20):
+        mark = f"mark{number:02}"
+        terminal.drain()
+        drawn = asyncio.create_task(asyncio.to_thread(terminal.wait_for, mark))
+        await asyncio.sleep(0)
+        await agent("update", id="large", next_action=mark)
+        delays.append(await drawn)
+    report("App: a save on the endpoint to the screen", delays)
+
+
+async def recalls_while_scrolling(terminal, agent):
+    def scroll():
+        for key in "j" * 45 + "k" * 45:
+            terminal.wait_for("▌", key)
+            terminal.drain(0.02)
+
+    scrolling = asyncio.create_task(asyncio.to_thread(scroll))
+    latencies = []
+    while not scrolling.done():
+        latencies.append(await awaited(agent("recall", id="topic-7")))
+    report("Endpoint recall while someone scrolls", latencies)
 
 
 def peak(name, cli, *args, stdin=b""):
     """Run from a small parent, since a child's peak memory starts at its parent's."""
-    script = (
-        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
-        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-    )
+    command = [sys.executable, "-c", PEAK_MEMORY_SCRIPT, DOSSIER, *map(str, args)]
     start = time.perf_counter()
-    kilobytes = subprocess.check_output(
-        [sys.executable, "-c", script, DOSSIER, *map(str, args)], env=cli.env, input=stdin
-    )
-    report(f"{name} ({time.perf_counter() - start:.1f} s)", [int(kilobytes) / 1000], "MB")
+    kilobytes = subprocess.check_output(command, env=cli.env, input=stdin)
+    seconds = time.perf_counter() - start
+    report(f"{name} ({seconds:.1f} s)", [int(kilobytes) / 1000], unit="MB")
 
 
 def large_files(scratch):
@@ -204,24 +244,17 @@ def large_files(scratch):
     cli("promote", "Large")
     blocks = [stores.text(rng, 1_000_000) for _ in range(30)]
     with open(scratch / "big.txt", "w") as file:
-        file.writelines(f"block{n} {blocks[n % 30]}" for n in range(900))
+        file.writelines(f"block{number} {blocks[number % 30]}" for number in range(900))
         file.write("the final needle\n")
     peak("link 900 MB", cli, "link", "large", "--from-file", scratch / "big.txt")
     peak("index and search it", cli, "search", "needle")
     [hit] = cli.json("search", '"final needle"')
     peak("read its last line", cli, "artifact", "large", hit["citation"])
     with open(scratch / "transcript.jsonl", "w") as file:
-        for n in range(100_000):
-            print(
-                json.dumps(
-                    {
-                        "type": "user",
-                        "uuid": f"{n:036}",
-                        "message": {"content": blocks[0][n : n + 1950]},
-                    }
-                ),
-                file=file,
-            )
+        for number in range(100_000):
+            message = {"content": blocks[0][number : number + 1950]}
+            record = {"type": "user", "uuid": f"{number:036}", "message": message}
+            print(json.dumps(record), file=file)
     cli("switch", "large", "--session", "s")
     payload = json.dumps({"session_id": "s", "transcript_path": str(scratch / "transcript.jsonl")})
     peak("capture a 200 MB transcript", cli, "hook", "session-end", stdin=payload.encode())
@@ -239,13 +272,17 @@ def main():
     with TemporaryDirectory() as folder:
         os.environ["HOME"] = folder
         if options.vocabulary:
-            Cli(Path(folder, "empty"))("init", "--vocabulary", Path(options.vocabulary).resolve())
+            cli = Cli(Path(folder, "empty"))
+            cli("init", "--vocabulary", Path(options.vocabulary).resolve())
         for size in options.sizes:
-            stores.generate(home := Path(folder, str(size)), size)
+            home = Path(folder, str(size))
+            stores.generate(home, size)
             os.sync()
-            print(f"{f'{size:,} dossiers':<51}median{'p95':>13}")
+            title = f"{size:,} dossiers"
+            print(title.ljust(51) + "median" + "p95".rjust(13))
             baselines(home)
-            commands(cli := Cli(home))
+            cli = Cli(home)
+            commands(cli)
             after_a_save(cli)
             peak("ls --json, peak memory", cli, "ls", "--json")
             asyncio.run(tools(home, size))

@@ -16,7 +16,8 @@ from tests.support import DOSSIER
 class Terminal:
     def __init__(self, env, *args, size=(120, 40), **popen):
         self.master, slave = pty.openpty()
-        fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("HHHH", size[1], size[0], 0, 0))
+        columns, rows = size
+        fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("HHHH", rows, columns, 0, 0))
         env = env | {"TERM": "xterm-256color", "COLORTERM": "truecolor"}
         self.process = subprocess.Popen(
             [DOSSIER, *args], env=env, stdin=slave, stdout=slave, stderr=slave, **popen
@@ -38,30 +39,35 @@ class Terminal:
             self.process.kill()
             os.close(self.master)
 
+    def _has_output(self, within):
+        readable, _, _ = select.select([self.master], [], [], within)
+        return bool(readable)
+
     def drain(self, quiet=0.08):
-        while select.select([self.master], [], [], quiet)[0]:
+        """Drop what the app draws, until it has been quiet for this many seconds."""
+        while self._has_output(within=quiet):
             if not os.read(self.master, 1 << 16):
                 return  # the app has closed the terminal; Linux raises instead
 
     def wait_for(self, text, keys="", patience=120):
         """Send the keys, and answer the milliseconds until the app draws the text."""
-        start, drawn = time.perf_counter(), b""
+        start = time.perf_counter()
+        drawn = b""
         os.write(self.master, keys.encode())
         while text.encode() not in drawn:
-            assert time.perf_counter() - start < patience, (
-                f"{text!r} was never drawn: {drawn[-2000:]!r}"
-            )
-            if select.select([self.master], [], [], 1)[0]:
+            waited = time.perf_counter() - start
+            assert waited < patience, f"{text!r} was never drawn: {drawn[-2000:]!r}"
+            if self._has_output(within=1):
                 drawn += os.read(self.master, 1 << 16)
         return (time.perf_counter() - start) * 1000
 
     def cpu_seconds(self):
-        fields = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()
-        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+        stat = Path(f"/proc/{self.process.pid}/stat").read_text()
+        _, _, after_name = stat.rpartition(")")
+        user_ticks, system_ticks = after_name.split()[11:13]
+        return (int(user_ticks) + int(system_ticks)) / os.sysconf("SC_CLK_TCK")
 
     def megabytes(self):
-        return (
-            int(Path(f"/proc/{self.process.pid}/statm").read_text().split()[1])
-            * os.sysconf("SC_PAGE_SIZE")
-            / 1e6
-        )
+        statm = Path(f"/proc/{self.process.pid}/statm").read_text()
+        resident_pages = int(statm.split()[1])
+        return resident_pages * os.sysconf("SC_PAGE_SIZE") / 1e6

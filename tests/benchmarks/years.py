@@ -1,4 +1,7 @@
-"""One topic after years of use (Linux): `python -m tests.benchmarks.years`. docs/performance.md has the method."""
+"""One topic after years of use (Linux): `python -m tests.benchmarks.years`.
+
+docs/performance.md has the method.
+"""
 
 import argparse
 import json
@@ -25,41 +28,55 @@ rng = random.Random(1)
 RUNS = 5
 
 
-def timed(action):
+def timed(action, *args, **options):
     """Milliseconds by the clock, and of this process's CPU."""
-    wall, cpu = time.perf_counter(), time.process_time()
-    action()
-    return (time.perf_counter() - wall) * 1000, (time.process_time() - cpu) * 1000
+    wall_start = time.perf_counter()
+    cpu_start = time.process_time()
+    action(*args, **options)
+    wall = time.perf_counter() - wall_start
+    cpu = time.process_time() - cpu_start
+    return wall * 1000, cpu * 1000
 
 
 def report(name, samples):
-    wall, cpu = zip(*samples, strict=True)
-    figures = f"{statistics.median(wall):8.0f} ms, worst {max(wall):6.0f}, CPU {statistics.median(cpu):6.0f}"
-    print(f"  {name:<46}{figures}", flush=True)
+    walls, cpus = zip(*samples, strict=True)
+    wall = statistics.median(walls)
+    cpu = statistics.median(cpus)
+    print(f"  {name:<46}{wall:8.0f} ms, worst {max(walls):6.0f}, CPU {cpu:6.0f}", flush=True)
 
 
 def report_size(name, path):
-    paths = list(path.iterdir()) if path.is_dir() else [path]
-    print(
-        f"  {name:<46}{sum(file.stat().st_size for file in paths) / 1e6:8.2f} MB in {len(paths)} files",
-        flush=True,
-    )
+    files = [path]
+    if path.is_dir():
+        files = list(path.iterdir())
+    megabytes = sum(file.stat().st_size for file in files) / 1e6
+    print(f"  {name:<46}{megabytes:8.2f} MB in {len(files)} files", flush=True)
+
+
+def count_packs(folder):
+    return len(list(folder.history.glob("*.xz")))
 
 
 def grow(ctx, appends):
     """Every third append brings a source."""
     create(ctx, "Years")
     folder = ctx.store.locate("years")
-    plain, packing = [], []
-    for n in range(appends):
+    plain = []
+    packing = []
+    for number in range(appends):
         line = SectionEdit("Findings", f"- {stores.phrase(rng, 13)}")
-        source = NewArtifact(f"Source {n}", stores.text(rng, 2000))
-        request = {"sections": [line], "artifacts": [] if n % 3 else [source]}
-        packs = len(list(folder.history.glob("*.xz")))
-        sample = timed(lambda request=request: save(ctx, "years", **request))
-        if n >= appends * 0.9:
-            packed = len(list(folder.history.glob("*.xz"))) > packs
-            (packing if packed else plain).append(sample)
+        source = NewArtifact(f"Source {number}", stores.text(rng, 2000))
+        artifacts = []
+        if number % 3 == 0:
+            artifacts.append(source)
+        packs_before = count_packs(folder)
+        sample = timed(save, ctx, "years", sections=[line], artifacts=artifacts)
+        if number < appends * 0.9:
+            continue
+        if count_packs(folder) > packs_before:
+            packing.append(sample)
+        else:
+            plain.append(sample)
     report("A save, in the last tenth", plain)
     if packing:
         report("A save that also packs", packing)
@@ -77,7 +94,7 @@ def check_every_version(folder):
 def first_page(home):
     """In a process that has read nothing yet."""
     ctx = opened(home)
-    print(json.dumps(timed(lambda: history.timeline(ctx, "years"))))
+    print(json.dumps(timed(history.timeline, ctx, "years")))
 
 
 def timelines(home, label):
@@ -101,18 +118,16 @@ def as_format_2(folder):
     """Every version loose, and one log whose lines say only what they did then."""
     for pack in folder.history.glob("*.xz"):
         with tarfile.open(pack) as tar:
-            tar.extractall(
-                folder.history, [m for m in tar if m.name.endswith(".md")], filter="data"
-            )
+            versions = [member for member in tar if member.name.endswith(".md")]
+            tar.extractall(folder.history, versions, filter="data")
         pack.unlink()
     [log] = (folder.path / "audit").iterdir()
-    later = ("id", "follows", "author", "parents", "edited")
+    later_keys = ("id", "follows", "author", "parents", "edited")
     with open(folder.audit.path, "w") as early:
         for record in map(json.loads, log.read_text().splitlines()):
-            print(
-                json.dumps({key: value for key, value in record.items() if key not in later}),
-                file=early,
-            )
+            for key in later_keys:
+                record.pop(key, None)
+            print(json.dumps(record), file=early)
     shutil.rmtree(log.parent)
 
 
@@ -123,8 +138,9 @@ def merges(ctx, entries):
         for side in ("Source", "Target"):
             lines = "".join(f"- {stores.phrase(rng, 13)}\n" for _ in range(entries))
             slugs.append(create(ctx, f"{side} {run}", f"## Findings\n{lines}").slug)
-        samples.append(timed(lambda slugs=slugs: merging.merge(ctx, *slugs, "both")))
-        assert body_of(ctx, slugs[1]).count("\n- ") == 2 * entries
+        source, target = slugs
+        samples.append(timed(merging.merge, ctx, source, target, "both"))
+        assert body_of(ctx, target).count("\n- ") == 2 * entries
     report(f"Merge of {entries} entries a side", samples)
 
 

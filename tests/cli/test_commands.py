@@ -3,22 +3,26 @@ import sys
 
 from tests.support import POSTGRES, POSTGRES_CONFLICT
 
+LIST_THEN_PRINT_MODULES = """
+import atexit, sys
+atexit.register(lambda: print(*sys.modules))
+sys.argv[1:] = ["ls", "--json"]
+from dossier_tui.cli.main import main
+main()
+"""
+
 
 def test_a_topic_from_creation_to_the_archive(cli, home):
-    assert (
-        cli.data("promote", "Pricing", "--distilled-file", "-", stdin="# Pricing\n")["slug"]
-        == "pricing"
-    )
+    created = cli.data("promote", "Pricing", "--distilled-file", "-", stdin="# Pricing\n")
+    assert created["slug"] == "pricing"
     base = cli.json("show", "pricing")["revision"]
     cli("lead", "pricing", "Wen")
     cli("next", "pricing", "Call [b]them[/b]")
     cli("rename", "pricing", "Prices")
     cli("questions", "pricing", "add", "Who?", "When?")
     cli("priority", "pricing", "--importance", "h", "--due", "2027-01-12")
-    assert (
-        "merged"
-        in cli("save", "pricing", "--base", base, "--from-file", "-", stdin="New.\n").stderr
-    )
+    saved = cli("save", "pricing", "--base", base, "--from-file", "-", stdin="New.\n")
+    assert "merged" in saved.stderr
     cli("save", "pricing", "--append", "Findings", "--from-file", "-", stdin="- One.")
     [row] = cli.json("ls")
     expected = {
@@ -37,15 +41,11 @@ def test_a_topic_from_creation_to_the_archive(cli, home):
 
 def test_conflicts_are_listed_shown_and_settled(cli, go_home):
     assert len(cli.data("conflicts")) == 2
-    assert (
-        "proposed │ Staging replica fell behind"
-        in cli("conflicts", POSTGRES, POSTGRES_CONFLICT).stdout
-    )
+    shown = cli("conflicts", POSTGRES, POSTGRES_CONFLICT).stdout
+    assert "proposed │ Staging replica fell behind" in shown
     cli("resolve", POSTGRES, POSTGRES_CONFLICT, "--from-file", "-", stdin="Settled.\n")
-    assert (
-        cli.json("show", POSTGRES)["distilled_state"] == "Settled.\n"
-        and cli.data("conflicts", POSTGRES) == []
-    )
+    assert cli.json("show", POSTGRES)["distilled_state"] == "Settled.\n"
+    assert cli.data("conflicts", POSTGRES) == []
 
 
 def test_failures_exit_1_and_bad_usage_2(cli, go_home):
@@ -60,9 +60,8 @@ def test_failures_exit_1_and_bad_usage_2(cli, go_home):
 def test_the_home_flag_wins_before_or_after_the_command(cli, tmp_path):
     other = tmp_path / "other"
     other.mkdir()
-    assert (
-        cli("--home", other, "path").stdout == cli("path", "--home", other).stdout == f"{other}\n"
-    )
+    assert cli("--home", other, "path").stdout == f"{other}\n"
+    assert cli("path", "--home", other).stdout == f"{other}\n"
 
 
 def test_terminal_escapes_are_shown_as_text(cli):
@@ -78,17 +77,11 @@ def test_terminal_escapes_are_shown_as_text(cli):
 
 
 def test_reading_commands_import_nothing_heavy(cli):
-    script = (
-        "import atexit, sys; atexit.register(lambda: print(*sys.modules)); sys.argv[1:] = ['ls', '--json'];"
-        "from dossier_tui.cli.main import main; main()"
-    )
     cli("ls")
-    modules = subprocess.check_output(
-        [sys.executable, "-c", script], env=cli.env, text=True
-    ).split()
-    assert "click" in modules and not {"textual", "mcp", "pydantic", "asyncio", "tantivy"} & set(
-        modules
-    )
+    command = [sys.executable, "-c", LIST_THEN_PRINT_MODULES]
+    modules = set(subprocess.check_output(command, env=cli.env, text=True).split())
+    assert "click" in modules
+    assert not modules & {"textual", "mcp", "pydantic", "asyncio", "tantivy"}
 
 
 def test_output_is_utf8_in_any_locale(cli, go_home):

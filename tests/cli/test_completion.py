@@ -27,8 +27,12 @@ def shell(cli, go_home):
     ],
 )
 def test_bash_completes_commands_slugs_statuses_and_leads(shell, line, word, offered):
-    typed = 'COMP_LINE="dossier $1" COMP_POINT=999 COMP_WORDS=("$2") COMP_CWORD=0'
-    script = f'eval "$(dossier completion bash)"; {typed}; _dossier_completion dossier; echo "${{COMPREPLY[@]}}"'
+    script = """
+        eval "$(dossier completion bash)"
+        COMP_LINE="dossier $1" COMP_POINT=999 COMP_WORDS=("$2") COMP_CWORD=0
+        _dossier_completion dossier
+        echo "${COMPREPLY[@]}"
+    """
     assert shell("bash", "-c", script, "-", line, word) == f"{offered}\n"
 
 
@@ -37,9 +41,5 @@ def test_bash_completes_commands_slugs_statuses_and_leads(shell, line, word, off
     ("line", "offered"), [("met Li", "Li, Wei"), ("brief --lead=Pri", "--lead=Priya Raman")]
 )
 def test_fish_completes_a_whole_name(shell, line, offered):
-    assert (
-        shell(
-            "fish", "-c", f'dossier completion fish | source; complete -C "dossier {line}"'
-        ).strip()
-        == offered
-    )
+    script = f'dossier completion fish | source; complete -C "dossier {line}"'
+    assert shell("fish", "-c", script).strip() == offered

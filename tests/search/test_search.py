@@ -11,6 +11,10 @@ from dossier_core.service.sources import read_source
 from tests.support import POSTGRES, append, create, hand_edit, opened, stdio_agent
 
 
+def line_of(path, number):
+    return path.read_text().split("\n")[number - 1]
+
+
 def slugs(ctx, query, **options):
     return [hit.slug for hit in search(ctx, query, **options).data]
 
@@ -46,7 +50,8 @@ def test_a_phrase_needs_its_order_and_an_unfinished_word_is_completed(go):
 def test_other_scripts_and_irregular_verbs_are_found_at_their_line(ctx, query):
     create(ctx, body="first\nこの画像変換ツールはWebPに対応 bought Отчет 검색엔진을\nlast\n")
     [hit] = search(ctx, query).data
-    assert "bought" in hit.path.read_text().split("\n")[hit.line_number - 1] and hit.highlights
+    assert "bought" in line_of(hit.path, hit.line_number)
+    assert hit.highlights
 
 
 def test_no_query_is_an_error(go):
@@ -72,10 +77,8 @@ def test_a_phrase_deep_in_a_large_source_is_cited_at_its_line(ctx, monkeypatch):
         artifacts=[NewArtifact("Log", f"{filler}the disk caught fire\n{filler}fire disk caught\n")],
     )
     [hit] = search(ctx, '"disk caught fire"').data
-    assert (
-        hit.line_number == 170_001
-        and read_source(ctx, "", hit.citation).data.content == "the disk caught fire\n"
-    )
+    assert hit.line_number == 170_001
+    assert read_source(ctx, "", hit.citation).data.content == "the disk caught fire\n"
 
 
 def test_results_follow_other_processes_hand_edits_and_loose_files(ctx, home, cli):
@@ -84,12 +87,7 @@ def test_results_follow_other_processes_hand_edits_and_loose_files(ctx, home, cl
     cli("next", "pricing", "Feed the walrus")
     [hit] = cli.json("search", "walrus")
     assert hit["snippet"] == "Feed the walrus" and slugs(ctx, "walrus") == ["pricing"]
-    assert (
-        (home / "pricing/dossier.md")
-        .read_text()
-        .split("\n")[hit["line_number"] - 1]
-        .startswith("next_action")
-    )
+    assert line_of(home / "pricing/dossier.md", hit["line_number"]).startswith("next_action")
     hand_edit(home / "pricing/dossier.md", "walrus", "penguin")
     assert (slugs(ctx, "walrus"), slugs(ctx, "penguin")) == ([], ["pricing"])
     (home / "pricing/artifacts").mkdir()
@@ -114,10 +112,10 @@ def test_a_damaged_index_is_rebuilt(ctx, home, damage):
 
 async def test_an_agent_follows_a_hit_to_its_lines(go_home):
     async with stdio_agent(go_home) as agent:
-        hit = (await agent("search", query="incompatible extension", dossier_id=POSTGRES))[0]
-        assert (await agent("artifact", citation=hit["citation"]))[
-            "content"
-        ] == "incompatible: pg_partman 4.5\n"
+        hits = await agent("search", query="incompatible extension", dossier_id=POSTGRES)
+        hit = hits[0]
+        cited = await agent("artifact", citation=hit["citation"])
+        assert cited["content"] == "incompatible: pg_partman 4.5\n"
         read = await agent(
             "artifact", id=hit["dossier_id"], artifact_id=hit["artifact_id"], lines="1-2"
         )
@@ -126,12 +124,12 @@ async def test_an_agent_follows_a_hit_to_its_lines(go_home):
 
 def test_searches_during_a_background_merge_see_every_save(ctx, home, monkeypatch):
     monkeypatch.setattr(index, "_SLOW_TO_MERGE", 1)
-    for n in range(20):
-        create(ctx, f"Topic {n}", f"word{n}x")
-        assert [hit.slug for hit in search(ctx, f"word{n}x").data] == [f"topic-{n}"]
+    for number in range(20):
+        create(ctx, f"Topic {number}", f"word{number}x")
+        assert slugs(ctx, f"word{number}x") == [f"topic-{number}"]
     merger = index.index_of(ctx.store)._merger
     merger.join()
-    rebuilt = []
-    assert (
-        search(opened(home), "word3x", progress=lambda *_: rebuilt.append(1)).data and not rebuilt
-    )
+    progress_reports = []
+    hits = search(opened(home), "word3x", progress=lambda *done: progress_reports.append(done)).data
+    assert hits
+    assert not progress_reports  # nothing had to be indexed again
