@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from dossier_core.chains.run import Event
+from dossier_core.chains.events import Event, reviews_among
 from dossier_core.store import eventlog
 
 _STRICTNESS = {"approve": 0, "changes": 1, "reject": 2}
@@ -31,11 +31,14 @@ def choose(logged: Sequence[eventlog.Event]) -> Course:
     """
     records = {event.id: event.record | {"id": event.id} for event in logged}
     follows = _predecessors(logged)
-    followed = {earlier for ids in follows.values() for earlier in ids}
+    followed: set[str] = set()
+    for earlier_ids in follows.values():
+        followed.update(earlier_ids)
     ends = [event.id for event in logged if event.id not in followed]
     if not ends:
         raise LookupError("the run has no events")
-    known_to_all = set.intersection(*(eventlog.ancestry(follows, [end]) for end in ends))
+    ancestries = [eventlog.ancestry(follows, [end]) for end in ends]
+    known_to_all = set.intersection(*ancestries)
     courses = {end: _course_to(end, records, follows) for end in ends}
     chosen = max(ends, key=lambda end: _claim(courses[end], known_to_all))
     taken = {event["id"] for event in courses[chosen]}
@@ -47,7 +50,7 @@ def choose(logged: Sequence[eventlog.Event]) -> Course:
 
 
 def _predecessors(logged: Sequence[eventlog.Event]) -> dict[str, Sequence[str]]:
-    """Two copies of an early log may have been joined in one file, so its events go by their numbers."""
+    """Early events go by their numbers, as two copies of their log may be joined in one file."""
     follows: dict[str, Sequence[str]] = {}
     last_numbered: dict[int, str] = {}
     for event in logged:
@@ -55,7 +58,10 @@ def _predecessors(logged: Sequence[eventlog.Event]) -> dict[str, Sequence[str]]:
             follows[event.id] = event.follows
             continue
         number = event.record["seq"]
-        follows[event.id] = [last_numbered[number - 1]] if number else []
+        if number:
+            follows[event.id] = [last_numbered[number - 1]]
+        else:
+            follows[event.id] = []
         last_numbered[number] = event.id
     return follows
 
@@ -66,8 +72,10 @@ def _course_to(
     """An event continues the first of those that it follows, and sets the others aside."""
     course = [records[end]]
     for _ in range(records[end]["seq"]):
-        earlier = records[follows[course[-1]["id"]][0]]
-        if earlier["seq"] != course[-1]["seq"] - 1:
+        later = course[-1]
+        continued_id = follows[later["id"]][0]
+        earlier = records[continued_id]
+        if earlier["seq"] != later["seq"] - 1:
             raise LookupError("the run's events are out of step")
         course.append(earlier)
     return course[::-1]
@@ -75,10 +83,10 @@ def _course_to(
 
 def _claim(course: Sequence[Event], known_to_all: set[str]) -> _Claim:
     own = [event for event in course if event["id"] not in known_to_all]
-    decisions = [_STRICTNESS[event["decision"]] for event in own if event["event"] == "review"]
+    strictness = [_STRICTNESS[review["decision"]] for review in reviews_among(own)]
     return _Claim(
-        last_decision=decisions[-1] if decisions else 0,
-        strictest_decision=max(decisions, default=0),
+        last_decision=strictness[-1] if strictness else 0,
+        strictest_decision=max(strictness, default=0),
         length=len(course),
         end=course[-1]["id"],
     )

@@ -1,7 +1,9 @@
-"""Changes to a graph, stated as intent. They are pure, so any sequence can be tried before it is kept."""
+"""Changes to a graph, stated as intent.
+
+They are pure, so any sequence can be tried before it is kept.
+"""
 
 from collections.abc import Mapping, Sequence
-from itertools import count
 from typing import NamedTuple
 
 from dossier_core.chains import validation
@@ -20,6 +22,7 @@ OPERATIONS = (
     "set_policy",
     "repair",
 )
+_INSERTABLE = tuple(kind for kind in TYPES if kind not in ("initialiser", "context"))
 
 
 class Operation(NamedTuple):
@@ -39,131 +42,187 @@ def simulate(graph: Graph, operations: Sequence[Operation]) -> Graph:
     return graph
 
 
-def _fresh(graph: Graph, kind: str, title: str = "") -> Node:
-    names = (kind if n == 1 else f"{kind}-{n}" for n in count(1))
-    return Node(
-        next(name for name in names if all(node.id != name for node in graph.nodes)), kind, title
-    )
-
-
-def _changed(graph: Graph, *, add: Sequence[Edge] = (), drop: Sequence[Edge] = ()) -> Graph:
-    return graph._replace(
-        edges=tuple(dict.fromkeys([*(edge for edge in graph.edges if edge not in drop), *add]))
-    )
-
-
-def _insert(graph: Graph, node: Node, after: Node, followers: Sequence[str]) -> Graph:
-    at = graph.nodes.index(after) + 1
-    graph = graph._replace(nodes=(*graph.nodes[:at], node, *graph.nodes[at:]))
-    links = [Edge(after.id, node.id), *(Edge(node.id, name) for name in followers)]
-    return _changed(graph, add=links, drop=[Edge(after.id, name) for name in followers])
-
-
 def _apply(graph: Graph, operation: Operation) -> Graph:
     match choice("operation", operation.op, OPERATIONS):
         case "insert":
-            node = _fresh(
-                graph, choice("type to insert", operation.type, TYPES[1:-1]), operation.title
-            )
-            before = graph.node(operation.before).id if operation.before else ""
-            after = graph.node(operation.after or next(iter(graph.before(before)), ""))
-            if before and before not in graph.after(after.id):
-                followers = ", ".join(graph.after(after.id)) or "nothing"
-                raise invalid(
-                    f"{after.id} does not flow straight into {before}; it flows into {followers}."
-                )
-            return _insert(
-                graph,
-                node.with_values(operation.values),
-                after,
-                [before] if before else graph.after(after.id),
-            )
+            return _insert(graph, operation)
         case "remove":
-            gone = graph.node(operation.node).id
-            bridges = [
-                Edge(source, target)
-                for source in graph.before(gone)
-                for target in graph.after(gone)
-            ]
-            graph = _changed(
-                graph, add=bridges, drop=[edge for edge in graph.edges if gone in edge[:2]]
-            )
-            return graph._replace(nodes=tuple(node for node in graph.nodes if node.id != gone))
+            return _remove(graph, operation)
         case "connect":
-            source, target = graph.node(operation.after), graph.node(operation.before)
-            back = source.type == "review" and source.id in graph.downstream(target.id)
-            kind = operation.kind or (
-                "midput" if source.type == "context" else "reject" if back else "flow"
-            )
-            return _changed(
-                graph, add=[Edge(source.id, target.id, choice("kind of edge", kind, EDGE_KINDS))]
-            )
+            return _connect(graph, operation)
         case "disconnect":
-            ends = (graph.node(operation.after).id, graph.node(operation.before).id)
-            if not (edges := [edge for edge in graph.edges if edge[:2] == ends]):
-                raise invalid(f"There is no edge from {ends[0]} to {ends[1]}.")
-            return _changed(graph, drop=edges)
+            return _disconnect(graph, operation)
         case "add_context":
-            node, step = (
-                _fresh(graph, "context", operation.title).with_values(operation.values),
-                graph.node(operation.node),
-            )
-            return _changed(
-                graph._replace(nodes=(*graph.nodes, node)), add=[Edge(node.id, step.id, "midput")]
-            )
+            return _add_context(graph, operation)
         case "set" | "set_initialiser":
-            old = graph.node(operation.node or "initialiser")
-            new = old.with_values(
-                {**({"title": operation.title} if operation.title else {}), **operation.values}
-            )
-            return graph._replace(nodes=tuple(new if node is old else node for node in graph.nodes))
+            return _set_values(graph, operation)
         case "set_policy":
             return graph._replace(policy=str(operation.values.get("policy", "")))
-    return _repaired(graph)
+        case _:
+            return _repair(graph)
 
 
-def _repaired(graph: Graph) -> Graph:
-    """Drop edges that are illegal or close a cycle, chain up stray steps in file order, and supply a producer."""
-    edges, graph = graph.edges, graph._replace(edges=())
-    for edge in sorted(edges, key=lambda edge: edge.kind != "flow"):
-        cycles = edge.kind == "flow" and edge.source in (
-            edge.target,
-            *graph.downstream(edge.target),
-        )
-        if not cycles and not validation.edge_fault(graph, edge):
-            graph = _changed(graph, add=[edge])
-    previous = graph.initialiser
-    for node in (
-        node for node in graph.nodes if previous.id and node.type not in ("context", "initialiser")
-    ):
-        if node.id not in validation.reachable(graph):
-            graph = _changed(graph, add=[Edge(previous.id, node.id)])
-        if (
-            node.type in ("evaluate", "materialize")
-            and not graph.upstream(node.id, PRODUCERS)
-            and graph.before(node.id)
-        ):
-            graph = _insert(
-                graph, _fresh(graph, "create"), graph.node(graph.before(node.id)[0]), [node.id]
+def _insert(graph: Graph, operation: Operation) -> Graph:
+    node_type = choice("type to insert", operation.type, _INSERTABLE)
+    before_id = ""
+    if operation.before:
+        before_id = graph.node(operation.before).id
+    first_predecessor = next(iter(graph.before(before_id)), "")
+    after = graph.node(operation.after or first_predecessor)
+    followers = graph.after(after.id)
+    if before_id:
+        if before_id not in followers:
+            listed = ", ".join(followers) or "nothing"
+            raise invalid(
+                f"{after.id} does not flow straight into {before_id}; it flows into {listed}."
             )
-        previous = node
+        followers = [before_id]
+    node = _new_node(graph, node_type, operation.title).with_values(operation.values)
+    return _put_between(graph, node, after=after, followers=followers)
+
+
+def _remove(graph: Graph, operation: Operation) -> Graph:
+    """What flowed into the node then flows into what followed it."""
+    gone = graph.node(operation.node).id
+    bridges = []
+    for source in graph.before(gone):
+        for target in graph.after(gone):
+            bridges.append(Edge(source, target))
+    touching = [edge for edge in graph.edges if gone in (edge.source, edge.target)]
+    graph = _with_edges(graph, add=bridges, drop=touching)
+    return graph._replace(nodes=tuple(node for node in graph.nodes if node.id != gone))
+
+
+def _connect(graph: Graph, operation: Operation) -> Graph:
+    source = graph.node(operation.after)
+    target = graph.node(operation.before)
+    wanted = operation.kind or _likely_kind(graph, source, target)
+    kind = choice("kind of edge", wanted, EDGE_KINDS)
+    return _with_edges(graph, add=[Edge(source.id, target.id, kind=kind)])
+
+
+def _likely_kind(graph: Graph, source: Node, target: Node) -> str:
+    if source.type == "context":
+        return "midput"
+    if source.type == "review" and source.id in graph.downstream(target.id):
+        return "reject"
+    return "flow"
+
+
+def _disconnect(graph: Graph, operation: Operation) -> Graph:
+    source = graph.node(operation.after).id
+    target = graph.node(operation.before).id
+    edges = [edge for edge in graph.edges if edge.source == source and edge.target == target]
+    if not edges:
+        raise invalid(f"There is no edge from {source} to {target}.")
+    return _with_edges(graph, drop=edges)
+
+
+def _add_context(graph: Graph, operation: Operation) -> Graph:
+    context = _new_node(graph, "context", operation.title).with_values(operation.values)
+    step = graph.node(operation.node)
+    graph = graph._replace(nodes=(*graph.nodes, context))
+    return _with_edges(graph, add=[Edge(context.id, step.id, kind="midput")])
+
+
+def _set_values(graph: Graph, operation: Operation) -> Graph:
+    old = graph.node(operation.node or "initialiser")
+    values: dict[str, str | list[str]] = {}
+    if operation.title:
+        values["title"] = operation.title
+    values.update(operation.values)
+    new = old.with_values(values)
+    return graph._replace(nodes=tuple(new if node is old else node for node in graph.nodes))
+
+
+def _repair(graph: Graph) -> Graph:
+    """Drop unsound edges, chain up stray steps in file order, and supply missing producers."""
+    graph = _without_unsound_edges(graph)
+    previous = graph.initialiser
+    steps = [node for node in graph.nodes if node.type not in ("context", "initialiser")]
+    for step in steps:
+        if not previous.id:
+            break  # there is nothing to chain it to
+        if step.id not in validation.reachable(graph):
+            graph = _with_edges(graph, add=[Edge(previous.id, step.id)])
+        if step.type in ("evaluate", "materialize"):
+            graph = _with_producer_before(graph, step)
+        previous = step
     return graph
 
 
+def _without_unsound_edges(graph: Graph) -> Graph:
+    """The flow is laid first, since whether another edge is legal depends on it."""
+    sound = graph._replace(edges=())
+    for edge in sorted(graph.edges, key=lambda edge: edge.kind != "flow"):
+        if not _closes_cycle(sound, edge) and not validation.edge_fault(sound, edge):
+            sound = _with_edges(sound, add=[edge])
+    return sound
+
+
+def _closes_cycle(graph: Graph, edge: Edge) -> bool:
+    if edge.kind != "flow":
+        return False
+    return edge.source == edge.target or edge.source in graph.downstream(edge.target)
+
+
+def _with_producer_before(graph: Graph, step: Node) -> Graph:
+    predecessors = graph.before(step.id)
+    if not predecessors or graph.upstream(step.id, PRODUCERS):
+        return graph
+    producer = _new_node(graph, "create")
+    return _put_between(graph, producer, after=graph.node(predecessors[0]), followers=[step.id])
+
+
+def _new_node(graph: Graph, node_type: str, title: str = "") -> Node:
+    """Its id is its type, numbered if that is taken."""
+    taken = {node.id for node in graph.nodes}
+    node_id = node_type
+    number = 1
+    while node_id in taken:
+        number += 1
+        node_id = f"{node_type}-{number}"
+    return Node(id=node_id, type=node_type, title=title)
+
+
+def _put_between(graph: Graph, node: Node, *, after: Node, followers: Sequence[str]) -> Graph:
+    nodes = list(graph.nodes)
+    nodes.insert(nodes.index(after) + 1, node)
+    direct = [Edge(after.id, follower) for follower in followers]
+    through_node = [Edge(after.id, node.id)]
+    through_node += [Edge(node.id, follower) for follower in followers]
+    return _with_edges(graph._replace(nodes=tuple(nodes)), add=through_node, drop=direct)
+
+
+def _with_edges(graph: Graph, *, add: Sequence[Edge] = (), drop: Sequence[Edge] = ()) -> Graph:
+    kept = [edge for edge in graph.edges if edge not in drop]
+    each_once = dict.fromkeys([*kept, *add])
+    return graph._replace(edges=tuple(each_once))
+
+
 def differences(old: Graph, new: Graph) -> list[str]:
-    was, now = ({node.id: node for node in graph.nodes} for graph in (old, new))
-    lines = [f"+ {node.id} ({node.type})" for node in new.nodes if node.id not in was]
-    lines += [f"- {name}" for name in was if name not in now]
-    for name in was.keys() & now.keys():
-        lines += [
-            f"~ {name}.{key}: {value}"
-            for key, value in now[name]._asdict().items()
-            if value != getattr(was[name], key)
-        ]
-    for sign, edges, others in (("+", new.edges, old.edges), ("-", old.edges, new.edges)):
-        lines += [
-            f"{sign} {edge.source} → {edge.target} ({edge.kind})"
-            for edge in edges
-            if edge not in others
-        ]
-    return lines + [f"~ policy: {new.policy}"] * (old.policy != new.policy)
+    """A line for each thing that was added (+), removed (-) or changed (~)."""
+    old_nodes = {node.id: node for node in old.nodes}
+    new_nodes = {node.id: node for node in new.nodes}
+    lines = [f"+ {node.id} ({node.type})" for node in new.nodes if node.id not in old_nodes]
+    lines += [f"- {node_id}" for node_id in old_nodes if node_id not in new_nodes]
+    for node_id, node in new_nodes.items():
+        if node_id in old_nodes:
+            lines += _changed_values(old_nodes[node_id], node)
+    lines += [f"+ {_edge_text(edge)}" for edge in new.edges if edge not in old.edges]
+    lines += [f"- {_edge_text(edge)}" for edge in old.edges if edge not in new.edges]
+    if old.policy != new.policy:
+        lines.append(f"~ policy: {new.policy}")
+    return lines
+
+
+def _changed_values(old: Node, new: Node) -> list[str]:
+    lines = []
+    for key, value in new._asdict().items():
+        if value != getattr(old, key):
+            lines.append(f"~ {new.id}.{key}: {value}")
+    return lines
+
+
+def _edge_text(edge: Edge) -> str:
+    return f"{edge.source} → {edge.target} ({edge.kind})"

@@ -1,6 +1,7 @@
 """A chain's graph, and its form in YAML."""
 
-from collections.abc import Iterable, Mapping
+from collections import deque
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 import yaml
@@ -12,6 +13,7 @@ from dossier_core.store.yamltext import YamlError, YamlText, list_of, text_of
 PRODUCERS = ("create", "doc")
 AGENT_STEPS = ("investigate", "plan", "design", *PRODUCERS, "evaluate")
 TYPES = ("initialiser", *AGENT_STEPS, "review", "materialize", "context")
+# "flow" orders the steps, "midput" gives a step context, and "reject" leaves a review.
 EDGE_KINDS = ("flow", "midput", "reject")
 POLICIES = ("open", "verified-only")
 CONTEXT_SOURCES = ("text", "file", "artifact", "url")
@@ -37,20 +39,24 @@ class Node(NamedTuple):
 
     def with_values(self, values: Mapping[str, Any]) -> "Node":
         given = {str(key).lower(): value for key, value in values.items()}
-        if unknown := sorted(given.keys() - set(self._fields)):
-            raise invalid(
-                f'Node {given.get("id", self.id)}: "{unknown[0]}" is not a key. Use: {", ".join(self._fields)}.'
-            )
-        changed = {
-            key: list_of(value) if key in ("facts", "gaps") else text_of(value)
-            for key, value in given.items()
-        }
-        node = Node._make((self._asdict() | changed).values())
-        return node._replace(
-            type=node.type.lower()
-            .replace("initializer", "initialiser")
-            .replace("materialise", "materialize")
-        )
+        unknown = given.keys() - set(self._fields)
+        if unknown:
+            node_id = given.get("id", self.id)
+            keys = ", ".join(self._fields)
+            raise invalid(f'Node {node_id}: "{min(unknown)}" is not a key. Use: {keys}.')
+        fields = self._asdict()
+        for key, value in given.items():
+            if key in ("facts", "gaps"):
+                fields[key] = list_of(value)
+            else:
+                fields[key] = text_of(value)
+        fields["type"] = _standard_spelling(fields["type"])
+        return Node(**fields)
+
+
+def _standard_spelling(node_type: str) -> str:
+    spelling = node_type.lower().replace("initializer", "initialiser")
+    return spelling.replace("materialise", "materialize")
 
 
 class Edge(NamedTuple):
@@ -65,29 +71,41 @@ class Graph(NamedTuple):
     policy: str = "open"
 
     @property
+    def verified_only(self) -> bool:
+        """Whether steps may use only the facts that a person has approved."""
+        return self.policy == "verified-only"
+
+    @property
+    def writes_files(self) -> bool:
+        return any(node.type == "materialize" for node in self.nodes)
+
+    @property
     def initialiser(self) -> Node:
-        return next(
-            (node for node in self.nodes if node.type == "initialiser"), Node("", "initialiser")
-        )
+        """One with no id stands in for it in a graph that has none."""
+        for node in self.nodes:
+            if node.type == "initialiser":
+                return node
+        return Node(id="", type="initialiser")
 
     def node(self, name: str) -> Node:
         """By id, exact title or unique type."""
+        matches = self._matching(name)
+        if not matches:
+            known = ", ".join(node.id for node in self.nodes)
+            raise DossierError("not_found", f'There is no node "{name}". Nodes: {known}.')
+        if len(matches) > 1:
+            choices = [node.id for node in matches]
+            either = " or ".join(choices)
+            message = f'"{name}" could be {either}. Use one of these ids.'
+            raise DossierError("ambiguous_target", message, details={"candidates": choices})
+        return matches[0]
+
+    def _matching(self, name: str) -> list[Node]:
         key = name_key(name)
-        for matches in (
-            [node for node in self.nodes if node.id == name],
-            [node for node in self.nodes if key in (name_key(node.label), name_key(node.id))],
-            [node for node in self.nodes if node.type == key],
-        ):
-            if len(matches) == 1:
-                return matches[0]
-            if matches:
-                choices = [node.id for node in matches]
-                message = f'"{name}" could be {" or ".join(choices)}. Use one of these ids.'
-                raise DossierError("ambiguous_target", message, details={"candidates": choices})
-        raise DossierError(
-            "not_found",
-            f'There is no node "{name}". Nodes: {", ".join(node.id for node in self.nodes)}.',
-        )
+        by_id = [node for node in self.nodes if node.id == name]
+        by_title = [node for node in self.nodes if key in (name_key(node.label), name_key(node.id))]
+        by_type = [node for node in self.nodes if node.type == key]
+        return by_id or by_title or by_type
 
     def after(self, node_id: str, kind: str = "flow") -> list[str]:
         return [edge.target for edge in self.edges if edge.source == node_id and edge.kind == kind]
@@ -97,35 +115,17 @@ class Graph(NamedTuple):
 
     def downstream(self, *starts: str) -> list[str]:
         """All that flows from these, nearest first."""
-        return self._walk(starts, [(e.source, e.target) for e in self.edges if e.kind == "flow"])
+        return _walk(starts, neighbours=self.after)
 
     def upstream(self, node_id: str, types: Iterable[str] = TYPES) -> list[Node]:
         """The nodes of these types that flow into this one, nearest first."""
-        found = self._walk(
-            (node_id,), [(e.target, e.source) for e in self.edges if e.kind == "flow"]
-        )
-        return [
-            node for name in found for node in self.nodes if node.id == name and node.type in types
-        ]
-
-    @staticmethod
-    def _walk(starts: Iterable[str], links: list[tuple[str, str]]) -> list[str]:
-        queue, found = list(starts), []
-        for here in queue:
-            fresh = [
-                there
-                for start, there in dict.fromkeys(links)
-                if start == here and there not in found
-            ]
-            found += fresh
-            queue += fresh
+        found = []
+        for earlier_id in _walk([node_id], neighbours=self.before):
+            found += [node for node in self.nodes if node.id == earlier_id and node.type in types]
         return found
 
     def to_data(self) -> dict[str, Any]:
-        nodes = [
-            {k: list(v) if isinstance(v, tuple) else v for k, v in node._asdict().items() if v}
-            for node in self.nodes
-        ]
+        nodes = [_node_data(node) for node in self.nodes]
         edges = [{"from": edge.source, "to": edge.target, "kind": edge.kind} for edge in self.edges]
         return {"policy": self.policy, "nodes": nodes, "edges": edges}
 
@@ -133,26 +133,63 @@ class Graph(NamedTuple):
         return yaml.safe_dump(self.to_data(), sort_keys=False, allow_unicode=True, width=100)
 
 
+def _walk(starts: Iterable[str], neighbours: Callable[[str], list[str]]) -> list[str]:
+    """Breadth first. A start is among those found only if the walk comes to it."""
+    queue = deque(starts)
+    found = []
+    while queue:
+        for neighbour in neighbours(queue.popleft()):
+            if neighbour not in found:
+                found.append(neighbour)
+                queue.append(neighbour)
+    return found
+
+
+def _node_data(node: Node) -> dict[str, str | list[str]]:
+    """Only the values that are set."""
+    data: dict[str, str | list[str]] = {}
+    for key, value in node._asdict().items():
+        if not value:
+            continue
+        if isinstance(value, tuple):
+            data[key] = list(value)
+        else:
+            data[key] = value
+    return data
+
+
 def from_data(data: Mapping[str, Any]) -> Graph:
-    if unknown := sorted(data.keys() - {"policy", "nodes", "edges"}):
-        raise invalid(f'"{unknown[0]}" is not a key of a chain. Use: policy, nodes, edges.')
-    nodes, edges = data.get("nodes") or [], data.get("edges") or []
-    if not all(
-        isinstance(items, list) and all(isinstance(item, dict) for item in items)
-        for items in (nodes, edges)
-    ):
+    unknown = data.keys() - {"policy", "nodes", "edges"}
+    if unknown:
+        raise invalid(f'"{min(unknown)}" is not a key of a chain. Use: policy, nodes, edges.')
+    node_entries = data.get("nodes") or []
+    edge_entries = data.get("edges") or []
+    if not _is_entry_list(node_entries) or not _is_entry_list(edge_entries):
         raise invalid(
-            "nodes and edges are lists of entries, such as `- {id: plan, type: plan}` and `- {from: a, to: b}`."
+            "nodes and edges are lists of entries, "
+            "such as `- {id: plan, type: plan}` and `- {from: a, to: b}`."
         )
-    links = []
-    for edge in ({key.lower(): text_of(value) for key, value in entry.items()} for entry in edges):
-        if unknown := sorted(edge.keys() - {"from", "to", "kind"}):
-            raise invalid(f'"{unknown[0]}" is not a key of an edge. Use: from, to, kind.')
-        links.append(
-            Edge(edge.get("from", ""), edge.get("to", ""), edge.get("kind", "").lower() or "flow")
-        )
+    edges = tuple(_edge_from(entry) for entry in edge_entries)
     policy = text_of(data.get("policy")).lower() or "open"
-    return Graph(tuple(Node("", "").with_values(node) for node in nodes), tuple(links), policy)
+    blank = Node(id="", type="")
+    nodes = tuple(blank.with_values(entry) for entry in node_entries)
+    return Graph(nodes=nodes, edges=edges, policy=policy)
+
+
+def _is_entry_list(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(item, dict) for item in value)
+
+
+def _edge_from(entry: Mapping[str, Any]) -> Edge:
+    given = {key.lower(): text_of(value) for key, value in entry.items()}
+    unknown = given.keys() - {"from", "to", "kind"}
+    if unknown:
+        raise invalid(f'"{min(unknown)}" is not a key of an edge. Use: from, to, kind.')
+    return Edge(
+        source=given.get("from", ""),
+        target=given.get("to", ""),
+        kind=given.get("kind", "").lower() or "flow",
+    )
 
 
 def from_yaml(text: str, where: object) -> Graph:

@@ -1,4 +1,7 @@
-"""What agents hand in: file maps, verdicts and facts. What cannot be read is refused, never taken as a pass."""
+"""What agents hand in: file maps, verdicts and facts.
+
+What cannot be read is refused, never taken as a pass.
+"""
 
 import re
 from collections.abc import Sequence
@@ -12,20 +15,36 @@ from dossier_core.model.ids import derived_id
 from dossier_core.model.text import lines, name_key, one_line
 
 LARGEST_FILE = 1 << 20
+_FILE_MAP_FORMAT = (
+    "Give every file whole, each after a line of its own that reads `--- FILE: relative/path ---`. "
+    "Write nothing after the last file, and change no file yourself."
+)
+# What each type of step is told about the form of its answer.
 FORMATS = {
-    "investigate": "One line for each finding: `FACT: claim | source: a URL, path or citation | confidence: "
-    "high, medium or low`. One line for each thing still unknown: `GAP: what is missing`.",
-    "create": "Give every file whole, each after a line of its own that reads `--- FILE: relative/path ---`. "
-    "Write nothing after the last file, and change no file yourself.",
-    "evaluate": "Give a line of its own that reads `VERDICT: PASS` or `VERDICT: FAIL`. After FAIL, list the issues. "
-    "Include no files.",
+    "investigate": (
+        "One line for each finding: `FACT: claim | source: a URL, path or citation | confidence: "
+        "high, medium or low`. One line for each thing still unknown: `GAP: what is missing`."
+    ),
+    "create": _FILE_MAP_FORMAT,
+    "evaluate": (
+        "Give a line of its own that reads `VERDICT: PASS` or `VERDICT: FAIL`. "
+        "After FAIL, list the issues. Include no files."
+    ),
+    "doc": _FILE_MAP_FORMAT,
 }
-FORMATS["doc"] = FORMATS["create"]
 _HEADER = re.compile(r"^--- FILE: (.*?) ---[ \t]*$\n?", re.MULTILINE)
 _VERDICT = re.compile(
-    r"[*_# ]*VERDICT[*_]*: *[*_]*(?:(PASS)[*_. ]*|(FAIL)\b[*_]*(?! ?(?:/|or\b))(.*))", re.IGNORECASE
+    r"[*_# ]*VERDICT[*_]*: *[*_]*"
+    r"(?:(?P<passed>PASS)[*_. ]*"
+    r"|FAIL\b[*_]*(?! ?(?:/|or\b))(?P<issue>.*))",  # but not the "FAIL or PASS" of an instruction
+    re.IGNORECASE,
 )
-_WRAPPED = re.compile(r"(`{3,})[\w+-]*\n(.*\n)\1\n", re.DOTALL)
+_FENCED = re.compile(r"(?P<fence>`{3,})[\w+-]*\n(?P<code>.*\n)(?P=fence)\n", re.DOTALL)
+_FINDING = re.compile(r"^[-*+ ]*(FACT|GAP)\**:\** *(\S.*)$", re.MULTILINE | re.IGNORECASE)
+_FACT_DETAIL = re.compile(r"\s*\|\s*(source|confidence):\s*", re.IGNORECASE)
+_LIST_ITEM = re.compile(r"^[-*+] +(\S.*)$", re.MULTILINE)
+_DRIVE_LETTER = re.compile(r"[A-Za-z]:")
+_FACT_ID_LENGTH = 13
 _PROTECTED = (
     ".git",
     ".ssh",
@@ -43,8 +62,8 @@ _PROTECTED = (
     "id_ed25519*",
 )
 _FILLER = re.compile(
-    r"lorem ipsum|\bexample\.(?:com|org|net)\b|\b(?:john|jane) doe\b|your (?:name|company|email) here"
-    r"|123 main st|\b555-01\d\d\b",
+    r"lorem ipsum|\bexample\.(?:com|org|net)\b|\b(?:john|jane) doe\b"
+    r"|your (?:name|company|email) here|123 main st|\b555-01\d\d\b",
     re.IGNORECASE,
 )
 
@@ -59,55 +78,85 @@ class Fact(NamedTuple):
 
 
 def new_fact(claim: str, source: str, confidence: str, source_type: str = "") -> Fact:
-    kind = (
-        "url"
-        if "://" in source
-        else "artifact"
-        if "art_" in source
-        else "file"
-        if source
-        else "unstated"
-    )
+    long_id = derived_id("fact", name_key(claim).rstrip("."))
     return Fact(
-        derived_id("fact", name_key(claim).rstrip("."))[:13],
-        claim,
-        source_type or kind,
-        source,
-        confidence,
+        id=long_id[:_FACT_ID_LENGTH],
+        claim=claim,
+        source_type=source_type or _type_of_source(source),
+        source=source,
+        confidence=confidence,
     )
 
 
-def check_path(path: str) -> None:
+def _type_of_source(source: str) -> str:
+    if "://" in source:
+        return "url"
+    if "art_" in source:
+        return "artifact"
+    if source:
+        return "file"
+    return "unstated"
+
+
+def require_safe_path(path: str) -> None:
     parts = PurePosixPath(path).parts
     if not parts or path.endswith("/") or not path.isprintable() or "\\" in path:
         raise invalid(f'"{path}" is not a file\'s path.')
-    if path.startswith(("/", "~")) or re.match(r"[A-Za-z]:", path) or ".." in parts:
+    if path.startswith(("/", "~")) or _DRIVE_LETTER.match(path) or ".." in parts:
         raise invalid(f'"{path}" leads outside the workspace. Use a relative path without "..".')
-    if any(fnmatch(part.lower(), pattern) for part in parts for pattern in _PROTECTED):
+    if any(_is_protected(part) for part in parts):
         raise invalid(f'"{path}" is protected: chains never write .git, .ssh, .env* or key files.')
 
 
+check_path = require_safe_path  # the name that it was released under
+
+
+def _is_protected(name: str) -> bool:
+    return any(fnmatch(name.lower(), pattern) for pattern in _PROTECTED)
+
+
 def file_map(text: str) -> dict[str, str]:
-    _, *pieces = _HEADER.split(text)
+    """The content of each file in an output, by its path."""
+    _preamble, *pieces = _HEADER.split(text)
     if not pieces:
-        raise invalid(f"The output has no file map. {FORMATS['create']}")
+        raise invalid(f"The output has no file map. {_FILE_MAP_FORMAT}")
     found: dict[str, str] = {}
-    for given, block in zip(pieces[::2], pieces[1::2], strict=True):
-        check_path(given.strip())
-        path, content = (
-            str(PurePosixPath(given.strip())),
-            block.rstrip("\n") + "\n" * bool(block.strip()),
-        )
-        if any(
-            f"{a}/".startswith(f"{b}/") or f"{b}/".startswith(f"{a}/")
-            for a, b in ((path.lower(), p.lower()) for p in found)
-        ):
+    for header, block in _pairs(pieces):
+        given_path = header.strip()
+        require_safe_path(given_path)
+        path = str(PurePosixPath(given_path))
+        if any(_overlap(path, earlier) for earlier in found):
             raise invalid(f'"{path}" is in the file map twice, or as both a file and a folder.')
+        content = block.rstrip("\n")
+        if content.strip():
+            content += "\n"
         if len(content.encode()) > LARGEST_FILE:
             raise invalid(f'"{path}" is over the limit of 1 MB.')
-        wrapped = _WRAPPED.fullmatch(content)
-        found[path] = wrapped[2] if wrapped and f"\n{wrapped[1]}" not in wrapped[2] else content
+        found[path] = _unfenced(content)
     return found
+
+
+def _pairs(pieces: Sequence[str]) -> list[tuple[str, str]]:
+    """Of a text that was split at labels, each label with the text after it."""
+    return list(zip(pieces[::2], pieces[1::2], strict=True))
+
+
+def _overlap(path: str, other_path: str) -> bool:
+    """Whether they are the same but for letter case, or one is a folder of the other."""
+    one = f"{path.lower()}/"
+    other = f"{other_path.lower()}/"
+    return one.startswith(other) or other.startswith(one)
+
+
+def _unfenced(content: str) -> str:
+    """Agents often put a whole file in one code fence, which is no part of it."""
+    fenced = _FENCED.fullmatch(content)
+    if not fenced:
+        return content
+    has_several_blocks = "\n" + fenced["fence"] in fenced["code"]
+    if has_several_blocks:
+        return content
+    return fenced["code"]
 
 
 def has_files(text: str) -> bool:
@@ -116,42 +165,60 @@ def has_files(text: str) -> bool:
 
 def verdict(text: str) -> tuple[str, list[str]]:
     """PASS or FAIL, and the issues. A verdict that is quoted in code or in a file is not one."""
-    rows = lines(_HEADER.split(text)[0])
-    found = [
-        (row, None if code else _VERDICT.fullmatch(row.strip()))
-        for row, code in zip(rows, sections.fenced(rows), strict=True)
-    ]
-    if len(said := {(match[1] or match[2]).upper() for _, match in found if match}) != 1:
-        raise invalid(
-            f"The output has {'both verdicts' if said else 'no verdict'}. {FORMATS['evaluate']}"
-        )
-    rest = "".join(f"{(match[3] or '').strip(' :-–—')}\n" if match else row for row, match in found)
-    issues = [one_line(sections.unbulleted(entry)) for entry in sections.entries(rest)]
-    return ("PASS", []) if said == {"PASS"} else ("FAIL", issues or ["No issue was named."])
+    before_files = _HEADER.split(text)[0]
+    rows = lines(before_files)
+    said = set()
+    other_rows = []
+    for row, is_code in zip(rows, sections.fenced(rows), strict=True):
+        match = _VERDICT.fullmatch(row.strip())
+        if is_code or not match:
+            other_rows.append(row)
+        elif match["passed"]:
+            said.add("PASS")
+        else:
+            said.add("FAIL")
+            other_rows.append(match["issue"].strip(" :-–—") + "\n")
+    if not said:
+        raise invalid(f"The output has no verdict. {FORMATS['evaluate']}")
+    if len(said) > 1:
+        raise invalid(f"The output has both verdicts. {FORMATS['evaluate']}")
+    if "PASS" in said:
+        return "PASS", []
+    entries = sections.entries("".join(other_rows))
+    issues = [one_line(sections.unbulleted(entry)) for entry in entries]
+    return "FAIL", issues or ["No issue was named."]
 
 
 def findings(text: str) -> tuple[list[Fact], list[str]]:
     """The facts and gaps. If none is labelled, each list item is a fact with no stated source."""
-    labelled = re.findall(r"^[-*+ ]*(FACT|GAP)\**:\** *(\S.*)$", text, re.MULTILINE | re.IGNORECASE)
+    labelled = _FINDING.findall(text)
+    if not labelled:
+        return [_fact_from(item) for item in _LIST_ITEM.findall(text)], []
     facts = []
-    for line in (
-        [rest for label, rest in labelled if label.upper() == "FACT"]
-        if labelled
-        else re.findall(r"^[-*+] +(\S.*)$", text, re.MULTILINE)
-    ):
-        claim, *parts = re.split(
-            r"\s*\|\s*(source|confidence):\s*", line.strip(), flags=re.IGNORECASE
-        )
-        details = {key.lower(): value for key, value in zip(parts[::2], parts[1::2], strict=True)}
-        facts.append(
-            new_fact(claim, details.get("source", ""), details.get("confidence", "low").lower())
-        )
-    return facts, [rest.strip() for label, rest in labelled if label.upper() == "GAP"]
+    gaps = []
+    for label, finding in labelled:
+        if label.upper() == "FACT":
+            facts.append(_fact_from(finding))
+        else:
+            gaps.append(finding.strip())
+    return facts, gaps
+
+
+def _fact_from(line: str) -> Fact:
+    claim, *pieces = _FACT_DETAIL.split(line.strip())
+    details = {key.lower(): value for key, value in _pairs(pieces)}
+    return new_fact(
+        claim,
+        source=details.get("source", ""),
+        confidence=details.get("confidence", "low").lower(),
+    )
 
 
 def refuse_filler(text: str, approved: Sequence[Fact]) -> None:
     known = " ".join(fact.claim for fact in approved).lower()
-    if filler := [found for found in _FILLER.findall(text) if found.lower() not in known]:
-        raise invalid(
-            f'The output has placeholder filler ("{filler[0]}"). Use approved facts, or leave that part out.'
-        )
+    for filler in _FILLER.findall(text):
+        if filler.lower() not in known:
+            raise invalid(
+                f'The output has placeholder filler ("{filler}"). '
+                "Use approved facts, or leave that part out."
+            )

@@ -1,7 +1,8 @@
 """The prompt for one step: its task, what is known, and short summaries of the steps before it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from dossier_core.chains.graph import Node
 from dossier_core.chains.outputs import FORMATS, Fact
@@ -16,117 +17,141 @@ from dossier_core.store.folder import Folder
 
 _CONTEXT_CHARACTERS = 12_000
 _FILES_CHARACTERS = 60_000
+_PLAIN_FORMAT = "Plain Markdown, the essentials first: later steps are shown only its beginning."
+
+
+class _Part(NamedTuple):
+    heading: str
+    text: str  # a part with none is left out
 
 
 def usable(run: Run, facts: Sequence[Fact]) -> list[Fact]:
-    allowed = ("approved",) if run.graph.policy == "verified-only" else ("approved", "candidate")
+    allowed = {"approved"}
+    if not run.graph.verified_only:
+        allowed.add("candidate")
     return [fact for fact in facts if fact.approval in allowed]
 
 
 def fact_line(fact: Fact) -> str:
-    standing = (
-        "from the user"
-        if fact.source_type == "user"
-        else f"{fact.approval}, {fact.confidence} confidence"
-    )
-    return f"- {fact.claim} ({standing}{f'; {fact.source}' if fact.source else ''})"
-
-
-def _task(folder: Folder, store: Path, node: Node) -> str:
-    own = (
-        path
-        for place in (folder.path / "chains", store / "context")
-        if (path := place / "prompts" / f"{node.type}.md").is_file()
-    )
-    return node.prompt or next(map(inputs.read_text, own), asset(f"chains/prompts/{node.type}.md"))
-
-
-def _excerpt(folder: Folder, artifact_id: str, most: int) -> str:
-    if not (stored := folder.archive.find(artifact_id)):
-        return f"({artifact_id} is missing from the archive.)"
-    rows, cut = stored.read_lines(1, None, most)
-    return "".join(rows) + f"\n(The rest is in {stored.artifact.path}.)" * cut
-
-
-def _context(folder: Folder, run: Run, node: Node) -> str:
-    try:
-        with explained():
-            if node.file:
-                path = (
-                    Path(run.graph.initialiser.workspace or folder.path).expanduser()
-                    / Path(node.file).expanduser()
-                )
-                return f"From {path}:\n{clip(next(inputs.stream_text(path, limits.ARTIFACT), ''), _CONTEXT_CHARACTERS)}"
-            return (
-                _excerpt(folder, node.artifact, _CONTEXT_CHARACTERS)
-                if node.artifact
-                else node.text or f"Read {node.url}"
-            )
-    except DossierError as error:
-        return f"(This could not be read: {error.message})"
-
-
-def _reference(folder: Folder, output: Output) -> str:
-    stored = folder.archive.find(output.artifact_id)
-    return f"{output.summary}\nWhole: {Citation(output.artifact_id)} {stored.artifact.path if stored else '(missing)'}"
-
-
-def _parts(
-    folder: Folder, store: Path, run: Run, node: Node, facts: Sequence[Fact], notes: Sequence[str]
-) -> Iterator[tuple[str, str]]:
-    graph, strict = run.graph, run.graph.policy == "verified-only"
-    yield f"Your step: {node.label}", _task(folder, store, node)
-    yield "Request", graph.initialiser.request
-    yield "Workspace", graph.initialiser.workspace
-    rule = (
-        "Use no facts but these, and no placeholder filler.\n"
-        if strict and node.type != "investigate"
-        else ""
-    )
-    yield (
-        "Facts (the user's outrank the rest)",
-        rule + "\n".join(map(fact_line, usable(run, facts))),
-    )
-    if node.type == "investigate":
-        yield (
-            "Rejected already; do not offer again",
-            "\n".join(f"- {f.claim}" for f in facts if f.approval == "rejected"),
-        )
-    yield "Gaps", "\n".join(f"- {gap}" for gap in run.gaps)
-    yield "What reviewers have said", "\n".join(f"- {note}" for note in notes)
-    for name in graph.before(node.id, "midput"):
-        yield f"Context: {graph.node(name).label}", _context(folder, run, graph.node(name))
-    judged = run.maps_before(node.id) if node.type == "evaluate" else []
-    # Research itself is withheld where it holds facts that may not be used.
-    withheld = strict or any(fact.approval == "rejected" for fact in facts)
-    for earlier in reversed(graph.upstream(node.id)):
-        if (output := run.outputs.get(earlier.id)) in judged and output:
-            yield (
-                f"Files from {earlier.label}",
-                _excerpt(folder, output.artifact_id, _FILES_CHARACTERS),
-            )
-        elif output and not (withheld and earlier.type == "investigate"):
-            yield f"From {earlier.label}", _reference(folder, output)
-    if feedback := run.feedback.get(node.id):
-        last = run.outputs.get(node.id)
-        yield (
-            "Do this step again",
-            feedback + (f"\nYour last attempt: {_reference(folder, last)}" if last else ""),
-        )
-    yield (
-        "Your answer",
-        FORMATS.get(
-            node.type,
-            "Plain Markdown, the essentials first: later steps are shown only its beginning.",
-        ),
-    )
+    if fact.source_type == "user":
+        standing = "from the user"
+    else:
+        standing = f"{fact.approval}, {fact.confidence} confidence"
+    if fact.source:
+        standing += f"; {fact.source}"
+    return f"- {fact.claim} ({standing})"
 
 
 def render(
     folder: Folder, store: Path, run: Run, node: Node, facts: Sequence[Fact], notes: Sequence[str]
 ) -> str:
-    return "\n".join(
-        f"# {heading}\n{text.strip()}\n"
-        for heading, text in _parts(folder, store, run, node, facts, notes)
-        if text
-    )
+    parts = [
+        _Part(f"Your step: {node.label}", _task(folder, store, node)),
+        _Part("Request", run.graph.initialiser.request),
+        _Part("Workspace", run.graph.initialiser.workspace),
+        _Part("Facts (the user's outrank the rest)", _known_facts(run, node, facts)),
+        _Part("Rejected already; do not offer again", _rejected_facts(node, facts)),
+        _Part("Gaps", _bullets(run.gaps)),
+        _Part("What reviewers have said", _bullets(notes)),
+        *_contexts(folder, run, node),
+        *_earlier_outputs(folder, run, node, facts),
+        _Part("Do this step again", _feedback(folder, run, node)),
+        _Part("Your answer", FORMATS.get(node.type, _PLAIN_FORMAT)),
+    ]
+    return "\n".join(f"# {part.heading}\n{part.text.strip()}\n" for part in parts if part.text)
+
+
+def _bullets(items: Iterable[str]) -> str:
+    return "\n".join(f"- {item}" for item in items)
+
+
+def _task(folder: Folder, store: Path, node: Node) -> str:
+    """The node's own prompt, else its type's: the dossier's, the store's or the bundled one."""
+    if node.prompt:
+        return node.prompt
+    for place in (folder.path / "chains", store / "context"):
+        path = place / "prompts" / f"{node.type}.md"
+        if path.is_file():
+            return inputs.read_text(path)
+    return asset(f"chains/prompts/{node.type}.md")
+
+
+def _known_facts(run: Run, node: Node, facts: Sequence[Fact]) -> str:
+    listed = "\n".join(fact_line(fact) for fact in usable(run, facts))
+    if run.graph.verified_only and node.type != "investigate":
+        return f"Use no facts but these, and no placeholder filler.\n{listed}"
+    return listed
+
+
+def _rejected_facts(node: Node, facts: Sequence[Fact]) -> str:
+    if node.type != "investigate":
+        return ""
+    return _bullets(fact.claim for fact in facts if fact.approval == "rejected")
+
+
+def _contexts(folder: Folder, run: Run, node: Node) -> Iterator[_Part]:
+    for context_id in run.graph.before(node.id, "midput"):
+        context = run.graph.node(context_id)
+        try:
+            with explained():
+                text = _context_text(folder, run, context)
+        except DossierError as error:
+            text = f"(This could not be read: {error.message})"
+        yield _Part(f"Context: {context.label}", text)
+
+
+def _context_text(folder: Folder, run: Run, context: Node) -> str:
+    if context.file:
+        base = Path(run.graph.initialiser.workspace or folder.path).expanduser()
+        path = base / Path(context.file).expanduser()
+        beginning = next(inputs.stream_text(path, limits.ARTIFACT), "")
+        return f"From {path}:\n{clip(beginning, _CONTEXT_CHARACTERS)}"
+    if context.artifact:
+        return _excerpt(folder, context.artifact, _CONTEXT_CHARACTERS)
+    return context.text or f"Read {context.url}"
+
+
+def _earlier_outputs(
+    folder: Folder, run: Run, node: Node, facts: Sequence[Fact]
+) -> Iterator[_Part]:
+    """The earliest first. Only an evaluation is shown the files themselves."""
+    judged: list[Output] = []
+    if node.type == "evaluate":
+        judged = run.maps_before(node.id)
+    # Research itself is withheld where it holds facts that may not be used.
+    any_rejected = any(fact.approval == "rejected" for fact in facts)
+    withhold_research = run.graph.verified_only or any_rejected
+    for earlier in reversed(run.graph.upstream(node.id)):
+        output = run.outputs.get(earlier.id)
+        if not output or (withhold_research and earlier.type == "investigate"):
+            continue
+        if output in judged:
+            file_map = _excerpt(folder, output.artifact_id, _FILES_CHARACTERS)
+            yield _Part(f"Files from {earlier.label}", file_map)
+        else:
+            yield _Part(f"From {earlier.label}", _reference(folder, output))
+
+
+def _feedback(folder: Folder, run: Run, node: Node) -> str:
+    feedback = run.feedback.get(node.id, "")
+    last_attempt = run.outputs.get(node.id)
+    if feedback and last_attempt:
+        return f"{feedback}\nYour last attempt: {_reference(folder, last_attempt)}"
+    return feedback
+
+
+def _excerpt(folder: Folder, artifact_id: str, budget: int) -> str:
+    stored = folder.archive.find(artifact_id)
+    if not stored:
+        return f"({artifact_id} is missing from the archive.)"
+    rows, was_cut = stored.read_lines(first=1, last=None, budget=budget)
+    text = "".join(rows)
+    if was_cut:
+        text += f"\n(The rest is in {stored.artifact.path}.)"
+    return text
+
+
+def _reference(folder: Folder, output: Output) -> str:
+    stored = folder.archive.find(output.artifact_id)
+    where = stored.artifact.path if stored else "(missing)"
+    return f"{output.summary}\nWhole: {Citation(output.artifact_id)} {where}"

@@ -13,6 +13,7 @@ from dossier_core.chains.graph import Graph
 from dossier_core.chains.run import Event, Run, reviews_of
 from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.ids import new_id, slugify
+from dossier_core.model.notices import Notice
 from dossier_core.resources import ASSETS
 from dossier_core.store import files, inputs
 from dossier_core.store.eventlog import EventLog, new_event_id
@@ -23,9 +24,22 @@ TEMPLATES = ("build", "research", "portfolio")
 
 
 def template(name: str) -> Graph:
-    return graphs.from_yaml(
-        inputs.read_text(path := ASSETS / "chains" / "templates" / f"{name}.yaml"), path
-    )
+    return _read_graph(ASSETS / "chains" / "templates" / f"{name}.yaml")
+
+
+def _read_graph(path: Path) -> Graph:
+    return graphs.from_yaml(inputs.read_text(path), where=path)
+
+
+def _opening_comments(path: Path) -> str:
+    if not path.exists():
+        return ""
+    rows = inputs.read_text(path).splitlines(keepends=True)
+    return "".join(takewhile(lambda row: row.startswith("#"), rows))
+
+
+def _stems_in(folder: Path, suffix: str) -> list[str]:
+    return [name.removesuffix(suffix) for name in files.names_in(folder) if name.endswith(suffix)]
 
 
 def _log(path: Path) -> EventLog:
@@ -55,7 +69,8 @@ def _id_after(known: list[str]) -> str:
     if known and run_id <= known[-1]:
         with suppress(ValueError):  # a file that someone named by hand
             last = ULID.from_str(known[-1].removeprefix("run_").upper())
-            return f"run_{str(ULID.from_timestamp(last.milliseconds + 1)).lower()}"
+            just_after = ULID.from_timestamp(last.milliseconds + 1)
+            return f"run_{just_after}".lower()
     return run_id
 
 
@@ -66,53 +81,40 @@ class Chains:
         self._runs = folder.path / "runs"
 
     def names(self) -> list[str]:
-        return [
-            name.removesuffix(".yaml")
-            for name in files.names_in(self._graphs)
-            if name.endswith(".yaml")
-        ]
+        return _stems_in(self._graphs, ".yaml")
 
     def name(self, typed: str) -> str:
         """A chain's name; given none, that of the only one."""
         known = self.names()
         if len(known) == 1 and not typed:
             return known[0]
-        if found := spelling_in(known, typed) or spelling_in(known, slugify(typed)):
+        found = spelling_in(known, typed) or spelling_in(known, slugify(typed))
+        if found:
             return found
+        slug = self.folder.slug
+        listed = ", ".join(known)
         if known and not typed:
-            message = f"{self.folder.slug} has several chains. Name one of: {', '.join(known)}."
+            message = f"{slug} has several chains. Name one of: {listed}."
             raise DossierError("ambiguous_target", message, details={"candidates": known})
-        hint = f"Chains: {', '.join(known)}." if known else "`dossier chain new` makes one."
+        hint = f"Chains: {listed}." if known else "`dossier chain new` makes one."
         missing = f'chain "{typed}"' if typed else "chain"
-        raise DossierError("not_found", f"{self.folder.slug} has no {missing}. {hint}")
+        raise DossierError("not_found", f"{slug} has no {missing}. {hint}")
 
     def path(self, name: str, suffix: str = ".yaml") -> Path:
         return self._graphs / f"{name}{suffix}"
 
     def graph(self, name: str) -> Graph:
-        return graphs.from_yaml(inputs.read_text(self.path(name)), self.path(name))
+        return _read_graph(self.path(name))
 
     def write(self, name: str, graph: Graph) -> None:
         """The comments that open the file are kept."""
         files.make_folder(self._graphs)
-        old = (
-            inputs.read_text(path).splitlines(keepends=True)
-            if (path := self.path(name)).exists()
-            else []
-        )
-        files.write(
-            path,
-            "".join(takewhile(lambda row: row.startswith("#"), old)) + graph.to_yaml(),
-            commits=True,
-        )
+        path = self.path(name)
+        files.write(path, _opening_comments(path) + graph.to_yaml(), commits=True)
 
     def run_ids(self) -> list[str]:
         """Oldest first."""
-        return [
-            name.removesuffix(".jsonl")
-            for name in files.names_in(self._runs)
-            if name.endswith(".jsonl")
-        ]
+        return _stems_in(self._runs, ".jsonl")
 
     def run_path(self, run_id: str) -> Path:
         return self._runs / f"{run_id}.jsonl"
@@ -120,7 +122,9 @@ class Chains:
     def run(self, run_id: str) -> Run:
         """Given no id, the latest."""
         known = self.run_ids()
-        if (run_id := run_id or next(reversed(known), "")) not in known:
+        if known and not run_id:
+            run_id = known[-1]
+        if run_id not in known:
             raise DossierError(
                 "not_found",
                 f'{self.folder.slug} has no run "{run_id}". `dossier chain list` shows its runs.',
@@ -129,13 +133,19 @@ class Chains:
 
     def runs(self) -> tuple[list[Run], list[str]]:
         """The runs, oldest first, and a message for each that cannot be read."""
-        found, problems = [], []
+        found = []
+        problems: list[str] = []
         for run_id in self.run_ids():
             try:
                 found.append(self.run(run_id))
             except DossierError as error:
-                problems.append(error.message)
+                problems.append(Notice("unreadable", error.message))
         return found, problems
+
+    def readable_runs(self) -> list[Run]:
+        """Oldest first."""
+        runs, _problems = self.runs()
+        return runs
 
     def begin(self, name: str, graph: Graph, now: datetime, began_ns: int, author: str = "") -> str:
         first = {
@@ -151,16 +161,16 @@ class Chains:
         }
         run_id = _id_after(self.run_ids())
         files.make_folder(self._runs)
-        files.write(
-            self.run_path(run_id), json.dumps(first, ensure_ascii=False) + "\n", commits=True
-        )
+        line = json.dumps(first, ensure_ascii=False) + "\n"
+        files.write(self.run_path(run_id), line, commits=True)
         return run_id
 
     def append(self, run: Run, now: datetime, event: Event) -> None:
         """The caller holds the dossier's lock, and read `run` under it."""
         event = {"seq": len(run.events), "ts": now.isoformat(timespec="microseconds"), **event}
         if event["event"] == "review":
-            event["revises"] = reviews_of(self.runs()[0], {fact["id"] for fact in event["facts"]})
+            fact_ids = {fact["id"] for fact in event["facts"]}
+            event["revises"] = reviews_of(self.readable_runs(), fact_ids)
         log = _log(self.run_path(run.id))
         follows = [run.events[-1]["id"], *run.other_ends]
         event["id"] = log.append(self.folder.home, event, follows)

@@ -1,1 +1,4 @@
-"""Feature workspaces in the format of the `handoff` tool, and the prompts made from them. No model is called."""
+"""Feature workspaces in the format of the `handoff` tool, and the prompts made from them.
+
+No model is called.
+"""

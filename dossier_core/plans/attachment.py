@@ -1,10 +1,13 @@
-"""The tie between a dossier and a plan: a feature elsewhere, or a workspace in the dossier's own `plan/`."""
+"""The tie between a dossier and a plan.
+
+The plan is a feature elsewhere, or a workspace in the dossier's own `plan/`.
+"""
 
 import json
 from pathlib import Path
 
 from dossier_core.model.errors import DossierError
-from dossier_core.plans.workspace import Feature, Workspace
+from dossier_core.plans.workspace import ARCHIVED_SUFFIX, Feature, Workspace
 from dossier_core.store import files
 from dossier_core.store.folder import Folder
 
@@ -13,28 +16,41 @@ def own_workspace(folder: Folder) -> Workspace:
     return Workspace(folder.path / "plan")
 
 
-def _record(folder: Folder) -> Path:
+def _record_path(folder: Folder) -> Path:
     return folder.path / "plan" / "attached.json"
 
 
 def attach(folder: Folder, feature: Feature | None) -> None:
-    if feature:
-        files.make_folder(folder.path / "plan")
-        files.write(
-            _record(folder),
-            json.dumps({"workspace": str(feature.workspace.path), "feature": feature.name}) + "\n",
-        )
-    else:
-        _record(folder).unlink(missing_ok=True)
+    """Given no feature, untie the dossier from the one that it has."""
+    path = _record_path(folder)
+    if not feature:
+        path.unlink(missing_ok=True)
+        return
+    record = {"workspace": str(feature.workspace.path), "feature": feature.name}
+    files.make_folder(path.parent)
+    files.write(path, json.dumps(record) + "\n")
 
 
 def feature_of(folder: Folder) -> Feature | None:
-    if not (record := files.read_record(_record(folder))):
-        own = own_workspace(folder)
-        return own.feature() if own.current_name else None
-    workspace, name = Workspace(Path(str(record.get("workspace")))), str(record.get("feature"))
-    for feature in (Feature(workspace, name), Feature(workspace, f"{name}.archived")):
+    """The attached feature, even if it has been archived since; else the dossier's own."""
+    record = files.read_record(_record_path(folder))
+    if not record:
+        return _own_feature(folder)
+    workspace = Workspace(Path(str(record.get("workspace"))))
+    name = str(record.get("feature"))
+    for folder_name in (name, name + ARCHIVED_SUFFIX):
+        feature = Feature(workspace, folder_name)
         if feature.path.is_dir():
             return feature
-    message = f"The plan {name} is no longer in {workspace.path}. Where it is now, run `dossier plan attach {folder.slug}`."
-    raise DossierError("not_found", message)
+    raise DossierError(
+        "not_found",
+        f"The plan {name} is no longer in {workspace.path}. "
+        f"Where it is now, run `dossier plan attach {folder.slug}`.",
+    )
+
+
+def _own_feature(folder: Folder) -> Feature | None:
+    workspace = own_workspace(folder)
+    if not workspace.current_name:
+        return None
+    return workspace.feature()

@@ -1,10 +1,11 @@
 """The prompts, and the guards that say when one would waste a session."""
 
 import shlex
+from collections.abc import Sequence
 
 from dossier_core.model.errors import invalid
 from dossier_core.plans.state import Plan
-from dossier_core.plans.workspace import FILES, Feature, filled
+from dossier_core.plans.workspace import FILES, Feature, Workspace, filled
 from dossier_core.resources import asset
 
 KINDS = ("generate", "spec", "design", "tasks", "start", "continue", "drift")
@@ -12,7 +13,11 @@ EXECUTION = ("start", "continue")
 
 
 def next_kind(plan: Plan) -> str:
-    return "generate" if plan.outcome == "not initialized" else "continue" if plan.done else "start"
+    if plan.outcome == "not initialized":
+        return "generate"
+    if plan.done:
+        return "continue"
+    return "start"
 
 
 def require_usable(feature: Feature, plan: Plan) -> None:
@@ -20,56 +25,82 @@ def require_usable(feature: Feature, plan: Plan) -> None:
     if plan.outcome == "invalid":
         raise invalid("\n".join(f"{path}, {error}." for error in plan.errors))
     if plan.outcome == "not initialized":
-        leftovers = 'Remove "Not yet generated." and replace "Not started" under Current Step.'
-        fix = (
-            leftovers
-            if plan.steps
-            else "`dossier plan generate` prints the prompt that writes one."
-        )
+        if plan.steps:
+            fix = 'Remove "Not yet generated." and replace "Not started" under Current Step.'
+        else:
+            fix = "`dossier plan generate` prints the prompt that writes one."
         raise invalid(f"{path} is not initialized: it has no finished plan. {fix}")
 
 
-def guard(feature: Feature, plan: Plan, kind: str) -> None:
+def require_ready(feature: Feature, plan: Plan, kind: str) -> None:
+    """The files that this kind of prompt builds on must have been written."""
     if not feature.is_written("FEATURE.md"):
-        raise invalid(
-            f"{feature.path / 'FEATURE.md'} is not filled in. Write what the feature is for under Intent."
-        )
+        path = feature.path / "FEATURE.md"
+        raise invalid(f"{path} is not filled in. Write what the feature is for under Intent.")
     if kind in ("design", "tasks") and not feature.is_written("SPEC.md"):
-        raise invalid(
-            f"{feature.path / 'SPEC.md'} is not written. `dossier plan spec` prints the prompt for it."
-        )
+        path = feature.path / "SPEC.md"
+        raise invalid(f"{path} is not written. `dossier plan spec` prints the prompt for it.")
     if kind in EXECUTION:
         require_usable(feature, plan)
+
+
+guard = require_ready  # the name that it was released under
 
 
 def render(feature: Feature, plan: Plan, kind: str) -> str:
     workspace = feature.workspace
     sources, gaps = workspace.context()
-    written = {file: feature.is_written(file) for file in FILES}
-    status = {
-        file: "written" if done else "empty" if (feature.path / file).exists() else "missing"
-        for file, done in written.items()
-    }
-    status["STATE.md"] = f"{plan.outcome}, {plan.done} of {len(plan.steps)} steps done"
-    revising = plan.steps or written["SPEC.md"]
-    where = "" if workspace.repository else f" --dossier {shlex.quote(workspace.path.parent.name)}"
+    written = [file for file in FILES if feature.is_written(file)]
+    to_read = [file for file in FILES if file in written or file == "STATE.md"]
     values = {
         "feature_name": feature.name,
-        "language_instruction": f"Write prose in {workspace.language}. "
-        "Keep code, commands, the headings of STATE.md and its markers as they are.",
-        "context_sources": "\n".join(f"- {name}" for name in sources) or "- (nothing found)",
-        "context_gaps": f"It has no {' or '.join(gaps)}: take its conventions from the code, and say what you assumed."
-        if gaps
-        else "",
-        "read_files": "\n".join(
-            f"- {feature.path / file}" for file in FILES if written[file] or file == "STATE.md"
+        "language_instruction": (
+            f"Write prose in {workspace.language}. "
+            "Keep code, commands, the headings of STATE.md and its markers as they are."
         ),
-        "artifact_status": "\n".join(f"- {file}: {text}" for file, text in status.items()),
-        "planning_mode": "Revise what is there; keep finished steps and their evidence."
-        if revising
-        else "Plan from the beginning.",
-        "workflow_instructions": filled(asset("plans/workflow.md"), {"where": where}).strip(),
+        "context_sources": "\n".join(f"- {name}" for name in sources) or "- (nothing found)",
+        "context_gaps": _advice_on_gaps(gaps),
+        "read_files": "\n".join(f"- {feature.path / file}" for file in to_read),
+        "artifact_status": _file_statuses(feature, plan, written),
+        "planning_mode": _planning_mode(plan, written),
+        "workflow_instructions": _workflow_instructions(workspace),
     }
-    return filled(workspace.template(f"default_{kind}_prompt.md"), values).replace(
-        "\n\n\n\n", "\n\n"
-    )
+    prompt = filled(workspace.template(f"default_{kind}_prompt.md"), values)
+    return prompt.replace("\n\n\n\n", "\n\n")  # the hole that an empty value leaves
+
+
+def _advice_on_gaps(gaps: Sequence[str]) -> str:
+    if not gaps:
+        return ""
+    missing = " or ".join(gaps)
+    return f"It has no {missing}: take its conventions from the code, and say what you assumed."
+
+
+def _file_statuses(feature: Feature, plan: Plan, written: Sequence[str]) -> str:
+    rows = []
+    for file in FILES:
+        if file == "STATE.md":
+            status = f"{plan.outcome}, {plan.done} of {len(plan.steps)} steps done"
+        elif file in written:
+            status = "written"
+        elif (feature.path / file).exists():
+            status = "empty"
+        else:
+            status = "missing"
+        rows.append(f"- {file}: {status}")
+    return "\n".join(rows)
+
+
+def _planning_mode(plan: Plan, written: Sequence[str]) -> str:
+    if plan.steps or "SPEC.md" in written:
+        return "Revise what is there; keep finished steps and their evidence."
+    return "Plan from the beginning."
+
+
+def _workflow_instructions(workspace: Workspace) -> str:
+    """The commands find a repository's plan by themselves, but must be told of a dossier's."""
+    option = ""
+    if not workspace.repository:
+        slug = workspace.path.parent.name
+        option = f" --dossier {shlex.quote(slug)}"
+    return filled(asset("plans/workflow.md"), {"where": option}).strip()

@@ -1,22 +1,24 @@
 """STATE.md: reading the plan in it, and finishing a step while leaving every other byte alone."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import Literal, NamedTuple
 
 from dossier_core.model import sections
 from dossier_core.model.text import name_key, one_line
 
 Outcome = Literal["not initialized", "valid", "complete", "invalid"]
-_CURRENT, _PLAN, _RISKS, _EVIDENCE = _SECTIONS = (
-    "current step",
-    "execution plan",
-    "risks",
-    "evidence",
-)
-_ROW = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
-_STEP = re.compile(r"(\s*)(?:[-*+]|\d+[.)])\s*\[([^\[\]]{0,12})\](.*)")
+_CURRENT = "current step"
+_PLAN = "execution plan"
+_RISKS = "risks"
+_EVIDENCE = "evidence"
+_SECTIONS = (_CURRENT, _PLAN, _RISKS, _EVIDENCE)
+_LINE_END = re.compile(r"\r\n|\r|\n")
+_ROW_WITH_END = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_STEP = re.compile(r"(?P<indent>\s*)(?:[-*+]|\d+[.)])\s*\[(?P<mark>[^\[\]]{0,12})\](?P<title>.*)")
+_OPEN_MARKER = re.compile(r"\[\s*[> ]\s*\]|\[\s+\]")
 _MARKS = {"": "todo", ">": "current", "x": "done"}
 _PHASE = re.compile(r"(phase|stage|step|part|milestone)\b", re.IGNORECASE)
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
@@ -51,113 +53,212 @@ class Plan(NamedTuple):
         return next((step for step in self.steps if step.state == "current"), None)
 
 
+class _Heading(NamedTuple):
+    line: int  # from 0
+    level: int
+    key: str
+    names_phase: bool  # as "Phase 2" does, which goes on with the section above it
+
+
 def _rows(text: str) -> list[str]:
     """The lines as they are read: without their ends, and with comments blanked."""
-    unified = re.sub("\r\n?", "\n", text.removeprefix("\ufeff"))
+    unified = _LINE_END.sub("\n", text.removeprefix("\ufeff"))
     if "-->" in unified:
         unified = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), unified)
     return unified.removesuffix("\n").split("\n")
 
 
+def _headings(rows: Sequence[str]) -> list[_Heading]:
+    """In a plan, dashes under a line are a rule between its parts and do not make it a heading."""
+    return [
+        _Heading(
+            line=heading.line,
+            level=heading.level,
+            key=sections.heading_key(heading.title.strip("*_")),
+            names_phase=bool(_PHASE.match(heading.title)),
+        )
+        for heading in sections.headings(rows)
+        if rows[heading.line].lstrip().startswith("#")
+    ]
+
+
+def _openers(headings: Sequence[_Heading]) -> set[_Heading]:
+    """The headings that open a known section: those of its name at the highest level in use."""
+    found: set[_Heading] = set()
+    for key in _SECTIONS:
+        named = [heading for heading in headings if heading.key == key]
+        highest = min((heading.level for heading in named), default=0)
+        found.update(heading for heading in named if heading.level == highest)
+    return found
+
+
 def _spans(rows: Sequence[str]) -> dict[str, list[range]]:
-    """The lines of each known section, at whichever level its heading is highest."""
-    # In a plan, dashes under a line are a rule between its parts and do not make it a heading.
-    with_hashes = [h for h in sections.headings(rows) if rows[h.line].lstrip().startswith("#")]
-    headings = [(h, sections.heading_key(h.title.strip("*_"))) for h in with_hashes]
-    levels = {
-        key: min(h.level for h, k in headings if k == key)
-        for key in _SECTIONS
-        if any(k == key for _, k in headings)
-    }
+    """The lines of each known section, which may be in the file more than once."""
+    headings = _headings(rows)
+    openers = _openers(headings)
     spans: dict[str, list[range]] = {key: [] for key in _SECTIONS}
-    for n, (heading, key) in enumerate(headings):
-        if levels.get(key) == heading.level:
-            later = (
-                h
-                for h, k in headings[n + 1 :]
-                if levels.get(k) == h.level
-                or (h.level <= heading.level and not _PHASE.match(h.title))
-            )
-            spans[key].append(range(heading.line + 1, next((h.line for h in later), len(rows))))
+    for position, heading in enumerate(headings):
+        if heading not in openers:
+            continue
+        end = len(rows)
+        for later in headings[position + 1 :]:
+            if later in openers or (later.level <= heading.level and not later.names_phase):
+                end = later.line
+                break
+        spans[heading.key].append(range(heading.line + 1, end))
     return spans
+
+
+def _text_in(rows: Sequence[str], spans: Sequence[range]) -> str:
+    return "\n".join(rows[index] for index in chain.from_iterable(spans))
 
 
 @lru_cache(maxsize=64)
 def parse(text: str) -> Plan:
     rows = _rows(text)
-    spans, code = _spans(rows), sections.fenced(rows)
-    content = {
-        key: "\n".join(rows[n] for span in found for n in span) for key, found in spans.items()
-    }
-    steps, errors = [], []
-    for n in sorted({n for span in spans[_PLAN] for n in span if not code[n]}):
-        if found := _STEP.match(rows[n]):
-            state = _MARKS.get(found[2].strip().lower(), "unknown") if found[2] else "unknown"
-            if state == "unknown" and found[3].startswith(("(", "[", ":")):
-                continue  # a link
-            steps.append(Step(n + 1, found[3].strip(), state, len(found[1].expandtabs(4))))
-            errors += [f"line {n + 1}: [{found[2]}] is not a marker; use [ ], [>] or [x]"] * (
-                state == "unknown"
-            )
-    current = [str(step.line) for step in steps if step.state == "current"]
-    todo = [step for step in steps if step.state == "todo"]
-    # The scaffold's own words, which the `handoff` tool also takes to mean that planning has not finished.
-    scaffold = (
-        "not yet generated" in content[_PLAN].lower()
-        or name_key(content[_CURRENT]) == "not started"
+    spans = _spans(rows)
+    content = {key: _text_in(rows, spans[key]) for key in _SECTIONS}
+    steps, errors = _read_steps(rows, spans[_PLAN])
+    is_planned = bool(steps) and not _is_scaffold(content)
+    if errors or is_planned:
+        errors += _current_step_errors(steps)
+    return Plan(
+        outcome=_outcome(steps, errors, is_planned=is_planned),
+        steps=steps,
+        risks=[one_line(sections.unbulleted(risk)) for risk in sections.entries(content[_RISKS])],
+        errors=errors,
+        without_evidence=_without_evidence(steps, content[_EVIDENCE]),
     )
-    outcome: Outcome = "not initialized"
-    if errors or (steps and not scaffold):
-        if len(current) > 1:
-            errors.append(f"lines {', '.join(current)}: more than one step is marked [>]; keep one")
-        elif todo and not current:
-            errors.append(
-                f"line {todo[0].line}: work remains but no step is marked [>]; mark this one"
-            )
-        outcome = "invalid" if errors else "valid" if current else "complete"
-    risks = [one_line(sections.unbulleted(entry)) for entry in sections.entries(content[_RISKS])]
-    evidence = f" {_words(content[_EVIDENCE])} "
-    unproven = [
-        step.title
-        for number, step in enumerate(steps, 1)
-        if step.state == "done"
-        and f" {_words(step.title)} " not in evidence
-        and f" step {number} " not in evidence
-    ]
-    return Plan(outcome, steps, risks, errors, unproven)
+
+
+def _read_steps(rows: Sequence[str], spans: Sequence[range]) -> tuple[list[Step], list[str]]:
+    """The steps, and an error for each whose marker is not known."""
+    is_code = sections.fenced(rows)
+    steps = []
+    errors = []
+    for index in sorted(set(chain.from_iterable(spans))):
+        found = _STEP.match(rows[index])
+        if not found or is_code[index]:
+            continue
+        line = index + 1
+        state = _state_marked_by(found["mark"])
+        if state == "unknown":
+            is_link = found["title"].startswith(("(", "[", ":"))
+            if is_link:
+                continue
+            errors.append(f"line {line}: [{found['mark']}] is not a marker; use [ ], [>] or [x]")
+        depth = len(found["indent"].expandtabs(4))
+        steps.append(Step(line=line, title=found["title"].strip(), state=state, depth=depth))
+    return steps, errors
+
+
+def _state_marked_by(mark: str) -> str:
+    if not mark:
+        return "unknown"  # an open step has a space between its brackets
+    return _MARKS.get(mark.strip().lower(), "unknown")
+
+
+def _is_scaffold(content: Mapping[str, str]) -> bool:
+    """The `handoff` tool too takes the scaffold's own words to mean that planning is unfinished."""
+    if "not yet generated" in content[_PLAN].lower():
+        return True
+    return name_key(content[_CURRENT]) == "not started"
+
+
+def _current_step_errors(steps: Sequence[Step]) -> list[str]:
+    current = [step for step in steps if step.state == "current"]
+    todo = [step for step in steps if step.state == "todo"]
+    if len(current) > 1:
+        lines = ", ".join(str(step.line) for step in current)
+        return [f"lines {lines}: more than one step is marked [>]; keep one"]
+    if todo and not current:
+        return [f"line {todo[0].line}: work remains but no step is marked [>]; mark this one"]
+    return []
+
+
+def _outcome(steps: Sequence[Step], errors: Sequence[str], *, is_planned: bool) -> Outcome:
+    if errors:
+        return "invalid"
+    if not is_planned:
+        return "not initialized"
+    if any(step.state == "current" for step in steps):
+        return "valid"
+    return "complete"
+
+
+def _without_evidence(steps: Sequence[Step], evidence: str) -> list[str]:
+    """The titles of the finished steps that the evidence names neither by title nor by number."""
+    evidence_words = _words(evidence)
+    titles = []
+    for number, step in enumerate(steps, start=1):
+        if step.state != "done":
+            continue
+        names = (step.title, f"step {number}")
+        if not any(_words(name) in evidence_words for name in names):
+            titles.append(step.title)
+    return titles
 
 
 def _words(text: str) -> str:
-    return " ".join(re.findall(r"\w+", text.casefold()))
+    """With a space on each side, so that only whole words are found in another such text."""
+    words = " ".join(re.findall(r"\w+", text.casefold()))
+    return f" {words} "
 
 
 def finish_step(text: str, evidence: Evidence) -> str:
     """Tick the current step of a valid plan, mark the next one, and add the evidence."""
-    plan, raw = parse(text), _ROW.findall(text)
+    plan = parse(text)
     current = plan.current
     assert current
+    stored_rows = _ROW_WITH_END.findall(text)
+    _set_marker(stored_rows, current, "[x]")
     todo = [step for step in plan.steps if step.state == "todo"]
-    following = [step for step in todo if step.line > current.line] or todo
-    for step, mark in zip((current, *following), ("[x]", "[>]"), strict=False):
-        raw[step.line - 1] = re.sub(r"\[\s*[> ]\s*\]|\[\s+\]", mark, raw[step.line - 1], count=1)
-    facts = {
+    below = [step for step in todo if step.line > current.line]
+    candidates = below or todo
+    if candidates:
+        _set_marker(stored_rows, candidates[0], "[>]")
+    details = _evidence_details(evidence)
+    if details:
+        _add_evidence(stored_rows, text, entry=[f"- Step: {current.title}", *details])
+    return "".join(stored_rows)
+
+
+def _set_marker(stored_rows: list[str], step: Step, marker: str) -> None:
+    index = step.line - 1
+    stored_rows[index] = _OPEN_MARKER.sub(marker, stored_rows[index], count=1)
+
+
+def _evidence_details(evidence: Evidence) -> list[str]:
+    given = {
         "Files": ", ".join(evidence.files),
         "Commands": "; ".join(evidence.commands),
         "Result": evidence.result,
     }
-    if details := [
-        f"  - {name}: {one_line(value).replace('<!--', '<! --')}"
-        for name, value in facts.items()
-        if value.strip()
-    ]:
-        rows, newline = _rows(text), found[0] if (found := re.search("\r\n|\r|\n", text)) else "\n"
-        spans = _spans(rows)[_EVIDENCE]
-        end = (
-            max(n + 1 for n in range(spans[-1].start - 1, spans[-1].stop) if raw[n].strip())
-            if spans
-            else len(raw)
-        )
-        added = [*([] if spans else ["", "# Evidence"]), f"- Step: {current.title}", *details]
-        raw[end - 1] += "" if raw[end - 1].endswith(("\r", "\n")) else newline
-        raw.insert(end, "".join(row + newline for row in added))
-    return "".join(raw)
+    details = []
+    for name, value in given.items():
+        if value.strip():
+            # An opened comment would hide the rest of the file.
+            harmless = one_line(value).replace("<!--", "<! --")
+            details.append(f"  - {name}: {harmless}")
+    return details
+
+
+def _add_evidence(stored_rows: list[str], text: str, entry: list[str]) -> None:
+    """After the last line of the Evidence section, which is added if there is none."""
+    spans = _spans(_rows(text))[_EVIDENCE]
+    if spans:
+        section = spans[-1]
+        with_heading = range(section.start - 1, section.stop)
+        last = max(index for index in with_heading if stored_rows[index].strip())
+    else:
+        last = len(stored_rows) - 1
+        entry = ["", "# Evidence", *entry]
+    newline = _line_end_of(text)
+    if not stored_rows[last].endswith(("\r", "\n")):
+        stored_rows[last] += newline
+    stored_rows.insert(last + 1, "".join(row + newline for row in entry))
+
+
+def _line_end_of(text: str) -> str:
+    first = _LINE_END.search(text)
+    return first[0] if first else "\n"

@@ -1,4 +1,7 @@
-"""A `.handoff/` folder: its features, its settings and its templates. Nothing in it is overwritten or deleted."""
+"""A `.handoff/` folder: its features, its settings and its templates.
+
+Nothing in it is overwritten or deleted.
+"""
 
 import os
 import re
@@ -27,22 +30,44 @@ CONTEXT = (
     "docs/conventions.md",
     "docs/decisions/",
 )
-_ARCHIVED = ".archived"
+ARCHIVED_SUFFIX = ".archived"
+_MAIN_CONTEXT = ("README.md", "AGENTS.md")
 _BUNDLED = ASSETS / "plans"
+_DEFAULT_CONFIG = '# The language of the prose that prompts ask for.\nlanguage = "English"\n'
 
 
 def filled(template: str, values: Mapping[str, str]) -> str:
-    """In one pass, so that a value which looks like a placeholder stays text. Unknown ones stay as written."""
+    """In one pass, so that a value which looks like a placeholder stays text.
+
+    Unknown placeholders stay as written.
+    """
     return re.sub(r"\{\{(\w+)\}\}", lambda found: values.get(found[1], found[0]), template)
 
 
-def _create(path: Path, text: str) -> list[Path]:
-    if os.path.lexists(path):
-        return []
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("x", encoding="utf-8") as file:
-        file.write(text)
-    return [path]
+def _create_missing(texts: Mapping[Path, str]) -> list[Path]:
+    """Write those of the files that are not there yet, and answer which they were."""
+    created = []
+    for path, text in texts.items():
+        if os.path.lexists(path):
+            continue
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("x", encoding="utf-8") as file:
+            file.write(text)
+        created.append(path)
+    return created
+
+
+def _read_if_there(path: Path) -> str:
+    if not path.exists():
+        return ""
+    return inputs.read_text(path)
+
+
+def _spellings_in(repository: Path) -> dict[str, str]:
+    """The names at the top of a repository and in its `docs/`, by their lower-case form."""
+    names = list(files.names_in(repository))
+    names += [f"docs/{name}" for name in files.names_in(repository / "docs")]
+    return {name.lower(): name for name in names}
 
 
 class Workspace(NamedTuple):
@@ -51,53 +76,51 @@ class Workspace(NamedTuple):
     @property
     def repository(self) -> Path | None:
         """None for a plan that is kept in a dossier."""
-        return self.path.parent if self.path.name == FOLDER else None
+        if self.path.name != FOLDER:
+            return None
+        return self.path.parent
 
     @property
     def language(self) -> str:
         path = self.path / "config.toml"
         try:
-            settings = tomllib.loads(inputs.read_text(path)) if path.exists() else {}
+            settings = tomllib.loads(_read_if_there(path))
         except tomllib.TOMLDecodeError as error:
             raise invalid(f'{path}: {error}. It should read: language = "English"') from None
-        return str(
-            {key.lower(): value for key, value in settings.items()}.get("language") or "English"
-        )
+        settings = {key.lower(): value for key, value in settings.items()}
+        return str(settings.get("language") or "English")
 
     def template(self, name: str) -> str:
         own = self.path / "templates" / name
-        return inputs.read_text(own if own.is_file() else _BUNDLED / name)
+        if own.is_file():
+            return inputs.read_text(own)
+        return inputs.read_text(_BUNDLED / name)
 
     def export_templates(self) -> list[Path]:
         bundled = sorted(_BUNDLED.glob("default_*.md"))
-        return [
-            made
-            for path in bundled
-            for made in _create(self.path / "templates" / path.name, inputs.read_text(path))
-        ]
+        copies = {self.path / "templates" / path.name: inputs.read_text(path) for path in bundled}
+        return _create_missing(copies)
 
     def context(self) -> tuple[list[str], list[str]]:
-        """The files in which the repository describes itself, and which of the two main ones are missing."""
-        if not (root := self.repository):
+        """The files in which the repository describes itself, and the main ones that it lacks."""
+        if not self.repository:
             return [], []
-        present = {
-            f"{folder}{name}".lower(): folder + name
-            for folder in ("", "docs/")
-            for name in files.names_in(root / folder)
-        }
-        found = {
-            name: present[key] + "/" * name.endswith("/")
-            for name in CONTEXT
-            if (key := name.lower().rstrip("/")) in present
-        }
-        return list(found.values()), [name for name in CONTEXT[:2] if name not in found]
+        spellings = _spellings_in(self.repository)
+        found = []
+        missing = []
+        for name in CONTEXT:
+            spelling = spellings.get(name.lower().rstrip("/"))
+            if spelling and name.endswith("/"):
+                found.append(f"{spelling}/")
+            elif spelling:
+                found.append(spelling)
+            elif name in _MAIN_CONTEXT:
+                missing.append(name)
+        return found, missing
 
     def names(self) -> list[str]:
-        return [
-            name
-            for name in files.names_in(self.path / "features")
-            if (self.path / "features" / name).is_dir()
-        ]
+        features = self.path / "features"
+        return [name for name in files.names_in(features) if (features / name).is_dir()]
 
     @property
     def current_name(self) -> str:
@@ -110,56 +133,55 @@ class Workspace(NamedTuple):
     def feature(self, name: str = "") -> "Feature":
         known = self.names()
         wanted = name or self.current_name
-        if found := spelling_in(known, wanted) or spelling_in(known, slugify(wanted)):
+        found = spelling_in(known, wanted) or spelling_in(known, slugify(wanted))
+        if found:
             return Feature(self, found)
-        problem = (
-            f'There is no feature "{name}"'
-            if name
-            else f"{self.path / 'current'} points to no feature"
-        )
-        live = [other for other in known if not other.endswith(_ARCHIVED)]
-        fix = (
-            f"`dossier plan switch NAME` takes one of: {', '.join(live)}"
-            if live
-            else "`dossier plan init NAME` makes one"
-        )
+        if name:
+            problem = f'There is no feature "{name}"'
+        else:
+            problem = f"{self.path / 'current'} points to no feature"
+        live = ", ".join(other for other in known if not other.endswith(ARCHIVED_SUFFIX))
+        if live:
+            fix = f"`dossier plan switch NAME` takes one of: {live}"
+        else:
+            fix = "`dossier plan init NAME` makes one"
         raise DossierError("not_found", f"{problem}. {fix}.")
 
     def init(self, name: str) -> tuple["Feature", list[Path]]:
         """Create what is missing of a feature, and make it the current one."""
-        if not (slug := slugify(name)):
+        slug = slugify(name)
+        if not slug:
             raise invalid(f'"{name}" has no letters or digits to name a feature with.')
-        self._check_link()
+        self._require_replaceable_link()
         feature = Feature(self, spelling_in(self.names(), slug) or slug)
-        texts = {file: feature.scaffold(file) for file in FILES}
-        made = _create(
-            self.path / "config.toml",
-            '# The language of the prose that prompts ask for.\nlanguage = "English"\n',
-        )
-        made += [
-            path for file, text in texts.items() for path in _create(feature.path / file, text)
-        ]
-        return self.switch(feature.name), made
+        texts = {self.path / "config.toml": _DEFAULT_CONFIG}
+        for file in FILES:
+            texts[feature.path / file] = feature.scaffold(file)
+        created = _create_missing(texts)
+        return self.switch(feature.name), created
 
-    def _check_link(self) -> None:
-        if (link := self.path / "current").exists() and not link.is_symlink():
+    def _require_replaceable_link(self) -> None:
+        link = self.path / "current"
+        if link.exists() and not link.is_symlink():
             raise invalid(f"{link} should be a symlink. Move it away and run this again.")
 
     def switch(self, name: str) -> "Feature":
-        self._check_link()
-        if (feature := self.feature(name)).archived:
+        self._require_replaceable_link()
+        feature = self.feature(name)
+        if feature.archived:
             raise invalid(f"{feature.name} is archived. Rename {feature.path} to work on it again.")
-        (link := files.temp_path(self.path)).symlink_to(Path("features", feature.name))
-        os.replace(link, self.path / "current")
+        new_link = files.temp_path(self.path)
+        new_link.symlink_to(Path("features", feature.name))
+        os.replace(new_link, self.path / "current")
         return feature
 
     def archive(self, name: str) -> Path:
         feature = self.feature(name)
-        target = feature.path.with_name(feature.name + _ARCHIVED)
-        if feature.archived or os.path.lexists(target):
-            raise invalid(
-                f"{feature.path if feature.archived else target} is archived already. Nothing was changed."
-            )
+        if feature.archived:
+            raise invalid(f"{feature.path} is archived already. Nothing was changed.")
+        target = feature.path.with_name(feature.name + ARCHIVED_SUFFIX)
+        if os.path.lexists(target):
+            raise invalid(f"{target} is archived already. Nothing was changed.")
         feature.path.rename(target)
         if self.current_name == feature.name:
             (self.path / "current").unlink()
@@ -167,20 +189,22 @@ class Workspace(NamedTuple):
 
     def ignore(self) -> Path:
         """Keep the workspace out of git without touching a tracked file."""
-        asked = subprocess.run(
+        answer = subprocess.run(
             ["git", "rev-parse", "--git-path", "info/exclude"],
             cwd=self.path.parent,
             capture_output=True,
         )
-        if asked.returncode or not self.repository:
+        if answer.returncode or not self.repository:
             raise invalid(f"{self.path} is not in a git repository.")
-        path = self.repository / os.fsdecode(asked.stdout.rstrip(b"\n"))
-        text = path.read_bytes() if path.exists() else b""
-        if FOLDER.encode() not in (line.strip(b" /") for line in text.splitlines()):
-            path.parent.mkdir(exist_ok=True)
-            files.write(
-                path, text + b"\n" * (text[-1:] not in (b"", b"\n")) + f"{FOLDER}/\n".encode()
-            )
+        path = self.repository / os.fsdecode(answer.stdout.rstrip(b"\n"))
+        content = path.read_bytes() if path.exists() else b""
+        excluded = [line.strip(b" /") for line in content.splitlines()]
+        if FOLDER.encode() in excluded:
+            return path
+        if content and not content.endswith(b"\n"):
+            content += b"\n"
+        path.parent.mkdir(exist_ok=True)
+        files.write(path, content + f"{FOLDER}/\n".encode())
         return path
 
 
@@ -194,11 +218,12 @@ class Feature(NamedTuple):
 
     @property
     def archived(self) -> bool:
-        return self.name.endswith(_ARCHIVED)
+        return self.name.endswith(ARCHIVED_SUFFIX)
 
     def raw_state(self) -> str:
         """STATE.md exactly as it is stored, since finishing a step must change nothing else."""
-        if not (path := self.path / "STATE.md").exists():
+        path = self.path / "STATE.md"
+        if not path.exists():
             return ""
         limits.BODY.check(path.stat().st_size)
         try:
@@ -210,40 +235,40 @@ class Feature(NamedTuple):
         return state.parse(self.raw_state())
 
     def scaffold(self, file: str) -> str:
-        return filled(
-            self.workspace.template(f"default_{file.lower()}"), {"feature_name": self.name}
-        )
+        template = self.workspace.template(f"default_{file.lower()}")
+        return filled(template, {"feature_name": self.name})
 
     def is_written(self, file: str) -> bool:
         """Whether the file says anything that its template does not."""
-        text = inputs.read_text(self.path / file) if (self.path / file).exists() else ""
-        scaffold = {row.strip() for row in self.scaffold(file).split("\n")}
-        rows = (row.strip() for row in re.sub(r"<!--.*?-->", "", text, flags=re.DOTALL).split("\n"))
-        return any(
-            row.strip("-*. ") and row not in scaffold and not row.startswith("#") for row in rows
-        )
+        text = _read_if_there(self.path / file)
+        without_comments = re.sub(r"<!--.*?-->", "", text, flags=re.DOTALL)
+        own_rows = _stripped_rows(without_comments) - _stripped_rows(self.scaffold(file))
+        return any(_says_something(row) for row in own_rows)
+
+
+def _stripped_rows(text: str) -> set[str]:
+    return {row.strip() for row in text.split("\n")}
+
+
+def _says_something(row: str) -> bool:
+    """A heading does not, nor does an empty bullet."""
+    return bool(row.strip("-*. ")) and not row.startswith("#")
 
 
 def find(start: Path) -> Workspace | None:
-    return next(
-        (
-            Workspace(folder / FOLDER)
-            for folder in (start, *start.parents)
-            if (folder / FOLDER).is_dir()
-        ),
-        None,
-    )
+    """The nearest workspace in or above a folder."""
+    for folder in (start, *start.parents):
+        if (folder / FOLDER).is_dir():
+            return Workspace(folder / FOLDER)
+    return None
 
 
 def place_for(start: Path) -> Workspace:
     """Where a new workspace goes: at the top of the repository, or here if there is none."""
-    above = [
-        folder
-        for folder in (start, *start.parents)
-        if folder not in (Path.home(), *Path.home().parents)
-    ]
-    top = next(
-        (folder for folder in above if (folder / FOLDER).is_dir() or (folder / ".git").exists()),
-        start,
-    )
-    return Workspace(top / FOLDER)
+    home_and_above = (Path.home(), *Path.home().parents)
+    for folder in (start, *start.parents):
+        if folder in home_and_above:
+            break
+        if (folder / FOLDER).is_dir() or (folder / ".git").exists():
+            return Workspace(folder / FOLDER)
+    return Workspace(start / FOLDER)

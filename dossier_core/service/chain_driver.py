@@ -1,12 +1,13 @@
-"""One run in hand: appending to its log, archiving what it makes, and doing the steps that need nobody."""
+"""One run in hand: logging it, archiving what it makes, and doing the steps that need nobody."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from dossier_core.chains import materialize, outputs, prompts
+from dossier_core.chains.events import Event, reviews_among
 from dossier_core.chains.graph import AGENT_STEPS, Node
 from dossier_core.chains.outputs import Fact
-from dossier_core.chains.run import Event, Output, Run, ledger
+from dossier_core.chains.run import Output, Run, ledger
 from dossier_core.chains.storage import Chains
 from dossier_core.model import sections
 from dossier_core.model.artifact import NewArtifact
@@ -18,6 +19,9 @@ from dossier_core.model.text import clip, escaped
 from dossier_core.service.commit import Edit, commit, staging
 from dossier_core.service.context import Context
 from dossier_core.store.document import Document
+
+_MOST_NOTES = 10  # of reviewers, in one prompt
+_REQUEST_CHARACTERS = 200  # in the line that a finished run leaves in the dossier
 
 
 class Progress(NamedTuple):
@@ -48,128 +52,171 @@ class Driver(NamedTuple):
         self.chains.append(self.run, self.ctx.store.now(), event)
 
     def facts(self) -> list[Fact]:
-        return ledger(self.chains.runs()[0], self.run)
+        return ledger(self.chains.readable_runs(), self.run)
 
     def archive(self, title: str, text: str, kind: str = "source_snapshot") -> str:
-        """The id follows from the run and the text, so a step that is done again after a crash is stored once."""
+        """Store a text as an artifact, and answer its id.
+
+        The id follows from the run and the text, so a step that is done again after a crash is
+        stored once.
+        """
         folder = self.chains.folder
-        artifact_id = derived_id("art", f"{self.run.id} {title} {materialize.sha256(text)}")
-        origin = {"origin": f"chain {self.run.chain}, {self.run.id}"}
-        with staging(
-            self.ctx,
-            folder,
-            folder.read().id,
-            [NewArtifact(title, text, kind, "markdown", origin, id=artifact_id)],
-        ) as pending:
+        artifact = NewArtifact(
+            title=title,
+            content=text,
+            type=kind,
+            content_format="markdown",
+            provenance={"origin": f"chain {self.run.chain}, {self.run.id}"},
+            id=derived_id("art", f"{self.run.id} {title} {materialize.sha256(text)}"),
+        )
+        with staging(self.ctx, folder, folder.read().id, [artifact]) as pending:
             for staged in pending:
                 folder.archive.admit(staged)
-        return artifact_id
+        return artifact.id
 
     def file_map(self, maps: Sequence[Output]) -> dict[str, str]:
         """From the stored artifacts, never from anything that a later step said."""
         found: dict[str, str] = {}
         for output in maps:
-            stored = self.chains.folder.archive.find(output.artifact_id)
-            if not stored or materialize.sha256(text := stored.text()) != output.sha256:
-                raise invalid(
-                    f"The files from {output.node} ({output.artifact_id}) are missing or altered. Start a new run."
-                )
-            found |= outputs.file_map(text)
+            found |= outputs.file_map(self._unaltered_text(output))
         if not found:
             raise DossierError("not_found", "This run has made no files.")
         return found
 
-    def prompt(self, node: Node) -> str:
-        reviews = (
-            e
-            for run in self.chains.runs()[0]
-            for e in run.events
-            if e["event"] == "review" and e["note"]
-        )
-        notes = [f"{event['decision']}: {event['note']}" for event in reviews][-10:]
-        return prompts.render(
-            self.chains.folder, self.ctx.store.home, self.run, node, self.facts(), notes
+    def _unaltered_text(self, output: Output) -> str:
+        stored = self.chains.folder.archive.find(output.artifact_id)
+        if stored:
+            text = stored.text()
+            if materialize.sha256(text) == output.sha256:
+                return text
+        raise invalid(
+            f"The files from {output.node} ({output.artifact_id}) are missing or altered. "
+            "Start a new run."
         )
 
+    def prompt(self, node: Node) -> str:
+        return prompts.render(
+            folder=self.chains.folder,
+            store=self.ctx.store.home,
+            run=self.run,
+            node=node,
+            facts=self.facts(),
+            notes=self._latest_notes(),
+        )
+
+    def _latest_notes(self) -> list[str]:
+        """What reviewers have said in any of the dossier's runs."""
+        notes = []
+        for run in self.chains.readable_runs():
+            for review in reviews_among(run.events):
+                if review["note"]:
+                    notes.append(f"{review['decision']}: {review['note']}")
+        return notes[-_MOST_NOTES:]
+
+    def planned_writes(self, maps: Sequence[Output]) -> list[materialize.Write]:
+        return materialize.plan(self.run, self.file_map(maps), self.ctx.store.home)
+
     def write_files(self, node_id: str, maps: Sequence[Output]) -> None:
-        writes = materialize.plan(self.run, self.file_map(maps), self.ctx.store.home)
-        replaced = {
-            w.name: self.archive(f"{w.name}, before the chain", w.old, "file_snapshot")
-            for w in writes
-            if w.old and w.old != w.new
-        }
-        hashes = {
-            w.name: [materialize.sha256(text) for text in (w.old, w.new) if text is not None]
-            for w in writes
-        }
+        """What is replaced is archived and logged first, so that a crash loses nothing."""
+        writes = self.planned_writes(maps)
+        replaced = {}
+        hashes = {}
+        for write in writes:
+            if write.old and write.old != write.new:
+                title = f"{write.name}, before the chain"
+                replaced[write.name] = self.archive(title, write.old, kind="file_snapshot")
+            versions = [text for text in (write.old, write.new) if text is not None]
+            hashes[write.name] = [materialize.sha256(text) for text in versions]
         self.append("materializing", node=node_id, replaced=replaced, hashes=hashes)
         materialize.carry_out(writes)
-        self.append("materialized", node=node_id, files=list(hashes))
+        self.append("materialized", node=node_id, files=[write.name for write in writes])
 
     def advance(self) -> Result[Progress]:
         """Do what needs no agent and no person."""
-        run = self.run
-        while run.state == "step" and (node := run.current) and node.type == "materialize":
-            try:
-                with explained():
-                    self.write_files(node.id, run.maps_before(node.id))
-            except DossierError as error:
-                self.append("failed", node=node.id, reason=f"{error.message} No file was written.")
-        strict = run.graph.policy == "verified-only" and run.state == "step"
-        if (
-            strict
-            and (node := run.current)
-            and node.type == "create"
-            and not prompts.usable(run, self.facts())
-        ):
-            gate = next((review.id for review in run.graph.upstream(node.id, ["review"])), "")
-            reason = "Create is blocked: no fact has been approved. Retry to review them again."
-            self.append("failed", node=node.id, reason=reason, retry_from=gate)
-        if run.state == "done" and not run.summarised:
+        while node := self._due_step("materialize"):
+            self._write_or_fail(node)
+        if self.run.graph.verified_only:
+            self._block_create_without_facts()
+        if self.run.state == "done" and not self.run.summarised:
             commit(self.ctx, self.chains.folder, self._summary)
             self.append("summarised")
         return self.progress()
 
+    def _due_step(self, node_type: str) -> Node | None:
+        """The step that the run waits at, if it is of this type."""
+        node = self.run.current
+        if self.run.state == "step" and node and node.type == node_type:
+            return node
+        return None
+
+    def _write_or_fail(self, node: Node) -> None:
+        try:
+            with explained():
+                self.write_files(node.id, self.run.maps_before(node.id))
+        except DossierError as error:
+            self.append("failed", node=node.id, reason=f"{error.message} No file was written.")
+
+    def _block_create_without_facts(self) -> None:
+        node = self._due_step("create")
+        if not node or prompts.usable(self.run, self.facts()):
+            return
+        reviews = self.run.graph.upstream(node.id, ["review"])
+        nearest_review = reviews[0].id if reviews else ""
+        reason = "Create is blocked: no fact has been approved. Retry to review them again."
+        self.append("failed", node=node.id, reason=reason, retry_from=nearest_review)
+
     def _summary(self, current: Document) -> Edit:
+        if self.run.id in current.body:
+            return Edit()  # it was added just before a crash
+        finding = sections.SectionEdit(heading="Findings", text=self._summary_line())
+        body = sections.apply(current.body, [finding])
+        return Edit(body=body, message=f"chain {self.run.chain} finished")
+
+    def _summary_line(self) -> str:
         run = self.run
-        if run.id in current.body:
-            return Edit()
-        cited = ", ".join(
-            f"{escaped(run.graph.node(o.node).label)} {Citation(o.artifact_id)}"
-            for o in run.outputs.values()
-        )
-        wrote = f" Wrote {escaped(', '.join(run.written))}." if run.written else ""
-        request = escaped(clip(run.graph.initialiser.request, 200))
+        request = escaped(clip(run.graph.initialiser.request, _REQUEST_CHARACTERS))
         line = f"- [{self.ctx.store.today()}] Chain {run.chain} finished: {request}"
-        edit = sections.SectionEdit("Findings", f"{line.rstrip('.')}.{wrote} {cited} ({run.id})")
-        return Edit(
-            body=sections.apply(current.body, [edit]), message=f"chain {run.chain} finished"
-        )
+        line = line.rstrip(".") + "."
+        if run.written:
+            paths = escaped(", ".join(run.written))
+            line += f" Wrote {paths}."
+        citations = []
+        for output in run.outputs.values():
+            label = escaped(run.graph.node(output.node).label)
+            citations.append(f"{label} {Citation(output.artifact_id)}")
+        cited = ", ".join(citations)
+        return f"{line} {cited} ({run.id})"
 
     def progress(self) -> Result[Progress]:
-        run, slug = self.run, self.chains.folder.slug
-        node = run.graph.node(run.failure[0]) if run.failure else run.current
-        found = Progress(
-            run.id,
-            run.chain,
-            run.state,
-            node.id if node else None,
-            node.type if node else None,
-            None,
-            written=run.written,
-            cost_usd=run.cost,
-        )
+        run = self.run
         if run.failure:
-            return Result(
-                found._replace(reason=run.failure[1]),
-                next_actions=["Tell the person why. A retry goes on from the failed node."],
-            )
+            failed = self._progress_at(run.graph.node(run.failure.node))
+            advice = "Tell the person why. A retry goes on from the failed node."
+            return Result(failed._replace(reason=run.failure.reason), next_actions=[advice])
+        node = run.current
+        progress = self._progress_at(node)
         if run.state == "review":
-            wait = f"Tell the person, and stop: they review in the app, or with `dossier chain review {slug} {run.id}`."
-            return Result(
-                found._replace(candidates=[f for f in self.facts() if f.approval == "candidate"]),
-                next_actions=[wait],
+            candidates = [fact for fact in self.facts() if fact.approval == "candidate"]
+            advice = (
+                "Tell the person, and stop: they review in the app, "
+                f"or with `dossier chain review {self.chains.folder.slug} {run.id}`."
             )
-        return Result(
-            found._replace(prompt=self.prompt(node) if node and node.type in AGENT_STEPS else None)
+            return Result(progress._replace(candidates=candidates), next_actions=[advice])
+        if node and node.type in AGENT_STEPS:
+            return Result(progress._replace(prompt=self.prompt(node)))
+        return Result(progress)
+
+    def _progress_at(self, node: Node | None) -> Progress:
+        progress = Progress(
+            run_id=self.run.id,
+            chain=self.run.chain,
+            state=self.run.state,
+            node=None,
+            type=None,
+            prompt=None,
+            written=self.run.written,
+            cost_usd=self.run.cost,
         )
+        if node:
+            return progress._replace(node=node.id, type=node.type)
+        return progress

@@ -1,23 +1,25 @@
 """Making, inspecting and changing a dossier's chains."""
 
 from collections.abc import Sequence
-from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple
 
 from dossier_core.chains import edits, storage, validation
 from dossier_core.chains.edits import Operation
-from dossier_core.chains.graph import Graph
+from dossier_core.chains.graph import Graph, Node
 from dossier_core.chains.storage import Chains
 from dossier_core.chains.validation import Problem
 from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.fields import choice
 from dossier_core.model.ids import revision_of, slugify
+from dossier_core.model.notices import Notice
 from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.service.commit import writing
 from dossier_core.service.context import Context
 from dossier_core.store.names import spelling_in
+
+_EDGE_WORDS = {"flow": "then", "reject": "if rejected", "midput": "informs"}
 
 
 class Chain(NamedTuple):
@@ -30,22 +32,36 @@ class Chain(NamedTuple):
     changes: Sequence[str] = ()
 
 
+class SavedEdit(NamedTuple):
+    """What `put_back` takes to undo it."""
+
+    old_graph: Graph
+    new_revision: str
+
+
+def _revision(graph: Graph) -> str:
+    return revision_of(graph.to_yaml().encode())
+
+
+def _explain(graph: Graph, node: Node) -> str:
+    clauses = [f"{node.id} ({node.type})"]
+    for kind, words in _EDGE_WORDS.items():
+        targets = graph.after(node.id, kind)
+        if targets:
+            clauses.append(f"{words} {', '.join(targets)}")
+    return "; ".join(clauses)
+
+
 def _view(chains: Chains, name: str, graph: Graph, old: Graph | None = None) -> Chain:
-    lines = []
-    for node in graph.nodes:
-        links = [
-            ("then", graph.after(node.id)),
-            ("if rejected", graph.after(node.id, "reject")),
-            ("informs", graph.after(node.id, "midput")),
-        ]
-        lines.append(
-            f"{node.id} ({node.type})"
-            + "".join(f"; {word} {', '.join(names)}" for word, names in links if names)
-        )
-    changes = edits.differences(old, graph) if old else []
-    revision = revision_of((old or graph).to_yaml().encode())
+    """With `old`, the graph is a draft made from that, and has its revision."""
     return Chain(
-        name, revision, chains.path(name), graph, lines, validation.problems(graph), changes
+        name=name,
+        revision=_revision(old or graph),
+        path=chains.path(name),
+        graph=graph,
+        explanation=[_explain(graph, node) for node in graph.nodes],
+        problems=validation.problems(graph),
+        changes=edits.differences(old, graph) if old else [],
     )
 
 
@@ -60,82 +76,98 @@ def new(
     gaps: Sequence[str] = (),
 ) -> Result[Chain]:
     chains = Chains(ctx.store.locate(ref))
-    if not (slug := slugify(name)):
+    slug = slugify(name)
+    if not slug:
         raise invalid("A chain's name needs letters or digits.")
-    where = str(ctx.path(workspace).resolve()) if workspace else ""
-    start = Operation(
-        "set_initialiser",
-        values={"request": goal, "workspace": where, "facts": list(facts), "gaps": list(gaps)},
+    if workspace:
+        workspace = str(ctx.path(workspace).resolve())
+    fill_in = Operation(
+        op="set_initialiser",
+        values={"request": goal, "workspace": workspace, "facts": list(facts), "gaps": list(gaps)},
     )
-    graph = edits.simulate(
-        storage.template(choice("template", template, storage.TEMPLATES)), [start]
-    )
-    if not where and any(node.type == "materialize" for node in graph.nodes):
+    blank = storage.template(choice("template", template, storage.TEMPLATES))
+    graph = edits.simulate(blank, [fill_in])
+    if graph.writes_files and not workspace:
         raise invalid(
-            f"A {template} chain writes files, so it needs a workspace (--workspace): the folder for them."
+            f"A {template} chain writes files, so it needs a workspace (--workspace): "
+            "the folder for them."
         )
     validation.require_valid(validation.problems(graph))
     with writing(ctx, chains.folder):
         if taken := spelling_in(chains.names(), slug):
             raise invalid(f"{chains.path(taken)} exists already. Give another name.")
         chains.write(slug, graph)
-    absent = where and not Path(where).is_dir()
-    warnings = (
-        [f"There is no folder {where}; it is made when the first file is written."]
-        if absent
-        else []
-    )
+    warnings = []
+    if workspace and not Path(workspace).is_dir():
+        absent = f"There is no folder {workspace}; it is made when the first file is written."
+        warnings.append(Notice("incomplete", absent))
     return Result(_view(chains, slug, graph), warnings)
 
 
 def unused_name(ctx: Context, ref: Ref, stem: str) -> str:
     taken = Chains(ctx.store.locate(ref)).names()
-    numbered = (f"{stem}-{number}" for number in count(2))
-    return next(name for name in chain([stem], numbered) if not spelling_in(taken, name))
+    name = stem
+    number = 1
+    while spelling_in(taken, name):
+        number += 1
+        name = f"{stem}-{number}"
+    return name
 
 
 def show(ctx: Context, ref: Ref, name: str = "") -> Result[Chain]:
     chains = Chains(ctx.store.locate(ref, by_name=True))
-    return Result(_view(chains, name := chains.name(name), chains.graph(name)))
+    name = chains.name(name)
+    return Result(_view(chains, name, chains.graph(name)))
 
 
 def validate(ctx: Context, ref: Ref, name: str = "") -> Result[Chain]:
-    validation.require_valid(list((result := show(ctx, ref, name)).data.problems))
+    result = show(ctx, ref, name)
+    validation.require_valid(list(result.data.problems))
     return result
 
 
 def simulate(ctx: Context, ref: Ref, name: str, operations: Sequence[Operation]) -> Result[Chain]:
-    """The chain as these operations would leave it. Its `revision` is that of the graph that they were tried on."""
+    """The chain as these operations would leave it.
+
+    Its `revision` is that of the graph that they were tried on.
+    """
     chains = Chains(ctx.store.locate(ref))
-    old = chains.graph(name := chains.name(name))
-    return Result(_view(chains, name, edits.simulate(old, operations), old))
+    name = chains.name(name)
+    old = chains.graph(name)
+    draft = edits.simulate(old, operations)
+    return Result(_view(chains, name, draft, old=old))
 
 
 def edit(
     ctx: Context, ref: Ref, name: str, operations: Sequence[Operation], revision: str = ""
 ) -> Result[Chain]:
-    """Apply all of the operations or none. With `revision`, only to the graph that they were tried on."""
+    """Apply all of the operations or none.
+
+    With `revision`, they are applied only to the graph that they were tried on.
+    """
     chains = Chains(ctx.store.locate(ref))
     with writing(ctx, chains.folder):
         tried = simulate(ctx, ref, name, operations).data
-        if revision not in ("", tried.revision):
+        if revision and revision != tried.revision:
             raise DossierError(
                 "concurrent_edit", "The chain has changed since this was checked. Check it again."
             )
         validation.require_valid(list(tried.problems))
         if tried.changes:
             chains.write(tried.name, tried.graph)
-    return Result(_view(chains, tried.name, tried.graph)._replace(changes=tried.changes))
+    return Result(tried._replace(revision=_revision(tried.graph)))
 
 
 def edit_once_valid(
     ctx: Context, ref: Ref, name: str, operations: Sequence[Operation]
-) -> tuple[Graph, str] | None:
-    """Save the operations if they add up to a valid chain, and answer what `put_back` takes. Else they wait."""
+) -> SavedEdit | None:
+    """Save the operations if they add up to a valid chain. If they do not, answer None."""
     with writing(ctx, ctx.store.locate(ref)):
         if simulate(ctx, ref, name, operations).data.problems:
             return None
-        return show(ctx, ref, name).data.graph, edit(ctx, ref, name, operations).data.revision
+        before = show(ctx, ref, name).data
+        after = edit(ctx, ref, name, operations).data
+        return SavedEdit(old_graph=before.graph, new_revision=after.revision)
 
 
 def put_back(ctx: Context, ref: Ref, name: str, graph: Graph, revision: str) -> None:

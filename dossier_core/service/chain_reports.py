@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dossier_core.chains import materialize
+from dossier_core.chains.events import Event, describe
 from dossier_core.chains.graph import AGENT_STEPS
 from dossier_core.chains.outputs import Fact
-from dossier_core.chains.run import STOPPED, Output, Run, describe, ledger
+from dossier_core.chains.run import STOPPED, Output, Run, ledger
 from dossier_core.chains.storage import Chains, read_run, run_signature
 from dossier_core.model.errors import DossierError, explained
 from dossier_core.model.references import Ref
@@ -20,6 +21,8 @@ from dossier_core.service import searching
 from dossier_core.service.chain_driver import Driver
 from dossier_core.service.context import Context
 from dossier_core.store.folder import Folder
+
+_MOST_HITS = 8
 
 
 class RunLine(NamedTuple):
@@ -62,63 +65,73 @@ class Gate(NamedTuple):
     is_diff: bool
 
 
+def _time_of(event: Event) -> datetime:
+    return datetime.fromisoformat(event["ts"])
+
+
 def _line(run: Run) -> RunLine:
-    node = run.failure[0] if run.failure else run.current.id if run.current else ""
-    started, updated = (datetime.fromisoformat(run.events[n]["ts"]) for n in (0, -1))
+    node_id = ""
+    stopped = False
+    if run.failure:
+        node_id = run.failure.node
+        stopped = run.failure.reason == STOPPED
+    elif run.current:
+        node_id = run.current.id
     return RunLine(
-        run.id, run.chain, run.state, node, started, updated, run.failure == (node, STOPPED)
+        run_id=run.id,
+        chain=run.chain,
+        state=run.state,
+        node=node_id,
+        started=_time_of(run.events[0]),
+        updated=_time_of(run.events[-1]),
+        stopped=stopped,
     )
 
 
 def overview(ctx: Context, ref: Ref) -> Result[Overview]:
     chains = Chains(ctx.store.locate(ref, by_name=True))
     runs, problems = chains.runs()
-    return Result(Overview(chains.names(), [_line(run) for run in runs]), problems)
+    found = Overview(chains=chains.names(), runs=[_line(run) for run in runs])
+    return Result(found, warnings=problems)
 
 
 @lru_cache(maxsize=4096)
-def _standing(path: Path, _signature: Hashable) -> RunLine:
+def _cached_line(path: Path, _signature: Hashable) -> RunLine:
     """Every list asks after every run, so a log is replayed only when it has changed."""
     return _line(read_run(path))
 
 
 def waiting_gates(folder: Folder) -> list[RunLine]:
-    chains, found = Chains(folder), []
+    chains = Chains(folder)
+    lines = []
     with suppress(OSError):  # the folder has just gone, which the next listing says
-        for path in map(chains.run_path, chains.run_ids()):
-            with suppress(
-                DossierError
-            ):  # the chain's own screen and `chain list` name a damaged run
-                found.append(_standing(path, run_signature(path)))
-    return [line for line in found if line.state == "review"]
+        for run_id in chains.run_ids():
+            path = chains.run_path(run_id)
+            # The chain's own screen and `chain list` name a damaged run.
+            with suppress(DossierError):
+                lines.append(_cached_line(path, run_signature(path)))
+    return [line for line in lines if line.state == "review"]
 
 
 def _driver(ctx: Context, ref: Ref, run_id: str) -> Driver:
     chains = Chains(ctx.store.locate(ref, by_name=True))
-    return Driver(ctx, chains, chains.run(run_id))
+    return Driver(ctx=ctx, chains=chains, run=chains.run(run_id))
 
 
 def _report(driver: Driver) -> Report:
     run = driver.run
-    states = {node.id: run.state_of(node.id) for node in run.graph.nodes}
-    log = [(datetime.fromisoformat(event["ts"]), describe(event)) for event in run.events]
+    log = [(_time_of(event), describe(event)) for event in run.events]
     for event in run.set_aside:
-        log.append(
-            (
-                datetime.fromisoformat(event["ts"]),
-                f"set aside, from another copy: {describe(event)}",
-            )
-        )
-    reason = run.failure[1] if run.failure else ""
+        log.append((_time_of(event), f"set aside, from another copy: {describe(event)}"))
     return Report(
-        _line(run),
-        reason,
-        run.cost,
-        states,
-        list(run.outputs.values()),
-        log,
-        driver.facts(),
-        run.gaps,
+        run=_line(run),
+        reason=run.failure.reason if run.failure else "",
+        cost_usd=run.cost,
+        states={node.id: run.state_of(node.id) for node in run.graph.nodes},
+        outputs=list(run.outputs.values()),
+        log=log,
+        facts=driver.facts(),
+        gaps=run.gaps,
     )
 
 
@@ -128,57 +141,74 @@ def report(ctx: Context, ref: Ref, run_id: str = "") -> Result[Report]:
 
 
 def known_about(ctx: Context, ref: Ref, subject: str) -> Result[Known]:
-    runs = Chains(ctx.store.locate(ref, by_name=True)).runs()[0]
+    """The facts that share a word with the subject, and what a search of the dossier finds."""
+    runs = Chains(ctx.store.locate(ref, by_name=True)).readable_runs()
+    latest = runs[-1] if runs else None
     wanted = set(analysis.key_terms(subject))
-    facts = [
-        fact
-        for fact in ledger(runs, runs[-1] if runs else None)
-        if wanted & set(analysis.key_terms(fact.claim))
-    ]
-    return Result(Known(facts, searching.search(ctx, subject, ref, 8).data))
+    facts = []
+    for fact in ledger(runs, current=latest):
+        if wanted.intersection(analysis.key_terms(fact.claim)):
+            facts.append(fact)
+    hits = searching.search(ctx, subject, ref, _MOST_HITS).data
+    return Result(Known(facts=facts, hits=hits))
 
 
 def node_texts(ctx: Context, ref: Ref, run_id: str, node_id: str) -> tuple[str, str]:
     """A node's prompt as it would be given now, and its latest output."""
     driver = _driver(ctx, ref, run_id)
-    node = next(
-        (
-            node
-            for node in driver.run.graph.nodes
-            if node.id == node_id and node.type in AGENT_STEPS
-        ),
-        None,
-    )
+    return _prompt_of(driver, node_id), _output_of(driver, node_id)
+
+
+def _prompt_of(driver: Driver, node_id: str) -> str:
+    for node in driver.run.graph.nodes:
+        if node.id == node_id and node.type in AGENT_STEPS:
+            return driver.prompt(node)
+    return ""
+
+
+def _output_of(driver: Driver, node_id: str) -> str:
     output = driver.run.outputs.get(node_id)
-    stored = driver.chains.folder.archive.find(output.artifact_id) if output else None
-    return driver.prompt(node) if node else "", stored.text() if stored else ""
+    if not output:
+        return ""
+    stored = driver.chains.folder.archive.find(output.artifact_id)
+    if not stored:
+        return ""
+    return stored.text()
 
 
 def gate(ctx: Context, ref: Ref, run_id: str) -> Gate:
+    """A diff of the workspace if there are files to write, else the output under review."""
     driver = _driver(ctx, ref, run_id)
     run = driver.run
-    if run.state != "review" or not run.current:
+    review = run.current
+    if run.state != "review" or not review:
         raise DossierError("not_found", "This run is not waiting at a review.")
-    step = run.graph.upstream(run.current.id, AGENT_STEPS)[0]
-    maps, warning = run.maps_before(run.current.id), ""
-    if maps and run.graph.initialiser.workspace:
-        try:
-            with explained():
-                text = materialize.diff(
-                    materialize.plan(run, driver.file_map(maps), ctx.store.home)
-                )
-            return Gate(
-                _report(driver),
-                "What would be written",
-                text or "The workspace has these files already.",
-                True,
-            )
-        except DossierError as error:
-            warning = f"These files cannot be written as things stand: {error.message}\n\n"
-    shown = maps[-1].node if maps else step.id
+    maps = run.maps_before(review.id)
+    if not maps:
+        reviewed = run.graph.upstream(review.id, AGENT_STEPS)[0]
+        return _gate_with_output(driver, reviewed.id)
+    last_producer = maps[-1].node
+    if not run.graph.initialiser.workspace:
+        return _gate_with_output(driver, last_producer)
+    try:
+        with explained():
+            difference = materialize.diff(driver.planned_writes(maps))
+    except DossierError as error:
+        preface = f"These files cannot be written as things stand: {error.message}\n\n"
+        return _gate_with_output(driver, last_producer, preface)
     return Gate(
-        _report(driver),
-        f"From {run.graph.node(shown).label}",
-        warning + node_texts(ctx, ref, run_id, shown)[1],
-        False,
+        report=_report(driver),
+        subject="What would be written",
+        text=difference or "The workspace has these files already.",
+        is_diff=True,
+    )
+
+
+def _gate_with_output(driver: Driver, node_id: str, preface: str = "") -> Gate:
+    node = driver.run.graph.node(node_id)
+    return Gate(
+        report=_report(driver),
+        subject=f"From {node.label}",
+        text=preface + _output_of(driver, node_id),
+        is_diff=False,
     )

@@ -1,16 +1,21 @@
-"""What agents and people do to a run. Each call takes the dossier's lock, replays the run's log and appends to it."""
+"""What agents and people do to a run.
+
+Each call takes the dossier's lock, replays the run's log and appends to it.
+"""
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from dossier_core.chains import materialize, outputs, prompts, validation
-from dossier_core.chains.graph import PRODUCERS
-from dossier_core.chains.run import STOPPED, Output
+from dossier_core.chains.graph import PRODUCERS, Node
+from dossier_core.chains.outputs import Fact
+from dossier_core.chains.run import STOPPED, Output, Run
 from dossier_core.chains.storage import Chains
 from dossier_core.model import limits
 from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.fields import choice
+from dossier_core.model.notices import Notice
 from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.model.text import clip
@@ -27,16 +32,18 @@ _CLOCK_TICK = 0.011  # file times come from a clock that may lag by this much
 def _driving(ctx: Context, ref: Ref, run_id: str) -> Iterator[Driver]:
     chains = Chains(ctx.store.locate(ref))
     with writing(ctx, chains.folder):
-        yield Driver(ctx, chains, chains.run(run_id))
+        yield Driver(ctx=ctx, chains=chains, run=chains.run(run_id))
 
 
 def start(ctx: Context, ref: Ref, name: str = "") -> Result[Progress]:
     chains = Chains(ctx.store.locate(ref))
-    graph = chains.graph(name := chains.name(name))
+    name = chains.name(name)
+    graph = chains.graph(name)
     validation.require_valid(validation.problems(graph))
-    began = time.time_ns()
+    began_ns = time.time_ns()
     time.sleep(_CLOCK_TICK)  # so that a file changed after this call is seen to be newer
-    return next_step(ctx, ref, chains.begin(name, graph, ctx.store.now(), began, ctx.author))
+    run_id = chains.begin(name, graph, now=ctx.store.now(), began_ns=began_ns, author=ctx.author)
+    return next_step(ctx, ref, run_id)
 
 
 def next_step(ctx: Context, ref: Ref, run_id: str = "") -> Result[Progress]:
@@ -45,46 +52,70 @@ def next_step(ctx: Context, ref: Ref, run_id: str = "") -> Result[Progress]:
 
 
 def submit(ctx: Context, ref: Ref, run_id: str, name: str, text: str) -> Result[Progress]:
+    """An agent's output for the step of this name."""
     limits.BODY.check(len(text.encode()))
     text = text.removeprefix("\ufeff").replace("\r\n", "\n")
     with _driving(ctx, ref, run_id) as driver:
         driver.advance()
-        run, node = driver.run, driver.run.graph.node(name)
-        if run.state != "step" or run.current != node:
-            where = f"at {run.current.id} ({run.state})" if run.current else run.state
-            raise DossierError(
-                "concurrent_edit",
-                f"The run is not waiting for an agent at {node.id}: it is {where}.",
-            )
+        node = driver.run.graph.node(name)
+        _require_waiting_at(driver.run, node)
         if not text.strip():
             raise invalid("The output is empty.")
-        paths = list(outputs.file_map(text)) if node.type in PRODUCERS else []
-        if paths and run.graph.policy == "verified-only":
-            outputs.refuse_filler(text, prompts.usable(run, driver.facts()))
-        verdict, issues = outputs.verdict(text) if node.type == "evaluate" else ("", [])
-        facts, gaps = outputs.findings(text) if node.type == "investigate" else ([], [])
-        summary = (
-            f"Files: {', '.join(paths)}"
-            if paths
-            else f"VERDICT: {verdict}"
-            if verdict
-            else clip(text.strip(), _SUMMARY_CHARACTERS)
-        )
-        artifact_id = driver.archive(f"{node.label} ({run.chain})", text)
-        output = Output(
-            node.id, artifact_id, materialize.sha256(text), summary, verdict, issues, paths
-        )
-        driver.append(
-            "output",
-            node=node.id,
-            output=output._asdict(),
-            facts=[f._asdict() for f in facts],
-            gaps=gaps,
-        )
-        ignored = not paths and outputs.has_files(text)
-        return driver.advance().warn(
-            *["Only create and doc steps carry files; those in this output are ignored."] * ignored
-        )
+        output = _record_output(driver, node, text)
+        result = driver.advance()
+    if outputs.has_files(text) and not output.files:
+        ignored = "Only create and doc steps carry files; those in this output are ignored."
+        return result.warn(Notice("left_out", ignored))
+    return result
+
+
+def _require_waiting_at(run: Run, node: Node) -> None:
+    if run.state == "step" and run.current == node:
+        return
+    where = run.state
+    if run.current:
+        where = f"at {run.current.id} ({run.state})"
+    message = f"The run is not waiting for an agent at {node.id}: it is {where}."
+    raise DossierError("concurrent_edit", message)
+
+
+def _record_output(driver: Driver, node: Node, text: str) -> Output:
+    """Read the text as the step's type demands, and only then archive and log it."""
+    run = driver.run
+    summary = clip(text.strip(), _SUMMARY_CHARACTERS)
+    paths: list[str] = []
+    verdict = ""
+    issues: list[str] = []
+    facts: list[Fact] = []
+    gaps: list[str] = []
+    if node.type in PRODUCERS:
+        paths = list(outputs.file_map(text))
+        if run.graph.verified_only:
+            outputs.refuse_filler(text, approved=prompts.usable(run, driver.facts()))
+        summary = f"Files: {', '.join(paths)}"
+    elif node.type == "evaluate":
+        verdict, issues = outputs.verdict(text)
+        summary = f"VERDICT: {verdict}"
+    elif node.type == "investigate":
+        facts, gaps = outputs.findings(text)
+    artifact_id = driver.archive(f"{node.label} ({run.chain})", text)
+    output = Output(
+        node=node.id,
+        artifact_id=artifact_id,
+        sha256=materialize.sha256(text),
+        summary=summary,
+        verdict=verdict,
+        issues=issues,
+        files=paths,
+    )
+    driver.append(
+        "output",
+        node=node.id,
+        output=output._asdict(),
+        facts=[fact._asdict() for fact in facts],
+        gaps=gaps,
+    )
+    return output
 
 
 def review(
@@ -96,55 +127,64 @@ def review(
     facts: Mapping[str, bool] = {},
     seen_events: int = 0,
 ) -> Result[Progress]:
-    """A person's answer at a gate. Approving also approves the candidate facts that `facts` does not reject."""
-    if (decision := choice("decision", decision, DECISIONS)) == "changes" and not note.strip():
+    """A person's answer at a gate.
+
+    Approving also approves the candidate facts that `facts` does not reject. With `seen_events`,
+    the answer is refused if the run's log has grown since the person read it.
+    """
+    decision = choice("decision", decision, DECISIONS)
+    if decision == "changes" and not note.strip():
         raise invalid("Say what should change, in a note.")
     with _driving(ctx, ref, run_id) as driver:
-        run, known = driver.run, {fact.id: fact for fact in driver.facts()}
-        if (
-            run.state != "review"
-            or not (node := run.current)
-            or seen_events not in (0, len(run.events))
-        ):
-            raise DossierError(
-                "concurrent_edit",
-                f"No such review is waiting. The state of the run is: {run.state}.",
-            )
-        if unknown := facts.keys() - known.keys():
-            raise invalid(f"There is no fact {min(unknown)}. Facts: {', '.join(known) or 'none'}.")
-        answers = {
-            f.id: True
-            for f in known.values()
-            if f.approval == "candidate" and decision == "approve"
-        } | dict(facts)
-        decided = [
-            known[key]._replace(approval="approved" if yes else "rejected")
-            for key, yes in answers.items()
-        ]
-        record = "\n".join(
-            [
-                f"Review {node.label}: {decision}. {note}".strip(),
-                *map(prompts.fact_line, decided),
-                "",
-            ]
-        )
+        node = _waiting_review(driver.run, seen_events)
+        decided = _decide_facts(driver.facts(), facts, approve_candidates=decision == "approve")
+        rows = [f"Review {node.label}: {decision}. {note}".strip()]
+        rows += [prompts.fact_line(fact) for fact in decided]
         artifact_id = driver.archive(
-            f"{node.label}: {decision} ({run.chain})", record, "decision_evidence"
+            title=f"{node.label}: {decision} ({driver.run.chain})",
+            text="\n".join(rows) + "\n",
+            kind="decision_evidence",
         )
         driver.append(
             "review",
             node=node.id,
             decision=decision,
             note=note.strip(),
-            facts=[f._asdict() for f in decided],
+            facts=[fact._asdict() for fact in decided],
             artifact_id=artifact_id,
         )
         return driver.advance()
 
 
+def _waiting_review(run: Run, seen_events: int) -> Node:
+    node = run.current
+    has_moved_on = seen_events and seen_events != len(run.events)
+    if run.state != "review" or not node or has_moved_on:
+        message = f"No such review is waiting. The state of the run is: {run.state}."
+        raise DossierError("concurrent_edit", message)
+    return node
+
+
+def _decide_facts(
+    ledger: Sequence[Fact], answers: Mapping[str, bool], *, approve_candidates: bool
+) -> list[Fact]:
+    known = {fact.id: fact for fact in ledger}
+    unknown = answers.keys() - known.keys()
+    if unknown:
+        listed = ", ".join(known) or "none"
+        raise invalid(f"There is no fact {min(unknown)}. Facts: {listed}.")
+    approvals = {}
+    if approve_candidates:
+        approvals = {fact.id: "approved" for fact in ledger if fact.approval == "candidate"}
+    for fact_id, is_approved in answers.items():
+        approvals[fact_id] = "approved" if is_approved else "rejected"
+    return [known[fact_id]._replace(approval=approval) for fact_id, approval in approvals.items()]
+
+
 def stop(ctx: Context, ref: Ref, run_id: str = "") -> Result[Progress]:
     with _driving(ctx, ref, run_id) as driver:
-        if driver.run.failure or not (node := driver.run.current):
+        node = driver.run.current
+        if driver.run.failure or not node:
             raise invalid(f"The run has already ended ({driver.run.state}).")
         driver.append("failed", node=node.id, reason=STOPPED)
         return driver.progress()
@@ -154,7 +194,8 @@ def retry(ctx: Context, ref: Ref, run_id: str = "") -> Result[Progress]:
     with _driving(ctx, ref, run_id) as driver:
         if not driver.run.failure:
             raise invalid(
-                f"Only a run that failed or was stopped can be retried; this one is at: {driver.run.state}."
+                "Only a run that failed or was stopped can be retried; "
+                f"this one is at: {driver.run.state}."
             )
         driver.append("retried")
         return driver.advance()
@@ -167,13 +208,17 @@ def resume(
 
     `afresh` starts one in any case, and stops the other so that its review no longer waits.
     """
-    state = Chains(ctx.store.locate(ref)).run(run_id).state if run_id else "done"
-    if state != "done" and not afresh:
-        return (retry if state == "failed" else next_step)(ctx, ref, run_id)
-    started = start(ctx, ref, name)
-    if state in ("step", "review"):
-        stop(ctx, ref, run_id)
-    return started
+    if not run_id:
+        return start(ctx, ref, name)
+    state = Chains(ctx.store.locate(ref)).run(run_id).state
+    if afresh or state == "done":
+        started = start(ctx, ref, name)
+        if state in ("step", "review"):
+            stop(ctx, ref, run_id)
+        return started
+    if state == "failed":
+        return retry(ctx, ref, run_id)
+    return next_step(ctx, ref, run_id)
 
 
 def note_cost(ctx: Context, ref: Ref, run_id: str, node: str, usd: float) -> None:
@@ -188,22 +233,36 @@ def note_interruption(ctx: Context, ref: Ref, run_id: str, node: str, reason: st
 
 
 def write_files(ctx: Context, ref: Ref, run_id: str = "", *, dry_run: bool = False) -> Result[str]:
-    """Write the run's last passed files, once every step and gate before that is done. Answers the diff."""
+    """Write the run's last passed files, once every step and gate before that is done.
+
+    Answers the diff.
+    """
     with _driving(ctx, ref, run_id) as driver:
-        run, node = driver.run, driver.run.current
-        at_write = node is not None and node.type == "materialize"
-        made = [
-            output for output in run.outputs.values() if output.files and output.node in run.done
-        ]
-        maps = run.maps_before(node.id) if node and at_write else made
-        difference = materialize.diff(materialize.plan(run, driver.file_map(maps), ctx.store.home))
-        if not dry_run:
-            if not at_write and run.state != "done":
-                raise invalid(
-                    f"These files have not passed yet: the run is at {node.id if node else 'its end'} ({run.state})."
-                )
-            if run.failure:
-                driver.append("retried")
-            driver.write_files(node.id if node else "materialize", maps)
-            driver.advance()
+        maps = _latest_maps(driver.run)
+        difference = materialize.diff(driver.planned_writes(maps))
+        if dry_run:
+            return Result(difference)
+        node_id = _writing_node(driver.run)
+        if driver.run.failure:
+            driver.append("retried")
+        driver.write_files(node_id, maps)
+        driver.advance()
         return Result(difference)
+
+
+def _latest_maps(run: Run) -> list[Output]:
+    node = run.current
+    if node and node.type == "materialize":
+        return run.maps_before(node.id)
+    return [output for output in run.outputs.values() if output.files and output.node in run.done]
+
+
+def _writing_node(run: Run) -> str:
+    """The id under which a write is logged. A run that has not come so far may not write."""
+    node = run.current
+    if node and node.type == "materialize":
+        return node.id
+    if run.state == "done":
+        return "materialize"
+    where = node.id if node else "its end"
+    raise invalid(f"These files have not passed yet: the run is at {where} ({run.state}).")

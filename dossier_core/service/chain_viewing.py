@@ -9,7 +9,7 @@ from dossier_core.chains.storage import Chains
 from dossier_core.model.references import Ref
 from dossier_core.service import chain_editing, chain_reports
 from dossier_core.service.chain_editing import Chain
-from dossier_core.service.chain_reports import Report, RunLine
+from dossier_core.service.chain_reports import Overview, Report, RunLine
 from dossier_core.service.context import Context
 from dossier_core.store import files
 
@@ -29,42 +29,62 @@ class ChainView(NamedTuple):
 
     @property
     def reached(self) -> str:
-        """The node in view that the run is at or, once it is done, the last that it did. Empty if there is none."""
+        """The node in view that the run is at or, once it is done, the last that it did.
+
+        Empty if there is none.
+        """
         if not self.report:
             return ""
         done = [node for node, state in self.report.states.items() if state == "done"]
-        at = self.report.run.node or done[-1]
-        return at if any(node.id == at for node in self.graph.nodes) else ""
+        node_id = self.report.run.node or done[-1]
+        if any(node.id == node_id for node in self.graph.nodes):
+            return node_id
+        return ""
 
     @property
     def stops(self) -> list[str]:
-        """The runs to leaf through, ending with "" for the chain as it is, which shows the latest run too."""
-        return [*(run.run_id for run in (self.runs if self.edited else self.runs[:-1])), ""]
+        """The ids of the runs to leaf through, ending with "" for the chain as it is."""
+        run_ids = [run.run_id for run in self.runs]
+        if run_ids and not self.edited:
+            run_ids.pop()  # the chain as it is shows this one
+        return [*run_ids, ""]
 
 
 def view(
     ctx: Context, ref: Ref, name: str = "", run_id: str = "", draft: Sequence[Operation] = ()
 ) -> ChainView | None:
     """With no such name, the chain that ran last. None if the dossier has no chain."""
-    (names, runs), warnings, _ = chain_reports.overview(ctx, ref)
-    if not names:
+    listing = chain_reports.overview(ctx, ref)
+    overview = listing.data
+    if not overview.chains:
         return None
-    if name not in names:
-        name, run_id, draft = (
-            next((run.chain for run in reversed(runs) if run.chain in names), names[0]),
-            "",
-            (),
-        )
-    runs = [run for run in runs if run.chain == name]
-    found = ChainView(names, chain_editing.simulate(ctx, ref, name, draft).data, runs, warnings)
+    if name not in overview.chains:
+        name = _last_to_run(overview)
+        # These two were meant for the chain that is not there.
+        run_id = ""
+        draft = ()
+    runs = [run for run in overview.runs if run.chain == name]
+    chain = chain_editing.simulate(ctx, ref, name, draft).data
+    found = ChainView(names=overview.chains, chain=chain, runs=runs, warnings=listing.warnings)
     if not runs:
         return found
+    latest_id = runs[-1].run_id
     chains = Chains(ctx.store.locate(ref))
-    return found._replace(
-        report=chain_reports.report(ctx, ref, run_id or runs[-1].run_id).data,
-        past_graph=chains.run(run_id).graph if run_id else None,
-        edited=chains.run(runs[-1].run_id).graph != found.chain.graph,
+    found = found._replace(
+        report=chain_reports.report(ctx, ref, run_id or latest_id).data,
+        edited=chains.run(latest_id).graph != chain.graph,
     )
+    if run_id:
+        return found._replace(past_graph=chains.run(run_id).graph)
+    return found
+
+
+def _last_to_run(overview: Overview) -> str:
+    """The first chain, if none has run."""
+    for run in reversed(overview.runs):
+        if run.chain in overview.chains:
+            return run.chain
+    return overview.chains[0]
 
 
 def files_signature(ctx: Context, ref: Ref) -> list[files.Signature | None]:

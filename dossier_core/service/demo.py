@@ -1,9 +1,15 @@
-"""Builds the sample store by replaying `assets/demo.yaml` through the real use cases, with the clock set back."""
+"""Builds the sample store by replaying `assets/demo.yaml` through the real use cases.
+
+What has a `days_ago` in the script is a happening, and is played in order with the clock set back.
+For a new kind, write a function that plays one entry and list its entries in `_happenings`. What
+has no date is added at the end of `build_demo`.
+"""
 
 import re
-from datetime import UTC, datetime, timedelta
+from collections.abc import Callable, Iterator
+from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -23,96 +29,143 @@ from dossier_core.service.saving import SaveRequest, save
 from dossier_core.store import files
 from dossier_core.store.root import Store
 
+_Entry = dict[str, Any]  # a mapping in the script; all of its plain values are text
+_RELATIVE_DATE = re.compile(r"<(?P<days>[+-]\d+)d>")
+_HEAD_START = timedelta(hours=3)  # so that what happened today is in the past
+_PAUSE = timedelta(minutes=4)  # so that no two happenings share a time
+
+
+class _Happening(NamedTuple):
+    entry: _Entry
+    play: Callable[[Context, _Entry], None]
+
+    @property
+    def days_ago(self) -> int:
+        return int(self.entry["days_ago"])
+
+
+class _Topic:
+    """One sample dossier, and what its later saves need to know of its creation."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._first_revision = ""
+        self._artifact_ids: dict[str, str] = {}  # by the names that the script cites them by
+
+    def create(self, ctx: Context, entry: _Entry) -> None:
+        sources = _sources(entry)
+        new = NewDossier(
+            name=self._name, body=entry["body"], fields=entry["fields"], artifacts=sources
+        )
+        saved = create(ctx, new).data
+        self._first_revision = saved.revision
+        for source, artifact_id in zip(sources, saved.artifact_ids, strict=True):
+            self._artifact_ids[source.ref] = artifact_id
+
+    def save(self, ctx: Context, entry: _Entry) -> None:
+        slug = slugify(self._name)
+        if "stale" in entry:
+            base_revision = self._first_revision
+        else:
+            base_revision = ctx.store.locate(slug).read().revision
+        request = SaveRequest(
+            base_revision=base_revision,
+            sections=self._section_edits(entry),
+            fields=entry.get("fields", {}),
+            artifacts=_sources(entry),
+        )
+        try:
+            save(ctx, slug, request)
+        except DossierError as error:
+            if error.code != "concurrent_edit":  # which is what a stale save is there to cause
+                raise
+
+    def _section_edits(self, entry: _Entry) -> list[SectionEdit]:
+        edits = []
+        for kind in ("append", "replace"):
+            for heading, text in entry.get(kind, {}).items():
+                cited = citations.bind_refs(text, self._artifact_ids)
+                edits.append(SectionEdit(heading=heading, text=cited, replace=kind == "replace"))
+        return edits
+
 
 def build_demo(home: Path, cache: Path, now: datetime | None = None) -> None:
-    today = now or datetime.now(UTC)
-    moment = today
+    present = now or datetime.now(UTC)
+    moment = present  # the store's clock reads this, and the loop below moves it
     ctx = open_store(Store(home, lambda: moment, cache), "agent").data
-    text = re.sub(
-        r"<([+-]\d+)d>", lambda m: str(ctx.store.today() + timedelta(int(m[1]))), asset("demo.yaml")
-    )
-    script = yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
-    events = [
-        (topic, step) for topic in script["topics"] for step in (topic, *topic.get("later", []))
-    ]
-    events += [(None, meeting) for meeting in script["meetings"]]
-    created: dict[str, tuple[dict[str, str], str]] = {}
-    for position, (topic, step) in enumerate(
-        sorted(events, key=lambda event: -int(event[1]["days_ago"]))
-    ):
-        moment = today - timedelta(days=int(step["days_ago"]), hours=3, minutes=-4 * position)
-        if topic is None:
-            mark_met(ctx, step["lead"])
-        elif step is topic:
-            sources = _sources(topic)
-            saved = create(
-                ctx, NewDossier(topic["name"], topic["body"], topic["fields"], sources)
-            ).data
-            created[topic["name"]] = (
-                dict(zip((s.ref for s in sources), saved.artifact_ids, strict=True)),
-                saved.revision,
-            )
-        else:
-            _replay(
-                ctx._replace(actor=step.get("by", "agent")),
-                topic["name"],
-                step,
-                *created[topic["name"]],
-            )
-    _plan(ctx, script["plan"])
-    _chain(ctx, script["chain"], home.with_name("workspace"))
+    script = _read_script(ctx.store.today())
+    oldest_first = sorted(_happenings(script), key=lambda happening: -happening.days_ago)
+    for position, happening in enumerate(oldest_first):
+        moment = present - timedelta(days=happening.days_ago) - _HEAD_START + position * _PAUSE
+        actor = happening.entry.get("by", "agent")
+        happening.play(ctx._replace(actor=actor), happening.entry)
+    _add_plan(ctx, script["plan"])
+    _add_chain(ctx, script["chain"], workspace=home.with_name("workspace"))
     ctx.store.catalog.close()
 
 
-def _plan(ctx: Context, plan: dict[str, str]) -> None:
-    feature = planning.init(ctx, ref=plan["topic"]).data.path
-    for name in ("FEATURE.md", "STATE.md"):
-        files.write(feature / name, plan[name])
+def _read_script(today: date) -> _Entry:
+    def dated(relative: re.Match[str]) -> str:
+        return str(today + timedelta(days=int(relative["days"])))
+
+    text = _RELATIVE_DATE.sub(dated, asset("demo.yaml"))
+    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+    script: _Entry = yaml.load(text, loader)
+    return script
 
 
-def _chain(ctx: Context, chain: dict[str, str], workspace: Path) -> None:
-    topic = chain["topic"]
-    chain_editing.new(
-        ctx, topic, "page", "portfolio", chain["goal"], str(workspace), [chain["fact"]]
-    )
-    context = Operation("add_context", "design", title="Tone", values={"text": chain["context"]})
-    chain_editing.edit(ctx, topic, "page", [context])
-    chain_running.submit(
-        ctx, topic, chain_running.start(ctx, topic).data.run_id, "investigate", chain["findings"]
-    )
+def _happenings(script: _Entry) -> Iterator[_Happening]:
+    """Those of one day are played in this order."""
+    for entry in script["topics"]:
+        topic = _Topic(entry["name"])
+        yield _Happening(entry, play=topic.create)
+        for later in entry.get("later", []):
+            yield _Happening(later, play=topic.save)
+    for entry in script["meetings"]:
+        yield _Happening(entry, play=_meet)
 
 
-def _sources(step: dict[str, Any]) -> list[NewArtifact]:
+def _meet(ctx: Context, entry: _Entry) -> None:
+    mark_met(ctx, entry["lead"])
+
+
+def _sources(entry: _Entry) -> list[NewArtifact]:
     """With fixed ids, so that the sample looks the same every time."""
     return [
         NewArtifact(
-            s["title"],
-            s["text"],
-            s["type"],
-            "txt",
-            {"origin": s["origin"]},
-            ref,
-            derived_id("art", ref),
+            title=source["title"],
+            content=source["text"],
+            type=source["type"],
+            content_format="txt",
+            provenance={"origin": source["origin"]},
+            ref=name,
+            id=derived_id("art", name),
         )
-        for ref, s in step.get("sources", {}).items()
+        for name, source in entry.get("sources", {}).items()
     ]
 
 
-def _replay(
-    ctx: Context, name: str, step: dict[str, Any], ids: dict[str, str], first_revision: str
-) -> None:
-    edits = [
-        SectionEdit(heading, citations.bind_refs(text, ids), replace=kind == "replace")
-        for kind in ("append", "replace")
-        for heading, text in step.get(kind, {}).items()
-    ]
-    base = first_revision if "stale" in step else ctx.store.locate(slugify(name)).read().revision
-    try:
-        save(
-            ctx,
-            slugify(name),
-            SaveRequest(base, None, edits, step.get("fields", {}), _sources(step)),
-        )
-    except DossierError as error:
-        if error.code != "concurrent_edit":  # which is what a stale step is there to cause
-            raise
+def _add_plan(ctx: Context, entry: _Entry) -> None:
+    started = planning.init(ctx, ref=entry["topic"]).data
+    for name in ("FEATURE.md", "STATE.md"):
+        files.write(started.path / name, entry[name])
+
+
+def _add_chain(ctx: Context, entry: _Entry, workspace: Path) -> None:
+    """Its run is left waiting at the review of its findings."""
+    topic = entry["topic"]
+    chain = chain_editing.new(
+        ctx,
+        topic,
+        name="page",
+        template="portfolio",
+        goal=entry["goal"],
+        workspace=str(workspace),
+        facts=[entry["fact"]],
+    ).data
+    add_tone = Operation(
+        op="add_context", node="design", title="Tone", values={"text": entry["context"]}
+    )
+    chain_editing.edit(ctx, topic, chain.name, [add_tone])
+    run_id = chain_running.start(ctx, topic).data.run_id
+    chain_running.submit(ctx, topic, run_id, name="investigate", text=entry["findings"])

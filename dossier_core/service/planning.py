@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from dossier_core.model.errors import DossierError, explained, invalid
 from dossier_core.model.fields import choice
+from dossier_core.model.notices import Notice
 from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.model.text import name_key
@@ -32,13 +33,15 @@ class Status(NamedTuple):
 
     @property
     def progress(self) -> str:
-        return (
-            f"{self.done}/{self.total}" if self.outcome in ("valid", "complete") else self.outcome
-        )
+        if self.outcome in ("valid", "complete"):
+            return f"{self.done}/{self.total}"
+        return self.outcome
 
     @property
     def summary(self) -> str:
-        return f"plan {self.progress}{f': {self.current}' if self.outcome == 'valid' else ''}"
+        if self.outcome == "valid":
+            return f"plan {self.progress}: {self.current}"
+        return f"plan {self.progress}"
 
 
 class Started(NamedTuple):
@@ -62,49 +65,65 @@ class Prompt(NamedTuple):
 
 
 def _workspace(ctx: Context, ref: Ref) -> Workspace:
-    if ref:
-        folder = ctx.store.locate(ref)
-        feature = attachment.feature_of(folder)
-        return feature.workspace if feature else attachment.own_workspace(folder)
-    if found := workspace.find(ctx.path(".")):
-        return found
-    raise DossierError(
-        "not_found",
-        f"There is no {workspace.FOLDER}/ in or above {ctx.path('.')}. `dossier plan init NAME` makes one.",
-    )
+    if not ref:
+        return _callers_workspace(ctx)
+    folder = ctx.store.locate(ref)
+    feature = attachment.feature_of(folder)
+    if feature:
+        return feature.workspace
+    return attachment.own_workspace(folder)
+
+
+def _callers_workspace(ctx: Context) -> Workspace:
+    here = ctx.path(".")
+    found = workspace.find(here)
+    if not found:
+        raise DossierError(
+            "not_found",
+            f"There is no {workspace.FOLDER}/ in or above {here}. "
+            "`dossier plan init NAME` makes one.",
+        )
+    return found
 
 
 def _feature(ctx: Context, ref: Ref) -> Feature:
     if not ref:
-        return _workspace(ctx, "").feature()
-    if feature := attachment.feature_of(folder := ctx.store.locate(ref)):
-        return feature
-    advice = f"`dossier plan attach {folder.slug}` ties one to it; `dossier plan init --dossier {folder.slug}` starts one."
-    raise DossierError("not_found", f"{folder.slug} has no plan. {advice}")
+        return _callers_workspace(ctx).feature()
+    folder = ctx.store.locate(ref)
+    feature = attachment.feature_of(folder)
+    if not feature:
+        raise DossierError(
+            "not_found",
+            f"{folder.slug} has no plan. `dossier plan attach {folder.slug}` ties one to it; "
+            f"`dossier plan init --dossier {folder.slug}` starts one.",
+        )
+    return feature
 
 
-def _announce(ctx: Context, ref: Ref) -> None:
+def _announce_change(ctx: Context, ref: Ref) -> None:
     if ref:
         ctx.store.catalog.written(ctx.store.locate(ref).name)
 
 
 def _status(feature: Feature) -> Result[Status]:
     plan = feature.plan()
-    counts = (plan.done, len(plan.steps), plan.current.title if plan.current else None)
     found = Status(
-        feature.name,
-        plan.outcome,
-        *counts,
-        plan.risks,
-        plan.errors,
-        plan.without_evidence,
-        plan.steps,
-        feature.path,
+        feature=feature.name,
+        outcome=plan.outcome,
+        done=plan.done,
+        total=len(plan.steps),
+        current=plan.current.title if plan.current else None,
+        risks=plan.risks,
+        errors=plan.errors,
+        without_evidence=plan.without_evidence,
+        steps=plan.steps,
+        path=feature.path,
     )
-    unproven = [f"Ticked without evidence: {'; '.join(plan.without_evidence)}"] * bool(
-        plan.without_evidence
-    )
-    return Result(found, unproven)
+    warnings = []
+    if plan.without_evidence:
+        titles = "; ".join(plan.without_evidence)
+        warnings.append(Notice("incomplete", f"Ticked without evidence: {titles}"))
+    return Result(found, warnings)
 
 
 def status(ctx: Context, ref: Ref = "") -> Result[Status]:
@@ -112,19 +131,21 @@ def status(ctx: Context, ref: Ref = "") -> Result[Status]:
 
 
 def status_of(folder: Folder) -> Status | None:
-    """For showing beside a dossier: None if it has no plan, and a plan that cannot be read says why."""
+    """For showing beside a dossier: None if it has no plan. One that cannot be read says why."""
     try:
         with explained():
             feature = attachment.feature_of(folder)
-            return _status(feature).data if feature else None
+            if not feature:
+                return None
+            return _status(feature).data
     except DossierError as error:
-        return Status(
-            "", "not found" if error.code == "not_found" else "unreadable", errors=[error.message]
-        )
+        outcome = "not found" if error.code == "not_found" else "unreadable"
+        return Status(feature="", outcome=outcome, errors=[error.message])
 
 
 def validate(ctx: Context, ref: Ref = "") -> Result[Status]:
-    result = _status(feature := _feature(ctx, ref))
+    feature = _feature(ctx, ref)
+    result = _status(feature)
     try:
         prompts.require_usable(feature, feature.plan())
     except DossierError as error:
@@ -134,36 +155,54 @@ def validate(ctx: Context, ref: Ref = "") -> Result[Status]:
 
 
 def init(ctx: Context, name: str = "", ref: Ref = "") -> Result[Started]:
-    folder = ctx.store.locate(ref) if ref else None
-    place = attachment.own_workspace(folder) if folder else workspace.place_for(ctx.path("."))
-    feature, created = place.init(
-        name or place.current_name or (folder.slug if folder else "current-feature")
-    )
+    """Start a feature in the caller's repository or, given a dossier, in that."""
+    if ref:
+        return _init_in_dossier(ctx, name, ref)
+    place = workspace.place_for(ctx.path("."))
+    name = name or place.current_name or "current-feature"
+    return _start_feature(place, name, run_command="dossier plan run")
+
+
+def _init_in_dossier(ctx: Context, name: str, ref: Ref) -> Result[Started]:
+    folder = ctx.store.locate(ref)
+    place = attachment.own_workspace(folder)
+    name = name or place.current_name or folder.slug
+    result = _start_feature(place, name, run_command=f"dossier plan run --dossier {ref}")
+    attached = status_of(folder)
+    if attached and attached.path and not attached.path.is_relative_to(place.path):
+        replaced = (
+            f"This replaces the plan in {attached.path}. "
+            f"There, `dossier plan attach {ref}` brings it back."
+        )
+        result = result.warn(Notice("plan", replaced))
+    attachment.attach(folder, feature=None)
+    _announce_change(ctx, ref)
+    return result
+
+
+def _start_feature(place: Workspace, name: str, *, run_command: str) -> Result[Started]:
+    feature, created = place.init(name)
     context, gaps = place.context()
-    warnings = [f"This repository has no {name}; assistants plan better with one." for name in gaps]
-    if folder:
-        if (
-            (before := status_of(folder))
-            and before.path
-            and not before.path.is_relative_to(place.path)
-        ):
-            warnings.append(
-                f"This replaces the plan in {before.path}. There, `dossier plan attach {ref}` brings it back."
-            )
-        attachment.attach(folder, None)
-        _announce(ctx, ref)
-    advice = f"Fill in {feature.path / 'FEATURE.md'}, then run `dossier plan run{f' --dossier {ref}' if ref else ''}`."
-    return Result(Started(feature.name, feature.path, created, context), warnings, [advice])
+    started = Started(feature=feature.name, path=feature.path, created=created, context=context)
+    warnings = [
+        Notice("incomplete", f"This repository has no {gap}; assistants plan better with one.")
+        for gap in gaps
+    ]
+    advice = f"Fill in {feature.path / 'FEATURE.md'}, then run `{run_command}`."
+    return Result(started, warnings, next_actions=[advice])
 
 
 def list_features(ctx: Context, ref: Ref = "") -> Result[list[Listed]]:
     place = _workspace(ctx, ref)
-    features = [Feature(place, name) for name in place.names()]
-    return Result(
-        [
-            Listed(f.name, f.name == place.current_name, f.archived, _status(f).data.progress)
-            for f in features
-        ]
+    return Result([_listed(Feature(place, name)) for name in place.names()])
+
+
+def _listed(feature: Feature) -> Listed:
+    return Listed(
+        feature=feature.name,
+        current=feature.name == feature.workspace.current_name,
+        archived=feature.archived,
+        progress=_status(feature).data.progress,
     )
 
 
@@ -172,11 +211,15 @@ def switch(ctx: Context, name: str, ref: Ref = "") -> Result[Status]:
 
 
 def archive(ctx: Context, name: str = "", ref: Ref = "") -> Result[Path]:
-    return Result(_workspace(ctx, ref).archive(name or _feature(ctx, ref).name))
+    place = _workspace(ctx, ref)
+    name = name or _feature(ctx, ref).name
+    return Result(place.archive(name))
 
 
 def ignore(ctx: Context) -> Result[Path]:
-    return Result((workspace.find(ctx.path(".")) or workspace.place_for(ctx.path("."))).ignore())
+    here = ctx.path(".")
+    place = workspace.find(here) or workspace.place_for(here)
+    return Result(place.ignore())
 
 
 def export(ctx: Context, ref: Ref = "") -> Result[list[Path]]:
@@ -186,8 +229,11 @@ def export(ctx: Context, ref: Ref = "") -> Result[list[Path]]:
 def attach(ctx: Context, ref: Ref, *, detach: bool = False) -> Result[Status | None]:
     """Tie the current feature of the caller's folder to a dossier."""
     folder = ctx.store.locate(ref)
-    attachment.attach(folder, None if detach else _feature(ctx, ""))
-    _announce(ctx, ref)
+    if detach:
+        attachment.attach(folder, feature=None)
+    else:
+        attachment.attach(folder, _callers_workspace(ctx).feature())
+    _announce_change(ctx, ref)
     return Result(status_of(folder))
 
 
@@ -196,20 +242,32 @@ def prompt(ctx: Context, kind: str, ref: Ref = "", *, guarded: bool = True) -> R
     feature = _feature(ctx, ref)
     plan = feature.plan()
     kind = choice("kind of prompt", kind, (*prompts.KINDS, "run"))
-    kind = prompts.next_kind(plan) if kind == "run" else kind
+    if kind == "run":
+        kind = prompts.next_kind(plan)
     if guarded:
-        prompts.guard(feature, plan, kind)
+        prompts.require_ready(feature, plan, kind)
         if kind in prompts.EXECUTION and plan.outcome == "complete":
-            done = f"{feature.name} is complete: all {plan.done} steps are done. `dossier plan drift` audits the result.\n"
-            return Result(Prompt("complete", feature.name, done), _status(feature).warnings)
-    return Result(Prompt(kind, feature.name, prompts.render(feature, plan, kind)))
+            return _nothing_left(feature, steps_done=plan.done)
+    text = prompts.render(feature, plan, kind)
+    return Result(Prompt(kind=kind, feature=feature.name, prompt=text))
+
+
+def _nothing_left(feature: Feature, steps_done: int) -> Result[Prompt]:
+    text = (
+        f"{feature.name} is complete: all {steps_done} steps are done. "
+        "`dossier plan drift` audits the result.\n"
+    )
+    complete = Prompt(kind="complete", feature=feature.name, prompt=text)
+    return Result(complete, _status(feature).warnings)
 
 
 def finish_step(ctx: Context, evidence: Evidence, ref: Ref = "", step: str = "") -> Result[Status]:
     """`step` names the one that the caller did, so that it cannot tick a later one by accident."""
     feature = _feature(ctx, ref)
     with locked(feature.path):
-        prompts.require_usable(feature, plan := state.parse(text := feature.raw_state()))
+        text = feature.raw_state()
+        plan = state.parse(text)
+        prompts.require_usable(feature, plan)
         if not plan.current:
             raise invalid(f"{feature.name} is complete: there is no step to finish.")
         if step and name_key(step) != name_key(plan.current.title):
@@ -219,5 +277,5 @@ def finish_step(ctx: Context, evidence: Evidence, ref: Ref = "", step: str = "")
             )
         files.write(feature.path / "STATE.md", state.finish_step(text, evidence), commits=True)
         result = _status(feature)
-    _announce(ctx, ref)
+    _announce_change(ctx, ref)
     return result
