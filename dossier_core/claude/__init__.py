@@ -1,1 +1,1 @@
-"""Everything that is particular to Claude Code: its config, hooks, session identity and transcripts."""
+"""All that is particular to Claude Code: its config, hooks, session identity and transcripts."""

@@ -7,6 +7,7 @@ A field is held only if a reply here shows it, so the steps see to it that lists
 import asyncio
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -257,6 +258,14 @@ async def call_chain(call):
     await call("chain_inspect", id="sample", action="known", about="Founded")
 
 
+async def call_for_more(call):
+    long_list = "\n".join(f"- Finding number {number}." for number in range(4000))
+    await call("save", id="sample", sections=[{"heading": "Findings", "append": long_list}])
+    cut = await call.agent.reply("history", id="sample", action="diff")
+    rest = re.search(r"rest_\w+", cut["next_actions"][0])[0]
+    await call("more", rest=rest)
+
+
 async def tour_tools():
     home = sample_store("tools")
     inherited = {name: os.environ[name] for name in ("PATH", "PYTHONPATH")}
@@ -266,6 +275,7 @@ async def tour_tools():
         await call_writers(call)
         await call_plan(call)
         await call_chain(call)
+        await call_for_more(call)
 
 
 if __name__ == "__main__":
