@@ -1,35 +1,57 @@
 """What a bound session is told when it starts, resumes or has been compacted."""
 
-from dossier_core.claude.hooks import units
+from dossier_core.claude.lengths import units
+from dossier_core.model.result import Result
 from dossier_core.model.text import clip, one_line
 from dossier_core.service import seen, sessions
 from dossier_core.service.context import Context
+from dossier_core.service.reading import Recall
 
 _CAP = 9_900  # over 10,000 UTF-16 units, the client shows only a preview
+# A character is at most two units, so this many facts of this length fit the cap.
+_MOST_FACTS = 15
+_FACT_CHARACTERS = 300
 
 
 def greeting(ctx: Context) -> str:
-    resumed, warnings, next_actions = sessions.resume(ctx, paged=False)
-    if not (state := resumed.state):
+    """The fullest of three forms that fits: everything, all but the instructions, or the facts."""
+    result = sessions.resume(ctx, paged=False)
+    resumed = result.data
+    state = resumed.state
+    if not state:
         return ""
-    header = state.frontmatter
-    facts = [
-        f'This session is bound to the dossier "{header.name}" (id {header.slug}, revision {state.revision}).',
-        f"Status: {header.status}. Priority: {header.fields.priority_label}. Lead: {header.lead or 'none'}. "
-        f"Due: {header.due_date or 'none'}.",
-        f"Next action: {header.next_action or 'none'}",
-        *(f"Note: {warning}" for warning in warnings),
-        *(f"To do: {action}" for action in next_actions),
-        *(f"Open question: {question}" for question in header.open_questions),
-    ]
-    guide, body = (
-        resumed.distillation_guide,
-        f"<distilled-state>\n{state.distilled_state}\n</distilled-state>",
-    )
-    for parts in ([guide, resumed.operating_instructions, body], [guide, body]):
-        if units(text := "\n\n".join(["\n".join(facts), *parts])) <= _CAP:
+    facts = _facts(state, result)
+    head = "\n".join(facts)
+    body = f"<distilled-state>\n{state.distilled_state}\n</distilled-state>"
+    everything = [head, resumed.distillation_guide, resumed.operating_instructions, body]
+    without_instructions = [head, resumed.distillation_guide, body]
+    for parts in (everything, without_instructions):
+        text = "\n\n".join(parts)
+        if units(text) <= _CAP:
             return text
-    seen.note_unread(ctx, header.slug)
-    call = f"The state ({state.tokens}) does not fit here. Call dossier_session now to get it and the guide."
-    # At most two units a character, so these fit the cap.
-    return "\n".join([*(clip(one_line(fact), 300) for fact in facts[:15]), call])
+
+    seen.note_unread(ctx, state.frontmatter.slug)
+    lines = [clip(one_line(fact), _FACT_CHARACTERS) for fact in facts[:_MOST_FACTS]]
+    lines.append(
+        f"The state ({state.tokens}) does not fit here. "
+        "Call dossier_session now to get it and the guide."
+    )
+    return "\n".join(lines)
+
+
+def _facts(state: Recall, result: Result[sessions.Resumed]) -> list[str]:
+    header = state.frontmatter
+    lead = header.lead or "none"
+    due = header.due_date or "none"
+    next_action = header.next_action or "none"
+    priority = header.fields.priority_label
+    identifiers = f"id {header.slug}, revision {state.revision}"
+    facts = [
+        f'This session is bound to the dossier "{header.name}" ({identifiers}).',
+        f"Status: {header.status}. Priority: {priority}. Lead: {lead}. Due: {due}.",
+        f"Next action: {next_action}",
+    ]
+    facts += [f"Note: {warning}" for warning in result.warnings]
+    facts += [f"To do: {action}" for action in result.next_actions]
+    facts += [f"Open question: {question}" for question in header.open_questions]
+    return facts

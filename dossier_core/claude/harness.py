@@ -1,4 +1,4 @@
-"""Connecting Dossier to Claude Code. `ClaudeCode` is all that the rest of the program needs to know of its config."""
+"""Connecting Dossier to Claude Code. Only `ClaudeCode` knows where its config lies."""
 
 import copy
 import json
@@ -14,12 +14,13 @@ from typing import NamedTuple
 
 from dossier_core.claude import settings
 from dossier_core.claude.settings import Settings
-from dossier_core.model.errors import invalid, not_utf8
+from dossier_core.model.errors import DossierError, invalid, not_utf8
 from dossier_core.model.ids import revision_of
 from dossier_core.resources import ASSETS
 from dossier_core.store import files
 
-_HOOKS = {
+_SKILL_FILE = "SKILL.md"
+_HOOK_EVENTS = {  # by the capability that each gives
     "state at session start": "SessionStart",
     "session identity": "PreToolUse",
     "transcript at compaction": "PreCompact",
@@ -41,92 +42,57 @@ class Capability(NamedTuple):
     note: str = ""
 
 
-def _read(path: Path) -> tuple[str, Settings]:
-    try:
-        text = path.read_bytes().decode("utf-8-sig") if path.exists() else ""
-        value = json.loads(text) if text.strip() else {}
-    except UnicodeDecodeError:
-        raise not_utf8(path) from None
-    except json.JSONDecodeError as error:
-        raise invalid(
-            f"{path}, line {error.lineno}: {error.msg}. Nothing was changed; mend it and run this again."
-        ) from None
-    if not isinstance(value, dict):
-        raise invalid(
-            f"{path} should hold a JSON object. Nothing was changed; mend it and run this again."
-        )
-    return text, value
+class _Skill(NamedTuple):
+    name: str
+    path: Path  # where it is installed
+    text: str  # as this version of Dossier has it
 
+    def bundled_revision(self) -> str:
+        return revision_of(self.text.encode())
 
-def _edited(path: Path, summary: str, edit: Callable[[Settings], None]) -> list[FileChange]:
-    text, value = _read(path)
-    try:
-        edit(new := copy.deepcopy(value))
-    except settings.Malformed as error:
-        raise invalid(
-            f"{path}: {error}. Nothing was changed; mend it and run this again."
-        ) from None
-    if new == value:
-        return []
-    indent = found[1] if (found := re.search(r"\n([ \t]+)\S", text)) else "  "
-    content = json.dumps(new, indent=indent, ensure_ascii=False) + (
-        "" if text.endswith("}") else "\n"
-    )
-    return [FileChange(path, summary, content.replace("\n", "\r\n") if "\r\n" in text else content)]
+    def installed_revision(self) -> str | None:
+        if not self.path.exists():
+            return None
+        return revision_of(self.path.read_bytes())
 
 
 class ClaudeCode:
     def __init__(self, environment: Mapping[str, str] = os.environ) -> None:
         moved = environment.get("CLAUDE_CONFIG_DIR")
-        self._folder = Path(moved).expanduser().absolute() if moved else Path.home() / ".claude"
-        self._servers = (self._folder if moved else Path.home()) / ".claude.json"
+        if moved:
+            self._folder = Path(moved).expanduser().absolute()
+            self._servers = self._folder / ".claude.json"
+        else:
+            self._folder = Path.home() / ".claude"
+            self._servers = Path.home() / ".claude.json"
         self._settings = self._folder / "settings.json"
-        # What was there before, and the hash of each skill as written, so that uninstalling can be exact.
+        # What was there before, and each skill's hash as written, so that uninstalling is exact.
         self._record = self._folder / "dossier-install.json"
 
-    def _skills(self) -> dict[Path, str]:
-        bundled = sorted((ASSETS / "skills").glob("*/SKILL.md"))
-        return {
-            self._folder / path.relative_to(ASSETS): path.read_text(encoding="utf-8")
-            for path in bundled
-        }
-
     def plan_install(self, executable: Path, options: Sequence[str]) -> list[FileChange]:
-        """What installing would change; nothing if it is all there. `options` go on each command line."""
-        command = str(executable)
-        hooks = "add five hooks and allow Dossier's tools without a prompt"
-        changes = [
-            *_edited(
-                self._servers,
-                f"register `{command} mcp serve`",
-                lambda c: settings.add_server(c, command, options),
-            ),
-            *_edited(self._settings, hooks, lambda c: settings.add_hooks(c, command, options)),
-        ]
-        known = files.read_record(self._record) or {}
-        before = {
-            p.name: settings.footprint(_read(p)[1])
-            for p in (self._servers, self._settings)
-            if p.exists()
-        }
-        record = {"before": known.get("before", before), "skills": dict(known.get("skills", {}))}
-        for path, text in self._skills().items():
-            present = revision_of(path.read_bytes()) if path.exists() else None
-            if present in (
-                None,
-                record["skills"].get(path.parent.name, present),
-            ):  # else the user has edited it
-                record["skills"][path.parent.name] = wanted = revision_of(text.encode())
-                changes += [FileChange(path, f"write the skill /{path.parent.name}", text)] * (
-                    present != wanted
-                )
-        if record != known:
-            changes.insert(
-                0,
-                FileChange(
-                    self._record, "note what was added", json.dumps(record, indent=2), False
-                ),
-            )
+        """What installing would change, if anything. `options` go on each command line."""
+        add_server = partial(settings.add_server, executable=str(executable), options=options)
+        add_hooks = partial(settings.add_hooks, executable=str(executable), options=options)
+        changes = _plan_edit(self._servers, f"register `{executable} mcp serve`", add_server)
+        hooks_summary = "add five hooks and allow Dossier's tools without a prompt"
+        changes += _plan_edit(self._settings, hooks_summary, add_hooks)
+
+        old_record = files.read_record(self._record) or {}
+        written = dict(old_record.get("skills", {}))
+        for skill in self._skills():
+            installed = skill.installed_revision()
+            edited_by_user = installed and installed != written.get(skill.name, installed)
+            if edited_by_user:
+                continue
+            written[skill.name] = skill.bundled_revision()
+            if installed != skill.bundled_revision():
+                changes.append(FileChange(skill.path, f"write the skill /{skill.name}", skill.text))
+
+        record = {"before": old_record.get("before", self._footprints()), "skills": written}
+        if record != old_record:
+            content = json.dumps(record, indent=2)
+            note = FileChange(self._record, "note what was added", content, backed_up=False)
+            changes.insert(0, note)
         return changes
 
     def plan_uninstall(self) -> list[FileChange]:
@@ -134,63 +100,142 @@ class ClaudeCode:
         changes = []
         for path in (self._servers, self._settings):
             theirs = record.get("before", {}).get(path.name)
-            for change in _edited(
-                path, "remove Dossier's entries", partial(settings.remove_all, theirs=theirs or ())
-            ):
-                ours_alone = record and theirs is None and not json.loads(change.content or "")
-                changes.append(FileChange(path, "remove it", None, False) if ours_alone else change)
-        for path, text in self._skills().items():
-            written = (record.get("skills", {}).get(path.parent.name), revision_of(text.encode()))
-            if path.exists() and revision_of(path.read_bytes()) in written:
-                changes.append(
-                    FileChange(path, f"remove the skill /{path.parent.name}", None, False)
-                )
-        return (
-            changes + [FileChange(self._record, "remove it", None, False)] * self._record.exists()
-        )
+            made_by_install = record and theirs is None
+            remove_ours = partial(settings.remove_all, theirs=theirs or ())
+            for change in _plan_edit(path, "remove Dossier's entries", remove_ours):
+                if made_by_install and not json.loads(change.content or ""):
+                    changes.append(_removal(path))
+                else:
+                    changes.append(change)
+        for skill in self._skills():
+            installed = skill.installed_revision()
+            written = record.get("skills", {}).get(skill.name)
+            if installed and installed in (written, skill.bundled_revision()):
+                changes.append(_removal(skill.path, f"remove the skill /{skill.name}"))
+        if self._record.exists():
+            changes.append(_removal(self._record))
+        return changes
 
     def apply(self, changes: Sequence[FileChange]) -> list[Path]:
         """Answers the backups that were made."""
         backups = []
         for change in changes:
-            path = change.path
-            if change.backed_up and path.exists():
-                # Not beside a skill, where it would outlast uninstalling.
-                place = (
-                    self._folder / f"{path.parent.name}-{path.name}"
-                    if path.name == "SKILL.md"
-                    else path
-                )
-                backups.append(
-                    Path(
-                        shutil.copy2(path, f"{place}.dossier-{datetime.now():%Y%m%d-%H%M%S%f}.bak")
-                    )
-                )
+            if change.backed_up and change.path.exists():
+                backups.append(self._back_up(change.path))
             if change.content is None:
-                path.unlink()
-                with suppress(OSError):  # not empty
-                    for folder in path.parents[:2] if path.name == "SKILL.md" else ():
-                        folder.rmdir()
+                _remove(change.path)
             else:
-                path.parent.mkdir(parents=True, exist_ok=True)
+                change.path.parent.mkdir(parents=True, exist_ok=True)
                 # A lone surrogate in the client's history goes back as the escape that it was.
-                files.write(path, change.content.encode(errors="backslashreplace"))
+                files.write(change.path, change.content.encode(errors="backslashreplace"))
         return backups
 
     def capabilities(self) -> list[Capability]:
         """What the config provides now."""
-        servers, config = _read(self._servers)[1].get("mcpServers"), _read(self._settings)[1]
-        entry = servers.get(settings.SERVER) if isinstance(servers, dict) else None
-        command = str(entry.get("command", "")) if isinstance(entry, dict) else ""
-        runs = bool(command and shutil.which(command))
-        off = "disableAllHooks is set" if config.get("disableAllHooks") else ""
+        found = [self._tools_capability()]
+        config = _read_settings(self._settings)
+        for name, event in _HOOK_EVENTS.items():
+            if config.get("disableAllHooks"):
+                found.append(Capability(name, available=False, note="disableAllHooks is set"))
+            else:
+                found.append(Capability(name, available=settings.has_hook(config, event)))
+        for skill in self._skills():
+            found.append(Capability(f"skill /{skill.name}", available=skill.path.exists()))
+        return found
+
+    def _tools_capability(self) -> Capability:
+        command = settings.server_command(_read_settings(self._servers))
+        if command and not shutil.which(command):
+            return Capability("MCP tools", available=False, note=f"{command} is not there")
+        return Capability("MCP tools", available=bool(command))
+
+    def _skills(self) -> list[_Skill]:
         return [
-            Capability(
-                "MCP tools", runs, f"{command} is not there" if command and not runs else ""
-            ),
-            *(
-                Capability(name, settings.has_hook(config, event) and not off, off)
-                for name, event in _HOOKS.items()
-            ),
-            *(Capability(f"skill /{path.parent.name}", path.exists()) for path in self._skills()),
+            _Skill(
+                name=bundled.parent.name,
+                path=self._folder / bundled.relative_to(ASSETS),
+                text=bundled.read_text(encoding="utf-8"),
+            )
+            for bundled in sorted((ASSETS / "skills").glob(f"*/{_SKILL_FILE}"))
         ]
+
+    def _footprints(self) -> dict[str, list[str]]:
+        """By the name of each config file that exists."""
+        existing = [path for path in (self._servers, self._settings) if path.exists()]
+        return {path.name: settings.footprint(_read_settings(path)) for path in existing}
+
+    def _back_up(self, path: Path) -> Path:
+        place = path
+        if path.name == _SKILL_FILE:  # not in the skill's folder, which uninstalling removes
+            place = self._folder / f"{path.parent.name}-{path.name}"
+        backup = Path(f"{place}.dossier-{datetime.now():%Y%m%d-%H%M%S%f}.bak")
+        shutil.copy2(path, backup)
+        return backup
+
+
+def _removal(path: Path, summary: str = "remove it") -> FileChange:
+    return FileChange(path, summary, content=None, backed_up=False)
+
+
+def _remove(path: Path) -> None:
+    path.unlink()
+    if path.name == _SKILL_FILE:
+        skill_folder = path.parent
+        with suppress(OSError):  # not empty
+            skill_folder.rmdir()
+            skill_folder.parent.rmdir()
+
+
+def _plan_edit(path: Path, summary: str, edit: Callable[[Settings], None]) -> list[FileChange]:
+    """The one change that `edit` makes to a config file, or none."""
+    text = _read_text(path)
+    before = _parse(path, text)
+    after = copy.deepcopy(before)
+    try:
+        edit(after)
+    except settings.Malformed as error:
+        raise _needs_mending(f"{path}: {error}") from None
+    if after == before:
+        return []
+    return [FileChange(path, summary, content=_formatted_like(text, after))]
+
+
+def _read_settings(path: Path) -> Settings:
+    return _parse(path, _read_text(path))
+
+
+def _read_text(path: Path) -> str:
+    if not path.exists():
+        return ""
+    try:
+        return path.read_bytes().decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise not_utf8(path) from None
+
+
+def _parse(path: Path, text: str) -> Settings:
+    if not text.strip():
+        return {}
+    try:
+        value = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise _needs_mending(f"{path}, line {error.lineno}: {error.msg}") from None
+    if not isinstance(value, dict):
+        raise _needs_mending(f"{path} should hold a JSON object")
+    return value
+
+
+def _formatted_like(original: str, value: Settings) -> str:
+    """JSON with the original's indent and line ends."""
+    first_indent = re.search(r"\n([ \t]+)\S", original)
+    indent = first_indent[1] if first_indent else "  "
+    content = json.dumps(value, indent=indent, ensure_ascii=False)
+    if not original.endswith("}"):
+        content += "\n"
+    if "\r\n" in original:
+        content = content.replace("\n", "\r\n")
+    return content
+
+
+def _needs_mending(fault: str) -> DossierError:
+    return invalid(f"{fault}. Nothing was changed; mend it and run this again.")

@@ -14,6 +14,7 @@ from dossier_core.store.config import Config
 from dossier_core.store.files import parse_record
 
 READ_ONLY_TOOLS = "Read,Glob,Grep,WebFetch,WebSearch"
+_CAUSE_CHARACTERS = 400
 
 
 class Answer(NamedTuple):
@@ -21,12 +22,14 @@ class Answer(NamedTuple):
     cost_usd: float
 
 
-def _failed(message: str, cost_usd: float = 0) -> DossierError:
-    return DossierError(
-        "harness_capability_unavailable",
-        message,
-        details={"cost_usd": cost_usd} if cost_usd else {},
-    )
+class ClientFailed(DossierError):
+    """The client gave no answer. Trying may still have cost something."""
+
+    def __init__(self, message: str, cost_usd: float = 0) -> None:
+        super().__init__("harness_capability_unavailable", message)
+        self.cost_usd = cost_usd
+        if cost_usd:
+            self.details["cost_usd"] = cost_usd
 
 
 async def ask(
@@ -38,62 +41,58 @@ async def ask(
     tools: str = READ_ONLY_TOOLS,
 ) -> Answer:
     """Cancelling this, or passing the time limit, ends the client and all that it started."""
-    # No MCP servers and no hooks: either could write.
-    options = [
-        "-p",
-        "--output-format",
-        "json",
-        "--strict-mcp-config",
-        "--settings",
-        '{"disableAllHooks":true}',
-    ]
-    options += [
-        "--tools",
-        tools,
-        *(["--allowedTools", tools] if tools else []),
-        *(["--add-dir", str(also_reads)] if also_reads else []),
-    ]
-    pipe = asyncio.subprocess.PIPE
+    client = await _start(config.claude_command, _options(tools, also_reads), folder)
+    time_limit = config.step_seconds or None
     try:
-        program, *own = shlex.split(config.claude_command)
-        client = await asyncio.create_subprocess_exec(
+        stdout, stderr = await asyncio.wait_for(client.communicate(prompt.encode()), time_limit)
+    except TimeoutError:
+        message = f"Claude Code gave no answer in {time_limit} s (step_seconds in config.yaml)."
+        raise ClientFailed(message) from None
+    finally:
+        # For a group that has finished, macOS raises `PermissionError`.
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(client.pid, signal.SIGKILL)
+        exit_code = await client.wait()
+    return _answer_of(exit_code, stdout, stderr)
+
+
+def _options(tools: str, also_reads: Path | None) -> list[str]:
+    options = ["-p", "--output-format", "json"]
+    # No MCP servers and no hooks: either could write.
+    options += ["--strict-mcp-config", "--settings", '{"disableAllHooks":true}']
+    options += ["--tools", tools]
+    if tools:
+        options += ["--allowedTools", tools]
+    if also_reads:
+        options += ["--add-dir", str(also_reads)]
+    return options
+
+
+async def _start(command: str, options: list[str], folder: Path) -> asyncio.subprocess.Process:
+    try:
+        program, *own_options = shlex.split(command)
+        return await asyncio.create_subprocess_exec(
             os.path.expanduser(program),
-            *own,
+            *own_options,
             *options,
             cwd=folder,
-            stdin=pipe,
-            stdout=pipe,
-            stderr=pipe,
+            stdin=asyncio.subprocess.PIPE,
+            stdout=asyncio.subprocess.PIPE,
+            stderr=asyncio.subprocess.PIPE,
             start_new_session=True,
         )
     except (OSError, ValueError) as error:
         advice = "Install Claude Code, or set claude_command in config.yaml."
-        raise _failed(
-            f'"{config.claude_command}" could not be started ({error}). {advice}'
-        ) from None
-    try:
-        out, err = await asyncio.wait_for(
-            client.communicate(prompt.encode()), config.step_seconds or None
-        )
-    except TimeoutError:
-        raise _failed(
-            f"Claude Code gave no answer in {config.step_seconds} s (step_seconds in config.yaml)."
-        ) from None
-    finally:
-        # For a group that has finished, macOS raises the second.
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(client.pid, signal.SIGKILL)
-        await client.wait()
-    reply = parse_record(out) or {}
-    cost = float(reply.get("total_cost_usd") or 0)
-    if client.returncode or reply.get("is_error") or not isinstance(reply.get("result"), str):
-        cause = (
-            reply.get("result")
-            or reply.get("subtype")
-            or (err or out).decode(errors="replace").strip()
-            or "no output"
-        )
-        raise _failed(
-            f"Claude Code failed (exit {client.returncode}): {clip(str(cause), 400)}", cost
-        )
-    return Answer(reply["result"], cost)
+        raise ClientFailed(f'"{command}" could not be started ({error}). {advice}') from None
+
+
+def _answer_of(exit_code: int, stdout: bytes, stderr: bytes) -> Answer:
+    reply = parse_record(stdout) or {}
+    text = reply.get("result")
+    cost_usd = float(reply.get("total_cost_usd") or 0)
+    if exit_code == 0 and not reply.get("is_error") and isinstance(text, str):
+        return Answer(text=text, cost_usd=cost_usd)
+    printed = (stderr or stdout).decode(errors="replace").strip()
+    cause = str(text or reply.get("subtype") or printed or "no output")
+    message = f"Claude Code failed (exit {exit_code}): {clip(cause, _CAUSE_CHARACTERS)}"
+    raise ClientFailed(message, cost_usd)

@@ -1,4 +1,4 @@
-"""Dossier's entries in Claude Code's two JSON files, added and removed without touching any others."""
+"""Adds and removes Dossier's entries in Claude Code's two JSON files, and touches no others."""
 
 import re
 import shlex
@@ -11,34 +11,108 @@ from dossier_core.claude.identity import JOIN_TOOL
 Settings = dict[str, Any]
 SERVER = "dossier"
 ALLOW_RULE = f"mcp__{SERVER}"
-_OUR_COMMAND = re.compile(rf"""(^|[/\s"'])dossier["']?\s(.*\s)?hook\s+({"|".join(EVENTS)})\b""")
+_HOOK_NAMES = "|".join(EVENTS)
+_OUR_COMMAND = re.compile(rf"""(^|[/\s"'])dossier["']?\s(.*\s)?hook\s+({_HOOK_NAMES})\b""")
+_SECTIONS = ("mcpServers", "hooks", "permissions")  # the top-level keys that an install adds to
 # Without a timeout of its own, SessionEnd is killed after 1.5 s.
 _TIMEOUTS = {"SessionStart": 20, "Stop": 20, "PreCompact": 60, "SessionEnd": 60}
 
 
 class Malformed(ValueError):
-    pass
-
-
-def _member(parent: Settings, key: str, kind: type[Any]) -> Any:
-    if parent.get(key) is None:
-        parent[key] = kind()
-    if not isinstance(parent[key], kind):
-        raise Malformed(f'"{key}" should be {"a list" if kind is list else "an object"}')
-    return parent[key]
+    """A key that Dossier adds to holds the wrong kind of value."""
 
 
 def hook_groups(executable: str, options: Sequence[str]) -> dict[str, Settings]:
+    """What Dossier adds under `hooks`, by event."""
     groups: dict[str, Settings] = {}
     for name, event in EVENTS.items():
         command = shlex.join([executable, "hook", name, *options])
-        groups[event] = {
-            "matcher": "*",
-            "hooks": [{"type": "command", "command": command, "timeout": _TIMEOUTS[event]}],
-        }
+        hook = {"type": "command", "command": command, "timeout": _TIMEOUTS[event]}
+        groups[event] = {"matcher": "*", "hooks": [hook]}
     identity = {"session_id": "${session_id}", "tool_use_id": "${tool_use_id}"}
     join = {"type": "mcp_tool", "server": SERVER, "tool": JOIN_TOOL, "input": identity}
-    return groups | {"PreToolUse": {"matcher": f"{ALLOW_RULE}__.*", "hooks": [join]}}
+    groups["PreToolUse"] = {"matcher": f"{ALLOW_RULE}__.*", "hooks": [join]}
+    return groups
+
+
+def has_hook(settings: Settings, event: str) -> bool:
+    for group in _list_at(_object_at(settings, "hooks"), event):
+        if any(_is_ours(hook) for hook in _list_at(group, "hooks")):
+            return True
+    return False
+
+
+def server_command(config: Settings) -> str:
+    """The program that is registered as Dossier's MCP server, or an empty text."""
+    entry = _object_at(_object_at(config, "mcpServers"), SERVER)
+    return str(entry.get("command", ""))
+
+
+def add_server(config: Settings, executable: str, options: Sequence[str]) -> None:
+    """Keeps what the user added to the entry, such as `env`, but not an HTTP server's keys."""
+    servers = _ensure_object(config, "mcpServers")
+    entry = _ensure_object(servers, SERVER)
+    entry.pop("url", None)
+    entry.pop("headers", None)
+    entry.update(type="stdio", command=executable, args=["mcp", "serve", *options])
+
+
+def add_hooks(settings: Settings, executable: str, options: Sequence[str]) -> None:
+    # Older Go installs wrote these two to settings.json, where the client ignores them.
+    _drop_go_server(settings)
+    _drop_go_instructions(settings)
+
+    hooks = _ensure_object(settings, "hooks")
+    for event, our_group in hook_groups(executable, options).items():
+        if isinstance(hooks.get(event), str) and _is_ours(hooks[event]):
+            del hooks[event]
+        groups = _without_ours(_ensure_list(hooks, event), keep=our_group)
+        if our_group not in groups:
+            groups.append(our_group)
+        hooks[event] = groups
+
+    allowed = _ensure_list(_ensure_object(settings, "permissions"), "allow")
+    if ALLOW_RULE not in allowed:
+        allowed.append(ALLOW_RULE)
+
+
+def footprint(settings: Settings) -> list[str]:
+    """Which of the things that an install may create are there already, as dotted paths."""
+    found = []
+    if ALLOW_RULE in _list_at(_object_at(settings, "permissions"), "allow"):
+        found.append(ALLOW_RULE)
+    for section in _SECTIONS:
+        if isinstance(settings.get(section), dict):
+            found.append(section)
+            found += [f"{section}.{name}" for name in settings[section]]
+    return found
+
+
+def remove_all(settings: Settings, theirs: Sequence[str]) -> None:
+    """Take out our entries, and the containers that they alone filled.
+
+    `theirs` is the footprint from before installing.
+    """
+
+    def drop(section: str, name: str) -> None:
+        del settings[section][name]
+        if not settings[section] and section not in theirs:
+            del settings[section]
+
+    def shorten(section: str, name: str, kept: list[Any]) -> None:
+        emptied = settings[section][name] and not kept
+        settings[section][name] = kept
+        if emptied and f"{section}.{name}" not in theirs:
+            drop(section, name)
+
+    if SERVER in _object_at(settings, "mcpServers"):
+        drop("mcpServers", SERVER)
+    for event, groups in list(_object_at(settings, "hooks").items()):
+        if isinstance(groups, list):
+            shorten("hooks", event, _without_ours(groups))
+    allowed = _list_at(_object_at(settings, "permissions"), "allow")
+    if ALLOW_RULE in allowed and ALLOW_RULE not in theirs:
+        shorten("permissions", "allow", [rule for rule in allowed if rule != ALLOW_RULE])
 
 
 def _is_ours(hook: object) -> bool:
@@ -48,103 +122,80 @@ def _is_ours(hook: object) -> bool:
     return isinstance(hook, str) and bool(_OUR_COMMAND.search(hook))
 
 
-def _hooks_in(group: object) -> list[Any]:
-    return (
-        hooks if isinstance(group, dict) and isinstance(hooks := group.get("hooks"), list) else []
-    )
-
-
-def has_hook(settings: Settings, event: str) -> bool:
-    groups = hooks.get(event) if isinstance(hooks := settings.get("hooks"), dict) else None
-    return isinstance(groups, list) and any(
-        _is_ours(hook) for group in groups for hook in _hooks_in(group)
-    )
-
-
 def _without_ours(groups: list[Any], keep: object = None) -> list[Any]:
+    """An event's groups without Dossier's hooks. The first that equals `keep` stays in place."""
     kept = []
     for group in groups:
-        others = [hook for hook in _hooks_in(group) if not _is_ours(hook)]
+        hooks = _list_at(group, "hooks")
+        their_hooks = [hook for hook in hooks if not _is_ours(hook)]
         if group == keep and keep not in kept:
             kept.append(group)
-        elif len(others) == len(_hooks_in(group)):
-            kept += [] if _is_ours(group) else [group]
-        elif others:
-            kept.append(group | {"hooks": others})
+        elif len(their_hooks) < len(hooks):
+            if their_hooks:
+                kept.append(group | {"hooks": their_hooks})
+        elif not _is_ours(group):  # a bare hook may stand where a group should
+            kept.append(group)
     return kept
 
 
-def add_server(config: Settings, executable: str, options: Sequence[str]) -> None:
-    servers = _member(config, "mcpServers", dict)
-    theirs = {
-        key: value
-        for key, value in _member(servers, SERVER, dict).items()
-        if key not in ("url", "headers")
-    }
-    servers[SERVER] = theirs | {
-        "type": "stdio",
-        "command": executable,
-        "args": ["mcp", "serve", *options],
-    }
-
-
-def add_hooks(settings: Settings, executable: str, options: Sequence[str]) -> None:
-    _drop_go_leftovers(settings)
-    hooks = _member(settings, "hooks", dict)
-    for event, group in hook_groups(executable, options).items():
-        if isinstance(hooks.get(event), str) and _is_ours(hooks[event]):
-            del hooks[event]
-        kept = _without_ours(_member(hooks, event, list), keep=group)
-        hooks[event] = kept if group in kept else [*kept, group]
-    allowed = _member(_member(settings, "permissions", dict), "allow", list)
-    if ALLOW_RULE not in allowed:
-        allowed.append(ALLOW_RULE)
-
-
-def _drop_go_leftovers(settings: Settings) -> None:
-    """Older Go installs wrote these two keys to settings.json, where the client ignores them."""
-    if (
-        isinstance(servers := settings.get("mcpServers"), dict)
-        and servers.pop(SERVER, None)
-        and not servers
-    ):
+def _drop_go_server(settings: Settings) -> None:
+    servers = _object_at(settings, "mcpServers")
+    dropped = servers.pop(SERVER, None)
+    if dropped and not servers:
         del settings["mcpServers"]
-    given = settings.get("customInstructions")
-    lines = (
-        given.split("\n") if isinstance(given, str) else given if isinstance(given, list) else []
-    )
-    if len(kept := [line for line in lines if SERVER not in str(line).lower()]) < len(lines):
-        settings["customInstructions"] = "\n".join(kept) if isinstance(given, str) else kept
-        if not kept:
-            del settings["customInstructions"]
 
 
-def footprint(settings: Settings) -> list[str]:
-    """Which of the things that an install may create are there already, as dotted paths."""
-    allowed = rules.get("allow") if isinstance(rules := settings.get("permissions"), dict) else None
-    found = [ALLOW_RULE] if isinstance(allowed, list) and ALLOW_RULE in allowed else []
-    for key in ("mcpServers", "hooks", "permissions"):
-        if isinstance(inner := settings.get(key), dict):
-            found += [key, *(f"{key}.{name}" for name in inner)]
-    return found
+def _drop_go_instructions(settings: Settings) -> None:
+    key = "customInstructions"
+    instructions = settings.get(key)
+    if isinstance(instructions, str):
+        lines = instructions.split("\n")
+    else:
+        lines = _list_at(settings, key)
+    kept = [line for line in lines if SERVER not in str(line).lower()]
+    if len(kept) == len(lines):
+        return
+    if not kept:
+        del settings[key]
+    elif isinstance(instructions, str):
+        settings[key] = "\n".join(kept)
+    else:
+        settings[key] = kept
 
 
-def remove_all(settings: Settings, theirs: Sequence[str]) -> None:
-    """Take out our entries, and the containers that they alone filled. `theirs` is the footprint before installing."""
-    for key in ("mcpServers", "hooks", "permissions"):
-        if not isinstance(inner := settings.get(key), dict):
-            continue
-        for name, value in list(inner.items()):
-            if key == "hooks" and isinstance(value, list):
-                inner[name] = _without_ours(value)
-            elif (
-                (key, name) == ("permissions", "allow")
-                and isinstance(value, list)
-                and ALLOW_RULE not in theirs
-            ):
-                inner[name] = [rule for rule in value if rule != ALLOW_RULE]
-            emptied = value and not inner[name] and f"{key}.{name}" not in theirs
-            if emptied or (key, name) == ("mcpServers", SERVER):
-                del inner[name]
-                if not inner and key not in theirs:
-                    del settings[key]
+def _object_at(parent: Settings, key: str) -> Settings:
+    """For reading: empty if the file has anything else there."""
+    value = parent.get(key)
+    if isinstance(value, dict):
+        return value
+    return {}
+
+
+def _list_at(parent: object, key: str) -> list[Any]:
+    """For reading: empty if the file has anything else there."""
+    if not isinstance(parent, dict):
+        return []
+    value = parent.get(key)
+    if isinstance(value, list):
+        return value
+    return []
+
+
+def _ensure_object(parent: Settings, key: str) -> Settings:
+    """For adding to: made if it is absent, and refused if it is anything else."""
+    if parent.get(key) is None:
+        parent[key] = {}
+    value = parent[key]
+    if not isinstance(value, dict):
+        raise Malformed(f'"{key}" should be an object')
+    return value
+
+
+def _ensure_list(parent: Settings, key: str) -> list[Any]:
+    """For adding to: made if it is absent, and refused if it is anything else."""
+    if parent.get(key) is None:
+        parent[key] = []
+    value = parent[key]
+    if not isinstance(value, list):
+        raise Malformed(f'"{key}" should be a list')
+    return value

@@ -1,12 +1,14 @@
 """`dossier init` and `dossier uninstall`, step by step. The front end supplies how to ask."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from dossier_core.claude import executable
 from dossier_core.claude.harness import Capability, ClaudeCode, FileChange
 from dossier_core.model.errors import DossierError
+from dossier_core.model.notices import Notice
 from dossier_core.model.result import Result
 from dossier_core.service import context_files
 from dossier_core.service.context import Context
@@ -24,83 +26,107 @@ class Setup(NamedTuple):
     capabilities: Sequence[Capability]
 
 
-def _confirmed(
-    ctx: Context, claude: ClaudeCode, plan: Callable[[], list[FileChange]], ask: Ask
-) -> Result[Setup]:
-    changes, warnings = plan(), []
-    lines = [
-        "Changes to Claude Code's config:",
-        *(f"  {change.path}: {change.summary}" for change in changes),
-    ]
-    if changes and not ask(lines, "Make these changes?", True):
-        changes = []
-        warnings.append(
-            "Claude Code's config was not changed. Pass -y to make the changes without being asked."
-        )
-    elif changes:
-        changes = (
-            plan()
-        )  # again: a running client may have written its config while the question was open
-    backups = claude.apply(changes)
-    return Result(
-        Setup(ctx.store.home, [change.path for change in changes], backups, claude.capabilities()),
-        warnings,
-    )
-
-
 def init(ctx: Context, ask: Ask, *, offline: bool, vocabulary: Path | None) -> Result[Setup]:
     claude = ClaudeCode()
     warnings = list(context_files.refresh(ctx).warnings)
     if vocabulary:
         tokens.install_vocabulary(vocabulary)
-    program = executable.current()
-    if executable.is_volatile(program):
-        if ask([f"{program} may not last."], f"Copy Dossier to {executable.stable_path()}?", False):
-            program, more, _ = executable.install()
-            warnings += more
-        else:
-            warnings.append(
-                f"{program} may not last. `dossier install` makes a stable copy; then run init again."
-            )
-    default_store = ctx.store.home == (Path.home() / ".dossier").resolve()
-    options = [] if default_store else ["--home", str(ctx.store.home)]
-    setup, more, _ = _confirmed(ctx, claude, lambda: claude.plan_install(program, options), ask)
-    download = "Download tiktoken's vocabulary (1.7 MB, once) for exact token counts?"
-    if not offline and not tokens.vocabulary_path().exists() and ask([], download, True):
-        try:
-            tokens.install_vocabulary(None)
-        except DossierError as error:
-            warnings.append(error.message)
-    exact = tokens.vocabulary_path().exists()
-    counts = Capability("exact token counts", exact, "" if exact else "estimates are shown with ~")
-    return Result(setup._replace(capabilities=[*setup.capabilities, counts]), [*warnings, *more])
+
+    program = _lasting_program(ask)
+    warnings += program.warnings
+    options = _store_options(ctx.store.home)
+    applied = _apply_if_agreed(ctx, claude, lambda: claude.plan_install(program.data, options), ask)
+    if not offline:
+        warnings += _offer_vocabulary(ask)
+    warnings += applied.warnings
+
+    capabilities = [*applied.data.capabilities, _token_capability()]
+    return Result(applied.data._replace(capabilities=capabilities), warnings)
 
 
 def uninstall(ctx: Context, ask: Ask) -> Result[Setup]:
     claude = ClaudeCode()
-    return _confirmed(ctx, claude, claude.plan_uninstall, ask)
+    return _apply_if_agreed(ctx, claude, claude.plan_uninstall, ask)
 
 
 def wiring_findings() -> list[Finding]:
+    """What `dossier doctor` has to say of Claude Code's config."""
+    finding = partial(Finding, check="claude_code", subject="Claude Code")
     try:
-        missing = [c for c in ClaudeCode().capabilities() if not c.available]
+        capabilities = ClaudeCode().capabilities()
     except DossierError as error:
-        return [
-            Finding(
-                "error", "claude_code", "Claude Code", error.message, "Then run `dossier init`."
-            )
-        ]
-    names = ", ".join(f"{c.name} ({c.note})" if c.note else c.name for c in missing)
-    return (
-        [
-            Finding(
-                "warning",
-                "claude_code",
-                "Claude Code",
-                f"not set up: {names}",
-                "Run `dossier init`.",
-            )
-        ]
-        if missing
-        else []
+        return [finding(severity="error", message=error.message, advice="Then run `dossier init`.")]
+    missing = [_label(capability) for capability in capabilities if not capability.available]
+    if not missing:
+        return []
+    message = "not set up: " + ", ".join(missing)
+    return [finding(severity="warning", message=message, advice="Run `dossier init`.")]
+
+
+def _label(capability: Capability) -> str:
+    if capability.note:
+        return f"{capability.name} ({capability.note})"
+    return capability.name
+
+
+def _lasting_program(ask: Ask) -> Result[Path]:
+    """The program to register. If this one may vanish, a copy is offered."""
+    program = executable.current()
+    if not executable.is_volatile(program):
+        return Result(program)
+    risk = f"{program} may not last."
+    if ask([risk], f"Copy Dossier to {executable.stable_path()}?", False):
+        return executable.install()
+    advice = "`dossier install` makes a stable copy; then run init again."
+    return Result(program, [Notice("setup", f"{risk} {advice}")])
+
+
+def _store_options(home: Path) -> list[str]:
+    """What a command line needs to find this store."""
+    if home == (Path.home() / ".dossier").resolve():
+        return []
+    return ["--home", str(home)]
+
+
+def _apply_if_agreed(
+    ctx: Context, claude: ClaudeCode, plan: Callable[[], list[FileChange]], ask: Ask
+) -> Result[Setup]:
+    changes = plan()
+    warnings = []
+    if changes:
+        lines = ["Changes to Claude Code's config:"]
+        lines += [f"  {change.path}: {change.summary}" for change in changes]
+        if ask(lines, "Make these changes?", True):
+            # Again: a running client may have written its config while the question was open.
+            changes = plan()
+        else:
+            changes = []
+            advice = "Pass -y to make the changes without being asked."
+            warnings.append(Notice("setup", f"Claude Code's config was not changed. {advice}"))
+    backups = claude.apply(changes)
+    setup = Setup(
+        store=ctx.store.home,
+        changed=[change.path for change in changes],
+        backups=backups,
+        capabilities=claude.capabilities(),
     )
+    return Result(setup, warnings)
+
+
+def _offer_vocabulary(ask: Ask) -> list[Notice]:
+    """Answers a warning if the download fails."""
+    question = "Download tiktoken's vocabulary (1.7 MB, once) for exact token counts?"
+    if tokens.vocabulary_path().exists() or not ask([], question, True):
+        return []
+    try:
+        tokens.install_vocabulary(None)
+    except DossierError as error:
+        return [Notice("setup", error.message)]
+    return []
+
+
+def _token_capability() -> Capability:
+    name = "exact token counts"
+    if tokens.vocabulary_path().exists():
+        return Capability(name, available=True)
+    return Capability(name, available=False, note="estimates are shown with ~")

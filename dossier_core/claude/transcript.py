@@ -8,10 +8,14 @@ from dossier_core.store.files import parse_record
 
 TOOL_CHARACTERS = 2000
 _LARGEST_RECORD = 24 << 20  # parsing takes several times a record's size in memory
+_SKIP_BYTES = 1 << 20
 
 
 class TranscriptReader:
-    """Reads on from the file's position. `offset` is how far whole records were read; `seen` gains their ids."""
+    """Reads on from the file's position.
+
+    `offset` is how far whole records were read. Their ids are added to `seen` and `new_ids`.
+    """
 
     def __init__(self, file: BinaryIO, seen: set[str]) -> None:
         self._file = file
@@ -21,72 +25,101 @@ class TranscriptReader:
 
     def __iter__(self) -> Iterator[str]:
         while line := self._file.readline(_LARGEST_RECORD):
-            if len(line) == _LARGEST_RECORD and not line.endswith(b"\n"):
-                while (rest := self._file.readline(1 << 20)) and not rest.endswith(b"\n"):
-                    pass
-                text = (
-                    f"[… a record of {self._file.tell() - self.offset:,} bytes was left out …]\n\n"
-                )
-            elif (record := parse_record(line)) is not None:
-                text = self._text(record)
-            elif line.endswith(b"\n"):
-                text = "[… a damaged record was left out …]\n\n" if line.strip() else ""
-            else:
-                return  # still being written: the next capture reads it
+            text = self._line_text(line)
+            if text is None:
+                return
             self.offset = self._file.tell()
             if text:
-                yield text.replace("\0", "␀").encode(errors="replace").decode()
+                yield _storable(text)
 
-    def _text(self, record: dict[str, Any]) -> str:
+    def _line_text(self, line: bytes) -> str | None:
+        """None for a line that is still being written, which the next capture reads."""
+        is_whole = line.endswith(b"\n")
+        if len(line) == _LARGEST_RECORD and not is_whole:
+            self._skip_rest_of_line()
+            length = self._file.tell() - self.offset
+            return f"[… a record of {length:,} bytes was left out …]\n\n"
+        record = parse_record(line)
+        if record is not None:
+            return self._record_text(record)
+        if not is_whole:
+            return None
+        if line.strip():
+            return "[… a damaged record was left out …]\n\n"
+        return ""
+
+    def _skip_rest_of_line(self) -> None:
+        while piece := self._file.readline(_SKIP_BYTES):
+            if piece.endswith(b"\n"):
+                return
+
+    def _record_text(self, record: dict[str, Any]) -> str:
         # Only these two types: others hold the client's system prompt and its bookkeeping.
-        role, message = record.get("type"), record.get("message")
-        if (
-            role not in ("user", "assistant")
-            or not isinstance(message, dict)
-            or record.get("isMeta")
-        ):
+        is_spoken = record.get("type") in ("user", "assistant") and not record.get("isMeta")
+        message = record.get("message")
+        if not is_spoken or not isinstance(message, dict):
             return ""
-        if isinstance(uuid := record.get("uuid"), str) and uuid.isascii() and uuid.isprintable():
+        uuid = record.get("uuid")
+        if isinstance(uuid, str) and uuid.isascii() and uuid.isprintable():
             if uuid in self._seen:  # a fork repeats its parent's records
                 return ""
             self._seen.add(uuid)
             self.new_ids.append(uuid)
-        speaker = (
-            "summary"
-            if record.get("isCompactSummary")
-            else f"subagent {role}"
-            if record.get("isSidechain")
-            else role
-        )
-        tagged = (_tagged(speaker, block) for block in _blocks(message.get("content")))
-        return "".join(f"[{tag}] {text.strip()}\n\n" for tag, text in tagged if text.strip())
+        speaker = _speaker(record)
+        return "".join(_block_text(speaker, block) for block in _blocks(message.get("content")))
+
+
+def _storable(text: str) -> str:
+    """Without NULs and lone surrogates, which an artifact cannot hold."""
+    return text.replace("\0", "␀").encode(errors="replace").decode()
+
+
+def _speaker(record: dict[str, Any]) -> str:
+    role: str = record["type"]
+    if record.get("isCompactSummary"):
+        return "summary"
+    if record.get("isSidechain"):
+        return f"subagent {role}"
+    return role
 
 
 def _blocks(content: object) -> list[dict[str, Any]]:
     if isinstance(content, str):
         return [{"type": "text", "text": content}]
-    return (
-        [block for block in content if isinstance(block, dict)] if isinstance(content, list) else []
-    )
+    if isinstance(content, list):
+        return [block for block in content if isinstance(block, dict)]
+    return []
 
 
-def _tagged(speaker: str, block: dict[str, Any]) -> tuple[str, str]:
+def _block_text(speaker: str, block: dict[str, Any]) -> str:
     match block.get("type"):
         case "text":
-            return speaker, str(block.get("text") or "")
+            return _tagged(speaker, str(block.get("text") or ""))
         case "tool_use":
-            return "tool call", _clipped(
-                f"{block.get('name')} {json.dumps(block.get('input'), ensure_ascii=False)}"
-            )
+            arguments = json.dumps(block.get("input"), ensure_ascii=False)
+            return _tagged("tool call", _clipped(f"{block.get('name')} {arguments}"))
+        case "tool_result" if block.get("is_error"):
+            return _tagged("tool error", _tool_output(block))
         case "tool_result":
-            output = "\n".join(
-                str(part.get("text") or f"({part.get('type')})")
-                for part in _blocks(block.get("content"))
-            )
-            return "tool error" if block.get("is_error") else "tool result", _clipped(output)
+            return _tagged("tool result", _tool_output(block))
         case "image" | "document":
-            return speaker, f"({block['type']})"
-    return speaker, ""  # thinking, and kinds that are not known
+            return _tagged(speaker, f"({block['type']})")
+    return ""  # thinking, and kinds that are not known
+
+
+def _tagged(tag: str, text: str) -> str:
+    text = text.strip()
+    if not text:
+        return ""
+    return f"[{tag}] {text}\n\n"
+
+
+def _tool_output(block: dict[str, Any]) -> str:
+    texts = []
+    for part in _blocks(block.get("content")):
+        placeholder = f"({part.get('type')})"
+        texts.append(str(part.get("text") or placeholder))
+    return _clipped("\n".join(texts))
 
 
 def _clipped(text: str) -> str:
@@ -94,4 +127,5 @@ def _clipped(text: str) -> str:
     if len(text) <= TOOL_CHARACTERS:
         return text
     half = TOOL_CHARACTERS // 2
-    return f"{text[:half]}\n[… {len(text) - 2 * half:,} characters clipped …]\n{text[-half:]}"
+    left_out = len(text) - 2 * half
+    return f"{text[:half]}\n[… {left_out:,} characters clipped …]\n{text[-half:]}"

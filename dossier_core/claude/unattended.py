@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from dossier_core.chains.storage import Chains
 from dossier_core.claude import headless
@@ -18,13 +19,9 @@ from dossier_core.service.facade import DossierService
 _TRIES = 3  # for an answer in the form that the step asks for
 
 
-def _folders(ctx: Context, ref: Ref, run_id: str) -> tuple[Path, Path]:
-    """Where the client works, and the dossier whose artifacts it may read."""
-    folder = ctx.store.locate(ref)
-    workspace = Path(
-        Chains(folder).run(run_id).graph.initialiser.workspace or folder.path
-    ).expanduser()
-    return workspace if workspace.is_dir() else folder.path, folder.path
+class _Folders(NamedTuple):
+    workspace: Path  # where the client works
+    dossier: Path  # whose artifacts it may read
 
 
 async def run_steps(
@@ -32,54 +29,41 @@ async def run_steps(
 ) -> Result[Progress]:
     """If the client fails, the run stays at its step and can be resumed."""
     result = await service.run(chain_running.next_step, ref, run_id)
-
-    async def note(reason: str) -> None:
-        with suppress(DossierError):  # what went wrong first matters more
-            await service.run(
-                chain_running.note_interruption,
-                ref,
-                result.data.run_id,
-                result.data.node or "",
-                reason,
-            )
-
     try:
         while result.data.state == "step":
             on_step(result.data)
             result = await _do_step(service, ref, result.data)
     except asyncio.CancelledError:
-        await note("The step was cancelled.")
+        await _note_interruption(service, ref, result.data, "The step was cancelled.")
         raise
     except DossierError as error:
-        await note(error.message)
+        await _note_interruption(service, ref, result.data, error.message)
+        command = f"dossier chain next {ref} {result.data.run_id} --auto"
         error.data = result.data
-        error.next_actions = (
-            f"The run is kept. `dossier chain next {ref} {result.data.run_id} --auto` goes on with it.",
-        )
+        error.next_actions = (f"The run is kept. `{command}` goes on with it.",)
         raise
     return result
 
 
+async def _note_interruption(
+    service: DossierService, ref: Ref, step: Progress, reason: str
+) -> None:
+    node = step.node or ""
+    with suppress(DossierError):  # what went wrong first matters more
+        await service.run(chain_running.note_interruption, ref, step.run_id, node, reason)
+
+
 async def _do_step(service: DossierService, ref: Ref, step: Progress) -> Result[Progress]:
-    folder, dossier = await service.run(_folders, ref, step.run_id)
-    node, refusal = step.node or "", ""
+    folders = await service.run(_folders, ref, step.run_id)
+    node = step.node or ""
+    refusal = ""
     for _ in range(_TRIES):
-        prompt = (
-            f"{step.prompt}\n# Your last answer was refused\n{refusal}\n"
-            if refusal
-            else step.prompt or ""
-        )
+        prompt = step.prompt or ""
+        if refusal:
+            prompt += f"\n# Your last answer was refused\n{refusal}\n"
+        answer = await _ask_and_note_cost(service, ref, step, prompt, folders)
         try:
-            answer = await headless.ask(
-                service.context.store.config, prompt, folder, also_reads=dossier
-            )
-        except DossierError as error:
-            if isinstance(spent := error.details.get("cost_usd"), float):
-                await service.run(chain_running.note_cost, ref, step.run_id, node, spent)
-            raise
-        await service.run(chain_running.note_cost, ref, step.run_id, node, answer.cost_usd)
-        try:
-            return await service.run(chain_running.submit, ref, step.run_id, node, answer.text)
+            return await service.run(chain_running.submit, ref, step.run_id, node, answer)
         except DossierError as error:
             if error.code == "concurrent_edit":  # stopped, or done by another agent
                 return await service.run(chain_running.next_step, ref, step.run_id)
@@ -87,3 +71,27 @@ async def _do_step(service: DossierService, ref: Ref, step: Progress) -> Result[
                 raise
             refusal = error.message
     raise DossierError("invalid_input", f"{node} was refused {_TRIES} times: {refusal}")
+
+
+async def _ask_and_note_cost(
+    service: DossierService, ref: Ref, step: Progress, prompt: str, folders: _Folders
+) -> str:
+    config = service.context.store.config
+    node = step.node or ""
+    try:
+        answer = await headless.ask(config, prompt, folders.workspace, also_reads=folders.dossier)
+    except headless.ClientFailed as failure:
+        if failure.cost_usd:
+            await service.run(chain_running.note_cost, ref, step.run_id, node, failure.cost_usd)
+        raise
+    await service.run(chain_running.note_cost, ref, step.run_id, node, answer.cost_usd)
+    return answer.text
+
+
+def _folders(ctx: Context, ref: Ref, run_id: str) -> _Folders:
+    folder = ctx.store.locate(ref)
+    initialiser = Chains(folder).run(run_id).graph.initialiser
+    workspace = Path(initialiser.workspace or folder.path).expanduser()
+    if not workspace.is_dir():
+        workspace = folder.path
+    return _Folders(workspace=workspace, dossier=folder.path)
