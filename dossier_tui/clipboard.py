@@ -2,9 +2,9 @@
 
 import shutil
 import subprocess
-from contextlib import suppress
 
-_PROGRAMS = (
+_TIMEOUT_SECONDS = 3
+_COMMANDS = (
     ["pbcopy"],
     ["wl-copy"],
     ["xclip", "-selection", "clipboard"],
@@ -13,12 +13,20 @@ _PROGRAMS = (
 
 
 def copy(text: str) -> bool:
-    for command in _PROGRAMS:
-        if shutil.which(command[0]):
-            with suppress(OSError, subprocess.SubprocessError):
-                quiet = subprocess.DEVNULL
-                subprocess.run(
-                    command, input=text.encode(), stdout=quiet, stderr=quiet, timeout=3, check=True
-                )
-                return True
+    """Says whether any program took the text."""
+    for command in _COMMANDS:
+        if not shutil.which(command[0]):
+            continue
+        try:
+            subprocess.run(
+                command,
+                input=text.encode(),
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                timeout=_TIMEOUT_SECONDS,
+                check=True,
+            )
+        except (OSError, subprocess.SubprocessError):
+            continue  # as wl-copy fails under X11, where the next one works
+        return True
     return False

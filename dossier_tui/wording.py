@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from datetime import date
 from difflib import SequenceMatcher
+from itertools import accumulate
 
 from rich.text import Span, Text
 
@@ -12,6 +13,7 @@ from dossier_core.model.dates import ago, local_day, short_date
 from dossier_core.model.fields import Fields
 from dossier_core.model.text import count, one_line, printable
 from dossier_core.service.reading import Recall
+from dossier_tui.keys import hint_key
 from dossier_tui.palette import Palette
 
 STATUS_MARKS = {"active": "●", "waiting": "◐", "blocked": "■", "resolved": "✓", "archived": "·"}
@@ -32,7 +34,9 @@ _MOST_WORDS_COMPARED = 4000
 def plain(text: str, style: str = "") -> Text:
     """One line."""
     line = one_line(printable(text))
-    return Text(line, spans=[Span(0, len(line), style)] if style else None)
+    if not style:
+        return Text(line)
+    return Text(line, spans=[Span(0, len(line), style)])
 
 
 def prose(text: str, style: str = "") -> Text:
@@ -40,96 +44,103 @@ def prose(text: str, style: str = "") -> Text:
 
 
 def dotted(parts: Iterable[Text], palette: Palette) -> Text:
-    return Text.assemble((" · ", palette.muted)).join(part for part in parts if part)
+    separator = Text.assemble((" · ", palette.muted))
+    return separator.join(part for part in parts if part)
 
 
 def status(value: str, palette: Palette) -> Text:
-    colour = {"active": palette.good, "waiting": palette.warn, "blocked": palette.bad}.get(
-        value, palette.muted
-    )
-    return plain(f"{STATUS_MARKS[value]} {value}", colour)
+    colours = {"active": palette.good, "waiting": palette.warn, "blocked": palette.bad}
+    return plain(f"{STATUS_MARKS[value]} {value}", colours.get(value, palette.muted))
 
 
 def priority(fields: Fields, palette: Palette) -> Text:
+    if not fields.live:
+        return plain(fields.priority_label, palette.muted)
     styles = {1: f"bold {palette.violet}", 2: palette.accent, 3: palette.text, 4: palette.muted}
-    return plain(fields.priority_label, styles[fields.priority] if fields.live else palette.muted)
+    return plain(fields.priority_label, styles[fields.priority])
 
 
 def due(fields: Fields, today: date, palette: Palette) -> Text:
     if not fields.due:
         return Text()
+    day = short_date(fields.due, today)
     if fields.overdue(today):
-        return plain(f"{short_date(fields.due, today)}!", f"bold {palette.bad}")
-    return plain(short_date(fields.due, today), "" if fields.live else palette.muted)
+        return plain(f"{day}!", f"bold {palette.bad}")
+    if not fields.live:
+        return plain(day, palette.muted)
+    return plain(day)
+
+
+def _due_in_words(fields: Fields, today: date, palette: Palette) -> Text:
+    if not fields.due:
+        return Text()
+    word = "overdue " if fields.overdue(today) else "due "
+    return Text.assemble((word, palette.muted), due(fields, today, palette))
 
 
 def facts(fields: Fields, today: date, palette: Palette, *more: Text) -> Text:
     """A dossier's fields on one line, then its next action and open questions."""
-    when = due(fields, today, palette)
-    when = (
-        Text.assemble(("overdue " if fields.overdue(today) else "due ", palette.muted), when)
-        if when
-        else when
-    )
     lead = plain(fields.lead) or plain("unassigned", palette.muted)
-    rows = [
-        dotted(
-            [status(fields.status, palette), priority(fields, palette), lead, when, *more], palette
-        )
-    ]
+    when = _due_in_words(fields, today, palette)
+    first_line = [status(fields.status, palette), priority(fields, palette), lead, when, *more]
+    rows = [dotted(first_line, palette)]
     if fields.next_action:
         rows.append(Text.assemble(("→ ", palette.accent), plain(fields.next_action)))
-    rows += [
-        Text.assemble(("? ", palette.warn), plain(question)) for question in fields.open_questions
-    ]
+    for question in fields.open_questions:
+        rows.append(Text.assemble(("? ", palette.warn), plain(question)))
     return Text("\n").join(rows)
 
 
 def state_facts(state: Recall, today: date, palette: Palette) -> Text:
-    conflicts = (
-        f"{CONFLICT_MARK} {count(len(state.conflicts), 'conflict')}: x settles"
-        if state.conflicts
-        else ""
-    )
-    touched = plain(
-        f"touched {ago(local_day(state.frontmatter.last_touched_at), today)}", palette.muted
-    )
-    monitors = [
-        plain(f"◷ {monitor.label}, {monitor.age(today)}", palette.muted)
-        for monitor in state.monitors
-    ]
-    head = facts(
-        state.frontmatter.fields, today, palette, plain(conflicts, palette.warn) or touched
-    )
-    plan = [plain(f"▶ {state.plan.summary} · P shows it", palette.accent)] if state.plan else []
-    return Text("\n").join([head, *plan, *monitors])
+    """`facts`, then the plan and the monitors."""
+    remark = _conflicts_or_age(state, today, palette)
+    rows = [facts(state.frontmatter.fields, today, palette, remark)]
+    if state.plan:
+        plan_key = hint_key("plan", "P")
+        rows.append(plain(f"▶ {state.plan.summary} · {plan_key} shows it", palette.accent))
+    for monitor in state.monitors:
+        rows.append(plain(f"◷ {monitor.label}, {monitor.age(today)}", palette.muted))
+    return Text("\n").join(rows)
+
+
+def _conflicts_or_age(state: Recall, today: date, palette: Palette) -> Text:
+    if state.conflicts:
+        conflicts = count(len(state.conflicts), "conflict")
+        settle_key = hint_key("conflict", "x")
+        return plain(f"{CONFLICT_MARK} {conflicts}: {settle_key} settles", palette.warn)
+    touched_on = local_day(state.frontmatter.last_touched_at)
+    return plain(f"touched {ago(touched_on, today)}", palette.muted)
 
 
 def numbered(text: str, sources: Sequence[str]) -> str:
     """Text with its citations cut down to the source's number and the lines."""
 
     def marker(match: re.Match[str]) -> str:
-        found = citations.from_match(match)
-        if found.artifact_id not in sources:
+        citation = citations.from_match(match)
+        if citation.artifact_id not in sources:
             return match[0]
-        return str(found).replace(
-            f"src:{found.artifact_id}", str(sources.index(found.artifact_id) + 1)
-        )
+        number = sources.index(citation.artifact_id) + 1
+        return str(citation).replace(f"src:{citation.artifact_id}", str(number))
 
     return citations.PATTERN.sub(marker, text)
 
 
 def word_difference(old: str, new: str, palette: Palette) -> tuple[Text, Text]:
     """Both texts, with the words that only one of them has picked out."""
-    left, right = prose(old), prose(new)
-    a, b = _WORDS.findall(left.plain), _WORDS.findall(right.plain)
-    if len(a) + len(b) > _MOST_WORDS_COMPARED:
-        a, b = left.plain.splitlines(keepends=True), right.plain.splitlines(keepends=True)
-    x = y = 0
-    for tag, a1, a2, b1, b2 in SequenceMatcher(None, a, b).get_opcodes():
-        gone, come = "".join(a[a1:a2]), "".join(b[b1:b2])
-        if tag != "equal":
-            left.stylize(f"bold on {palette.removed}", x, x + len(gone))
-            right.stylize(f"bold on {palette.added}", y, y + len(come))
-        x, y = x + len(gone), y + len(come)
-    return left, right
+    old_text = prose(old)
+    new_text = prose(new)
+    old_pieces = _WORDS.findall(old_text.plain)
+    new_pieces = _WORDS.findall(new_text.plain)
+    if len(old_pieces) + len(new_pieces) > _MOST_WORDS_COMPARED:
+        old_pieces = old_text.plain.splitlines(keepends=True)
+        new_pieces = new_text.plain.splitlines(keepends=True)
+
+    old_offsets = list(accumulate(map(len, old_pieces), initial=0))
+    new_offsets = list(accumulate(map(len, new_pieces), initial=0))
+    matcher = SequenceMatcher(a=old_pieces, b=new_pieces)
+    for tag, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        if tag == "equal":
+            continue
+        old_text.stylize(f"bold on {palette.removed}", old_offsets[old_start], old_offsets[old_end])
+        new_text.stylize(f"bold on {palette.added}", new_offsets[new_start], new_offsets[new_end])
+    return old_text, new_text

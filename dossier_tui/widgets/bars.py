@@ -11,30 +11,35 @@ from textual.widget import Widget
 from dossier_tui.keys import key_name
 from dossier_tui.palette import palette_of
 
+_GAP = "  "
+
 
 class Bar(Widget):
     """Text at the left and at the right. The left gives way."""
 
     ALLOW_SELECT = False
-    left = right = Text()
+    left = Text()
+    right = Text()
 
     def show(self, left: Text, right: Text | None = None) -> None:
-        self.left, self.right = left, right or Text()
+        self.left = left
+        self.right = right or Text()
         self.refresh()
 
     def fitted(self, room: int) -> Text:
+        """The text at the left. What is more than `room` is cut afterwards."""
         return self.left.copy()
 
     def render_line(self, y: int) -> Strip:
-        room = max(0, self.size.width - self.right.cell_len - (4 if self.right else 2))
+        room = self.size.width - 2  # a space at either end
+        if self.right:
+            room -= len(_GAP) + self.right.cell_len
+        room = max(0, room)
         left = self.fitted(room)
         left.truncate(room, overflow="ellipsis", pad=True)
-        line = Text.assemble(" ", left, "  ", self.right)
-        return (
-            Strip(line.render(self.app.console))
-            .adjust_cell_length(self.size.width)
-            .apply_style(self.rich_style)
-        )
+        line = Text.assemble(" ", left, _GAP, self.right)
+        strip = Strip(line.render(self.app.console))
+        return strip.adjust_cell_length(self.size.width).apply_style(self.rich_style)
 
 
 class KeyBar(Bar):
@@ -44,7 +49,8 @@ class KeyBar(Bar):
 
     def offer(self, bindings: Sequence[Binding], pinned: Sequence[Binding]) -> None:
         self._hints = [self._hint(binding) for binding in bindings]
-        self.show(Text(), Text("  ").join(map(self._hint, pinned)))
+        pinned_hints = [self._hint(binding) for binding in pinned]
+        self.show(left=Text(), right=Text(_GAP).join(pinned_hints))
 
     def _hint(self, binding: Binding) -> Text:
         palette = palette_of(self.app.theme)
@@ -57,7 +63,10 @@ class KeyBar(Bar):
         return hint
 
     def fitted(self, room: int) -> Text:
-        shown = list(self._hints)
-        while sum(hint.cell_len + 2 for hint in shown) - 2 > room:
-            shown.pop()
-        return Text("  ").join(shown)
+        shown = []
+        for hint in self._hints:
+            if hint.cell_len > room:
+                break
+            shown.append(hint)
+            room -= hint.cell_len + len(_GAP)
+        return Text(_GAP).join(shown)

@@ -10,10 +10,8 @@ from textual.strip import Strip
 
 
 class DrawnView(ScrollView):
-    frame = (
-        0,
-        Style(),
-    )  # the width and the style of this repaint, which are slow to ask Textual for on every line
+    # The width and the style of this repaint, which are slow to ask Textual for on every line.
+    frame = (0, Style())
 
     def render_lines(self, crop: Region) -> list[Strip]:
         self.frame = (self.scrollable_content_region.width, self.rich_style)
@@ -21,6 +19,5 @@ class DrawnView(ScrollView):
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         """These draw in palette colours alone, and so can spare a pass over all that they draw."""
-        return [
-            found for found in super().get_line_filters() if not isinstance(found, ANSIToTruecolor)
-        ]
+        filters = super().get_line_filters()
+        return [each for each in filters if not isinstance(each, ANSIToTruecolor)]

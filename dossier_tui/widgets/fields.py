@@ -44,14 +44,15 @@ class TextField(TextArea):
 
     def on_paste(self, event: events.Paste) -> None:
         # Most terminals paste a line's end as a carriage return.
-        event.text = printable(event.text.replace("\r\n", "\n").replace("\r", "\n"))
+        with_newlines = event.text.replace("\r\n", "\n").replace("\r", "\n")
+        event.text = printable(with_newlines)
 
 
 class NoteField(TextField):
     """Grows from one line to several. Enter submits it, as it does a line."""
 
     class Submitted(Message):
-        pass
+        """Enter was pressed."""
 
     def on_key(self, event: events.Key) -> None:
         if event.key == "enter":

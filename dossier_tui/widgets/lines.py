@@ -8,7 +8,9 @@ from dossier_tui.palette import Palette, palette_of
 from dossier_tui.widgets.markdown import MarkdownView
 from dossier_tui.widgets.markdown_blocks import Block
 
-_PIECE = 4000
+_LONGEST_BLOCK = 4000  # a longer line is drawn in pieces
+_NARROWEST = 8
+_DIFF_SIGNS = ("+", "-", " ")
 
 
 class LinesView(MarkdownView):
@@ -16,22 +18,23 @@ class LinesView(MarkdownView):
 
     def decoration(self, block: Block, palette: Palette) -> tuple[str, str]:
         """What stands before a line, and its style."""
-        return (
-            f"{block.line + self.first_line:>{len(str(self.first_line + self._blocks[-1].line))}}  ",
-            "",
-        )
+        number = self.first_line + block.line
+        highest_number = self.first_line + self._blocks[-1].line
+        digits = len(str(highest_number))
+        return f"{number:>{digits}}  ", ""
 
     def unmarked(self, block: Block) -> str:
         """A line without what `decoration` shows of it."""
         return block.text
 
     def split(self, body: str) -> list[Block]:
-        rows = enumerate(row.rstrip("\n") for row in lines(printable(body)))
-        return [
-            Block(n, n + 1, row[at : at + _PIECE], False)
-            for n, row in rows
-            for at in range(0, len(row) or 1, _PIECE)
-        ]
+        blocks = []
+        for line, row in enumerate(lines(printable(body))):
+            text = row.rstrip("\n")
+            for offset in range(0, max(1, len(text)), _LONGEST_BLOCK):
+                piece = text[offset : offset + _LONGEST_BLOCK]
+                blocks.append(Block(line=line, end=line + 1, text=piece, gap=False))
+        return blocks
 
     def render_block(
         self, block: Block, width: int, focused: int
@@ -39,13 +42,13 @@ class LinesView(MarkdownView):
         palette = palette_of(self.app.theme)
         gutter, style = self.decoration(block, palette)
         gutter_style = style or palette.muted
-        rows = Text.assemble((self.unmarked(block), style)).wrap(
-            self.app.console, max(8, width - len(gutter)), overflow="fold", tab_size=4
-        )
-        return [
-            Text.assemble((" " * len(gutter) if n else gutter, gutter_style), row)
-            for n, row in enumerate(rows)
-        ], []
+        text = Text.assemble((self.unmarked(block), style))
+        room = max(_NARROWEST, width - len(gutter))
+        rows = []
+        for row in text.wrap(self.app.console, room, overflow="fold", tab_size=4):
+            rows.append(Text.assemble((gutter, gutter_style), row))
+            gutter = " " * len(gutter)
+        return rows, []
 
 
 class DiffView(LinesView):
@@ -56,9 +59,11 @@ class DiffView(LinesView):
             return "", "bold"
         sign = block.text[:1]
         colours = {"+": palette.good, "-": palette.bad, "@": palette.accent}
-        return sign if sign in ("+", "-", " ") else "", colours.get(sign, "")
+        colour = colours.get(sign, "")
+        if sign in _DIFF_SIGNS:
+            return sign, colour
+        return "", colour
 
     def unmarked(self, block: Block) -> str:
-        return (
-            block.text[1:] if self.decoration(block, palette_of(self.app.theme))[0] else block.text
-        )
+        gutter, _style = self.decoration(block, palette_of(self.app.theme))
+        return block.text.removeprefix(gutter)

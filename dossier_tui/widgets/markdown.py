@@ -1,7 +1,7 @@
-"""Markdown that is rendered as it scrolls into view, so that a long state opens as fast as a short one."""
+"""Markdown, rendered as it scrolls into view so that a long state opens as fast as a short one."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -16,9 +16,11 @@ from textual.strip import Strip
 from dossier_core.model.citations import Citation
 from dossier_tui.palette import palette_of
 from dossier_tui.widgets.drawn import DrawnView
-from dossier_tui.widgets.markdown_blocks import Block, BlockRenderer, split_blocks
+from dossier_tui.widgets.markdown_blocks import NO_CITATION, Block, BlockRenderer, split_blocks
 
 _WIDEST = 120  # longer lines are hard to read
+_WIDTH_BEFORE_LAYOUT = 80
+_TALL_VIEW = 12  # a view with more lines has room for two blocks above a marked one
 
 
 class _Drawn(NamedTuple):
@@ -26,8 +28,38 @@ class _Drawn(NamedTuple):
     citations: list[Citation]
 
 
+class _Look(NamedTuple):
+    """What the blocks were drawn for."""
+
+    width: int
+    theme: str
+
+
+class _Place(NamedTuple):
+    """A line of the drawn text."""
+
+    block: int
+    inside: int = 0  # how many of the block's lines are above it
+
+
+class _Marker(NamedTuple):
+    """Where a citation is."""
+
+    block: int
+    position: int  # among the block's citations
+
+
+def _estimated_height(block: Block, width: int) -> int:
+    source_lines = block.text.rstrip().count("\n") + 1
+    wrapped_lines = len(block.text) // width
+    return source_lines + wrapped_lines + block.gap_lines
+
+
 class MarkdownView(DrawnView, can_focus=True):
-    """Blocks that have not been drawn have an estimated height, which is corrected without moving what is in view."""
+    """A block that has not been drawn has an estimated height.
+
+    The estimate is corrected without moving what is in view.
+    """
 
     BINDINGS = [
         Binding("down,j", "step(1)"),
@@ -51,12 +83,12 @@ class MarkdownView(DrawnView, can_focus=True):
         self.body = ""
         self._blocks: list[Block] = []
         self._numbers: dict[str, int] = {}
-        self._drawn: dict[int, _Drawn] = {}
+        self._drawn: dict[int, _Drawn] = {}  # by block
         self._heights: list[int] = []
-        self._tops = [0]
-        self._look = (0, "")  # the width and theme that the blocks were drawn for
-        self._marked = range(0)
-        self._focus: tuple[int, int] | None = None
+        self._tops = [0]  # of each block, and then the end of the last
+        self._look = _Look(width=0, theme="")
+        self._marked = range(0)  # source lines
+        self._focus: _Marker | None = None
         self._wanted: int | None = None  # a block to scroll to, once there is a size
 
     def split(self, body: str) -> list[Block]:
@@ -65,92 +97,148 @@ class MarkdownView(DrawnView, can_focus=True):
     def render_block(
         self, block: Block, width: int, focused: int
     ) -> tuple[list[Text], list[Citation]]:
-        renderer = BlockRenderer(
-            self.app.console, palette_of(self.app.theme), self._numbers, focused
-        )
-        return renderer.render(block.text, width), renderer.citations
+        palette = palette_of(self.app.theme)
+        renderer = BlockRenderer(self.app.console, palette, self._numbers, focused)
+        rows = renderer.render(block.text, width)
+        return rows, renderer.citations
 
     def show(self, body: str, sources: Sequence[str] = (), *, keep_place: bool = True) -> None:
         """`sources` are artifact ids; a citation's marker is its source's place among them."""
-        numbers = {artifact_id: n for n, artifact_id in enumerate(sources, 1)}
-        if (body, numbers) != (self.body, self._numbers) or not keep_place:
-            index, inside = self._top() if keep_place else (0, 0)
-            anchor = self._blocks[index].text if (index or inside) and self._blocks else None
-            self.body, self._numbers, self._blocks = body, numbers, self.split(body)
-            same = [n for n, block in enumerate(self._blocks) if block.text == anchor]
-            self._focus, self._marked, self._wanted = None, range(0), None
-            self._lay_out(min(same, key=lambda n: abs(n - index), default=index), inside)
+        numbers = {artifact_id: number for number, artifact_id in enumerate(sources, 1)}
         self.refresh()
+        if keep_place and body == self.body and numbers == self._numbers:
+            return
+        blocks = self.split(body)
+        place = _Place(block=0)
+        if keep_place:
+            place = self._same_place_in(blocks)
+        self.body = body
+        self._numbers = numbers
+        self._blocks = blocks
+        self._focus = None
+        self._marked = range(0)
+        self._wanted = None
+        self._lay_out(place)
+
+    def _same_place_in(self, blocks: Sequence[Block]) -> _Place:
+        """Where the text at the top of the view is among other blocks."""
+        top = self._top()
+        if top == _Place(block=0) or not self._blocks:
+            return top
+        text = self._blocks[top.block].text
+        alike = [index for index, block in enumerate(blocks) if block.text == text]
+        nearest = min(alike, key=lambda index: abs(index - top.block), default=top.block)
+        return _Place(block=nearest, inside=top.inside)
 
     def reveal(self, lines: range, *, mark: bool = False) -> None:
         """Bring these source lines, counted from 0, to the top or, marked, near it."""
-        self._marked = lines if mark else range(0)
-        index = max(0, bisect_right(self._blocks, lines.start, key=lambda block: block.line) - 1)
-        self._wanted = (
-            (max(0, index - (2 if self.size.height > 12 else 1)) if mark else index)
-            if self._blocks
-            else None
-        )
+        self._marked = range(0)
+        blocks_above = 0
+        if mark:
+            self._marked = lines
+            blocks_above = 2 if self.size.height > _TALL_VIEW else 1
+        self._wanted = None
+        if self._blocks:
+            self._wanted = max(0, self._block_with(lines.start) - blocks_above)
         self.refresh()
 
     def mark(self, lines: range) -> None:
         """Highlight these source lines, scrolling only if they are not in view."""
-        first, last = (
-            bisect_right(self._blocks, n, key=lambda block: block.line)
-            for n in (lines.start, lines.stop - 1)
-        )
-        top, room = self.scroll_offset.y, self.scrollable_content_region.height
         if lines != self._marked:
             self._marked = lines
             self._set_focus(None)
-        if room and first and not top <= self._tops[first - 1] <= self._tops[last] <= top + room:
+        first = self._block_with(lines.start)
+        last = self._block_with(lines.stop - 1)
+        if self._room and first >= 0 and not self._in_view(first, last):
             self.reveal(lines, mark=True)
         self.refresh()
 
+    def _block_with(self, source_line: int) -> int:
+        """-1 if no block has begun by that line."""
+        return bisect_right(self._blocks, source_line, key=lambda block: block.line) - 1
+
+    def _block_at(self, y: int) -> int:
+        """One past the last block, if `y` is below the text."""
+        return bisect_right(self._tops, y) - 1
+
+    def _in_view(self, first: int, last: int) -> bool:
+        """Whether these blocks, and those between them, can be seen whole."""
+        top = self.scroll_offset.y
+        return top <= self._tops[first] <= self._tops[last + 1] <= top + self._room
+
+    @property
+    def _room(self) -> int:
+        return self.scrollable_content_region.height
+
     @property
     def top_line(self) -> int:
-        return self._blocks[self._top()[0]].line if self._blocks else 0
+        if not self._blocks:
+            return 0
+        return self._blocks[self._top().block].line
 
     @property
     def citation(self) -> Citation | None:
-        return self._draw(self._focus[0]).citations[self._focus[1]] if self._focus else None
+        if self._focus is None:
+            return None
+        return self._draw(self._focus.block).citations[self._focus.position]
 
     def focus_citation(self, step: int) -> Citation | None:
-        """Move to the next or previous marker, starting from what is in view and wrapping at the ends."""
-        index, position = self._focus or (self._top()[0], -1 if step > 0 else 0)
-        for turn in range(len(self._blocks) + 1 if self._blocks else 0):
-            at = (index + turn * step) % len(self._blocks)
-            total = len(self._draw(at).citations) if "[src:" in self._blocks[at].text.lower() else 0
-            target = position + step if not turn else 0 if step > 0 else total - 1
-            if 0 <= target < total:
-                self._set_focus((at, target))
-                self._settle()
-                room = self.scrollable_content_region.height
-                if (
-                    not self.scroll_offset.y
-                    <= self._tops[at]
-                    <= self.scroll_offset.y + room - self._heights[at]
-                ):
-                    self._wanted = at
-                break
+        """Move to the next or previous marker, from what is in view and wrapping at the ends."""
+        marker = self._next_marker(step)
+        if marker is not None:
+            self._set_focus(marker)
+            self._settle()
+            if not self._in_view(marker.block, marker.block):
+                self._wanted = marker.block
         return self.citation
 
-    def _set_focus(self, focus: tuple[int, int] | None) -> None:
-        for index, _ in filter(None, (self._focus, focus)):
-            self._drawn.pop(index, None)
+    def _next_marker(self, step: int) -> _Marker | None:
+        if not self._blocks:
+            return None
+        forwards = step > 0
+        start = self._focus
+        if start is None:
+            start = _Marker(block=self._top().block, position=-1 if forwards else 0)
+        if 0 <= start.position + step < self._citation_count(start.block):
+            return _Marker(block=start.block, position=start.position + step)
+        for index in self._blocks_round_from(start.block, step):
+            total = self._citation_count(index)
+            if total and forwards:
+                return _Marker(block=index, position=0)
+            if total:
+                return _Marker(block=index, position=total - 1)
+        return None
+
+    def _blocks_round_from(self, start: int, step: int) -> Iterator[int]:
+        """Every other block, and last `start` itself."""
+        total = len(self._blocks)
+        for turn in range(1, total + 1):
+            yield (start + turn * step) % total
+
+    def _citation_count(self, index: int) -> int:
+        if "[src:" not in self._blocks[index].text.lower():  # spares drawing the block
+            return 0
+        return len(self._draw(index).citations)
+
+    def _set_focus(self, focus: _Marker | None) -> None:
+        for marker in (self._focus, focus):
+            if marker is not None:
+                self._drawn.pop(marker.block, None)
         self._focus = focus
         self.refresh()
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
-        if not offset or (
-            index := bisect_right(self._tops, offset.y + self.scroll_offset.y) - 1
-        ) >= len(self._blocks):
+        if not offset:
             return
-        if (position := event.style.meta.get("citation")) is None:
+        index = self._block_at(offset.y + self.scroll_offset.y)
+        if index >= len(self._blocks):
+            return
+        position = event.style.meta.get("citation")
+        if position is None:
             self.post_message(self.LineClicked(self._blocks[index].line))
         else:
-            self._set_focus((index, position))
+            self._set_focus(_Marker(block=index, position=position))
             self.post_message(self.CitationClicked())
 
     def action_step(self, lines: int) -> None:
@@ -159,65 +247,88 @@ class MarkdownView(DrawnView, can_focus=True):
     def action_page(self, pages: int) -> None:
         self.action_step(pages * max(1, self.size.height - 2))
 
-    def _top(self) -> tuple[int, int]:
-        """The block at the top of the view, and how many of its lines are above that."""
-        index = max(0, min(bisect_right(self._tops, self.scroll_offset.y), len(self._heights)) - 1)
-        return index, self.scroll_offset.y - self._tops[index]
+    def _top(self) -> _Place:
+        """The line at the top of the view."""
+        y = self.scroll_offset.y
+        last_block = len(self._heights) - 1
+        index = max(0, min(self._block_at(y), last_block))
+        return _Place(block=index, inside=y - self._tops[index])
 
-    def _lay_out(self, index: int, inside: int) -> None:
-        self._look = (min(self.scrollable_content_region.width, _WIDEST), self.app.theme)
-        width = self._look[0] or 80
+    def _present_look(self) -> _Look:
+        width = min(self.scrollable_content_region.width, _WIDEST)
+        return _Look(width=width, theme=self.app.theme)
+
+    @property
+    def _text_width(self) -> int:
+        return self._look.width or _WIDTH_BEFORE_LAYOUT
+
+    def _lay_out(self, top: _Place) -> None:
+        """Forget what was drawn, and estimate every height anew."""
+        self._look = self._present_look()
         self._drawn.clear()
-        self._heights = [
-            len(b.text) // width + b.text.rstrip().count("\n") + 1 + b.gap for b in self._blocks
-        ]
-        self._place(min(index, len(self._blocks)), inside)
+        width = self._text_width
+        self._heights = [_estimated_height(block, width) for block in self._blocks]
+        self._stack_blocks(_Place(block=min(top.block, len(self._blocks)), inside=top.inside))
 
-    def _place(self, index: int, inside: int) -> None:
+    def _stack_blocks(self, top: _Place) -> None:
+        """Work out where each block begins, and scroll so that `top` is at the top."""
         self._tops = list(accumulate(self._heights, initial=0))
         self.virtual_size = Size(0, self._tops[-1])
-        if (
-            y := max(0, min(self._tops[index] + inside, self.max_scroll_y))
-        ) != self.scroll_offset.y:
-            self.scroll_target_y = self.scroll_y = y
+        y = max(0, min(self._tops[top.block] + top.inside, self.max_scroll_y))
+        if y != self.scroll_offset.y:
+            self.scroll_target_y = y
+            self.scroll_y = y
 
     def _draw(self, index: int) -> _Drawn:
-        if index not in self._drawn:
-            console, block = self.app.console, self._blocks[index]
-            focused = self._focus[1] if self._focus and self._focus[0] == index else -1
-            rows, cited = self.render_block(block, self._look[0] or 80, focused)
-            self._drawn[index] = _Drawn(
-                [Strip([])] * block.gap + [Strip(row.render(console)) for row in rows], cited
-            )
+        if index in self._drawn:
+            return self._drawn[index]
+        block = self._blocks[index]
+        focused = NO_CITATION
+        if self._focus is not None and self._focus.block == index:
+            focused = self._focus.position
+        rows, cited = self.render_block(block, self._text_width, focused)
+        console = self.app.console
+        strips = [Strip(row.render(console)) for row in rows]
+        if block.gap:
+            strips.insert(0, Strip([]))
+        self._drawn[index] = _Drawn(strips=strips, citations=cited)
         return self._drawn[index]
 
     def _settle(self) -> None:
-        """Draw the blocks in and just above the view, and put their real heights in place of the estimates."""
-        if self._look != (min(self.scrollable_content_region.width, _WIDEST), self.app.theme):
-            self._lay_out(*self._top())
+        """Draw the blocks in and just above the view, and correct their estimated heights."""
+        if self._look != self._present_look():
+            self._lay_out(self._top())
         if not self._blocks:
             return
-        at_end = 0 < self.max_scroll_y <= self.scroll_offset.y and self._wanted is None
-        index, inside = (
-            self._top() if self._wanted is None else (self._wanted, self._blocks[self._wanted].gap)
-        )
-        stale, self._wanted = self._wanted is not None, None
-        room = self.scrollable_content_region.height
-        for indexes, needed in (
-            (range(index, len(self._blocks)), room + inside),
-            (range(index - 1, -1, -1), room),
-        ):
-            for n in indexes:
-                if needed <= 0:
-                    break
-                height = len(self._draw(n).strips)
-                stale, self._heights[n], needed = (
-                    stale or height != self._heights[n],
-                    height,
-                    needed - height,
-                )
-        if stale:
-            self._place(*((len(self._blocks), 0) if at_end else (index, inside)))
+        wanted = self._wanted
+        self._wanted = None
+        if wanted is None:
+            top = self._top()
+        else:
+            top = _Place(block=wanted, inside=self._blocks[wanted].gap_lines)
+        at_end = 0 < self.max_scroll_y <= self.scroll_offset.y
+
+        room = self._room
+        changed_in_view = self._measure(range(top.block, len(self._blocks)), room + top.inside)
+        changed_above = self._measure(range(top.block - 1, -1, -1), room)
+        if wanted is not None:
+            self._stack_blocks(top)
+        elif changed_in_view or changed_above:
+            end = _Place(block=len(self._blocks))
+            self._stack_blocks(end if at_end else top)
+
+    def _measure(self, indexes: range, lines_needed: int) -> bool:
+        """Draw these blocks until they fill so many lines. Says whether any height changed."""
+        changed = False
+        for index in indexes:
+            if lines_needed <= 0:
+                break
+            height = len(self._draw(index).strips)
+            if height != self._heights[index]:
+                self._heights[index] = height
+                changed = True
+            lines_needed -= height
+        return changed
 
     def render_lines(self, crop: Region) -> list[Strip]:
         self._settle()
@@ -225,14 +336,21 @@ class MarkdownView(DrawnView, can_focus=True):
 
     def render_line(self, y: int) -> Strip:
         width, style = self.frame
-        index = bisect_right(self._tops, y := y + self.scroll_offset.y) - 1
-        if index >= len(self._blocks) or (inside := y - self._tops[index]) >= len(
-            strips := self._draw(index).strips
-        ):
+        y += self.scroll_offset.y
+        index = self._block_at(y)
+        if index >= len(self._blocks):
             return Strip.blank(width, style)
-        block = self._blocks[index]
-        if (inside >= block.gap or block.line > self._marked.start) and max(
-            block.line, self._marked.start
-        ) < min(block.end, self._marked.stop):
+        strips = self._draw(index).strips
+        inside = y - self._tops[index]
+        if inside >= len(strips):
+            return Strip.blank(width, style)
+        if self._is_marked(self._blocks[index], inside):
             style += Style(bgcolor=palette_of(self.app.theme).cursor)
         return strips[inside].adjust_cell_length(width).apply_style(style)
+
+    def _is_marked(self, block: Block, inside: int) -> bool:
+        marked = self._marked
+        is_gap = inside < block.gap_lines
+        if is_gap and block.line <= marked.start:  # only a gap between marked blocks is marked
+            return False
+        return max(block.line, marked.start) < min(block.end, marked.stop)

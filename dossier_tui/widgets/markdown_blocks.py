@@ -1,7 +1,7 @@
-"""Cuts Markdown into small blocks without parsing it, and turns one block at a time into styled lines."""
+"""Cuts Markdown into small blocks without parsing it, and turns one block into styled lines."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
@@ -20,6 +20,11 @@ _STARTS_BLOCK = re.compile(r"#{1,6} |[-*+] |\d{1,9}[.)] ")
 _TABLE_RULE = re.compile(r"\s*\|?\s*:?-+:?\s*\|")
 _MOST_LINES = 60
 _MOST_CHARACTERS = 6000
+_LONGEST_BLOCK = 2 * _MOST_CHARACTERS  # beyond this even a line is cut
+_NARROWEST = 8
+_BREAKS = {"softbreak": " ", "hardbreak": "\n"}
+
+NO_CITATION = -1  # the position that is focused when none is
 
 
 class Block(NamedTuple):
@@ -28,49 +33,69 @@ class Block(NamedTuple):
     text: str
     gap: bool  # whether a blank line precedes it
 
+    @property
+    def gap_lines(self) -> int:
+        return int(self.gap)
+
 
 def split_blocks(body: str) -> list[Block]:
     rows = lines(printable(body))
-    code = fenced(rows)
+    in_code = fenced(rows)
     blocks: list[Block] = []
-    start = size = 0
+    start = 0
+    size = 0
     lead_in = ""  # what a piece of a long fence or table needs before it to be read as one
-    for n in range(1, len(rows) + 1):
-        size += len(rows[n - 1])
-        natural = n == len(rows) or (
-            not (code[n] and code[n - 1])
-            and rows[n][0] not in " \t\n"
-            and (
-                rows[n - 1].isspace()
-                or code[n - 1]
-                or rows[n - 1][0] == "#"
-                or bool(_STARTS_BLOCK.match(rows[n]))
-            )
-        )
-        if not natural and (n - start < _MOST_LINES and size < _MOST_CHARACTERS):
+    for end, row in enumerate(rows, 1):
+        size += len(row)
+        ends_naturally = end == len(rows) or _begins_block(rows, in_code, end)
+        if not ends_naturally and end - start < _MOST_LINES and size < _MOST_CHARACTERS:
             continue
-        text = "".join(rows[start:n])
-        gap = bool(blocks) and (rows[start - 1].isspace() or text[0] == "#") and not lead_in
-        for at in range(0, len(text), 2 * _MOST_CHARACTERS):
-            blocks.append(
-                Block(start, n, lead_in + text[at : at + 2 * _MOST_CHARACTERS], gap and not at)
-            )
-        if natural:
+        text = "".join(rows[start:end])
+        stands_apart = rows[start - 1].isspace() or text[0] == "#"
+        gap = bool(blocks) and stands_apart and not lead_in
+        for offset in range(0, len(text), _LONGEST_BLOCK):
+            piece = lead_in + text[offset : offset + _LONGEST_BLOCK]
+            blocks.append(Block(line=start, end=end, text=piece, gap=gap and offset == 0))
+        if ends_naturally:
             lead_in = ""
-        elif code[n] and code[n - 1]:
-            opening = max((m for m in range(start + 1, n) if not code[m - 1]), default=start)
-            lead_in = lead_in if opening == start and lead_in else rows[opening].lstrip()
-        elif not lead_in and _TABLE_RULE.match(rows[min(start + 1, n)]):
-            lead_in = rows[start] + rows[start + 1]
-        start, size = n, 0
+        else:
+            lead_in = _next_lead_in(rows, in_code, range(start, end), lead_in)
+        start = end
+        size = 0
     return blocks
 
 
+def _begins_block(rows: Sequence[str], in_code: Sequence[bool], index: int) -> bool:
+    row = rows[index]
+    if row[0] in " \t\n":
+        return False
+    if in_code[index - 1]:
+        return not in_code[index]
+    previous = rows[index - 1]
+    return previous.isspace() or previous[0] == "#" or _STARTS_BLOCK.match(row) is not None
+
+
+def _next_lead_in(rows: Sequence[str], in_code: Sequence[bool], cut: range, lead_in: str) -> str:
+    """The fence's opening or the table's head, for what follows a block that was cut short."""
+    if in_code[cut.stop] and in_code[cut.stop - 1]:
+        after_prose = [index for index in cut[1:] if not in_code[index - 1]]
+        if after_prose:
+            return rows[after_prose[-1]].lstrip()
+        return lead_in or rows[cut.start].lstrip()
+    if not lead_in and _TABLE_RULE.match(rows[cut.start + 1]):
+        return rows[cut.start] + rows[cut.start + 1]
+    return lead_in
+
+
 class BlockRenderer:
-    """A citation becomes a marker whose style carries its position among the block's citations."""
+    """A citation becomes a marker whose style carries its position among those of the block."""
 
     def __init__(
-        self, console: Console, palette: Palette, numbers: Mapping[str, int], focused: int = -1
+        self,
+        console: Console,
+        palette: Palette,
+        numbers: Mapping[str, int],
+        focused: int = NO_CITATION,
     ) -> None:
         self._console = console
         self._palette = palette
@@ -86,7 +111,7 @@ class BlockRenderer:
         for node in parent.children:
             if rows and node.type == "paragraph" and not node.hidden:
                 rows.append(Text())
-            rows += self._block(node, max(width, 8))
+            rows += self._block(node, max(width, _NARROWEST))
         return rows
 
     def _block(self, node: SyntaxTreeNode, width: int) -> list[Text]:
@@ -96,15 +121,9 @@ class BlockRenderer:
                 colour = {"h1": palette.text, "h2": palette.accent}.get(node.tag, palette.violet)
                 return self._wrap(self._inline(node, f"bold {colour}"), width)
             case "bullet_list" | "ordered_list":
-                marks = [f"{item.info}. " if item.info else "• " for item in node.children]
-                items = zip(marks, node.children, strict=True)
-                return [
-                    row
-                    for mark, item in items
-                    for row in self._prefixed(item, mark, " " * len(mark), width)
-                ]
+                return list(self._list(node, width))
             case "blockquote":
-                return list(self._prefixed(node, "▎ ", "▎ ", width))
+                return list(self._prefixed(node, first="▎ ", rest="▎ ", width=width))
             case "fence" | "code_block":
                 return self._code(node, width)
             case "table":
@@ -116,52 +135,59 @@ class BlockRenderer:
     def _wrap(self, text: Text, width: int) -> list[Text]:
         return list(text.wrap(self._console, width, overflow="fold", tab_size=4))
 
+    def _list(self, node: SyntaxTreeNode, width: int) -> Iterator[Text]:
+        for item in node.children:
+            number = item.info
+            mark = f"{number}. " if number else "• "
+            yield from self._prefixed(item, first=mark, rest=" " * len(mark), width=width)
+
     def _prefixed(self, node: SyntaxTreeNode, first: str, rest: str, width: int) -> Iterator[Text]:
-        for n, row in enumerate(self._children(node, width - len(first)) or [Text()]):
-            yield Text.assemble((rest if n else first, self._palette.muted), row)
+        rows = self._children(node, width - len(first)) or [Text()]
+        prefix = first
+        for row in rows:
+            yield Text.assemble((prefix, self._palette.muted), row)
+            prefix = rest
 
     def _code(self, node: SyntaxTreeNode, width: int) -> list[Text]:
         from rich.syntax import Syntax  # brings in Pygments, which most states do not need
 
-        language = (node.info.split() or ["text"])[0]
+        language, *_ = node.info.split() or ["text"]
         theme = "github-dark" if self._palette.dark else "default"
-        text = Syntax("", language, theme=theme, background_color=self._palette.surface).highlight(
-            node.content
-        )
+        syntax = Syntax("", language, theme=theme, background_color=self._palette.surface)
+        text = syntax.highlight(node.content)
         text.rstrip()
-        text.no_wrap, text.justify = False, None
-        rows = [
-            Text.assemble(" ", row, style=f"on {self._palette.surface}")
-            for row in self._wrap(text, width - 2)
-        ]
+        text.no_wrap = False
+        text.justify = None
+        background = f"on {self._palette.surface}"
+        rows = [Text.assemble(" ", row, style=background) for row in self._wrap(text, width - 2)]
         for row in rows:
             row.truncate(width, pad=True)
-            row.stylize(f"on {self._palette.surface}")
+            row.stylize(background)
         return rows
 
     def _table(self, node: SyntaxTreeNode, width: int) -> list[Text]:
         from rich import box
         from rich.table import Table
 
-        head, *body = [
-            [self._inline(cell) for cell in row.children]
-            for part in node.children
-            for row in part.children
-        ]
         table = Table(
             box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, border_style=self._palette.line
         )
-        for title in head:
+        titles, *body = self._table_rows(node)
+        for title in titles:
             table.add_column(title, overflow="fold")
-        for row in body:
-            table.add_row(*row)
-        drawn = self._console.render_lines(
-            table, self._console.options.update(width=width, height=None), pad=False
-        )
-        return [
-            Text.assemble(*((segment.text, segment.style or "") for segment in row))
-            for row in drawn
-        ]
+        for cells in body:
+            table.add_row(*cells)
+        options = self._console.options.update(width=width, height=None)
+        rows = []
+        for segments in self._console.render_lines(table, options, pad=False):
+            pieces = [(segment.text, segment.style or "") for segment in segments]
+            rows.append(Text.assemble(*pieces))
+        return rows
+
+    def _table_rows(self, table: SyntaxTreeNode) -> Iterator[list[Text]]:
+        for head_or_body in table.children:
+            for row in head_or_body.children:
+                yield [self._inline(cell) for cell in row.children]
 
     def _inline(self, node: SyntaxTreeNode, style: str = "") -> Text:
         palette = self._palette
@@ -177,27 +203,30 @@ class BlockRenderer:
                 text.append_text(self._cited(child.content))
             elif child.type == "code_inline":
                 text.append(child.content, palette.warn)
-            elif child.type in ("softbreak", "hardbreak"):
-                text.append(" " if child.type == "softbreak" else "\n")
+            elif child.type in _BREAKS:
+                text.append(_BREAKS[child.type])
             else:
                 text.append_text(self._inline(child, styles.get(child.type, "")))
         text.stylize_before(style)
         return text
 
     def _cited(self, content: str) -> Text:
-        text, done = Text(), 0
-        content = printable(
-            content
-        )  # again, because an entity such as &#155; has now become its character
+        # Again, because an entity such as &#155; has now become its character.
+        content = printable(content)
+        text = Text()
+        done = 0
         for match in citations.PATTERN.finditer(content):
             citation = citations.from_match(match)
-            number = self._numbers.get(citation.artifact_id)
-            position = len(self.citations)
-            colour = self._palette.violet if number else self._palette.bad
-            style = Style(
-                color=colour, reverse=position == self._focused, meta={"citation": position}
-            )
-            text.append(content[done : match.start()]).append(f"[{number or '?'}]", style)
+            marker, style = self._marker(citation, position=len(self.citations))
+            text.append(content[done : match.start()])
+            text.append(marker, style)
             self.citations.append(citation)
             done = match.end()
         return text.append(content[done:])
+
+    def _marker(self, citation: citations.Citation, position: int) -> tuple[str, Style]:
+        style = Style(reverse=position == self._focused, meta={"citation": position})
+        number = self._numbers.get(citation.artifact_id)
+        if not number:
+            return "[?]", style + Style(color=self._palette.bad)
+        return f"[{number}]", style + Style(color=self._palette.violet)

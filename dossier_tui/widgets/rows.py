@@ -1,4 +1,7 @@
-"""Turns a table's row into a strip. Rich's own text rendering is too slow to redo a screenful on every key."""
+"""Turns a table's row into a strip.
+
+Rich's own text rendering is too slow to redo a screenful on every key.
+"""
 
 from functools import lru_cache
 from itertools import pairwise
@@ -12,7 +15,8 @@ from textual.strip import Strip
 
 from dossier_tui.palette import Palette
 
-GAP = 2
+GAP = 2  # between two cells
+MARGINS = 2  # a column for the cursor's mark, and one for the scrollbar
 
 
 class Cell(NamedTuple):
@@ -31,45 +35,71 @@ class Look(NamedTuple):
 
 @lru_cache(maxsize=256)
 def _over(base: Style, *styles: str | Style) -> Style:
-    return Style.combine(
-        [base, *(Style.parse(style) if isinstance(style, str) else style for style in styles)]
-    )
+    layers = [base]
+    for style in styles:
+        if isinstance(style, str):
+            layers.append(Style.parse(style))
+        else:
+            layers.append(style)
+    return Style.combine(layers)
 
 
 @lru_cache(maxsize=4096)
 def _segments(cell: Cell, base: Style, gap: int) -> list[Segment]:
     """A cell and the gap after it, in as few segments as can be."""
-    text, spans, room = cell
-    if (spare := room - cell_len(text)) < 0:
-        text, spare = set_cell_size(text, room - 1) + "…", 0
-    if not spans:
-        return [Segment(text + " " * (spare + gap), base)]
-    cuts = sorted(
-        {0, len(text), *(edge for span in spans for edge in span[:2] if edge < len(text))}
-    )
-    pieces = [
-        Segment(
-            text[start:end],
-            _over(base, *[span.style for span in spans if span.start <= start < span.end]),
-        )
-        for start, end in pairwise(cuts)
-    ]
-    return [*pieces, Segment(" " * (spare + gap), base)] if spare + gap else pieces
+    text = cell.text
+    spare = cell.room - cell_len(text)
+    if spare < 0:
+        text = set_cell_size(text, cell.room - 1) + "…"
+        spare = 0
+    padding = " " * (spare + gap)
+    if not cell.spans:
+        return [Segment(text + padding, base)]
+
+    segments = []
+    for start, end in pairwise(_style_edges(cell.spans, len(text))):
+        styles = [span.style for span in cell.spans if span.start <= start < span.end]
+        segments.append(Segment(text[start:end], _over(base, *styles)))
+    if padding:
+        segments.append(Segment(padding, base))
+    return segments
+
+
+def _style_edges(spans: tuple[Span, ...], length: int) -> list[int]:
+    """The two ends of a text, and each place between where its style changes."""
+    edges = {0, length}
+    for span in spans:
+        edges.add(min(span.start, length))
+        edges.add(min(span.end, length))
+    return sorted(edges)
 
 
 @lru_cache(maxsize=1024)
 def draw(cells: tuple[Cell, ...], look: Look, selected: bool, thumb: bool) -> Strip:
     """The first column holds the cursor's mark, and the last the scrollbar's thumb."""
-    style = _over(look.style, f"on {look.palette.cursor}") if selected else look.style
-    segments = [Segment("▌" if selected else " ", _over(style, look.palette.accent))]
-    left = look.width - 2
+    style = look.style
+    mark = " "
+    if selected:
+        style = _over(style, f"on {look.palette.cursor}")
+        mark = "▌"
+    segments = [Segment(mark, _over(style, look.palette.accent))]
+
+    remaining = look.width - MARGINS
     for cell in cells:
-        if (room := min(cell.room, left)) > 0:
-            gap = min(GAP, left - room)
-            segments += _segments(
-                cell if room == cell.room else cell._replace(room=room), style, gap
-            )
-            left -= room + gap
-    segments += [Segment(" " * left, style)] * (left > 0)
-    segments.append(Segment(" ", _over(style, f"on {look.palette.line}") if thumb else style))
-    return Strip(segments, max(look.width, 2))
+        room = min(cell.room, remaining)
+        if room <= 0:
+            continue
+        fitted = cell
+        if room < cell.room:
+            fitted = cell._replace(room=room)
+        gap = min(GAP, remaining - room)
+        segments += _segments(fitted, style, gap)
+        remaining -= room + gap
+    if remaining > 0:
+        segments.append(Segment(" " * remaining, style))
+
+    scrollbar_style = style
+    if thumb:
+        scrollbar_style = _over(style, f"on {look.palette.line}")
+    segments.append(Segment(" ", scrollbar_style))
+    return Strip(segments, max(look.width, MARGINS))

@@ -14,12 +14,11 @@ class Tabs(Bar):
 
     def offer(self, names: Sequence[str], chosen: str) -> None:
         palette = palette_of(self.app.theme)
-        looks = (
-            Style.parse(f"bold underline {palette.accent}" if name == chosen else palette.muted)
-            for name in names
-        )
-        tabs = [
-            Text.assemble((name, look + Style(meta={"@click": f"screen.show('{name}')"})))
-            for name, look in zip(names, looks, strict=True)
-        ]
+        tabs = []
+        for name in names:
+            look = palette.muted
+            if name == chosen:
+                look = f"bold underline {palette.accent}"
+            on_click = Style(meta={"@click": f"screen.show('{name}')"})
+            tabs.append(Text.assemble((name, Style.parse(look) + on_click)))
         self.show(Text("  ").join(tabs))

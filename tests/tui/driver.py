@@ -1,3 +1,5 @@
+"""Works the app as a person would: by keys and clicks, and by what is on the screen."""
+
 import asyncio
 import time
 from contextlib import asynccontextmanager
@@ -8,6 +10,8 @@ from dossier_core.service.facade import DossierService
 from dossier_tui.app import DossierApp
 from tests.support import NOW, opened
 
+PATIENCE_SECONDS = 30
+
 
 class Driver:
     def __init__(self, pilot):
@@ -17,19 +21,23 @@ class Driver:
     @property
     def text(self):
         """What is on the screen, notifications included."""
-        strips = self.app.screen._compositor.render_strips()
-        return "\n".join(
-            [*(strip.text for strip in strips), *(note.message for note in self.app._notifications)]
-        )
+        # Textual has no public way to read either as plain text.
+        lines = [strip.text for strip in self.app.screen._compositor.render_strips()]
+        notifications = [notification.message for notification in self.app._notifications]
+        return "\n".join(lines + notifications)
+
+    @property
+    def is_working(self):
+        """Workers in a group named long… run until the app closes, and do not count."""
+        groups = [worker.group for worker in self.app.workers if worker.is_running]
+        return any(not group.startswith("long") for group in groups)
 
     def line(self, containing):
         return next((line for line in self.text.split("\n") if containing in line), "")
 
     async def settle(self):
         await self.pilot.pause()
-        while any(
-            worker.is_running and not worker.group.startswith("long") for worker in self.app.workers
-        ):
+        while self.is_working:
             await asyncio.sleep(0.005)
         await self.pilot.pause()
 
@@ -49,7 +57,7 @@ class Driver:
         await self.press(*then)
 
     async def until(self, condition):
-        deadline = time.monotonic() + 30
+        deadline = time.monotonic() + PATIENCE_SECONDS
         while not condition():
             assert time.monotonic() < deadline, self.text
             await asyncio.sleep(0.02)
@@ -59,13 +67,16 @@ class Driver:
         await self.until(lambda: all(text in self.text for text in texts))
 
     async def click(self, text):
-        y, line = next((y, line) for y, line in enumerate(self.text.split("\n")) if text in line)
+        line = self.line(text)
+        assert line, self.text
+        y = self.text.split("\n").index(line)
         await self.pilot.click(offset=(line.index(text) + 1, y))
         await self.settle()
 
 
 def app_on(home, *, serve=False, clock=lambda: NOW, **options):
-    return DossierApp(DossierService(opened(home, clock, "app")), serve=serve, **options)
+    service = DossierService(opened(home, clock, "app"))
+    return DossierApp(service, serve=serve, **options)
 
 
 @asynccontextmanager
