@@ -2,13 +2,12 @@
 
 import filecmp
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
-from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from dossier_core.model import limits
 from dossier_core.model.artifact import SUFFIXES, TYPES, Artifact, NewArtifact
@@ -17,6 +16,7 @@ from dossier_core.model.dates import stamp
 from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.fields import choice
 from dossier_core.model.ids import new_id
+from dossier_core.model.notices import Notice
 from dossier_core.model.text import count, is_token, one_line
 from dossier_core.store import files, frontmatter, inputs
 from dossier_core.store.artifact_file import BLOCK, MANAGED, Stored, count_lines, id_of, load
@@ -31,31 +31,42 @@ class Pending(NamedTuple):
     target: Path
 
 
+class _Measures(NamedTuple):
+    size: int
+    lines: int
+    sha256: str
+
+
 class Archive:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self.path = folder / "artifacts"
 
-    def all(self) -> tuple[list[Artifact], list[str]]:
-        """The artifacts, oldest first, and a message for each file that cannot be read."""
-        found, problems = [], []
+    def all(self) -> tuple[list[Artifact], list[Notice]]:
+        """The artifacts, oldest first, and a warning for each file that cannot be read."""
+        found = []
+        problems = []
         for name in files.names_in(self.path):
+            path = self.path / name
             try:
-                found.append(load(self.path / name).artifact)
+                found.append(load(path).artifact)
             except DossierError as error:
-                problems.append(error.message)
+                problems.append(Notice("unreadable", error.message))
             except OSError as error:
-                problems.append(f"{self.path / name} cannot be read: {error.strerror}")
+                problems.append(Notice("unreadable", f"{path} cannot be read: {error.strerror}"))
         return sorted(found, key=lambda artifact: artifact.captured_at), problems
 
     def find(self, artifact_id: str) -> Stored | None:
         """By id, or a loose file by its name."""
         if is_token(artifact_id):
             for suffix in SUFFIXES.values():
-                if (path := self.path / (artifact_id + suffix)).is_file():
+                path = self.path / (artifact_id + suffix)
+                if path.is_file():
                     return load(path)
-        names = (name for name in files.names_in(self.path) if artifact_id in (name, id_of(name)))
-        return next((load(self.path / name) for name in names), None)
+        for name in files.names_in(self.path):
+            if artifact_id in (name, id_of(name)):
+                return load(self.path / name)
+        return None
 
     def fault_in(self, citation: Citation) -> str:
         """Why a citation does not resolve; empty if it does."""
@@ -68,11 +79,9 @@ class Archive:
         if citation.first is None or citation.last is None:
             return ""
         total = stored.total_lines()
-        return (
-            ""
-            if 1 <= citation.first <= citation.last <= total
-            else f"the artifact has {count(total, 'line')}"
-        )
+        if 1 <= citation.first <= citation.last <= total:
+            return ""
+        return "the artifact has " + count(total, "line")
 
     @contextmanager
     def stage(self, new: NewArtifact, dossier_id: str, now: datetime) -> Iterator[Pending]:
@@ -83,17 +92,12 @@ class Archive:
         if not new.title.strip():
             raise invalid("An artifact needs a title.")
         artifact_id = new.id or new_id("art")
-        digest = hashlib.sha256()
+        target = self.path / (artifact_id + SUFFIXES[content_format])
         # The frontmatter records the size and hash, so the content is spooled first.
         with SpooledTemporaryFile(
-            4 * BLOCK, dir=str(self._folder), prefix=files.TEMP_PREFIX
+            max_size=4 * BLOCK, dir=str(self._folder), prefix=files.TEMP_PREFIX
         ) as spool:
-            for block in _blocks(new):
-                limits.ARTIFACT.check(spool.tell() + len(block))
-                spool.write(block)
-                digest.update(block)
-            size = spool.tell()
-            spool.seek(0)
+            measures = _fill(spool, _blocks(new))
             values = {
                 "id": artifact_id,
                 "dossier_id": dossier_id,
@@ -102,16 +106,13 @@ class Archive:
                 "captured_at": Verbatim(stamp(now)),
                 "provenance": new.provenance,
                 "content_format": content_format,
-                "source_size_bytes": size,
-                "lines": count_lines(iter(partial(spool.read, BLOCK), b"")),
-                "sha256": digest.hexdigest(),
+                "source_size_bytes": measures.size,
+                "lines": measures.lines,
+                "sha256": measures.sha256,
             }
-            spool.seek(0)
-            blocks = chain([frontmatter.compose(values)], iter(partial(spool.read, BLOCK), b""))
+            blocks = chain([frontmatter.compose(values)], files.blocks_of(spool))
             with files.staged(self._folder, blocks) as temp:
-                yield Pending(
-                    artifact_id, temp, self.path / (artifact_id + SUFFIXES[content_format])
-                )
+                yield Pending(id=artifact_id, temp=temp, target=target)
 
     def admit(self, pending: Pending, *, commits: bool = False) -> bool:
         """Move a staged artifact in, unless it is there already."""
@@ -125,41 +126,71 @@ class Archive:
         """The name here of each file in `other`: its own, unless a different loose file has it."""
         names = {}
         for name in files.names_in(other.path):
-            if (theirs := other.path / name).is_file():
-                ours = self.path / name
-                taken = (
-                    not MANAGED.fullmatch(name)
-                    and ours.exists()
-                    and not filecmp.cmp(ours, theirs, shallow=False)
-                )
-                names[name] = f"{other._folder.name}-{name}" if taken else name
+            theirs = other.path / name
+            if not theirs.is_file():
+                continue
+            if self._holds_namesake_of(theirs):
+                names[name] = f"{other._folder.name}-{name}"
+            else:
+                names[name] = name
         return names
+
+    def _holds_namesake_of(self, theirs: Path) -> bool:
+        """Whether a loose file here has that name, and other content."""
+        ours = self.path / theirs.name
+        if MANAGED.fullmatch(theirs.name) or not ours.exists():
+            return False
+        return not filecmp.cmp(ours, theirs, shallow=False)
 
     def renamed_ids(self, other: "Archive") -> dict[str, str]:
         """The ids that change when `copy_from` takes these artifacts in."""
-        return {
-            id_of(name): id_of(new) for name, new in self._arrivals(other).items() if new != name
-        }
+        renamed = {}
+        for name_there, name_here in self._arrivals(other).items():
+            if name_here != name_there:
+                renamed[id_of(name_there)] = id_of(name_here)
+        return renamed
 
     def copy_from(self, other: "Archive") -> list[str]:
         """Take in the artifacts that this archive lacks, and answer their ids."""
         copied = []
-        for name, new in self._arrivals(other).items():
-            if not (self.path / new).exists():
-                with (
-                    open(other.path / name, "rb") as file,
-                    files.staged(self._folder, iter(partial(file.read, BLOCK), b"")) as temp,
-                ):
-                    self.admit(Pending(id_of(new), temp, self.path / new))
-                copied.append(id_of(new))
+        for name_there, name_here in self._arrivals(other).items():
+            target = self.path / name_here
+            if target.exists():
+                continue
+            artifact_id = id_of(name_here)
+            with (
+                open(other.path / name_there, "rb") as file,
+                files.staged(self._folder, files.blocks_of(file)) as temp,
+            ):
+                self.admit(Pending(id=artifact_id, temp=temp, target=target))
+            copied.append(artifact_id)
         return copied
 
 
+def _fill(spool: IO[bytes], blocks: Iterable[bytes]) -> _Measures:
+    """Write the content, and leave the spool at its start."""
+    digest = hashlib.sha256()
+    for block in blocks:
+        limits.ARTIFACT.check(spool.tell() + len(block))
+        spool.write(block)
+        digest.update(block)
+    size = spool.tell()
+    spool.seek(0)
+    lines = count_lines(files.blocks_of(spool))
+    spool.seek(0)
+    return _Measures(size=size, lines=lines, sha256=digest.hexdigest())
+
+
+def _pieces(new: NewArtifact) -> Iterable[str]:
+    if isinstance(new.content, Path):
+        return inputs.stream_text(new.content, limits.ARTIFACT, "binary_artifact_unsupported")
+    if isinstance(new.content, str):
+        return [new.content]
+    return new.content
+
+
 def _blocks(new: NewArtifact) -> Iterator[bytes]:
-    content = new.content
-    if isinstance(content, Path):
-        content = inputs.stream_text(content, limits.ARTIFACT, "binary_artifact_unsupported")
-    for piece in [content] if isinstance(content, str) else content:
+    for piece in _pieces(new):
         if "\0" in piece:
             raise DossierError(
                 "binary_artifact_unsupported",

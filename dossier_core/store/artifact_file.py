@@ -1,9 +1,11 @@
-"""Reading one artifact: its frontmatter, and its lines as citations count them. It is never held whole."""
+"""Reading one artifact, never whole: its frontmatter, and its lines as citations count them."""
 
+import os
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterable
 from datetime import UTC, datetime
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -13,10 +15,11 @@ from dossier_core.model.dates import parse_stamp
 from dossier_core.model.errors import not_utf8
 from dossier_core.model.ids import derived_id
 from dossier_core.store import files, frontmatter
-from dossier_core.store.yamltext import text_of
+from dossier_core.store.yamltext import Node, text_of
 
 MANAGED = re.compile(r"(art_[0-9a-z]+)\.(?:md|json|txt)")
 BLOCK = 1 << 20
+_SAMPLE_BYTES = 4096  # which show whether a file is text, and whether it has frontmatter
 
 
 class Stored(NamedTuple):
@@ -38,7 +41,7 @@ class Stored(NamedTuple):
         if self.line_count is not None:
             return self.line_count
         with self.open() as file:
-            return count_lines(iter(partial(file.read, BLOCK), b""))
+            return count_lines(files.blocks_of(file))
 
     def read_lines(self, first: int, last: int | None, budget: int) -> tuple[list[str], bool]:
         """Lines `first` to `last` within `budget` bytes, and whether the budget cut them short."""
@@ -46,33 +49,51 @@ class Stored(NamedTuple):
         with self.open() as file:
             _skip_lines(file, first - 1)
             while last is None or first + len(found) <= last:
-                if not (row := file.readline(budget + 1)):
+                line = file.readline(budget + 1)
+                if not line:
                     break
-                if (budget := budget - len(row)) < 0:
-                    return found or [row.decode(errors="ignore")], True
+                budget -= len(line)
+                if budget < 0:
+                    if not found:
+                        found.append(line.decode(errors="ignore"))  # as much of it as fits
+                    return found, True
                 try:
-                    found.append(row.decode().replace("\r\n", "\n"))
+                    found.append(line.decode().replace("\r\n", "\n"))
                 except UnicodeDecodeError:
                     raise not_utf8(self.artifact.path, "binary_artifact_unsupported") from None
         return found, False
 
 
 def count_lines(blocks: Iterable[bytes]) -> int:
-    total, last = 0, b"\n"
+    """A last line counts even without its line feed."""
+    total = 0
+    ends_mid_line = False
     for block in blocks:
-        total, last = total + block.count(b"\n"), block[-1:] or last
-    return total + (last != b"\n")
+        if block:
+            total += block.count(b"\n")
+            ends_mid_line = not block.endswith(b"\n")
+    if ends_mid_line:
+        total += 1
+    return total
 
 
-def _skip_lines(file: BinaryIO, number: int) -> None:
-    while number > 0 and (block := file.read(BLOCK)):
-        if (ends := block.count(b"\n")) >= number:
-            file.seek(-len(block.split(b"\n", number)[-1]), 1)
-        number -= ends
+def _skip_lines(file: BinaryIO, remaining: int) -> None:
+    while remaining > 0:
+        block = file.read(BLOCK)
+        if not block:
+            return
+        line_ends = block.count(b"\n")
+        if line_ends >= remaining:
+            read_too_far = block.split(b"\n", remaining)[-1]
+            file.seek(-len(read_too_far), os.SEEK_CUR)
+        remaining -= line_ends
 
 
 def id_of(name: str) -> str:
-    return found[1] if (found := MANAGED.fullmatch(name)) else derived_id("art", name)
+    managed = MANAGED.fullmatch(name)
+    if managed:
+        return managed[1]
+    return derived_id("art", name)
 
 
 def load(path: Path) -> Stored:
@@ -82,57 +103,77 @@ def load(path: Path) -> Stored:
 @lru_cache(maxsize=2048)
 def _load(path: Path, _signature: files.Signature | None) -> Stored:
     info = path.stat()
-    modified = datetime.fromtimestamp(info.st_mtime, UTC)
     with path.open("rb") as file:
-        start = file.read(4096)
+        start = file.read(_SAMPLE_BYTES)
         if b"\0" in start:
             raise not_utf8(path, "binary_artifact_unsupported")
-        file.seek(0)
-        managed = MANAGED.fullmatch(path.name) and frontmatter.has_header(
-            start.decode(errors="ignore")
-        )
-        header = _read_header(file) if managed else b""
-    if not header:
-        offset = 3 if start.startswith(b"\xef\xbb\xbf") else 0
-        loose = Artifact(
-            id_of(path.name),
-            "file_snapshot",
-            path.name,
-            format_of(path.name),
-            modified,
-            {},
-            0,
-            path,
-        )
-        return Stored(loose._replace(size_bytes=info.st_size - offset), offset)
-    values = frontmatter.parse(frontmatter.decoded(header, path), path).yaml.values
-    origin = values.get("provenance") or {}
-    size, lines = info.st_size - len(header), text_of(values.get("lines"))
+        if MANAGED.fullmatch(path.name) and frontmatter.has_header(start.decode(errors="ignore")):
+            file.seek(0)
+            return _managed(path, info, header=_read_header(file))
+    return _loose(path, info, start)
+
+
+def _loose(path: Path, info: os.stat_result, start: bytes) -> Stored:
+    """A file that someone dropped into the folder."""
+    offset = 0
+    if start.startswith(BOM_UTF8):
+        offset = len(BOM_UTF8)
     artifact = Artifact(
         id=id_of(path.name),
-        type=text_of(values.get("type")) or "source_snapshot",
-        title=text_of(values.get("title")) or path.name,
+        type="file_snapshot",
+        title=path.name,
         content_format=format_of(path.name),
-        captured_at=parse_stamp(text_of(values.get("captured_at"))) or modified,
-        provenance={k: text_of(v) for k, v in origin.items()}
-        if isinstance(origin, dict)
-        else {"origin": text_of(origin)},
+        captured_at=datetime.fromtimestamp(info.st_mtime, UTC),
+        provenance={},
+        size_bytes=info.st_size - offset,
+        path=path,
+    )
+    return Stored(artifact, offset=offset)
+
+
+def _managed(path: Path, info: os.stat_result, header: bytes) -> Stored:
+    """A file that Dossier wrote, with frontmatter."""
+    values = frontmatter.parse(frontmatter.decoded(header, path), path).yaml.values
+
+    def text(key: str) -> str:
+        return text_of(values.get(key))
+
+    size = info.st_size - len(header)
+    modified = datetime.fromtimestamp(info.st_mtime, UTC)
+    artifact = Artifact(
+        id=id_of(path.name),
+        type=text("type") or "source_snapshot",
+        title=text("title") or path.name,
+        content_format=format_of(path.name),
+        captured_at=parse_stamp(text("captured_at")) or modified,
+        provenance=_provenance(values.get("provenance")),
         size_bytes=size,
         path=path,
     )
-    intact = lines.isdecimal() and text_of(values.get("source_size_bytes")) == str(size)
-    return Stored(
-        artifact, len(header), int(lines) if intact else None, text_of(values.get("sha256"))
-    )
+    line_count = None
+    is_intact = text("source_size_bytes") == str(size)
+    if is_intact and text("lines").isdecimal():
+        line_count = int(text("lines"))
+    return Stored(artifact, offset=len(header), line_count=line_count, sha256=text("sha256"))
+
+
+def _provenance(stored: "Node | None") -> dict[str, str]:
+    if not stored:
+        return {}
+    if isinstance(stored, dict):
+        return {key: text_of(value) for key, value in stored.items()}
+    return {"origin": text_of(stored)}
 
 
 def _read_header(file: BinaryIO) -> bytes:
-    rows, rules = [], 0
-    while (
-        rules < 2
-        and file.tell() < 2 * limits.FRONTMATTER.size
-        and (row := file.readline(limits.FRONTMATTER.size))
-    ):
-        rows.append(row)
-        rules += row.removeprefix(b"\xef\xbb\xbf").rstrip() == b"---"
-    return b"".join(rows)
+    """Up to the second `---` line, or else enough to show that it is over the limit."""
+    lines = []
+    rules = 0
+    while rules < 2 and file.tell() < 2 * limits.FRONTMATTER.size:
+        line = file.readline(limits.FRONTMATTER.size)
+        if not line:
+            break
+        lines.append(line)
+        if line.removeprefix(BOM_UTF8).rstrip() == b"---":
+            rules += 1
+    return b"".join(lines)

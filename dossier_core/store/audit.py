@@ -1,38 +1,18 @@
 """The append-only record of what happened to a dossier."""
 
-from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
 
 from dossier_core.model.dates import stamp
 from dossier_core.store import eventlog, files, go_format
+from dossier_core.store.audit_entry import Entry as Entry
 from dossier_core.store.eventlog import Event, EventLog
 
 
-class Entry(NamedTuple):
-    ts: datetime
-    event: str
-    dossier_id: str = ""
-    actor: str = ""  # empty in what the Go tool wrote
-    session_id: str = ""
-    before_revision: str = ""
-    after_revision: str = ""
-    message: str = ""
-    artifacts_added: tuple[str, ...] = ()
-    author: str = ""  # the person; empty before format 3
-    parents: tuple[str, ...] = ()  # of the version that it made, `before_revision` first
-    edited: tuple[str, ...] | None = None  # the headings of the sections that changed, if recorded
-    id: str = ""  # the log gives it this and `follows`
-    follows: tuple[str, ...] = ()
-
-    @property
-    def makes_version(self) -> bool:
-        return self.after_revision not in ("", self.before_revision)
-
-
 def _texts(value: object) -> tuple[str, ...]:
-    return tuple(map(str, value)) if isinstance(value, list) else ()
+    if isinstance(value, list):
+        return tuple(map(str, value))
+    return ()
 
 
 def _entry(event: Event, path: Path) -> Entry:
@@ -40,10 +20,14 @@ def _entry(event: Event, path: Path) -> Entry:
         return str(event.record.get(key) or "")
 
     shard_author = go_format.shard_author(path)
-    before, after = text("before_revision"), text("after_revision")
+    before = text("before_revision")
+    after = text("after_revision")
     parents = _texts(event.record.get("parents"))
     if not parents and before and after not in ("", before):
         parents = (before,)
+    edited = None
+    if "edited" in event.record:
+        edited = _texts(event.record["edited"])
     return Entry(
         ts=event.ts,
         event=text("event"),
@@ -56,7 +40,7 @@ def _entry(event: Event, path: Path) -> Entry:
         artifacts_added=_texts(event.record.get("artifacts_added")),
         author=text("author") or shard_author,
         parents=parents,
-        edited=_texts(event.record["edited"]) if "edited" in event.record else None,
+        edited=edited,
         id=event.id,
         follows=event.follows,
     )
@@ -67,9 +51,12 @@ def _entries(signature: tuple[tuple[Path, files.Signature | None], ...]) -> tupl
     """A timeline and each of its diffs ask for the same log."""
     by_path = {path: eventlog.read_file(path) for path, _ in signature}
     by_file = list(by_path.values())
-    if any(map(go_format.shard_author, by_path)):
+    if any(go_format.shard_author(path) for path in by_path):
         go_format.link_shards(by_file)
-    path_of = {event.id: path for path, events in by_path.items() for event in events}
+    path_of = {}
+    for path, events in by_path.items():
+        for event in events:
+            path_of[event.id] = path
     return tuple(_entry(event, path_of[event.id]) for event in eventlog.interleave(by_file))
 
 
@@ -100,17 +87,19 @@ class AuditLog:
 
     def latest(self, *, with_revision: bool = False) -> Entry | None:
         """The last of `entries`, as a rule found without reading them all."""
+
+        def is_wanted(entry: Entry) -> bool:
+            return bool(entry.after_revision) or not with_revision
+
         tails = self._log().tails()
         heads = eventlog.heads(tails.values())
         if len(heads) == 1:
-            path = next(path for path, event in tails.items() if event is heads[0])
-            entry = _entry(heads[0], path)
-            if entry.after_revision or not with_revision:
+            [head] = heads
+            path = next(path for path, event in tails.items() if event is head)
+            entry = _entry(head, path)
+            if is_wanted(entry):
                 return entry
-        wanted = (
-            entry for entry in reversed(self.entries()) if entry.after_revision or not with_revision
-        )
-        return next(wanted, None)
+        return next(filter(is_wanted, reversed(self.entries())), None)
 
     def position(self) -> list[str]:
         """The ids of events that, with all that they follow, are the log as it is now."""
@@ -121,14 +110,17 @@ class AuditLog:
         log = self._log()
         tails = log.tails()
         own = tails.get(log.own_path(self._home))
-        passed = own.follows if own else ()
+        heard_of = own.follows if own else ()
         found = set()
         for path, tail in tails.items():
-            if tail.id not in passed:
+            if tail.id not in heard_of:
                 found.add(_last_revision(path))
         return found - {""}
 
 
 def _last_revision(path: Path) -> str:
-    revisions = (event.record.get("after_revision") for event in reversed(eventlog.read_file(path)))
-    return str(next(filter(None, revisions), ""))
+    for event in reversed(eventlog.read_file(path)):
+        revision = event.record.get("after_revision")
+        if revision:
+            return str(revision)
+    return ""

@@ -12,6 +12,7 @@ from dossier_core import __version__
 from dossier_core.store import files
 
 _STAMP = f"{__version__} {sys.hexversion}".encode()
+_CHECKSUM_BYTES = 4
 
 
 def cache_root() -> Path:
@@ -22,17 +23,20 @@ def cache_root() -> Path:
 
 def cache_folder(home: Path) -> Path:
     path = os.fsencode(home)
-    return cache_root() / "stores" / f"{zlib.crc32(path):08x}{zlib.adler32(path):08x}"
+    name = f"{zlib.crc32(path):08x}{zlib.adler32(path):08x}"
+    return cache_root() / "stores" / name
 
 
 def _checksum(payload: bytes) -> bytes:
-    return zlib.crc32(payload, zlib.crc32(_STAMP)).to_bytes(4)
+    return zlib.crc32(payload, zlib.crc32(_STAMP)).to_bytes(_CHECKSUM_BYTES)
 
 
 def load(path: Path) -> Any:
     with suppress(OSError):
         content = path.read_bytes()
-        if len(content) > 4 and content[:4] == _checksum(payload := content[4:]):
+        checksum = content[:_CHECKSUM_BYTES]
+        payload = content[_CHECKSUM_BYTES:]
+        if payload and checksum == _checksum(payload):
             return marshal.loads(payload)
     return None
 

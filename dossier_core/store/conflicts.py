@@ -13,10 +13,11 @@ from typing import NamedTuple
 
 from dossier_core.model.dates import parse_stamp, stamp
 from dossier_core.model.errors import DossierError
-from dossier_core.model.fields import Fields, Updates
+from dossier_core.model.fields import Fields, Updates, Value
+from dossier_core.model.notices import Notice
 from dossier_core.model.sections import SectionEdit
 from dossier_core.store import files, frontmatter, go_format
-from dossier_core.store.yamltext import Verbatim, list_of, text_of
+from dossier_core.store.yamltext import Node, Verbatim, list_of, text_of
 
 EDIT = "distilled_state_concurrent_edit"
 MERGE = "merge_conflict"
@@ -51,7 +52,7 @@ def open_ids(folder: str | Path) -> tuple[str, ...]:
 
 
 def _edits(stored: object) -> tuple[SectionEdit, ...]:
-    """None if they are damaged: the body holds them too."""
+    """Empty if they are damaged: the body holds them too."""
     if not isinstance(stored, list):
         return ()
     try:
@@ -63,6 +64,27 @@ def _edits(stored: object) -> tuple[SectionEdit, ...]:
         return ()
 
 
+def _proposed_body(file: frontmatter.Frontmatter) -> str | None:
+    if not file.body:
+        return None
+    body = file.body.removeprefix(_PROPOSAL)
+    if "format" not in file.yaml.values:
+        return go_format.proposal_in(body)
+    return body
+
+
+def _proposed_fields(stored: "Node | None") -> Updates:
+    if not isinstance(stored, dict):
+        return {}
+    fields: dict[str, Value] = {}
+    for key, node in stored.items():
+        if key == "open_questions":
+            fields[key] = list_of(node)
+        elif key in Fields._fields:
+            fields[key] = text_of(node)
+    return fields
+
+
 class ConflictFolder:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -72,39 +94,33 @@ class ConflictFolder:
         return open_ids(self._folder)
 
     def require(self, conflict_id: str) -> None:
-        if conflict_id not in (known := self.ids()):
-            hint = f"Open: {', '.join(known)}." if known else "It has none."
-            raise DossierError(
-                "not_found", f"{self._folder.name} has no open conflict {conflict_id}. {hint}"
-            )
+        known = self.ids()
+        if conflict_id in known:
+            return
+        hint = "It has none."
+        if known:
+            listed = ", ".join(known)
+            hint = f"Open: {listed}."
+        message = f"{self._folder.name} has no open conflict {conflict_id}. {hint}"
+        raise DossierError("not_found", message)
 
     def read(self, conflict_id: str) -> Conflict:
         self.require(conflict_id)
         path = self.path / f"{conflict_id}.md"
         file = frontmatter.parse(frontmatter.decoded(path.read_bytes(), path), path)
         values = file.yaml.values
-        body = file.body.removeprefix(_PROPOSAL) if file.body else None
-        if body and "format" not in values:
-            body = go_format.proposal_in(body)
-        proposed = values.get("fields")
-        fields = (
-            {k: v for k, v in proposed.items() if k in Fields._fields}
-            if isinstance(proposed, dict)
-            else {}
-        )
         replay = files.read_record(path.with_suffix(".json")) or {}
+        opened_at = parse_stamp(text_of(values.get("ts")))
+        if not opened_at:
+            opened_at = datetime.fromtimestamp(path.stat().st_mtime, UTC)
         return Conflict(
             id=conflict_id,
             dossier_id=text_of(values.get("dossier_id")),
             kind=text_of(values.get("kind")) or EDIT,
-            ts=parse_stamp(text_of(values.get("ts")))
-            or datetime.fromtimestamp(path.stat().st_mtime, UTC),
+            ts=opened_at,
             base_revision=text_of(values.get("base_revision")),
-            body=body,
-            fields={
-                key: list_of(node) if key == "open_questions" else text_of(node)
-                for key, node in fields.items()
-            },
+            body=_proposed_body(file),
+            fields=_proposed_fields(values.get("fields")),
             artifact_ids=list_of(values.get("artifact_ids")),
             actor=text_of(values.get("actor")),
             session=text_of(values.get("session")),
@@ -114,14 +130,15 @@ class ConflictFolder:
             edits=_edits(replay.get("sections")),
         )
 
-    def all(self) -> tuple[list[Conflict], list[str]]:
-        """The open conflicts, and a message for each file that cannot be read."""
-        found, problems = [], []
+    def all(self) -> tuple[list[Conflict], list[Notice]]:
+        """The open conflicts, and a warning for each file that cannot be read."""
+        found = []
+        problems = []
         for conflict_id in self.ids():
             try:
                 found.append(self.read(conflict_id))
             except DossierError as error:
-                problems.append(error.message)
+                problems.append(Notice("unreadable", error.message))
         return sorted(found, key=lambda conflict: conflict.ts), problems
 
     def add(self, conflict: Conflict) -> None:
@@ -132,7 +149,9 @@ class ConflictFolder:
             if value and key not in _NOT_IN_HEADER
         }
         values |= {"ts": Verbatim(stamp(conflict.ts)), "format": 3}
-        body = "" if conflict.body is None else _PROPOSAL + conflict.body
+        body = ""
+        if conflict.body is not None:
+            body = _PROPOSAL + conflict.body
         content = frontmatter.compose(values, body)
         if conflict.base_text or conflict.edits:
             edits = [edit._asdict() for edit in conflict.edits]

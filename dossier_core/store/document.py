@@ -14,7 +14,9 @@ from dossier_core.store import frontmatter, go_format
 from dossier_core.store.yamltext import Verbatim, YamlError, list_of, text_of
 
 _OPTIONAL = ("lead", "due_date")
+_FREE_TEXT = ("name", "lead", "next_action", "open_questions")
 _MERGED_INTO = "merged_into"
+_MOST_DIGITS = 11  # of a token target
 
 
 class Document:
@@ -30,48 +32,69 @@ class Document:
         self.id = self._text("id") or self._repair("id", derived_id("dos", slug))
         self.stored_slug = self._text("slug") or slug
         self.fields = self._read_fields(slug)
-        for key in ("name", "lead", "next_action", "open_questions"):
-            if lost := self._file.yaml.cut_short(key):
-                self.notes.append(
-                    f'"{lost}" in {key} is read as a comment; put the value in quotes to keep it'
-                )
+        self._note_values_cut_short()
         self.modified = datetime.fromtimestamp(modified, UTC)
-        created, updated, touched = (
-            parse_stamp(self._text(k)) for k in ("created_at", "updated_at", "last_touched_at")
-        )
+        created = parse_stamp(self._text("created_at"))
+        updated = parse_stamp(self._text("updated_at"))
+        touched = parse_stamp(self._text("last_touched_at"))
         self.updated_at = updated or touched or created or self.modified
         self.created_at = created or self.updated_at
         self.last_touched_at = touched or self.updated_at
-        target = self._text("token_target")
-        self.token_target = int(target) if target.isdecimal() and len(target) < 12 else None
+        self.token_target = self._token_target()
 
     def _text(self, key: str) -> str:
         return text_of(self._values.get(key))
 
     def _repair(self, key: str, value: str) -> str:
-        found = f'"{self._text(key)}" is not valid' if self._text(key) else "is missing"
+        """Read a missing or invalid key as `value`, which this answers."""
         self.repairs[key] = value
-        self.notes.append(f'{key} {found} and reads as "{value}"')
+        stored = self._text(key)
+        if stored:
+            self.notes.append(f'{key} "{stored}" is not valid and reads as "{value}"')
+        else:
+            self.notes.append(f'{key} is missing and reads as "{value}"')
         return value
 
+    def _note_values_cut_short(self) -> None:
+        for key in _FREE_TEXT:
+            lost = self._file.yaml.cut_short(key)
+            if lost:
+                self.notes.append(
+                    f'"{lost}" in {key} is read as a comment; put the value in quotes to keep it'
+                )
+
     def _read_fields(self, slug: str) -> Fields:
-        status = self._text("status").lower()
-        status = go_format.STATUSES.get(status, status)
-        importance, urgency = self._levels()
-        questions = list_of(self._values.get("open_questions"))
-        if self._questions_in_body:
-            questions = tuple(sections.items(self.body, go_format.QUESTIONS_HEADING))
+        implied_importance, implied_urgency = self._implied_levels()
+        importance = self._level("importance", implied_importance)
+        urgency = self._level("urgency", implied_urgency)
         return Fields(
-            name=one_line(self._text("name"))
-            or self._repair("name", sections.title(self.body) or slug),
-            status=status if status in STATUSES else self._repair("status", "active"),
+            name=self._name(slug),
+            status=self._status(),
             lead=one_line(self._text("lead")),
             next_action=self._text("next_action"),
-            open_questions=questions,
+            open_questions=self._questions(),
             importance=importance,
             urgency=urgency,
             due_date=self._due_date(),
         )
+
+    def _name(self, slug: str) -> str:
+        name = one_line(self._text("name"))
+        if name:
+            return name
+        return self._repair("name", sections.title(self.body) or slug)
+
+    def _status(self) -> str:
+        stored = self._text("status").lower()
+        status = go_format.STATUSES.get(stored, stored)
+        if status in STATUSES:
+            return status
+        return self._repair("status", "active")
+
+    def _questions(self) -> tuple[str, ...]:
+        if self._questions_in_body:
+            return tuple(sections.items(self.body, go_format.QUESTIONS_HEADING))
+        return list_of(self._values.get("open_questions"))
 
     @property
     def _questions_in_body(self) -> bool:
@@ -79,29 +102,43 @@ class Document:
             return False
         return sections.find(self.body, go_format.QUESTIONS_HEADING) is not None
 
-    def _levels(self) -> list[str]:
+    def _go_priority(self) -> int | None:
+        """From 1 to 4, if the file has the Go tool's `priority`."""
         word = self._text("priority").lower()
-        implied = (
-            QUADRANTS[go_format.PRIORITIES.index(word) + 1]
-            if word in go_format.PRIORITIES
-            else ("", "")
-        )
-        levels = {
-            key: self._text(key).lower() or level
-            for key, level in zip(("importance", "urgency"), implied, strict=True)
-        }
-        return [
-            level if level in LEVELS else self._repair(key, "high") for key, level in levels.items()
-        ]
+        if word in go_format.PRIORITIES:
+            return go_format.PRIORITIES.index(word) + 1
+        return None
+
+    def _implied_levels(self) -> tuple[str, str]:
+        """The importance and urgency that the Go tool's `priority` stands for."""
+        priority = self._go_priority()
+        if priority is None:
+            return "", ""
+        return QUADRANTS[priority]
+
+    def _level(self, key: str, implied: str) -> str:
+        level = self._text(key).lower() or implied
+        if level in LEVELS:
+            return level
+        return self._repair(key, "high")
 
     def _due_date(self) -> str:
-        try:
-            return parse_date(text).isoformat() if (text := self._text("due_date")) else ""
-        except DossierError as error:
-            self.notes.append(
-                f"due_date on line {self._file.line_of('due_date')} is ignored: {error.message[:-1]}"
-            )
+        stored = self._text("due_date")
+        if not stored:
             return ""
+        try:
+            return parse_date(stored).isoformat()
+        except DossierError as error:
+            line = self._file.line_of("due_date")
+            cause = error.message.removesuffix(".")
+            self.notes.append(f"due_date on line {line} is ignored: {cause}")
+            return ""
+
+    def _token_target(self) -> int | None:
+        stored = self._text("token_target")
+        if stored.isdecimal() and len(stored) <= _MOST_DIGITS:
+            return int(stored)
+        return None
 
     @property
     def state(self) -> State:
@@ -109,7 +146,7 @@ class Document:
 
     @property
     def merged_into(self) -> str:
-        """The id of the topic that this one was merged into. Format 2 had it only in next_action."""
+        """The id of the topic that it was merged into. Format 2 had that only in next_action."""
         if self.fields.status != "archived":
             return ""
         return self._text(_MERGED_INTO) or self.fields.merged_into
@@ -118,45 +155,65 @@ class Document:
     def body_start(self) -> tuple[int, int]:
         """The byte and the line of the file at which the body begins."""
         offset = len(self.content) - len(self._file.raw_body.encode())
-        return offset, self.content.count(self._file.newline.encode(), 0, offset) + 1
+        lines_above = self.content.count(self._file.newline.encode(), 0, offset)
+        return offset, lines_above + 1
 
     def line_with(self, text: str) -> int:
         """The line of the field that holds this text."""
-        holders = (
-            key
-            for key in Fields._fields
-            if text.strip("…") in one_line(shown(self.fields.value(key)))
-        )
-        return self._file.line_of(next(holders, "name"))
+        wanted = text.strip("…")
+        for key in Fields._fields:
+            if wanted in one_line(shown(self.fields.value(key))):
+                return self._file.line_of(key)
+        return self._file.line_of("name")
 
     def revised(
         self, updates: Updates, body: str | None, now: datetime | None, *, merged_into: str = ""
     ) -> "Document":
-        """The next version, with pending repairs written down. Without `now` the timestamps stay."""
-        changed = self.fields.changes_to(fields := self.fields.updated(updates))
-        changes: dict[str, object] = {**self.repairs, **changed}
-        changes |= {key: None for key in _OPTIONAL if changed.get(key) == ""}
-        if (
-            changed.keys() & {"importance", "urgency"}
-            and self._text("priority").lower() in go_format.PRIORITIES
-        ):
-            changes |= {"importance": fields.importance, "urgency": fields.urgency}
-            changes["priority"] = go_format.PRIORITIES[fields.priority - 1]
-        if "open_questions" in changed and self._questions_in_body:
+        """The next version, with pending repairs written down.
+
+        Without `body` the text stays, and without `now` the timestamps do.
+        """
+        if body is None:
+            body = self.body
+        fields = self.fields.updated(updates)
+        changes = self._header_changes(fields)
+        if "open_questions" in changes and self._questions_in_body:
             del changes["open_questions"]
-            listed = "\n".join(f"- {one_line(question)}" for question in fields.open_questions)
-            edit = sections.SectionEdit(go_format.QUESTIONS_HEADING, listed, replace=True)
-            body = sections.apply(self.body if body is None else body, [edit])
-        survivor = (merged_into or self.merged_into) if fields.status == "archived" else ""
+            body = _with_questions(body, fields.open_questions)
+        survivor = ""
+        if fields.status == "archived":
+            survivor = merged_into or self.merged_into
         if survivor != self._text(_MERGED_INTO):
             changes[_MERGED_INTO] = survivor or None
         if now:
             changes |= _touched(now)
+        # An unchanged body keeps its bytes, even where its line ends are mixed.
+        new_body = None if body == self.body else body
         try:
-            content = self._file.edited(changes, None if body == self.body else body)
+            content = self._file.edited(changes, new_body)
         except YamlError as error:
             raise frontmatter.unreadable(self.path, error.line + 1, error.cause) from None
         return Document(content, self.path, self.stored_slug)
+
+    def _header_changes(self, fields: Fields) -> dict[str, object]:
+        """The keys to set so that the file reads as these fields. None removes a key."""
+        changed = self.fields.changes_to(fields)
+        changes: dict[str, object] = {**self.repairs, **changed}
+        for key in _OPTIONAL:
+            if changed.get(key) == "":
+                changes[key] = None
+        is_reprioritised = "importance" in changed or "urgency" in changed
+        if is_reprioritised and self._go_priority():
+            changes["importance"] = fields.importance
+            changes["urgency"] = fields.urgency
+            changes["priority"] = go_format.PRIORITIES[fields.priority - 1]
+        return changes
+
+
+def _with_questions(body: str, questions: tuple[str, ...]) -> str:
+    listed = "\n".join(f"- {one_line(question)}" for question in questions)
+    edit = sections.SectionEdit(go_format.QUESTIONS_HEADING, listed, replace=True)
+    return sections.apply(body, [edit])
 
 
 def _touched(now: datetime) -> dict[str, Verbatim]:
@@ -170,14 +227,14 @@ def first_version(
     dossier_id: str, slug: str, fields: Fields, body: str, now: datetime, path: Path
 ) -> Document:
     times = _touched(now)
-    values = {
+    values: dict[str, object] = {
         "id": dossier_id,
         "name": fields.name,
         "slug": slug,
         "created_at": times["updated_at"],
         **times,
     }
-    values_of_fields = {
-        key: value for key, value in fields._asdict().items() if value or key not in _OPTIONAL
-    }
-    return Document(frontmatter.compose(values | values_of_fields, body), path, slug)
+    for key, value in fields._asdict().items():
+        if value or key not in _OPTIONAL:
+            values[key] = value
+    return Document(frontmatter.compose(values, body), path, slug)

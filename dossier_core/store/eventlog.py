@@ -30,7 +30,7 @@ class Event(NamedTuple):
 
     @property
     def is_early(self) -> bool:
-        """Whether it was written before events had ids, so that its own is derived from its line."""
+        """Whether it is from before events had ids, so that its own is derived from its line."""
         return "id" not in self.record
 
 
@@ -58,9 +58,10 @@ class EventLog:
     def append(
         self, home: Path, record: Mapping[str, object], follows: Sequence[str] | None = None
     ) -> str:
-        """Add an event as the store at `home`, by default after the last of every file, and answer its id.
+        """Add an event as the store at `home`, and answer its id.
 
-        The record has a `ts`. The caller holds a lock against this store's other processes.
+        By default it follows the last event of every file. The record has a `ts`. The caller holds
+        a lock against this store's other processes.
         """
         if follows is None:
             follows = [event.id for event in self.tails().values()]
@@ -102,14 +103,18 @@ def _lines(path: Path) -> list[bytes]:
 def _parse(line: bytes, previous: str = "") -> Event | None:
     line = line.removeprefix(codecs.BOM_UTF8).strip()
     record = files.parse_record(line)
-    moment = parse_stamp(str(record.get("ts"))) if record else None
-    if not record or not moment:
+    if not record:
+        return None
+    moment = parse_stamp(str(record.get("ts")))
+    if not moment:
         return None
     if "id" in record and isinstance(record.get("follows"), list):
-        return Event(str(record["id"]), tuple(map(str, record["follows"])), moment, record)
+        follows = tuple(map(str, record["follows"]))
+        return Event(id=str(record["id"]), follows=follows, ts=moment, record=record)
     record.pop("id", None)
-    derived = f"ev_{hashlib.sha256(line).digest()[:_ID_BYTES].hex()}"
-    return Event(derived, (previous,) if previous else (), moment, record)
+    digest = hashlib.sha256(line).digest()[:_ID_BYTES]
+    follows = (previous,) if previous else ()
+    return Event(id=f"ev_{digest.hex()}", follows=follows, ts=moment, record=record)
 
 
 def read_file(path: Path) -> list[Event]:
@@ -133,12 +138,14 @@ def _last_event(path: Path) -> Event | None:
                     return event
     except FileNotFoundError:
         return None
-    events = read_file(path)
-    return events[-1] if events else None
+    events = read_file(path)  # the tail holds no whole event
+    if not events:
+        return None
+    return events[-1]
 
 
 def interleave(by_file: Iterable[Sequence[Event]]) -> list[Event]:
-    """One order for all files, the same in every copy. An event that is not here holds nothing up."""
+    """One order for all files, the same in every copy. A missing event holds nothing up."""
     queues = [deque(events) for events in by_file if events]
     waiting = {event.id for queue in queues for event in queue}
     ordered = []

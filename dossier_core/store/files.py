@@ -10,14 +10,17 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 TEMP_PREFIX = ".tmp-"
 _UNSUPPORTED = (errno.ENOTSUP, errno.EINVAL, errno.ENOTTY)
+_BLOCK = 1 << 20
+
+# The inode, the size and the two times. A plain tuple, since the cache holds thousands.
 Signature = tuple[int, int, int, int]
 
-# Told the temporary file whose rename will commit a request. Whether that file is still there afterwards
-# shows whether a process that died had committed.
+# Told the temporary file whose rename will commit a request. Whether that file is still there
+# afterwards shows whether a process that died had committed.
 commit_witness: ContextVar[Callable[[Path, Path], None] | None] = ContextVar(
     "commit_witness", default=None
 )
@@ -38,6 +41,18 @@ def names_in(folder: str | Path) -> list[str]:
         return sorted(name for name in os.listdir(folder) if not name.startswith("."))
     except (FileNotFoundError, NotADirectoryError):
         return []
+
+
+def blocks_of(file: IO[bytes]) -> Iterator[bytes]:
+    """The rest of an open file, which may be too large to hold whole."""
+    return iter(partial(file.read, _BLOCK), b"")
+
+
+def behind_link(path: Path) -> Path:
+    """The file to replace, so that a symlink stays one."""
+    if path.is_symlink():
+        return path.resolve()
+    return path
 
 
 def temp_path(folder: Path) -> Path:
@@ -64,14 +79,14 @@ def sync_path(path: Path) -> None:
 
 
 def make_folder(path: Path) -> Path:
-    """Create a folder in a parent that exists: a dossier that was moved away is not recreated by a late write."""
+    """Create it in a parent that exists, so that no late write recreates a dossier that moved."""
     with suppress(FileExistsError):
         path.mkdir(mode=0o700)
         sync_path(path.parent)
     return path
 
 
-def _created(path: str, flags: int, mode: int = 0o600) -> int:
+def _open_private(path: str, flags: int, mode: int = 0o600) -> int:
     return os.open(path, flags, mode)
 
 
@@ -82,7 +97,7 @@ def staged(
     """A complete temporary file, removed on leaving unless it was published."""
     temp = temp_path(folder)
     try:
-        with open(temp, "xb", opener=partial(_created, mode=mode)) as file:
+        with open(temp, "xb", opener=partial(_open_private, mode=mode)) as file:
             file.writelines(chunks)
             file.flush()
             if sync:
@@ -94,34 +109,40 @@ def staged(
 
 
 def publish(temp: Path, target: Path, *, sync: bool = True, commits: bool = False) -> None:
-    """Rename into place, keeping the mode of what is replaced. `commits` marks the step that applies a request."""
+    """Rename into place, keeping the mode of what is replaced.
+
+    `commits` marks the step that applies a request.
+    """
     with suppress(FileNotFoundError):
         os.chmod(temp, stat.S_IMODE(os.stat(target).st_mode))
-    if commits and (witness := commit_witness.get()):
+    witness = commit_witness.get()
+    if commits and witness:
         witness(temp, target)
     os.replace(temp, target)
     if sync:
-        # The rename has happened and is visible: reporting a failure now would invite the same write again.
+        # The rename is visible by now, so reporting a failure would invite the same write again.
         with suppress(OSError):
             sync_path(target.parent)
 
 
 def write(path: Path, content: bytes | str, *, sync: bool = True, commits: bool = False) -> None:
     """Replace a file atomically, through a symlink if it is one."""
-    target = path.resolve() if path.is_symlink() else path
-    with staged(
-        target.parent, [content.encode() if isinstance(content, str) else content], sync=sync
-    ) as temp:
+    target = behind_link(path)
+    if isinstance(content, str):
+        content = content.encode()
+    with staged(target.parent, [content], sync=sync) as temp:
         publish(temp, target, sync=sync, commits=commits)
 
 
 def append_record(path: Path, record: Mapping[str, object]) -> None:
-    """Add a line to a JSON Lines file. A torn last line is closed first, so that it damages only itself."""
+    """Add a line to a JSON Lines file. A torn last line is closed first, to damage only itself."""
     line = json.dumps(record, ensure_ascii=False, separators=(",", ":")).encode() + b"\n"
-    with open(path, "a+b", opener=_created) as file:
+    with open(path, "a+b", opener=_open_private) as file:
         size = file.seek(0, os.SEEK_END)
-        torn = size and os.pread(file.fileno(), 1, size - 1) != b"\n"
-        file.write(b"\n" + line if torn else line)
+        is_torn = size > 0 and os.pread(file.fileno(), 1, size - 1) != b"\n"
+        if is_torn:
+            line = b"\n" + line
+        file.write(line)
         file.flush()
         _sync(file.fileno())
 
@@ -131,7 +152,9 @@ def parse_record(line: bytes) -> dict[str, Any] | None:
         record = json.loads(line)
     except (ValueError, RecursionError):
         return None
-    return record if isinstance(record, dict) else None
+    if isinstance(record, dict):
+        return record
+    return None
 
 
 def read_record(path: Path) -> dict[str, Any] | None:
@@ -145,10 +168,17 @@ def read_record(path: Path) -> dict[str, Any] | None:
 def read_records(path: Path) -> tuple[list[dict[str, Any]], list[int]]:
     """The records of a JSON Lines file, and the numbers of its damaged lines."""
     try:
-        rows = path.read_bytes().splitlines()
+        lines = path.read_bytes().splitlines()
     except FileNotFoundError:
         return [], []
-    parsed = [(number, parse_record(row)) for number, row in enumerate(rows, 1) if row.strip()]
-    return [record for _, record in parsed if record is not None], [
-        n for n, record in parsed if record is None
-    ]
+    records = []
+    damaged = []
+    for number, line in enumerate(lines, start=1):
+        if not line.strip():
+            continue
+        record = parse_record(line)
+        if record is None:
+            damaged.append(number)
+        else:
+            records.append(record)
+    return records, damaged

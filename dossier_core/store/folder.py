@@ -1,9 +1,8 @@
-"""One dossier's folder: its current version, its history and the commit that replaces one with the next."""
+"""One dossier's folder: its current version, its history, and the commit of the next version."""
 
 import os
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
-from functools import partial
 from pathlib import Path
 
 from dossier_core.model import limits
@@ -18,9 +17,8 @@ from dossier_core.store.document import Document
 from dossier_core.store.locks import locked
 from dossier_core.store.versions import Versions
 
-_LARGEST = (
-    limits.BODY.size * 2 + limits.FRONTMATTER.size
-)  # a full body still fits with Windows line ends
+# A full body still fits with Windows line ends.
+_LARGEST = limits.BODY.size * 2 + limits.FRONTMATTER.size
 _PACKED_BY_A_SAVE = 1 << 20  # larger versions would hold it up for seconds
 
 
@@ -46,7 +44,8 @@ class Folder:
 
     def read(self) -> Document:
         content, modified = self.content_of(self.file)
-        if marked := unmerged.read(self, content, modified):
+        marked = unmerged.read(self, content, modified)
+        if marked:
             return marked.current
         return Document(content, self.file, self.slug, modified)
 
@@ -59,9 +58,8 @@ class Folder:
         with open(path, "rb") as file:
             info = os.fstat(file.fileno())
             if info.st_size > _LARGEST:
-                raise frontmatter.unreadable(
-                    path, 1, f"the body is over the limit of {limits.BODY.label}"
-                )
+                cause = f"the body is over the limit of {limits.BODY.label}"
+                raise frontmatter.unreadable(path, 1, cause)
             return file.read(), info.st_mtime
 
     def why_unreadable(self, error: DossierError | OSError) -> str:
@@ -73,16 +71,13 @@ class Folder:
 
     def stray_copies(self) -> list[str]:
         """A note for each file such as a sync tool's "dossier (conflicted copy).md"."""
-        names = (
-            name
-            for name in files.names_in(self.path)
-            if name.startswith("dossier") and name.endswith(".md")
-        )
-        return [
-            f'"{name}" is not read: move what it adds into dossier.md, then remove it'
-            for name in names
-            if name != "dossier.md"
-        ]
+        notes = []
+        for name in files.names_in(self.path):
+            if name.startswith("dossier") and name.endswith(".md") and name != "dossier.md":
+                notes.append(
+                    f'"{name}" is not read: move what it adds into dossier.md, then remove it'
+                )
+        return notes
 
     def revisions(self) -> list[str]:
         return self.versions.revisions()
@@ -94,7 +89,9 @@ class Folder:
         path = (shelf or self.history) / f"{revision}.md"
         with suppress(FileNotFoundError, DossierError):
             return self.read_file(path)
-        packed = None if shelf else self.versions.packed(revision)
+        if shelf:
+            return None
+        packed = self.versions.packed(revision)
         if packed:
             with suppress(DossierError):
                 return Document(packed.content, path, self.slug, packed.modified)
@@ -102,7 +99,8 @@ class Folder:
 
     def pack_some_history(self) -> None:
         """As much as a save has time for: one pack, if one is due."""
-        if batch := next(self.versions.batches(largest=_PACKED_BY_A_SAVE), None):
+        batch = next(self.versions.batches(largest=_PACKED_BY_A_SAVE), None)
+        if batch:
             self.versions.pack(batch)
 
     def packs_due(self) -> int:
@@ -111,9 +109,8 @@ class Folder:
     def pack_history(self) -> None:
         if not self.packs_due():
             return
-        order = {
-            entry.after_revision: position for position, entry in enumerate(self.audit.entries())
-        }
+        entries = self.audit.entries()
+        order = {entry.after_revision: position for position, entry in enumerate(entries)}
         for batch in self.versions.batches(largest=_LARGEST, order=order):
             self.versions.pack(batch)
 
@@ -129,42 +126,45 @@ class Folder:
     def replace(
         self, current: Document, new: Document, before_commit: Callable[[], None]
     ) -> bytes | None:
-        """Commit `new`. Editors take no lock, so this answers what one wrote into the old file at the last instant."""
-        target = self.file.resolve() if self.file.is_symlink() else self.file
+        """Commit `new`.
+
+        Editors take no lock, so this answers what one wrote into the old file at the last instant.
+        """
+        target = files.behind_link(self.file)
         with files.staged(target.parent, [new.content]) as temp:
             self.keep(current)
             before_commit()
             with open(target, "rb", buffering=0) as old:
-                if (
-                    old.readall() != current.content
-                    or os.fstat(old.fileno()).st_ino != target.stat().st_ino
-                ):
+                if old.readall() != current.content:
                     raise Overtaken
+                if os.fstat(old.fileno()).st_ino != target.stat().st_ino:
+                    raise Overtaken  # by an editor that renames a new file into place
                 files.publish(temp, target, commits=True)
                 with suppress(OSError):  # committed: nothing may now be raised
                     old.seek(0)
-                    if (late := old.readall()) != current.content:
+                    late = old.readall()
+                    if late != current.content:
                         return late
         return None
 
     def replace_unreadable(self, new: Document) -> Path | None:
         """Commit `new`, and answer where the bytes that it replaced are kept, if there were any."""
-        target = self.file.resolve() if self.file.is_symlink() else self.file
+        target = files.behind_link(self.file)
         with files.staged(target.parent, [new.content]) as temp:
             before = files.signature(target)
-            kept = self._copy_aside(target) if before else None
+            kept = None
+            if before:
+                kept = self._copy_aside(target)
             if files.signature(target) != before:
-                raise DossierError(
-                    "store_busy", f"{self.file} is being edited. Nothing was restored."
-                )
+                message = f"{self.file} is being edited. Nothing was restored."
+                raise DossierError("store_busy", message)
             files.publish(temp, target, commits=True)
         return kept
 
     def _copy_aside(self, source: Path) -> Path:
         """Under a name that `stray_copies` reports until someone has looked at it."""
         kept = self.path / f"dossier.{new_id('unreadable')}.md"
-        with open(source, "rb") as file:
-            chunks = iter(partial(file.read, 1 << 20), b"")  # it may be unreadable for its size
-            with files.staged(self.path, chunks) as temp:
-                files.publish(temp, kept)
+        # In blocks, since it may be unreadable for its size.
+        with open(source, "rb") as file, files.staged(self.path, files.blocks_of(file)) as temp:
+            files.publish(temp, kept)
         return kept

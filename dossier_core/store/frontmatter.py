@@ -10,7 +10,7 @@ from dossier_core.model.errors import DossierError
 from dossier_core.store import yamltext
 from dossier_core.store.yamltext import YamlError, YamlText
 
-_OPENING = re.compile(r"\ufeff?(?:[ \t]*[\r\n])*+---[ \t]*(\r\n|\n|\r)")
+_OPENING = re.compile(r"\ufeff?(?:[ \t]*[\r\n])*+---[ \t]*(?P<newline>\r\n|\n|\r)")
 _CLOSING = re.compile(r"(?<=[\r\n])---[ \t]*(?:\r\n|\n|\r|\Z)")
 
 
@@ -38,7 +38,9 @@ class Frontmatter(NamedTuple):
 
     @property
     def body(self) -> str:
-        return self.raw_body if self.newline == "\n" else self.raw_body.replace(self.newline, "\n")
+        if self.newline == "\n":
+            return self.raw_body
+        return self.raw_body.replace(self.newline, "\n")
 
     def line_of(self, key: str) -> int:
         return self.opening.count(self.newline) + self.yaml.line_of(key)
@@ -48,13 +50,16 @@ class Frontmatter(NamedTuple):
         limits.FRONTMATTER.check(len(header.encode()))
         raw_body = self.raw_body
         if body is not None:
-            raw_body = body if self.newline == "\n" else re.sub("\r?\n", self.newline, body)
-        closing = (
-            self.closing
-            if self.closing[-1] in "\r\n" or not raw_body
-            else self.closing + self.newline
-        )
+            raw_body = self._with_own_newlines(body)
+        closing = self.closing
+        if raw_body and not closing.endswith(("\r", "\n")):
+            closing += self.newline
         return (self.opening + header + closing + raw_body).encode()
+
+    def _with_own_newlines(self, body: str) -> str:
+        if self.newline == "\n":
+            return body
+        return re.sub("\r?\n", self.newline, body)
 
 
 def has_header(text: str) -> bool:
@@ -62,21 +67,36 @@ def has_header(text: str) -> bool:
 
 
 def parse(text: str, path: Path) -> Frontmatter:
-    if not (opening := _OPENING.match(text)):
+    opening = _OPENING.match(text)
+    if not opening:
         raise unreadable(path, 1, "the file does not begin with a `---` frontmatter block")
     closing = _CLOSING.search(text, opening.end())
-    header = text[opening.end() : closing.start() if closing else None]
-    if len(header) > limits.FRONTMATTER.size or len(header.encode()) > limits.FRONTMATTER.size:
-        raise unreadable(
-            path, 1, f"the frontmatter is over the limit of {limits.FRONTMATTER.label}"
-        )
+    header_end = closing.start() if closing else len(text)
+    header = text[opening.end() : header_end]
+    if _is_too_large(header):
+        cause = f"the frontmatter is over the limit of {limits.FRONTMATTER.label}"
+        raise unreadable(path, 1, cause)
     if not closing:
         raise unreadable(path, 1, "the frontmatter has no closing `---` line")
+    newline = opening["newline"]
     try:
         yaml = YamlText(re.sub("\r\n?", "\n", header))
     except YamlError as error:
-        raise unreadable(path, opening[0].count(opening[1]) + error.line, error.cause) from None
-    return Frontmatter(opening[0], yaml, closing[0], text[closing.end() :], opening[1])
+        lines_above = opening.group().count(newline)
+        raise unreadable(path, lines_above + error.line, error.cause) from None
+    return Frontmatter(
+        opening=opening.group(),
+        yaml=yaml,
+        closing=closing.group(),
+        raw_body=text[closing.end() :],
+        newline=newline,
+    )
+
+
+def _is_too_large(header: str) -> bool:
+    """Characters are counted first, so that a huge text is never encoded."""
+    limit = limits.FRONTMATTER.size
+    return len(header) > limit or len(header.encode()) > limit
 
 
 def compose(values: Mapping[str, object], body: str = "") -> bytes:

@@ -21,13 +21,20 @@ def _rules(place: Place) -> list[str]:
     return [f"/{place.pattern}"]
 
 
+def _ignored() -> list[str]:
+    """The rules for all that stays here, but for those within a folder that has its own."""
+    rules = []
+    for place in layout.PLACES:
+        if not place.kind.travels:
+            rules += _rules(place)
+    return [rule for rule in rules if os.path.dirname(rule) not in rules]
+
+
 def _with_block(existing: bytes) -> bytes:
-    staying = [place for place in layout.PLACES if not place.kind.travels]
-    rules = [rule for place in staying for rule in _rules(place)]
-    outermost = [rule for rule in rules if rule.rpartition("/")[0] not in rules]
     newline = "\r\n" if b"\r\n" in existing else "\n"
-    block = newline.join([_FIRST, *outermost, _LAST, ""]).encode()
-    if found := _BLOCK.search(existing):
+    block = newline.join([_FIRST, *_ignored(), _LAST, ""]).encode()
+    found = _BLOCK.search(existing)
+    if found:
         return existing[: found.start()] + block + existing[found.end() :]
     if existing and not existing.endswith(b"\n"):
         existing += newline.encode()

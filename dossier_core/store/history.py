@@ -1,4 +1,4 @@
-"""A dossier's versions in time, pieced together from its audit log, its history folder and its current file."""
+"""A dossier's versions in time, pieced together from its audit log, history and current file."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -8,13 +8,14 @@ from dossier_core.model import sections
 from dossier_core.model.errors import DossierError
 from dossier_core.model.fields import describe
 from dossier_core.model.text import clip
-from dossier_core.store import go_format
+from dossier_core.store import go_format, go_history
 from dossier_core.store.audit import Entry
 from dossier_core.store.document import Document
 from dossier_core.store.eventlog import ancestry
 from dossier_core.store.folder import Folder
 
 BY_HAND = "hand edit"
+_LONGEST_MESSAGE = 4000
 
 
 @lru_cache(maxsize=2)
@@ -23,11 +24,18 @@ def _sections(body: str) -> dict[tuple[str, int], sections.Section]:
     return {section.key: section for section in sections.split(body)}
 
 
+def _last_word(text: str) -> str:
+    pieces = text.rsplit(maxsplit=1)
+    if not pieces:
+        return ""
+    return pieces[-1]
+
+
 def _same_words(one: str, other: str) -> bool:
     if one == other:
         return True
     # Splitting a long section is slow, and most edits show at one of its ends.
-    if one.rsplit(maxsplit=1)[-1:] != other.rsplit(maxsplit=1)[-1:]:
+    if _last_word(one) != _last_word(other):
         return False
     return one.split() == other.split()
 
@@ -36,7 +44,8 @@ def edited_sections(before: Document, after: Document) -> tuple[str, ...]:
     """The headings of the sections whose words differ; empty for the text above the first."""
     if before.body == after.body:
         return ()
-    old, new = _sections(before.body), _sections(after.body)
+    old = _sections(before.body)
+    new = _sections(after.body)
     edited = []
     for key, section in (old | new).items():
         if key not in old or key not in new or not _same_words(old[key].text, new[key].text):
@@ -45,35 +54,38 @@ def edited_sections(before: Document, after: Document) -> tuple[str, ...]:
 
 
 def unrecorded(folder: Folder, current: Document, now: datetime) -> Entry | None:
-    """The audit entry that is missing if the current version is not one that Dossier wrote or has seen."""
+    """The audit entry that is missing, if Dossier neither wrote nor has seen this version."""
     last = folder.audit.latest(with_revision=True)
     if last and last.after_revision == current.revision:
         return None
     if current.revision in folder.audit.standing_revisions():
         return None  # another writer's log has come, or has gone on, without its version
-    if last and not go_format.may_have_left(current, last, folder.version):
-        previous = folder.version(last.after_revision)
-        message = (
-            clip("; ".join(describe(previous.fields, current.fields)), 4000) if previous else ""
-        )
-        entry = Entry(
-            max(last.ts, min(current.modified, now)),
-            "external_edit",
-            current.id,
-            BY_HAND,
-            message=message,
-        )
-    else:
-        written = min(current.updated_at, now)
-        entry = Entry(max(last.ts, written) if last else written, go_format.ADOPTED, current.id)
-    entry = entry._replace(after_revision=current.revision)
+    written = min(current.updated_at, now)
+    entry = Entry(
+        ts=written, event=go_format.ADOPTED, dossier_id=current.id, after_revision=current.revision
+    )
     if not last:
         return entry
+    if not go_history.may_have_left(current, last, folder.version):
+        entry = entry._replace(
+            ts=min(current.modified, now),
+            event="external_edit",
+            actor=BY_HAND,
+            message=_changed_fields(folder.version(last.after_revision), current),
+        )
     return entry._replace(
+        ts=max(last.ts, entry.ts),
         before_revision=last.after_revision,
         parents=(last.after_revision,),
         follows=tuple(folder.audit.position()),
     )
+
+
+def _changed_fields(previous: Document | None, current: Document) -> str:
+    if not previous:
+        return ""
+    descriptions = describe(previous.fields, current.fields)
+    return clip("; ".join(descriptions), _LONGEST_MESSAGE)
 
 
 class Timeline:
@@ -88,10 +100,11 @@ class Timeline:
         self._kept = set(folder.revisions())
         if current:
             self._kept.add(current.revision)
-            if missing := unrecorded(folder, current, now):
+            missing = unrecorded(folder, current, now)
+            if missing:
                 entries.append(missing)
-        self._aliases = go_format.aliases(entries, self._kept)
-        self.entries = go_format.with_unlogged_saves(entries, self.version)  # oldest first
+        self._aliases = go_history.aliases(entries, self._kept)
+        self.entries = go_history.with_unlogged_saves(entries, self.version)  # oldest first
 
     def name(self, revision: str) -> str:
         return self._aliases.get(revision, revision)
@@ -105,7 +118,9 @@ class Timeline:
     def kept_name(self, revision: str) -> str:
         """Its name if the version was kept, without reading it; otherwise nothing."""
         name = self.name(revision)
-        return name if name in self._kept else ""
+        if name in self._kept:
+            return name
+        return ""
 
     def newest(self) -> str | None:
         """The revision of the last version that can be read."""
@@ -119,48 +134,56 @@ class Timeline:
 
     def lookup(self, typed: str) -> tuple[str, Document]:
         """A revision by its name, an unambiguous beginning of it, or `current`."""
-        prefix = self.newest() if typed == "current" else f"rev_{typed.removeprefix('rev_')}"
-        if not prefix:
-            raise DossierError(
-                "not_found", f"{self._folder.slug} has no readable version on record."
-            )
-        names = {
-            self.name(name) for name in (*self._kept, *self._aliases) if name.startswith(prefix)
-        }
+        slug = self._folder.slug
+        prefix = self._beginning_meant_by(typed)
+        known = [*self._kept, *self._aliases]
+        names = {self.name(name) for name in known if name.startswith(prefix)}
         if len(names) > 1:
-            raise DossierError(
-                "ambiguous_target", f'Several revisions begin with "{typed}". Give more of it.'
-            )
+            message = f'Several revisions begin with "{typed}". Give more of it.'
+            raise DossierError("ambiguous_target", message)
         if not names:
-            raise DossierError(
-                "not_found",
-                f'{self._folder.slug} has no revision "{typed}". `dossier history` lists them.',
-            )
+            message = f'{slug} has no revision "{typed}". `dossier history` lists them.'
+            raise DossierError("not_found", message)
         name = names.pop()
         version = self.version(name)
         if not version:
-            message = f'Revision "{typed}" of {self._folder.slug} cannot be read. `dossier doctor` checks the history.'
-            raise DossierError("not_found", message)
+            raise DossierError(
+                "not_found",
+                f'Revision "{typed}" of {slug} cannot be read. '
+                "`dossier doctor` checks the history.",
+            )
         return name, version
+
+    def _beginning_meant_by(self, typed: str) -> str:
+        if typed != "current":
+            return "rev_" + typed.removeprefix("rev_")
+        newest = self.newest()
+        if not newest:
+            message = f"{self._folder.slug} has no readable version on record."
+            raise DossierError("not_found", message)
+        return newest
 
     def revisions(self) -> list[Entry]:
         """The entries that made a new version."""
-        return [
-            e
-            for e in self.entries
-            if e.after_revision and self.name(e.after_revision) != self.name(e.before_revision)
-        ]
+        found = []
+        for entry in self.entries:
+            made = entry.after_revision
+            if made and self.name(made) != self.name(entry.before_revision):
+                found.append(entry)
+        return found
 
     def parents(self) -> dict[str, tuple[str, ...]]:
         """The revisions that each was made from."""
-        found: dict[str, tuple[str, ...]] = {}
+        found: dict[str, list[str]] = {}
         for entry in self.entries:
             made = self.name(entry.after_revision)
-            named = [self.name(parent) for parent in entry.parents]
-            others = [parent for parent in named if parent != made]
-            if made:
-                found[made] = tuple(dict.fromkeys([*found.get(made, ()), *others]))
-        return found
+            if not made:
+                continue
+            parents = found.setdefault(made, [])
+            for parent in map(self.name, entry.parents):
+                if parent != made and parent not in parents:
+                    parents.append(parent)
+        return {made: tuple(parents) for made, parents in found.items()}
 
     def since(self, moment: datetime) -> list[Entry]:
         """The entries later than this, and those that follow one, whatever their own clock said.
@@ -170,7 +193,8 @@ class Timeline:
         later: set[str] = set()
         found = []
         for entry in self.entries:
-            if moment < entry.ts <= self._now or not later.isdisjoint(entry.follows):
+            follows_a_later_one = not later.isdisjoint(entry.follows)
+            if moment < entry.ts <= self._now or follows_a_later_one:
                 later.add(entry.id)
                 found.append(entry)
             elif entry.ts > moment:
@@ -179,14 +203,20 @@ class Timeline:
 
     def after(self, position: Sequence[str]) -> list[Entry]:
         """The entries that were not on record at this `AuditLog.position`."""
-        known = ancestry({entry.id: entry.follows for entry in self.entries}, position)
+        follows = {entry.id: entry.follows for entry in self.entries}
+        known = ancestry(follows, position)
         return [entry for entry in self.entries if entry.id not in known]
 
     def at(self, moment: datetime) -> Document | None:
         """The latest version on record that is no newer than this."""
         later = set(self.since(moment))
-        earlier = (entry for entry in reversed(self.revisions()) if entry not in later)
-        return next(filter(None, (self.version(entry.after_revision) for entry in earlier)), None)
+        for entry in reversed(self.revisions()):
+            if entry in later:
+                continue
+            version = self.version(entry.after_revision)
+            if version:
+                return version
+        return None
 
 
 class History(Timeline):

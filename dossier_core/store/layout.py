@@ -84,7 +84,10 @@ PLACES = (
 def kind_of(path: str | PurePosixPath) -> Kind | None:
     """The kind of a path relative to the store. None for one that Dossier does not write."""
     parts = PurePosixPath(path).parts
-    return next((place.kind for place in PLACES if _holds(place, parts)), None)
+    for place in PLACES:
+        if _holds(place, parts):
+            return place.kind
+    return None
 
 
 def _holds(place: Place, parts: tuple[str, ...]) -> bool:
@@ -93,7 +96,9 @@ def _holds(place: Place, parts: tuple[str, ...]) -> bool:
     if place.within is Within.TOPIC:
         parts = _below_topic(parts)
     wanted = place.pattern.split("/")
-    return len(parts) >= len(wanted) and all(map(fnmatchcase, parts, wanted))
+    if len(parts) < len(wanted):
+        return False
+    return all(fnmatchcase(part, pattern) for part, pattern in zip(parts, wanted, strict=False))
 
 
 def _below_topic(parts: tuple[str, ...]) -> tuple[str, ...]:

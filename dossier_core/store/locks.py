@@ -10,7 +10,8 @@ from pathlib import Path
 from dossier_core.model.errors import DossierError
 
 PATIENCE = 10.0
-_held: set[tuple[int, Path]] = set()
+_RETRY_AFTER = 0.002  # seconds
+_held: set[tuple[int, Path]] = set()  # a thread's id and a lock's path
 
 
 @contextmanager
@@ -20,7 +21,9 @@ def locked(path: Path, patience: float | None = None) -> Iterator[None]:
     if key in _held:
         yield
         return
-    with exclusive(path, PATIENCE if patience is None else patience):
+    if patience is None:
+        patience = PATIENCE
+    with exclusive(path, patience):
         _held.add(key)
         try:
             yield
@@ -30,23 +33,31 @@ def locked(path: Path, patience: float | None = None) -> Iterator[None]:
 
 @contextmanager
 def exclusive(path: Path, patience: float) -> Iterator[None]:
-    """Hold the lock on a file, which is created, or on a folder, against everyone, this thread included."""
-    import portalocker  # slow to import, and reads take no lock
-
-    deadline = time.monotonic() + patience
-    descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR | os.O_CREAT, 0o600)
+    """Lock a folder, or a file that is created, against everyone, this thread included."""
+    flags = os.O_RDONLY if path.is_dir() else os.O_RDWR | os.O_CREAT
+    descriptor = os.open(path, flags, 0o600)
     try:
-        while True:
-            try:
-                portalocker.lock(
-                    descriptor, portalocker.LockFlags.EXCLUSIVE | portalocker.LockFlags.NON_BLOCKING
-                )
-                break
-            except portalocker.AlreadyLocked:
-                if time.monotonic() >= deadline:
-                    message = f"Another process has held {path} for {patience:g} s. Try again, or end that process."
-                    raise DossierError("store_busy", message) from None
-                time.sleep(0.002)
+        if not _acquired(descriptor, patience):
+            raise DossierError(
+                "store_busy",
+                f"Another process has held {path} for {patience:g} s. "
+                "Try again, or end that process.",
+            )
         yield
     finally:
         os.close(descriptor)
+
+
+def _acquired(descriptor: int, patience: float) -> bool:
+    import portalocker  # slow to import, and reads take no lock
+
+    flags = portalocker.LockFlags.EXCLUSIVE | portalocker.LockFlags.NON_BLOCKING
+    deadline = time.monotonic() + patience
+    while True:
+        try:
+            portalocker.lock(descriptor, flags)
+            return True
+        except portalocker.AlreadyLocked:
+            if time.monotonic() >= deadline:
+                return False
+            time.sleep(_RETRY_AFTER)

@@ -1,4 +1,4 @@
-"""The meetings log: when each lead was met, and how their topics stood then. Undoing adds an event too."""
+"""The meetings log: when each lead was met, and how their topics stood. An undo is an event too."""
 
 from collections.abc import Hashable, Mapping, Sequence
 from datetime import datetime
@@ -32,7 +32,9 @@ def _log(home: Path) -> EventLog:
 def _meeting(event: Event) -> Meeting:
     def by_dossier(key: str) -> dict[str, Any]:
         found = event.record.get(key)
-        return found if isinstance(found, dict) else {}
+        if isinstance(found, dict):
+            return found
+        return {}
 
     return Meeting(
         lead=str(event.record.get("lead")),
@@ -47,17 +49,22 @@ def _meeting(event: Event) -> Meeting:
 @lru_cache(maxsize=4)
 def _replay(home: Path, _signature: Hashable) -> dict[str, Meeting]:
     held: dict[str, Meeting] = {}  # by id, oldest first
-    lead_of: dict[str, str] = {}
+    lead_of: dict[str, str] = {}  # a `name_key`, by the meeting's id
+
+    def held_with(lead: str) -> list[str]:
+        return [meeting_id for meeting_id in held if lead_of[meeting_id] == lead]
+
     for event in _log(home).events():
         kind = event.record.get("event")
         lead = name_key(str(event.record.get("lead")))
         if kind == "undone":
             # An early event names no meeting, and means the last.
-            last = next((known for known in reversed(held) if lead_of[known] == lead), "")
-            held.pop(str(event.record.get("meeting") or last), None)
+            meant = event.record.get("meeting") or next(reversed(held_with(lead)), "")
+            held.pop(str(meant), None)
         elif kind == "renamed":
-            theirs = [known for known in held if lead_of[known] == lead]
-            lead_of |= dict.fromkeys(theirs, name_key(str(event.record.get("to"))))
+            new_name = name_key(str(event.record.get("to")))
+            for meeting_id in held_with(lead):
+                lead_of[meeting_id] = new_name
         else:
             held[event.id] = _meeting(event)
             lead_of[event.id] = lead

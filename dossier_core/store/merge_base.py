@@ -1,25 +1,28 @@
 """The version that two sides of a git conflict both came from, where git does not show it."""
 
-from __future__ import annotations
-
 from collections import deque
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from dossier_core.model.fields import STATUSES, Value
-from dossier_core.store.audit import Entry
+from dossier_core.store.audit import AuditLog, Entry
 from dossier_core.store.document import Document
 
-if TYPE_CHECKING:
-    from dossier_core.store.folder import Folder
-
 _VERSIONS_OPENED = 8
+
+
+class Recorded(Protocol):
+    """What is needed here of a `Folder`, which itself reads through this module."""
+
+    audit: AuditLog
+
+    def version(self, revision: str) -> Document | None: ...
 
 
 class Ancestry:
     """A topic's versions and their parents. After a git merge, its logs hold both sides'."""
 
-    def __init__(self, folder: Folder) -> None:
+    def __init__(self, folder: Recorded) -> None:
         self._folder = folder
 
     @cached_property
@@ -29,21 +32,25 @@ class Ancestry:
     @cached_property
     def latest_bodies(self) -> list[str]:
         """Of the last version in each line of descent."""
-        parents = {parent for entry in self._made for parent in entry.parents}
+        parents: set[str] = set()
+        for entry in self._made:
+            parents.update(entry.parents)
         tips = [entry for entry in self._made if entry.after_revision not in parents]
         latest = [*tips[-_VERSIONS_OPENED:], *self._made[-1:]]
         revisions = {entry.after_revision for entry in latest}
-        versions = filter(None, map(self._folder.version, revisions))
-        return [version.body.replace("\r\n", "\n") for version in versions]
+        versions = [self._folder.version(revision) for revision in revisions]
+        return [version.body.replace("\r\n", "\n") for version in versions if version]
 
     def common_version(self, ours: Document, theirs: Document) -> Document | None:
         """None if in doubt: a wrong base takes one side's addition for the other's removal."""
-        mine, other = self._saved_as(ours), self._saved_as(theirs)
-        if not mine or not other:
+        our_save = self._saved_as(ours)
+        their_save = self._saved_as(theirs)
+        if not our_save or not their_save:
             return None
-        their_line = set(self._ancestors(other))
-        common = next((name for name in self._ancestors(mine) if name in their_line), None)
-        if common is None or common in (mine, other):
+        their_line = set(self._ancestors(their_save))
+        shared = (name for name in self._ancestors(our_save) if name in their_line)
+        common = next(shared, None)
+        if common is None or common in (our_save, their_save):
             return None
         return self._folder.version(common)
 
@@ -76,14 +83,17 @@ def shared_version(ours: Document, theirs: Document, body: str) -> Document | No
 
     None if a field that differs has no third value, such as the urgency.
     """
-    differing = ours.fields.changes_to(theirs.fields)
-    neutral = {key: _neither(key, ours.fields.value(key), new) for key, new in differing.items()}
-    base = ours.revised(neutral, body, None)
-    is_as_meant = base.fields == ours.fields.updated(neutral)
-    return base if is_as_meant else None
+    neutral = {}
+    for key, their_value in ours.fields.changes_to(theirs.fields).items():
+        neutral[key] = _neither(key, ours.fields.value(key), their_value)
+    base = ours.revised(neutral, body, now=None)
+    if base.fields != ours.fields.updated(neutral):
+        return None
+    return base
 
 
 def _neither(key: str, mine: Value, other: Value) -> Value:
+    """A value from which both sides' values look like changes."""
     if key == "status":
         return next(status for status in STATUSES if status not in (mine, other))
     if key == "open_questions":

@@ -1,6 +1,7 @@
-"""Older versions, many to a `tar.xz` file. Each differs little from the last, so they shrink a hundredfold.
+"""Older versions, many to a `tar.xz` file. They differ little, so they shrink a hundredfold.
 
-A pack is never changed. Its first member lists the others, so that finding a version opens only its own pack.
+A pack is never changed. Its first member lists the others, so that finding a version opens only
+its own pack.
 """
 
 import io
@@ -31,15 +32,16 @@ class Member(NamedTuple):
 def compose(name: str, members: Mapping[str, Member]) -> bytes:
     listing = "".join(f"{member}\n" for member in members).encode()
     newest = max(member.modified for member in members.values())
+    with_listing = {f"{name}.txt": Member(listing, newest), **members}
     plain = io.BytesIO()
     with tarfile.open(fileobj=plain, mode="w") as tar:
-        for member_name, member in {f"{name}.txt": Member(listing, newest), **members}.items():
+        for member_name, member in with_listing.items():
             info = tarfile.TarInfo(member_name)
             info.size = len(member.content)
             info.mtime = int(member.modified)
             info.mode = 0o600
             tar.addfile(info, io.BytesIO(member.content))
-    # The fastest preset does as well as any here, if its window reaches back to the version before.
+    # The fastest preset does as well as any, if its window reaches back to the version before.
     largest = max(len(member.content) for member in members.values())
     window = max(_SMALLEST_WINDOW, 2 * largest)
     settings = {"id": lzma.FILTER_LZMA2, "preset": 1, "dict_size": window, "nice_len": 273}
@@ -78,7 +80,8 @@ def _members(path: Path, _signature: files.Signature | None) -> dict[str, Member
         plain = lzma.decompress(path.read_bytes())
         with tarfile.open(fileobj=io.BytesIO(plain), mode="r:") as tar:
             for info in tar:
-                if file := tar.extractfile(info):
+                file = tar.extractfile(info)
+                if file:
                     found[info.name] = Member(file.read(), info.mtime)
     except _FAULTS as error:
         raise Damaged(str(error)) from None

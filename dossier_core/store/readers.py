@@ -1,9 +1,10 @@
-"""What each agent has seen of a dossier: the base of its next save, and the lines that it has not been shown."""
+"""What each agent has seen of a dossier: the base of its next save, and the lines not shown."""
 
 import json
 import zlib
 from collections.abc import Mapping
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from dossier_core.model.ids import derived_id
@@ -12,22 +13,24 @@ from dossier_core.store.document import Document
 from dossier_core.store.folder import Folder
 from dossier_core.store.root import Store
 
+_SHELF = "bases"  # under `.run/`
+
 
 class Seen(NamedTuple):
     revision: str = ""
     unread: frozenset[int] = frozenset()  # marks of lines
     pages: tuple[int, ...] = ()  # those read of `paged_revision`, while some are missing
     paged_revision: str = ""
-    views: Mapping[
-        str, str
-    ] = {}  # for a revision that it was told but not shown, what it knew then
+    # For a revision that it was told but not shown, what it knew then.
+    views: Mapping[str, str] = {}
 
     def base_for(self, revision: str) -> str:
         return self.views.get(revision, revision)
 
 
 def marks(text: str) -> frozenset[int]:
-    return frozenset(zlib.crc32(row.encode()) for line in text.split("\n") if (row := line.strip()))
+    lines = [line.strip() for line in text.split("\n")]
+    return frozenset(zlib.crc32(line.encode()) for line in lines if line)
 
 
 class ReaderFile:
@@ -54,21 +57,29 @@ class ReaderFile:
 
 
 def shelve(store: Store, folder: Folder, version: Document) -> None:
-    """Keep a version that someone may edit from but that no save wrote, so that their save can be merged."""
+    """Keep a version that no save wrote but that someone may edit, so that their save merges."""
     name = f"{version.revision}.md"
-    if not (folder.history / name).exists():
-        with suppress(OSError):
-            if not (path := store.run("bases") / name).exists():
-                files.write(path, version.content, sync=False)
+    if (folder.history / name).exists():
+        return
+    with suppress(OSError):
+        path = store.run(_SHELF) / name
+        if not path.exists():
+            files.write(path, version.content, sync=False)
+
+
+def _shelf(store: Store) -> Path:
+    return store.home / ".run" / _SHELF
 
 
 def unshelve(store: Store, revision: str) -> None:
     with suppress(OSError):
-        (store.home / ".run" / "bases" / f"{revision}.md").unlink()
+        (_shelf(store) / f"{revision}.md").unlink()
 
 
 def base_version(store: Store, folder: Folder, current: Document, revision: str) -> Document | None:
     if revision == current.revision:
         return current
-    found = folder.version(revision) or folder.version(revision, store.home / ".run" / "bases")
-    return found if found and found.id == current.id else None
+    found = folder.version(revision) or folder.version(revision, shelf=_shelf(store))
+    if found and found.id == current.id:
+        return found
+    return None

@@ -36,12 +36,17 @@ def default_home() -> Path:
     return Path(os.environ.get("DOSSIER_HOME") or "~/.dossier")
 
 
+def _system_clock() -> datetime:
+    return datetime.now(UTC)
+
+
 class Store:
     def __init__(
         self, home: Path | None = None, clock: Clock | None = None, cache_folder: Path | None = None
     ) -> None:
-        self.home = (home or default_home()).expanduser().resolve()
-        self.now: Clock = clock or (lambda: datetime.now(UTC))
+        home = home or default_home()
+        self.home = home.expanduser().resolve()
+        self.now: Clock = clock or _system_clock
         self.catalog = Catalog(self.home, lambda: self.cache)
         self.config_path = self.home / "config.yaml"
         self._cache = cache_folder

@@ -34,15 +34,18 @@ class SessionFile:
         self._path = home / "sessions" / f"{checked_id(session_id)}.json"
 
     def read(self) -> Session:
+        """A value of the wrong type reads as its default."""
         record = files.read_record(self._path) or {}
-        defaults = Session._field_defaults.items()
-        return Session._make(
-            record[k] if type(record.get(k)) is type(default) else default
-            for k, default in defaults
-        )
+        values = {}
+        for key, default in Session._field_defaults.items():
+            if type(record.get(key)) is type(default):
+                values[key] = record[key]
+        return Session(**values)
 
     def update(self, changes: Mapping[str, object], *, sync: bool = False) -> None:
         """Set some keys and keep the others, known or not."""
-        with locked(files.make_folder(self._path.parent) / ".lock"):
-            record = (files.read_record(self._path) or {}) | dict(changes)
+        folder = files.make_folder(self._path.parent)
+        with locked(folder / ".lock"):
+            record = files.read_record(self._path) or {}
+            record.update(changes)
             files.write(self._path, json.dumps(record, indent=2) + "\n", sync=sync)

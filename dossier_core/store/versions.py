@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from dossier_core.model.ids import new_id
 from dossier_core.store import files
 
-# `packs` brings in tarfile and lzma, which most dossiers never need; it is imported where it is used.
+# `packs` is imported where it is used: it brings in tarfile and lzma, which few dossiers need.
 if TYPE_CHECKING:
     from dossier_core.store.packs import Member
 
@@ -71,7 +71,8 @@ class Versions:
 
         for path in holders:
             with suppress(packs.Damaged, FileNotFoundError):
-                if member := packs.members(path).get(name):
+                member = packs.members(path).get(name)
+                if member:
                     return member
         return None
 
@@ -97,7 +98,8 @@ class Versions:
         names = self._loose_names()
         if len(names) < LEFT_LOOSE + _FEWEST_PACKED:
             return
-        loose = [found for name in names if (found := _loose(self._path / name))]
+        found = [_loose(self._path / name) for name in names]
+        loose = [file for file in found if file]
         loose.sort(key=lambda file: (order.get(file.path.stem, -1), file.modified_ns))
         batch: list[Loose] = []
         size = 0
@@ -106,25 +108,28 @@ class Versions:
                 continue
             batch.append(file)
             size += file.size
-            if len(batch) == PACK_VERSIONS or (size >= PACK_BYTES and len(batch) >= _FEWEST_PACKED):
+            is_large_enough = size >= PACK_BYTES and len(batch) >= _FEWEST_PACKED
+            if len(batch) == PACK_VERSIONS or is_large_enough:
                 yield batch
-                batch, size = [], 0
+                batch = []
+                size = 0
 
     def pack(self, batch: Sequence[Loose]) -> None:
         """The slow part holds no lock. No file goes before its pack is safely on the disk."""
         from dossier_core.store import packs
 
         name = new_id("pack")
+        members = {}
         try:
-            members = {
-                file.path.name: packs.Member(file.path.read_bytes(), file.modified_ns / 1e9)
-                for file in batch
-            }
+            for file in batch:
+                content = file.path.read_bytes()
+                members[file.path.name] = packs.Member(content, modified=file.modified_ns / 1e9)
         except FileNotFoundError:
             return  # another process has packed them
-        with files.staged(self._path, [packs.compose(name, members)]) as temp, self._lock():
+        pack = packs.compose(name, members)
+        with files.staged(self._path, [pack]) as temp, self._lock():
             if any(_loose(file.path) != file for file in batch):
-                return
+                return  # they were packed or rewritten in the meantime
             files.publish(temp, self._path / f"{name}{_PACK}", sync=False)
             files.sync_path(self._path)
             for file in batch:
@@ -136,4 +141,4 @@ def _loose(path: Path) -> Loose | None:
         info = path.stat()
     except FileNotFoundError:
         return None
-    return Loose(path, info.st_size, info.st_mtime_ns)
+    return Loose(path=path, size=info.st_size, modified_ns=info.st_mtime_ns)

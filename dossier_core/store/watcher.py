@@ -1,4 +1,7 @@
-"""Notices hand edits. The system reports on a bounded set of folders; a sweep covers the rest, or all if that fails."""
+"""Notices hand edits.
+
+The system reports on a bounded set of folders. A sweep covers the rest, or all if that fails.
+"""
 
 import logging
 import os
@@ -9,8 +12,9 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
+from dossier_core.model.references import FolderName
 from dossier_core.store import files, glance
-from dossier_core.store.catalog import Catalog
+from dossier_core.store.catalog import Catalog, Snapshot
 
 MAX_WATCHES = 6000  # under the 8,192 that older kernels allow a user
 _TICK = 1.0
@@ -26,20 +30,20 @@ class Watcher:
         home: Path,
         catalog: Catalog,
         report: Callable[[str], object],
-        recheck: Callable[[list[str]], object],
+        recheck: Callable[[list[FolderName]], object],
     ) -> None:
-        """`report` hears of trouble. `recheck` is given some folders each second, and all of them in turn."""
+        """`report` hears of trouble. `recheck` gets some folders each second, and all in turn."""
         self._recheck = recheck
         self._home = home
         self._catalog = catalog
         self._report = report
         self._stop = threading.Event()
         self._thread = threading.Thread(target=self._run, name="dossier-watcher", daemon=True)
-        self._watched: set[str] = set()
-        self._unwatched: set[str] = set()
-        self._round: Iterator[str] = iter(())
-        self._listing: object = None
-        self._glanced: object = None
+        self._watched: set[FolderName] = set()
+        self._unwatched: set[FolderName] = set()
+        self._unwatched_as_of: object = None  # the state of the store when they were listed
+        self._awaiting_turn: Iterator[FolderName] = iter(())
+        self._glanced: Snapshot | None = None
         self._present = True
 
     def start(self) -> None:
@@ -58,7 +62,8 @@ class Watcher:
                 if native and self._home.is_dir():
                     self._watch()
                 else:
-                    self._watched, self._listing = set(), None
+                    self._watched = set()
+                    self._unwatched_as_of = None
                     self._tick()
                     self._stop.wait(_TICK)
             except FileNotFoundError:
@@ -76,14 +81,14 @@ class Watcher:
         """Follow events until the watches have to be set up again."""
         from watchfiles import watch
 
-        rows = self._catalog.snapshot().rows
-        # FSEvents is reported to close descriptor 0, the terminal, when given more than a few dozen paths.
+        folders = [row.folder for row in self._catalog.snapshot().rows]
+        # FSEvents is reported to close descriptor 0, the terminal, when given more than a few
+        # dozen paths.
         recursive = sys.platform == "darwin"
-        folders = [row.folder for row in rows]
         paths = self._cover_as_tree(folders) if recursive else self._cover_one_by_one(folders)
-        has_room = recursive or len(rows) < MAX_WATCHES
-        identity = self._home.stat().st_ino
-        self._listing = None
+        has_room = recursive or len(folders) < MAX_WATCHES
+        home_inode = self._home.stat().st_ino
+        self._unwatched_as_of = None
         last_tick = 0.0
         for events in watch(
             *paths,
@@ -102,16 +107,18 @@ class Watcher:
             if time.monotonic() - last_tick >= _TICK:
                 last_tick = time.monotonic()
                 self._tick()
-                outgrown = has_room and len(self._catalog.folders()) > len(rows) + _REWATCH_AFTER
-                if outgrown or not self._present or self._home.stat().st_ino != identity:
+                added = len(self._catalog.folders()) - len(folders)
+                if has_room and added > _REWATCH_AFTER:
+                    return
+                if not self._present or self._home.stat().st_ino != home_inode:
                     return
 
-    def _cover_as_tree(self, folders: list[str]) -> list[str]:
-        """The paths to watch. Events do not come through a symlink, so linked folders are left to the sweep."""
+    def _cover_as_tree(self, folders: list[FolderName]) -> list[str]:
+        """The paths to watch. No event comes through a symlink, so the sweep has linked folders."""
         self._watched = {name for name in folders if not os.path.islink(f"{self._home}/{name}")}
         return [str(self._home)]
 
-    def _cover_one_by_one(self, folders: list[str]) -> list[str]:
+    def _cover_one_by_one(self, folders: list[FolderName]) -> list[str]:
         """The paths to watch: the first topics' folders, then their sources while there is room."""
         self._watched = set(folders[:MAX_WATCHES])
         room = max(0, MAX_WATCHES - len(folders))
@@ -120,53 +127,74 @@ class Watcher:
         return [path for path in paths if os.path.isdir(path)]
 
     def _take(self, paths: Iterable[str]) -> None:
-        edited: set[str] = set()
-        sourced: set[str] = set()
+        """Have the catalog look at the folders in which these paths changed."""
+        edited: set[FolderName] = set()
+        sources_changed: set[FolderName] = set()
         for path in paths:
-            # By depth, since the system may spell the store's own path otherwise than it was typed.
-            parts = list(Path(path).parts[len(self._home.parts) :])
-            if not parts:
-                continue
-            depth = 2 if parts[0] == "archive" else 1
-            name, inside = "/".join(parts[:depth]), parts[depth:]
-            if name.startswith("."):
+            name, inside = self._split(path)
+            if not name or name.startswith("."):
                 continue
             if not inside:
                 self._watched.discard(name)  # replaced or moved: its watch no longer says anything
-            (sourced if inside[:1] == ["artifacts"] else edited).add(name)
+            if inside and inside[0] == "artifacts":
+                sources_changed.add(name)
+            else:
+                edited.add(name)
         self._catalog.catch_up()
         self._catalog.check(edited)
-        self._catalog.check(sourced, announce=True)
+        self._catalog.check(sources_changed, announce=True)
+
+    def _split(self, path: str) -> tuple[FolderName, tuple[str, ...]]:
+        """Into the folder, which is empty for the store itself, and the parts below that."""
+        # By depth, since the system may spell the store's own path otherwise than it was typed.
+        parts = Path(path).parts[len(self._home.parts) :]
+        depth = 1
+        if parts and parts[0] == "archive":
+            depth = 2
+        return FolderName("/".join(parts[:depth])), parts[depth:]
 
     def _tick(self) -> None:
-        if (present := self._home.is_dir()) != self._present:
-            self._present = present
-            self._report(
-                "The store is back."
-                if present
-                else f"The store at {self._home} is gone. Waiting for it."
-            )
-        listing = (
+        self._report_presence()
+        self._list_unwatched()
+        turn = self._next_turn()
+        self._catalog.catch_up()
+        suspects: Iterable[FolderName] = self._unwatched
+        if len(self._unwatched) > _CHECKED_WHOLE:
+            suspects = self._catalog.edited(self._unwatched)
+        self._catalog.check([*suspects, *turn])
+        self._recheck(turn)
+        self._catalog.watched = True
+        snapshot = self._catalog.snapshot()
+        if snapshot is not self._glanced:
+            self._glanced = snapshot
+            glance.remember(self._home, self._catalog)  # so that the next session starts at once
+
+    def _report_presence(self) -> None:
+        present = self._home.is_dir()
+        if present == self._present:
+            return
+        self._present = present
+        if present:
+            self._report("The store is back.")
+        else:
+            self._report(f"The store at {self._home} is gone. Waiting for it.")
+
+    def _list_unwatched(self) -> None:
+        """Only if folders have come or gone, or lost their watch."""
+        state = (
             files.signature(self._home),
             files.signature(self._home / "archive"),
             len(self._watched),
         )
-        if listing != self._listing:
-            self._listing = listing
-            self._unwatched = {
-                *self._catalog.candidates(),
-                *self._catalog.folders(),
-            } - self._watched
-        if not (turn := list(islice(self._round, _SLICE))):
-            self._round = iter(self._catalog.folders())
-            turn = list(islice(self._round, _SLICE))
-        self._catalog.catch_up()
-        many = len(self._unwatched) > _CHECKED_WHOLE
-        self._catalog.check(
-            [*(self._catalog.edited(self._unwatched) if many else self._unwatched), *turn]
-        )
-        self._recheck(turn)
-        self._catalog.watched = True
-        if (snapshot := self._catalog.snapshot()) is not self._glanced:
-            self._glanced = snapshot
-            glance.remember(self._home, self._catalog)  # so that the next session starts at once
+        if state != self._unwatched_as_of:
+            self._unwatched_as_of = state
+            every_folder = {*self._catalog.candidates(), *self._catalog.folders()}
+            self._unwatched = every_folder - self._watched
+
+    def _next_turn(self) -> list[FolderName]:
+        """The next few of all the folders, beginning again after the last."""
+        turn = list(islice(self._awaiting_turn, _SLICE))
+        if turn:
+            return turn
+        self._awaiting_turn = iter(self._catalog.folders())
+        return list(islice(self._awaiting_turn, _SLICE))

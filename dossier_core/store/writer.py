@@ -38,7 +38,9 @@ def writer_id(home: Path) -> str:
         return ""
     # A copy takes the seed along, but cannot set an inode or a change time. A disk image keeps
     # those too, and differs by its machine.
-    machine = _MACHINE_ID.read_bytes() if os.access(_MACHINE_ID, os.R_OK) else b""
+    machine = b""
+    if os.access(_MACHINE_ID, os.R_OK):
+        machine = _MACHINE_ID.read_bytes()
     marks = (seed.read_bytes(), seed.stat().st_ctime_ns, seed.parent.stat().st_ino, machine)
     return derived_id("w", repr(marks))[:_ID_LENGTH]
 
@@ -49,7 +51,9 @@ def default_name(home: Path, *, ask_git: bool = True) -> str:
     settings = tuple(files.signature(path) for path in _git_settings())
     remembered_settings, name = cache.load(memo) or ((), "")
     if ask_git and settings != remembered_settings:
-        name = _git_name() if any(settings) else ""
+        name = ""
+        if any(settings):
+            name = _git_name()
         if memo.parent.is_dir():
             cache.save(memo, (settings, name))
     return name or _account_name()

@@ -1,4 +1,4 @@
-"""A folder that behaves, for this process, like a Mac's disk: names match in any case and either Unicode form."""
+"""A folder that is, to this process, a Mac's disk: names match in any case or Unicode form."""
 
 import builtins
 import io
@@ -33,8 +33,12 @@ def simulate(monkeypatch, root, *, decomposes):
             entries = listdir(folder)
         except OSError:
             entries = []
-        new = unicodedata.normalize("NFD", name) if decomposes else name
-        return next((found for found in entries if _key(found) == _key(name)), new)
+        for found in entries:
+            if _key(found) == _key(name):
+                return found
+        if decomposes:
+            return unicodedata.normalize("NFD", name)
+        return name
 
     def on_disk(path):
         if not isinstance(path, str | Path) or not Path(path).is_relative_to(root):

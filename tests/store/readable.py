@@ -14,35 +14,35 @@ def everything(home):
     """Read without opening the store, as a hook does, so that nothing is migrated."""
     ctx = Context(Store(home, lambda: NOW), "app")
     listed = list_dossiers(ctx, "all")
+    leads = sorted({row.lead for row in listed.data if row.lead})
     found = {
         "list": [row._replace(path="") for row in listed.data],
         "warnings": listed.warnings,
         "changed": sorted(board(ctx).changed),
-        "briefs": [
-            brief(ctx, lead).data.markdown
-            for lead in sorted({row.lead for row in listed.data} - {""})
-        ],
+        "briefs": [brief(ctx, lead).data.markdown for lead in leads],
     }
     for row in listed.data:
-        folder = ctx.store.locate(row.slug)
-        recalled = reading.recall(ctx, row.slug).data
-        events = history.timeline(ctx, row.slug, 1000).data
-        found[row.slug] = {
-            "state": (recalled.distilled_state, recalled.frontmatter, folder.read().merged_into),
-            "sources": [
-                (source.id, source.title, source.path.read_bytes()) for source in recalled.artifacts
-            ],
-            "timeline": events,
-            "versions": {
-                e.revision: history.diff(ctx, row.slug, "", e.revision).data
-                for e in events
-                if e.revision
-            },
-            "conflicts": [
-                conflicts.compare(ctx, row.slug, name).data.detail for name in recalled.conflicts
-            ],
-            "runs": [(run.id, run.state, run.outputs) for run in Chains(folder).runs()[0]],
-            "plan": recalled.plan and recalled.plan.progress,
-        }
+        found[row.slug] = _topic(ctx, row.slug)
     ctx.store.catalog.close()
     return found
+
+
+def _topic(ctx, slug):
+    folder = ctx.store.locate(slug)
+    recalled = reading.recall(ctx, slug).data
+    events = history.timeline(ctx, slug, 1000).data
+    revisions = [event.revision for event in events if event.revision]
+    runs, _problems = Chains(folder).runs()
+    return {
+        "state": (recalled.distilled_state, recalled.frontmatter, folder.read().merged_into),
+        "sources": [
+            (source.id, source.title, source.path.read_bytes()) for source in recalled.artifacts
+        ],
+        "timeline": events,
+        "versions": {name: history.diff(ctx, slug, "", name).data for name in revisions},
+        "conflicts": [
+            conflicts.compare(ctx, slug, name).data.detail for name in recalled.conflicts
+        ],
+        "runs": [(run.id, run.state, run.outputs) for run in runs],
+        "plan": recalled.plan and recalled.plan.progress,
+    }

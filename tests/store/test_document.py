@@ -128,7 +128,8 @@ def test_missing_and_invalid_values_read_toward_attention_and_are_written_down()
 
 
 def test_what_later_go_versions_write_is_recognised_and_kept():
-    text = "---\nid: dos_1\nname: X\nstatus: delegated\npriority: medium\n---\n## Open Questions\n- Who?\n"
+    header = "---\nid: dos_1\nname: X\nstatus: delegated\npriority: medium\n---\n"
+    text = header + "## Open Questions\n- Who?\n"
     document = read(text)
     assert (document.fields.status, document.fields.priority, document.notes) == ("waiting", 3, [])
     assert (

@@ -34,7 +34,7 @@ def format_of(home):
 
 @pytest.fixture
 def lived_in(home):
-    """Format 2, with a base and a draft that lie only under .run/, and a pointer that is only prose."""
+    """Format 2, with a base and a draft only under .run/, and a pointer that is only prose."""
     store = Store(copy_of("store-v2", home))
     folder = store.folder(KAFKA)
     [conflict] = folder.conflicts.all()[0]
