@@ -46,9 +46,8 @@ def test_the_go_store_opens_whole_and_no_topic_changes_but_the_merged_one(go_hom
 
 
 def test_the_sweep_heals_once_without_making_topics_look_fresh(go_home):
-    hand_edit(
-        file := go_home / "flaky-ci-tests/dossier.md", "importance: low", "importance: medium"
-    )
+    file = go_home / "flaky-ci-tests/dossier.md"
+    hand_edit(file, "importance: low", "importance: medium")
     before = file.read_text()
     assert "medium" in open_store(Store(go_home), "cli").warnings[0]
     assert file.read_text() == before.replace("medium", "high")
@@ -90,7 +89,8 @@ def test_moved_and_copied_folders_are_found_and_the_original_keeps_the_id(ctx, h
 )
 def test_no_reference_reaches_outside_the_store(ctx, home, ref):
     create(ctx)
-    shutil.copytree(home / "pricing", outside := home.parent / "outside")
+    outside = home.parent / "outside"
+    shutil.copytree(home / "pricing", outside)
     for attempt in (ref, str(outside)):
         with refused("not_found"):
             state(ctx, attempt)
@@ -130,9 +130,8 @@ def test_hand_edits_become_change_events_with_or_without_watches(
     watching.start()
     try:
         eventually(lambda: ctx.store.catalog.watched)
-        (swap := home / "pricing/.swap").write_text(
-            (home / "pricing/dossier.md").read_text().replace("active", "blocked")
-        )
+        swap = home / "pricing/.swap"
+        swap.write_text((home / "pricing/dossier.md").read_text().replace("active", "blocked"))
         os.replace(swap, home / "pricing/dossier.md")
         eventually(lambda: seen["pricing"].fields.status == "blocked")
         (home / "pricing").rename(home / "moved")
