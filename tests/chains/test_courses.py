@@ -32,10 +32,15 @@ def chains(ctx):
     return Chains(ctx.store.locate("pricing"))
 
 
-def join(*copies):
-    for source, target in (copies, copies[::-1]):
-        for log in source.store.home.glob(f"pricing/runs/*/{writer_id(source.store.home)}.jsonl"):
-            shutil.copy(log, target.store.home / log.relative_to(source.store.home))
+def copy_own_logs(source, target):
+    home = source.store.home
+    for log in home.glob(f"pricing/runs/*/{writer_id(home)}.jsonl"):
+        shutil.copy(log, target.store.home / log.relative_to(home))
+
+
+def join(one, other):
+    copy_own_logs(source=one, target=other)
+    copy_own_logs(source=other, target=one)
 
 
 def decisions(ctx):
@@ -77,12 +82,13 @@ def test_a_rejected_fact_stays_rejected_until_someone_who_knew_approves_it(ctx, 
 
 
 def early_lines(ctx):
-    later = ("id", "follows", "author", "revises")
-    events = chains(ctx).run("").events
-    return [
-        json.dumps({key: value for key, value in e.items() if key not in later}) + "\n"
-        for e in events
-    ]
+    """The latest run as format 2 stored it."""
+    newer_keys = ("id", "follows", "author", "revises")
+    lines = []
+    for event in chains(ctx).run("").events:
+        early = {key: value for key, value in event.items() if key not in newer_keys}
+        lines.append(json.dumps(early) + "\n")
+    return lines
 
 
 @pytest.mark.parametrize("rejection_first", [True, False])

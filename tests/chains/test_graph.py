@@ -16,11 +16,10 @@ BUILD = edits.simulate(storage.template("build"), [START])
 @pytest.mark.parametrize("name", storage.TEMPLATES)
 def test_templates_are_valid_once_they_have_a_request_and_survive_yaml(name):
     assert "request is empty" in validation.problems(storage.template(name))[0].message
-    filled = edits.simulate(
-        storage.template(name),
-        [START, Operation("set", "evaluate", values={"prompt": "no: *a\n#é"})],
-    )
-    assert not validation.problems(filled) and graph.from_yaml(filled.to_yaml(), name) == filled
+    awkward_prompt = Operation("set", node="evaluate", values={"prompt": "no: *a\n#é"})
+    filled = edits.simulate(storage.template(name), [START, awkward_prompt])
+    assert not validation.problems(filled)
+    assert graph.from_yaml(filled.to_yaml(), name) == filled
 
 
 @pytest.mark.parametrize(
@@ -47,37 +46,29 @@ def test_templates_are_valid_once_they_have_a_request_and_survive_yaml(name):
 )
 def test_problems_name_the_node_and_the_fix(nodes, edges, node, saying):
     broken = BUILD._replace(nodes=(*BUILD.nodes, *nodes), edges=(*BUILD.edges, *edges))
-    assert any(
-        problem.node == node and saying in problem.message
-        for problem in validation.problems(broken)
-    )
-    assert bool(validation.problems(edits.simulate(broken, [Operation("repair")]))) == (
-        node == "two"
-    )
+    problems = validation.problems(broken)
+    assert any(problem.node == node and saying in problem.message for problem in problems)
+    repaired = edits.simulate(broken, [Operation("repair")])
+    beyond_repair = node == "two"
+    assert bool(validation.problems(repaired)) == beyond_repair
 
 
 def test_edits_apply_as_a_whole_and_ambiguous_names_list_the_choices(ctx, tmp_path):
     create(ctx)
     path = chain_editing.new(ctx, "pricing", "Site", "build", "Do it", str(tmp_path)).data.path
-    path.write_bytes(
-        ("\ufeff# Mine\n" + path.read_text().replace("type: plan", "Type: Plan"))
-        .replace("\n", "\r\n")
-        .encode()
-    )
+    by_hand = "\ufeff# Mine\n" + path.read_text().replace("type: plan", "Type: Plan")
+    path.write_bytes(by_hand.replace("\n", "\r\n").encode())
     before = path.read_bytes()
     gates = [
         Operation("insert", type="review", after=step, title="Check")
         for step in ("Investigate", "design")
     ]
+    cut = Operation("disconnect", after="review", before="plan")
     with refused("invalid_input", "plan: nothing leads here"):
-        chain_editing.edit(
-            ctx, "pricing", "", [*gates, Operation("disconnect", after="review", before="plan")]
-        )
+        chain_editing.edit(ctx, "pricing", "", [*gates, cut])
     assert path.read_bytes() == before
-    assert (
-        "+ review-2 → create (flow)"
-        in chain_editing.edit(ctx, "pricing", "site", gates).data.changes
-    )
+    edited = chain_editing.edit(ctx, "pricing", "site", gates).data
+    assert "+ review-2 → create (flow)" in edited.changes
     assert path.read_text().startswith("# Mine\n")
     with refused("ambiguous_target", "review or review-2"):
         chain_editing.edit(ctx, "pricing", "site", [Operation("remove", "Check")])
@@ -145,6 +136,7 @@ def test_a_file_map_is_refused_or_holds_only_safe_paths(pieces):
     except DossierError as error:
         assert error.code == "invalid_input"
     else:
-        assert paths and not any(
-            path.startswith("/") or {"..", ".git"} & set(path.split("/")) for path in paths
-        )
+        assert paths
+        for path in paths:
+            assert not path.startswith("/")
+            assert {"..", ".git"}.isdisjoint(path.split("/"))

@@ -77,6 +77,7 @@ def test_a_chain_never_writes_into_the_store(ctx, home, tmp_path, workspace, nam
     before = (home / "pricing" / "dossier.md").read_bytes()
     begin(ctx, tmp_path / workspace)
     step = drive(ctx, create=f"--- FILE: beside.md ---\nFine\n--- FILE: {name} ---\nOverwritten\n")
-    assert step.state == "failed" and "inside the store" in step.reason
+    assert step.state == "failed"
+    assert "inside the store" in step.reason
     assert (home / "pricing" / "dossier.md").read_bytes() == before
     assert not [*tmp_path.rglob("new.md"), *tmp_path.rglob("beside.md")]

@@ -6,10 +6,19 @@ from dossier_core.plans.state import Evidence, finish_step, parse
 from tests.support import DATA
 
 CASES = DATA / "plan-cases"
-THEIRS = {
-    row[0]: row[1:]
-    for row in (line.split("\t") for line in (CASES / "expected.tsv").read_text().splitlines()[1:])
-}
+
+
+def readings_of_the_handoff_tool():
+    """By file, as "outcome done total current"."""
+    _header, *rows = (CASES / "expected.tsv").read_text().splitlines()
+    readings = {}
+    for row in rows:
+        case, *columns = row.split("\t")
+        readings[case] = " ".join(columns)
+    return readings
+
+
+THEIRS = readings_of_the_handoff_tool()
 CORRECTED = {
     "no-current.md": "invalid 1 2 -",
     "fenced-comment.md": "valid 1 2 b",
@@ -25,28 +34,40 @@ CORRECTED = {
 @pytest.mark.parametrize("case", THEIRS)
 def test_it_agrees_with_the_handoff_tool_except_where_that_is_wrong(case):
     plan = parse((CASES / case).read_bytes().decode())
-    found = f"{plan.outcome} {plan.done} {len(plan.steps)} {plan.current.title if plan.current else '-'}"
-    assert found == CORRECTED.get(case, " ".join(THEIRS[case]))
+    current = plan.current.title if plan.current else "-"
+    found = f"{plan.outcome} {plan.done} {len(plan.steps)} {current}"
+    assert found == CORRECTED.get(case, THEIRS[case])
 
 
 def test_an_unknown_marker_names_its_line_and_a_link_or_comment_is_no_step():
     plan = parse(
-        "## Execution Plan:\n- [x] a\n- [docs](u)\n<!--\n- [>] hidden\n-->\n## Phase 2\n- [WIP] b\n## Notes\n- [ ] c\n"
+        "## Execution Plan:\n- [x] a\n- [docs](u)\n<!--\n- [>] hidden\n-->\n"
+        "## Phase 2\n- [WIP] b\n"
+        "## Notes\n- [ ] c\n"
     )
-    assert (len(plan.steps), plan.errors) == (
-        2,
-        ["line 8: [WIP] is not a marker; use [ ], [>] or [x]"],
-    )
+    assert len(plan.steps) == 2
+    assert plan.errors == ["line 8: [WIP] is not a marker; use [ ], [>] or [x]"]
 
 
 def test_finishing_a_step_touches_only_two_markers_and_the_evidence():
-    text = "\ufeff# Execution Plan\r\n1) [X] a\r\n2) [>] b [ ] \r\n\t+ [ ] c\r\n\r\n# Evidence\r\n\r\n# Risks\r\n- Late"
-    after = finish_step(text, Evidence(["x.py"], ["make"], "ok\n# Execution Plan"))
-    added = "# Evidence\r\n- Step: b [ ]\r\n  - Files: x.py\r\n  - Commands: make\r\n  - Result: ok # Execution Plan\r\n"
-    assert after == text.replace("[>] b", "[x] b").replace("[ ] c", "[>] c").replace(
-        "# Evidence\r\n", added
+    text = (
+        "\ufeff# Execution Plan\r\n1) [X] a\r\n2) [>] b [ ] \r\n\t+ [ ] c\r\n\r\n"
+        "# Evidence\r\n\r\n"
+        "# Risks\r\n- Late"
     )
-    assert (parse(after).without_evidence, parse(after).risks) == (["a"], ["Late"])
+    evidence = Evidence(files=["x.py"], commands=["make"], result="ok\n# Execution Plan")
+    after = finish_step(text, evidence)
+    with_entry = (
+        "# Evidence\r\n"
+        "- Step: b [ ]\r\n"
+        "  - Files: x.py\r\n"
+        "  - Commands: make\r\n"
+        "  - Result: ok # Execution Plan\r\n"
+    )
+    ticked = text.replace("[>] b", "[x] b").replace("[ ] c", "[>] c")
+    assert after == ticked.replace("# Evidence\r\n", with_entry)
+    assert parse(after).without_evidence == ["a"]
+    assert parse(after).risks == ["Late"]
 
 
 ROWS = [
