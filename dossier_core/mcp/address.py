@@ -1,4 +1,7 @@
-"""Where the app's endpoint listens. The port and token are kept, so that a configured client goes on working."""
+"""Where the app's endpoint listens.
+
+The port and token are kept, so that a configured client goes on working.
+"""
 
 import json
 import os
@@ -12,6 +15,9 @@ from dossier_core.store.locks import locked
 from dossier_core.store.root import Store
 
 HOST = "127.0.0.1"
+# Below the range that systems give to outgoing connections, where a kept port would often be taken.
+_USUAL_PORTS = range(20_000, 32_000)
+_PORT_TRIES = 50
 
 
 class Address(NamedTuple):
@@ -38,21 +44,22 @@ def listen(port: int) -> socket.socket:
 
 
 def _free_port() -> int:
-    # Below the range that systems hand out to outgoing connections, where a kept port would often be taken.
-    for _ in range(50):
-        with suppress(OSError), listen(port := 20_000 + secrets.randbelow(12_000)):
+    for _ in range(_PORT_TRIES):
+        port = secrets.choice(_USUAL_PORTS)
+        with suppress(OSError), listen(port):
             return port
     with listen(0) as listener:
         return int(listener.getsockname()[1])
 
 
 def usual(store: Store) -> Address:
+    """The store's kept address, which is chosen the first time that it is asked for."""
     path = store.home / ".endpoint.json"
     with locked(store.run() / "address.lock"):
         match files.read_record(path):
             case {"port": int(port), "token": str(token)} if 0 < port < 65_536 and token:
                 return Address(port, token)
-        address = Address(_free_port(), secrets.token_urlsafe(32))
+        address = Address(port=_free_port(), token=secrets.token_urlsafe(32))
         files.write(path, json.dumps({"port": address.port, "token": address.token}) + "\n")
         return address
 
@@ -72,8 +79,7 @@ def live(store: Store) -> Address | None:
     with suppress(OSError, ValueError, OverflowError):
         match files.read_record(store.home / ".run" / "endpoint.json"):
             case {"url": str(url), "token": str(token), "pid": int(pid)} if pid > 0:
-                os.kill(pid, 0)
-                return Address(
-                    int(url.removeprefix(f"http://{HOST}:").removesuffix("/mcp")), token, pid
-                )
+                os.kill(pid, 0)  # sends nothing, and raises if there is no such process
+                port = url.removeprefix(f"http://{HOST}:").removesuffix("/mcp")
+                return Address(port=int(port), token=token, pid=pid)
     return None

@@ -8,6 +8,7 @@ from dossier_core.mcp.cutting import size
 from dossier_core.model import brief as rules
 from dossier_core.model.brief import Item, TopicBrief
 from dossier_core.model.errors import invalid
+from dossier_core.model.notices import Notice
 from dossier_core.model.result import Result
 from dossier_core.model.text import count
 from dossier_core.service.briefing import Brief
@@ -49,7 +50,7 @@ def page_of(whole: Result[Brief], number: int, today: date) -> Result[Brief]:
     if number < len(pages):
         advice = f"Call again with page {number + 1}, or narrow it with lead or since."
         next_actions.insert(0, advice)
-    return Result(page, [position, *whole.warnings], next_actions)
+    return Result(page, [Notice("more", position), *whole.warnings], next_actions)
 
 
 def _entries(brief: Brief, today: date) -> list[_Entry]:
@@ -64,7 +65,10 @@ def _entries(brief: Brief, today: date) -> list[_Entry]:
         )
 
     ordered = brief._replace(discuss=sorted(brief.discuss, key=is_calm))
-    return [_Entry(group, topic) for group in _GROUPS for topic in getattr(ordered, group)]
+    entries = []
+    for group in _GROUPS:
+        entries += [_Entry(group, topic) for topic in getattr(ordered, group)]
+    return entries
 
 
 def _pages(entries: Sequence[_Entry]) -> list[list[_Entry]]:
@@ -82,7 +86,10 @@ def _pages(entries: Sequence[_Entry]) -> list[list[_Entry]]:
 
 
 def _grouped(entries: Sequence[_Entry]) -> dict[str, Sequence[TopicBrief]]:
-    return {group: [entry.topic for entry in entries if entry.group == group] for group in _GROUPS}
+    groups: dict[str, Sequence[TopicBrief]] = {}
+    for group in _GROUPS:
+        groups[group] = [entry.topic for entry in entries if entry.group == group]
+    return groups
 
 
 def _rendered(entries: Sequence[_Entry]) -> tuple[list[str], list[Item]]:

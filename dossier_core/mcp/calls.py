@@ -30,4 +30,4 @@ class Reply(NamedTuple):
 
 
 def reply_for(outcome: Result[Any] | DossierError) -> Reply:
-    return Reply(encoded(envelope(outcome)), isinstance(outcome, DossierError))
+    return Reply(text=encoded(envelope(outcome)), failed=isinstance(outcome, DossierError))

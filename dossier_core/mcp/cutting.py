@@ -28,9 +28,16 @@ def size(value: Json) -> int:
     return len(encoded(value).encode("utf-16-le")) // 2
 
 
+def unit_of(whole: str | list[Json]) -> str:
+    """What the length of a text or a list, and an offset into it, are counted in."""
+    if isinstance(whole, str):
+        return "characters"
+    return "items"
+
+
 def items_within(items: Sequence[Json], room: int) -> int:
     """How many of the first items fit whole."""
-    used = 1
+    used = 1  # the opening bracket; each item is followed by a comma or the closing one
     for number, item in enumerate(items):
         used += size(item) + 1
         if used > room:
@@ -40,12 +47,16 @@ def items_within(items: Sequence[Json], room: int) -> int:
 
 def characters_within(text: str, room: int) -> int:
     """How much of a text's start fits, ending at a line's end if one is near."""
-    end = min(len(text), max(room, 0))
+    room = max(room, 0)
+    end = min(len(text), room)
     while end and size(text[:end]) > room:
-        end = end * max(room, 0) // size(text[:end])
+        end = end * room // size(text[:end])
     if end == len(text):
         return end
-    return text.rfind("\n", end // 2, end) + 1 or end
+    line_end = text.rfind("\n", end // 2, end)
+    if line_end == -1:
+        return end
+    return line_end + 1
 
 
 class Cutter:
@@ -68,6 +79,12 @@ class Cutter:
             return self._map(value, room, path)
         return self._record(value, room, path)
 
+    def first(self, items: list[Json], shown: int, path: str) -> list[Json]:
+        """The first items of a list, whatever their size."""
+        if shown < len(items):
+            self.cuts.append(Cut(path=path, whole=items, shown=shown))
+        return items[:shown]
+
     def _text(self, text: str, room: int, path: str) -> str:
         if len(text) <= len(CUT_MARK):
             return text
@@ -76,12 +93,13 @@ class Cutter:
         return text[:shown] + CUT_MARK
 
     def _list(self, items: list[Json], room: int, path: str) -> list[Json]:
-        kept = items[: items_within(items, room)]
-        if not kept:
-            kept = [self.fit(items[0], room - size([]), f"{path}[0]")]
-        if len(kept) < len(items):
-            self.cuts.append(Cut(path=path, whole=items, shown=len(kept)))
-        return kept
+        shown = items_within(items, room)
+        if shown:
+            return self.first(items, shown, path)
+        start_of_first = self.fit(items[0], room - size([]), f"{path}[0]")
+        if len(items) > 1:
+            self.cuts.append(Cut(path=path, whole=items, shown=1))
+        return [start_of_first]
 
     def _map(self, entries: dict[str, Json], room: int, path: str) -> dict[str, Json]:
         pairs: list[Json] = [[key, value] for key, value in entries.items()]
@@ -96,6 +114,7 @@ class Cutter:
         fitted = {}
         for done, key in enumerate(shortest_first):
             share = left // (len(record) - done)
-            fitted[key] = self.fit(record[key], share, f"{path}.{key}".removeprefix("."))
+            field_path = f"{path}.{key}".removeprefix(".")
+            fitted[key] = self.fit(record[key], share, field_path)
             left -= size(fitted[key])
         return {key: fitted[key] for key in record}

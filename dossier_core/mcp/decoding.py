@@ -9,15 +9,20 @@ from pydantic import BaseModel
 
 def decoded(value: object, annotation: object) -> object:
     """The value with its lists and objects decoded. A nested model decodes its own fields."""
-    is_union = get_origin(annotation) in (Union, UnionType)
-    options = get_args(annotation) if is_union else (annotation,)
+    options = _alternatives(annotation)
     if isinstance(value, str):
         value = _from_text(value, options)
-    list_type = next((option for option in options if get_origin(option) is list), None)
-    if list_type and isinstance(value, list):
-        [item_type] = get_args(list_type)
+    list_types = [option for option in options if get_origin(option) is list]
+    if list_types and isinstance(value, list):
+        [item_type] = get_args(list_types[0])
         return [decoded(item, item_type) for item in value]
     return value
+
+
+def _alternatives(annotation: object) -> tuple[object, ...]:
+    if get_origin(annotation) in (Union, UnionType):
+        return get_args(annotation)
+    return (annotation,)
 
 
 def _from_text(text: str, options: tuple[object, ...]) -> object:

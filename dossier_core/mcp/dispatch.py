@@ -8,19 +8,25 @@ from pydantic import ValidationError
 
 from dossier_core.mcp import receipts
 from dossier_core.mcp.bound import Bound, bounded_reply
-from dossier_core.mcp.calls import Call, Reply
-from dossier_core.mcp.tool import Tool
+from dossier_core.mcp.calls import Call, Caller, Reply
+from dossier_core.mcp.tool import Arguments, Tool
 from dossier_core.mcp.tools import TOOLS
 from dossier_core.model.errors import DossierError, explained, invalid
+from dossier_core.model.notices import Notice
 from dossier_core.service.context import Context
 from dossier_core.store.sessions import checked_id
 
 log = logging.getLogger(__name__)
 
+_MOST_FAULTS = 10
+
 
 def dispatch(ctx: Context, call: Call) -> Reply:
-    if not (tool := TOOLS.get(call.name)):
-        message = f'There is no tool "{call.name}". Tools: {", ".join(TOOLS)}.'
+    tool = TOOLS.get(call.name)
+    if not tool:
+        # An earlier release's stdio server knows this failure by its first four words.
+        names = ", ".join(TOOLS)
+        message = f'There is no tool "{call.name}". Tools: {names}.'
         return _failure(ctx, DossierError("not_found", message))
 
     def run() -> Reply:
@@ -39,6 +45,7 @@ def _failure(ctx: Context, error: DossierError) -> Reply:
 
 
 def _answered(ctx: Context, call: Call, work: Callable[[], Reply]) -> Reply:
+    """Whatever `work` raises becomes a reply."""
     try:
         with explained():
             return work()
@@ -51,23 +58,38 @@ def _answered(ctx: Context, call: Call, work: Callable[[], Reply]) -> Reply:
 
 
 def _run(ctx: Context, tool: Tool, call: Call) -> Reply:
-    caller, known = call.caller, tool.arguments.model_fields
+    args = _parse_arguments(tool, call)
+    result = tool.handler(_context_of(ctx, call.caller), args)
+    writes_for_session = not tool.read_only and "session_id" in tool.arguments.model_fields
+    if call.caller.warning and writes_for_session:
+        # A forwarded caller's warning arrives as plain text, so it gets its code here.
+        result = result.warn(Notice("session_doubtful", call.caller.warning))
+    bound = tool.bound._replace(characters=args.reply_characters())
+    return bounded_reply(ctx.store, result, bound)
+
+
+def _parse_arguments(tool: Tool, call: Call) -> Arguments:
+    given = dict(call.arguments)
+    given.pop("session_id", None)  # any tool may be given it, and the caller has it by now
     try:
-        args = tool.arguments.model_validate(
-            {k: v for k, v in call.arguments.items() if k != "session_id"}
-        )
+        return tool.arguments.model_validate(given)
     except ValidationError as error:
-        faults = [
-            f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()[:10]
-        ]
-        raise invalid(f"{'; '.join(faults)}. Arguments: {', '.join(known)}.") from None
-    session_id = caller.session_id and checked_id(caller.session_id)
-    cwd = Path(caller.cwd) if caller.cwd else None
-    result = tool.handler(
-        ctx._replace(actor="agent", session_id=session_id, connection=caller.connection, cwd=cwd),
-        args,
-    )
-    doubtful = caller.warning and "session_id" in known and not tool.read_only
-    if doubtful:
-        result = result.warn(caller.warning)
-    return bounded_reply(ctx.store, result, tool.bound._replace(characters=args.reply_characters()))
+        known = ", ".join(tool.arguments.model_fields)
+        raise invalid(f"{_faults(error)}. Arguments: {known}.") from None
+
+
+def _faults(error: ValidationError) -> str:
+    faults = []
+    for fault in error.errors()[:_MOST_FAULTS]:
+        argument = ".".join(str(key) for key in fault["loc"])
+        faults.append(f"{argument}: {fault['msg']}")
+    return "; ".join(faults)
+
+
+def _context_of(ctx: Context, caller: Caller) -> Context:
+    ctx = ctx._replace(actor="agent", session_id="", connection=caller.connection, cwd=None)
+    if caller.session_id:
+        ctx = ctx._replace(session_id=checked_id(caller.session_id))
+    if caller.cwd:
+        ctx = ctx._replace(cwd=Path(caller.cwd))
+    return ctx

@@ -1,4 +1,4 @@
-"""The endpoint that the app hosts: streamable HTTP on loopback, as a task on the app's event loop."""
+"""The endpoint that the app hosts: streamable HTTP on loopback, a task on its event loop."""
 
 import asyncio
 import hmac
@@ -23,7 +23,7 @@ from dossier_core.model.errors import DossierError
 from dossier_core.service.facade import DossierService
 from dossier_core.store.locks import exclusive
 
-_RECHECK = 1.0
+_RECHECK = 1.0  # seconds
 
 
 class EndpointState(NamedTuple):
@@ -40,22 +40,47 @@ class _Server(uvicorn.Server):
 
 def _guarded(app: ASGIApp, token: str) -> ASGIApp:
     async def guard(scope: Scope, receive: Receive, send: Send) -> None:
-        handler = app
-        if scope["type"] != "lifespan":
-            headers = dict(scope["headers"])
-            scheme, _, given = headers.get(b"authorization", b"").partition(b" ")
-            if scheme.lower() != b"bearer" or not hmac.compare_digest(
-                given.strip(), token.encode()
-            ):
-                advice = "Send the bearer token that `dossier mcp url` prints."
-                handler = PlainTextResponse(advice, 401, {"WWW-Authenticate": "Bearer"})
-            elif int(headers.get(b"content-length", 0)) > limits.REQUEST.size:
-                handler = PlainTextResponse(
-                    f"The MCP request is over the limit of {limits.REQUEST.label}.", 413
-                )
+        handler = _refusal(scope, token) or app
         await handler(scope, receive, send)
 
     return guard
+
+
+def _refusal(scope: Scope, token: str) -> PlainTextResponse | None:
+    """The response to a request that lacks the token or is too large."""
+    if scope["type"] == "lifespan":
+        return None
+    headers = dict(scope["headers"])
+    scheme, _, given = headers.get(b"authorization", b"").partition(b" ")
+    has_token = scheme.lower() == b"bearer" and hmac.compare_digest(given.strip(), token.encode())
+    if not has_token:
+        advice = "Send the bearer token that `dossier mcp url` prints."
+        return PlainTextResponse(advice, status_code=401, headers={"WWW-Authenticate": "Bearer"})
+    if int(headers.get(b"content-length", 0)) > limits.REQUEST.size:
+        message = f"The MCP request is over the limit of {limits.REQUEST.label}."
+        return PlainTextResponse(message, status_code=413)
+    return None
+
+
+def _listen(usual_port: int) -> socket.socket:
+    """On the usual port, or on any if that is taken."""
+    try:
+        return address.listen(usual_port)
+    except OSError:
+        return address.listen(0)
+
+
+def _serving_state(port: int, usual_port: int) -> EndpointState:
+    if port == usual_port:
+        return EndpointState(f"MCP :{port}", serving=True)
+    notice = f"Port {usual_port} is taken, so agents reach this window on port {port} for now."
+    return EndpointState(f"MCP :{port} (usual port taken)", serving=True, notice=notice)
+
+
+def _waiting_state(other_app: address.Address | None) -> EndpointState:
+    if other_app:
+        return EndpointState(f"MCP in another window (pid {other_app.pid})")
+    return EndpointState("MCP in another window")
 
 
 class Endpoint:
@@ -79,15 +104,11 @@ class Endpoint:
         while not self._stopping.is_set():
             try:
                 with ExitStack() as held:
-                    await asyncio.to_thread(
-                        held.enter_context, exclusive(self._store.run() / "app.lock", 0)
-                    )
+                    app_lock = exclusive(self._store.run() / "app.lock", 0)
+                    await asyncio.to_thread(held.enter_context, app_lock)
                     await self._serve()
             except DossierError:
-                other = address.live(self._store)
-                self._on_state(
-                    EndpointState(f"MCP in another window{f' (pid {other.pid})' if other else ''}")
-                )
+                self._on_state(_waiting_state(address.live(self._store)))
             except OSError as error:
                 self._on_state(EndpointState(f"MCP off: {error.strerror}"))
             await self._pause()
@@ -100,55 +121,46 @@ class Endpoint:
         self._on_call(call)
         return await self._service.run(dispatch, call)
 
-    def _listen(self) -> tuple[socket.socket, address.Address, str]:
-        usual = address.usual(self._store)
-        try:
-            listener = address.listen(usual.port)
-        except OSError:
-            listener = address.listen(0)
-        here = address.Address(listener.getsockname()[1], usual.token, os.getpid())
-        taken = (
-            f"Port {usual.port} is taken, so agents reach this window on port {here.port} for now."
-        )
-        return listener, here, taken if here.port != usual.port else ""
-
     async def _serve(self) -> None:
-        listener, here, notice = await asyncio.to_thread(self._listen)
-        hosts = [f"{name}:{here.port}" for name in (address.HOST, "localhost")]
-        # The app's own environment says nothing about who is calling.
-        app = build_server(
-            self._answer, Identity({}), Caller(connection="http")
-        ).streamable_http_app(
-            stateless_http=True,
-            json_response=True,
-            max_request_body_size=limits.REQUEST.size,
-            transport_security=TransportSecuritySettings(
-                allowed_hosts=hosts, allowed_origins=[f"http://{host}" for host in hosts]
-            ),
-        )
-        guarded = _guarded(app, here.token)
-        server = _Server(
-            uvicorn.Config(
-                guarded, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=2
-            )
-        )
+        usual = await asyncio.to_thread(address.usual, self._store)
+        listener = _listen(usual.port)
+        _, port = listener.getsockname()
+        here = address.Address(port=port, token=usual.token, pid=os.getpid())
+        server = self._http_server(here)
         serving = asyncio.create_task(server.serve([listener]))
         try:
             address.announce(self._store, here)
-            self._on_state(
-                EndpointState(
-                    f"MCP :{here.port}{' (usual port taken)' if notice else ''}", True, notice
-                )
-            )
+            self._on_state(_serving_state(port, usual.port))
             # If `.run/` is cleared, the lock went with it: leave, and take both up again.
-            while (
-                not self._stopping.is_set()
-                and not serving.done()
-                and address.live(self._store) == here
-            ):
+            while not self._stopping.is_set() and not serving.done() and self._is_announced(here):
                 await self._pause()
         finally:
-            if address.live(self._store) == here:
+            if self._is_announced(here):
                 address.withdraw(self._store)
             server.should_exit = True
             await serving
+
+    def _is_announced(self, here: address.Address) -> bool:
+        return address.live(self._store) == here
+
+    def _http_server(self, here: address.Address) -> _Server:
+        hosts = [f"{name}:{here.port}" for name in (address.HOST, "localhost")]
+        origins = [f"http://{host}" for host in hosts]
+        security = TransportSecuritySettings(allowed_hosts=hosts, allowed_origins=origins)
+        # The app's own environment says nothing about who is calling.
+        identity = Identity(environment={})
+        mcp_server = build_server(self._answer, identity, Caller(connection="http"))
+        app = mcp_server.streamable_http_app(
+            stateless_http=True,
+            json_response=True,
+            max_request_body_size=limits.REQUEST.size,
+            transport_security=security,
+        )
+        config = uvicorn.Config(
+            _guarded(app, here.token),
+            log_config=None,
+            access_log=False,
+            ws="none",
+            timeout_graceful_shutdown=2,
+        )
+        return _Server(config)

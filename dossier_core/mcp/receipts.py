@@ -7,6 +7,8 @@ from pathlib import Path
 
 from dossier_core.mcp.calls import Reply, reply_for
 from dossier_core.model.errors import DossierError, invalid
+from dossier_core.model.notices import Notice
+from dossier_core.model.references import FolderName
 from dossier_core.model.result import Result
 from dossier_core.model.text import is_token
 from dossier_core.service.commit import Saved
@@ -15,6 +17,9 @@ from dossier_core.store.locks import exclusive
 from dossier_core.store.root import Store
 
 _PATIENCE = 300  # for the first attempt, which may be copying a gigabyte
+_REPLY_LOST = Notice(
+    "not_recorded", "This was applied, but the app closed before it could reply. Do not repeat it."
+)
 
 
 def once(store: Store, request_id: str, run: Callable[[], Reply], *, repeatable: bool) -> Reply:
@@ -25,9 +30,13 @@ def once(store: Store, request_id: str, run: Callable[[], Reply], *, repeatable:
     with exclusive(path, _PATIENCE):
         earlier = files.read_record(path) or {}
         if "reply" in earlier:
-            return Reply(*earlier["reply"])
-        if "temp" in earlier and not repeatable and not Path(earlier["temp"]).exists():
-            return _applied(store, Path(earlier["target"]))
+            text, failed = earlier["reply"]
+            return Reply(text=text, failed=failed)
+        # A write commits by renaming its temporary file, so one that has gone was applied.
+        was_applied = "temp" in earlier and not Path(earlier["temp"]).exists()
+        if was_applied and not repeatable:
+            saved = _saved_at(store, Path(earlier["target"]))
+            return reply_for(Result(saved, [_REPLY_LOST]))
 
         def witness(temp: Path, target: Path) -> None:
             path.write_text(json.dumps({"temp": str(temp), "target": str(target)}))
@@ -46,17 +55,17 @@ def discard(store: Store, request_id: str) -> None:
     (store.home / ".run" / "receipts" / request_id).unlink(missing_ok=True)
 
 
-def _applied(store: Store, target: Path) -> Reply:
+def _saved_at(store: Store, target: Path) -> Saved | None:
+    """The dossier that `target` is or lies in, as it is now. The catalog is told of the write."""
     saved = None
-    for name in (target, *target.parents):
-        if name.is_relative_to(store.home) and (name / "dossier.md").exists():
-            folder = store.folder(str(name.relative_to(store.home)))
-            store.catalog.written(folder.name)
-            with suppress(DossierError):
-                version = folder.read()
-                saved = Saved(version.id, folder.slug, version.revision, "")
-    return reply_for(
-        Result(
-            saved, ["This was applied, but the app closed before it could reply. Do not repeat it."]
-        )
-    )
+    for path in (target, *target.parents):
+        if not path.is_relative_to(store.home) or not (path / "dossier.md").exists():
+            continue
+        folder = store.folder(FolderName(str(path.relative_to(store.home))))
+        store.catalog.written(folder.name)
+        with suppress(DossierError):
+            version = folder.read()
+            saved = Saved(
+                id=version.id, slug=folder.slug, revision=version.revision, previous_revision=""
+            )
+    return saved

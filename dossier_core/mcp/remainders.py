@@ -28,7 +28,9 @@ def keep(store: Store, whole: str | list[Json]) -> None:
 
 
 def read(store: Store, rest_id: str) -> str | list[Json]:
-    record = files.read_record(store.run(_FOLDER) / rest_id) if is_token(rest_id) else None
+    record = None
+    if is_token(rest_id):  # anything else could name a path outside the folder
+        record = files.read_record(store.run(_FOLDER) / rest_id)
     if not record:
         message = f'Nothing is kept as "{rest_id}". What was cut from a reply is kept for a day.'
         advice = "Read it afresh with the tool that shows it. Do not repeat a call that wrote."
@@ -40,5 +42,7 @@ def read(store: Store, rest_id: str) -> str | list[Json]:
 def _prune(folder: Path) -> None:
     for name in files.names_in(folder):
         with suppress(OSError):  # another process may be pruning too
-            if time.time() - (folder / name).stat().st_mtime > _LIFE:
-                (folder / name).unlink()
+            path = folder / name
+            age = time.time() - path.stat().st_mtime
+            if age > _LIFE:
+                path.unlink()

@@ -10,42 +10,46 @@ from mcp.server import Server, ServerRequestContext
 from dossier_core import __version__
 from dossier_core.claude.identity import JOIN_TOOL, Identity
 from dossier_core.mcp.calls import CALLER_KEY, Call, Caller, Reply
+from dossier_core.mcp.tool import Tool
 from dossier_core.mcp.tools import TOOLS
 
 _INSTRUCTIONS = (
-    "Dossier is durable memory: one dossier per topic, with a distilled state that cites an archive of sources. "
-    "When the user picks up or refers to an ongoing topic, find it with dossier_list or dossier_search and resume it "
-    "with dossier_session. Save decisions and findings as they happen with dossier_save."
+    "Dossier is durable memory: one dossier per topic, with a distilled state that cites an "
+    "archive of sources. When the user picks up or refers to an ongoing topic, find it with "
+    "dossier_list or dossier_search and resume it with dossier_session. "
+    "Save decisions and findings as they happen with dossier_save."
 )
 
 
 @cache
 def _definitions() -> dict[str, types.Tool]:
-    return {
-        tool.name: types.Tool(
-            name=tool.name,
-            description=tool.description,
-            input_schema=_untitled(tool.arguments.model_json_schema()),
-            annotations=types.ToolAnnotations(read_only_hint=tool.read_only, open_world_hint=False),
-            # Without the first, Claude Code moves a reply over 50,000 characters to a file.
-            _meta={
-                "anthropic/maxResultSizeChars": 500_000,
-                "anthropic/alwaysLoad": tool.always_load,
-            },
-        )
-        for tool in TOOLS.values()
-    }
+    return {name: _definition(tool) for name, tool in TOOLS.items()}
+
+
+def _definition(tool: Tool) -> types.Tool:
+    return types.Tool(
+        name=tool.name,
+        description=tool.description,
+        input_schema=_untitled(tool.arguments.model_json_schema()),
+        annotations=types.ToolAnnotations(read_only_hint=tool.read_only, open_world_hint=False),
+        _meta={
+            # Without this, Claude Code moves a reply over 50,000 characters to a file.
+            "anthropic/maxResultSizeChars": 500_000,
+            "anthropic/alwaysLoad": tool.always_load,
+        },
+    )
 
 
 def _untitled(schema: Any) -> Any:
-    """Pydantic titles every property with its own name, which costs the model tokens and tells it nothing."""
+    """Pydantic titles each property with its name, which costs tokens and tells a model nothing."""
     if not isinstance(schema, dict):
         return schema
-    return {
-        key: _untitled(value)
-        for key, value in schema.items()
-        if key != "title" or not isinstance(value, str)
-    }
+    kept = {}
+    for key, value in schema.items():
+        is_title = key == "title" and isinstance(value, str)  # not an argument of that name
+        if not is_title:
+            kept[key] = _untitled(value)
+    return kept
 
 
 def build_server(
@@ -54,9 +58,11 @@ def build_server(
     """`anyone` is what is known of every caller on this transport."""
     definitions = _definitions()
 
-    def caller(arguments: Mapping[str, Any], meta: Mapping[str, Any]) -> Caller:
-        if isinstance(forwarded := meta.get(CALLER_KEY), dict):
-            return Caller._make(str(forwarded.get(key, "")) for key in Caller._fields)
+    def caller_of(arguments: Mapping[str, Any], meta: Mapping[str, Any]) -> Caller:
+        forwarded = meta.get(CALLER_KEY)
+        if isinstance(forwarded, dict):
+            fields = {name: str(forwarded.get(name, "")) for name in Caller._fields}
+            return Caller(**fields)
         session_id, warning = identity.session(arguments.get("session_id"), meta)
         return anyone._replace(session_id=session_id, warning=warning)
 
@@ -71,18 +77,21 @@ def build_server(
             identity.join(arguments)
             reply = Reply("{}")
         else:
-            reply = await answer(Call(params.name, arguments, caller(arguments, params.meta or {})))
-        return types.CallToolResult(
-            content=[types.TextContent(type="text", text=reply.text)], is_error=reply.failed
-        )
+            caller = caller_of(arguments, params.meta or {})
+            reply = await answer(Call(name=params.name, arguments=arguments, caller=caller))
+        content = types.TextContent(type="text", text=reply.text)
+        return types.CallToolResult(content=[content], is_error=reply.failed)
+
+    def input_schema(name: str) -> dict[str, Any] | None:
+        if name not in definitions:
+            return None
+        return definitions[name].input_schema
 
     return Server(
         "dossier",
         version=__version__,
         instructions=_INSTRUCTIONS,
-        get_tool_input_schema=lambda name: (
-            definitions[name].input_schema if name in definitions else None
-        ),
+        get_tool_input_schema=input_schema,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )

@@ -1,11 +1,13 @@
-"""`dossier mcp serve`: forwards each call to the app while it is open, and serves the call itself otherwise."""
+"""`dossier mcp serve`: forwards each call to the app while it is open, else serves it itself."""
 
 import asyncio
 import json
 import os
 import time
+from collections.abc import Mapping
 from contextlib import closing
 from http.client import HTTPConnection, HTTPException
+from typing import Any
 
 from mcp.server.stdio import stdio_server
 
@@ -20,7 +22,7 @@ from dossier_core.model.ids import new_id
 from dossier_core.service.context import Context
 from dossier_core.service.facade import DossierService
 
-_APP_PATIENCE = 10
+_APP_PATIENCE = 10  # seconds
 _SHUN_FOR = 60  # an app that did not answer in time, such as one stopped with ctrl+z
 
 
@@ -31,61 +33,91 @@ class _Front:
         self._shun_until = 0.0
 
     async def answer(self, call: Call) -> Reply:
-        if (app := address.live(self._store)) and time.monotonic() >= self._shun_until:
-            call = call._replace(caller=call.caller._replace(request_id=new_id("req")))
-            if reply := await asyncio.to_thread(self._forward, app, call):
+        try:
+            limits.REQUEST.check(_text_length(call.arguments))
+        except DossierError as error:
+            return reply_for(error)
+        app = address.live(self._store)
+        if app and time.monotonic() >= self._shun_until:
+            caller = call.caller._replace(request_id=new_id("req"))
+            call = call._replace(caller=caller)
+            reply = await asyncio.to_thread(self._forward, app, call)
+            if reply is not None:
                 return reply
         self.service.watch()
         return await self.service.run(dispatch, call)
 
     def _forward(self, app: address.Address, call: Call) -> Reply | None:
-        """The app's reply. Without one the call may or may not have been applied, which its receipt will show."""
-        params = {
-            "name": call.name,
-            "arguments": call.arguments,
-            "_meta": {CALLER_KEY: call.caller._asdict()},
-        }
-        body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})
-        headers = {
-            "Authorization": f"Bearer {app.token}",
-            "Content-Type": "application/json",
-            "Accept": "application/json, text/event-stream",
-        }
+        """The app's reply, or None if the call is to be served here.
+
+        If the app gave no reply, the call's receipt shows whether it was applied.
+        """
         try:
-            with closing(
-                HTTPConnection(address.HOST, app.port, timeout=_APP_PATIENCE)
-            ) as connection:
-                connection.request("POST", "/mcp", body.encode(), headers)
-                result = json.load(connection.getresponse())["result"]
-            reply = Reply(result["content"][0]["text"], result.get("isError", False))
-        except (OSError, HTTPException, ValueError, LookupError, TypeError) as error:
-            if isinstance(error, TimeoutError):
-                self._shun_until = time.monotonic() + _SHUN_FOR
+            reply = _call_tool(app, call)
+            lacks_tool = _is_not_found(reply) and call.name not in _tool_names(app)
+        except TimeoutError:
+            self._shun_until = time.monotonic() + _SHUN_FOR
+            return None
+        except (OSError, HTTPException, ValueError, LookupError, TypeError):
             return None
         receipts.discard(self._store, call.caller.request_id)
-        # An app that is older than this server may not have the tool.
-        return None if reply.failed and "There is no tool" in reply.text else reply
+        if lacks_tool:  # the app is older than this server
+            return None
+        return reply
 
 
-def _size(value: object) -> int:
-    if isinstance(value, dict | list):
-        return sum(map(_size, value.values() if isinstance(value, dict) else value))
-    return len(value) if isinstance(value, str) else 0
+def _call_tool(app: address.Address, call: Call) -> Reply:
+    params = {
+        "name": call.name,
+        "arguments": call.arguments,
+        "_meta": {CALLER_KEY: call.caller._asdict()},
+    }
+    result = _request(app, "tools/call", params)
+    return Reply(text=result["content"][0]["text"], failed=result.get("isError", False))
+
+
+def _is_not_found(reply: Reply) -> bool:
+    """Every release gives this code for a missing tool, as it does for a missing dossier."""
+    if not reply.failed:
+        return False
+    code: str = json.loads(reply.text)["error"]["code"]
+    return code == "not_found"
+
+
+def _tool_names(app: address.Address) -> list[str]:
+    result = _request(app, "tools/list", params={})
+    return [tool["name"] for tool in result["tools"]]
+
+
+def _request(app: address.Address, method: str, params: Mapping[str, object]) -> Any:
+    """The `result` of one JSON-RPC request."""
+    body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
+    headers = {
+        "Authorization": f"Bearer {app.token}",
+        "Content-Type": "application/json",
+        "Accept": "application/json, text/event-stream",
+    }
+    connection = HTTPConnection(address.HOST, app.port, timeout=_APP_PATIENCE)
+    with closing(connection):
+        connection.request("POST", "/mcp", body.encode(), headers)
+        return json.load(connection.getresponse())["result"]
+
+
+def _text_length(value: object) -> int:
+    """Of all the texts in a JSON value together."""
+    if isinstance(value, str):
+        return len(value)
+    if isinstance(value, list):
+        return sum(_text_length(item) for item in value)
+    if isinstance(value, dict):
+        return sum(_text_length(item) for item in value.values())
+    return 0
 
 
 async def serve(context: Context) -> None:
     front = _Front(context)
-
-    async def answer(call: Call) -> Reply:
-        try:
-            limits.REQUEST.check(_size(call.arguments))
-        except DossierError as error:
-            return reply_for(error)
-        return await front.answer(call)
-
-    server = build_server(
-        answer, Identity(os.environ), Caller(connection=new_id("stdio"), cwd=os.getcwd())
-    )
+    anyone = Caller(connection=new_id("stdio"), cwd=os.getcwd())
+    server = build_server(front.answer, Identity(os.environ), anyone)
     try:
         async with stdio_server() as (reads, writes):
             await server.run(reads, writes, server.create_initialization_options())

@@ -7,10 +7,11 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from dossier_core.mcp.bound import RAISED_REPLY, REPLY, Bound
 from dossier_core.mcp.decoding import decoded
+from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.service.context import Context
 
-Id = Annotated[str, Field(description="The dossier's slug or id")]
+Id = Annotated[Ref, Field(description="The dossier's slug or id")]
 Offset = Annotated[int, Field(ge=0, description="Where to go on from, as the reply before said")]
 _USUAL_BOUND = Bound()
 
@@ -62,7 +63,7 @@ def tool(
     always_load: bool = False,
     bound: Bound = _USUAL_BOUND,
 ) -> Callable[[Callable[[Context, A], Result[Any]]], Tool]:
-    """Make a tool of a function: its name, its docstring and the type of its `args` are the definition."""
+    """Make a tool of a function, defined by its name, its docstring and the type of its `args`."""
 
     def define(handler: Callable[[Context, A], Result[Any]]) -> Tool:
         description = " ".join((handler.__doc__ or "").split())

@@ -7,8 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from dossier_core.mcp.bound import Bound, bounded_reply
 from dossier_core.mcp.cutting import CUT_MARK, Cutter, size
+from dossier_core.mcp.pages import remainder, window
 from dossier_core.model.artifact import NewArtifact
+from dossier_core.model.notices import Notice
+from dossier_core.model.result import Result, envelope
 from dossier_core.service import briefing, chain_running, conflicts, history, listing, sources
 from tests.chains.test_runs import drive
 from tests.plans.test_workflow import write_plan
@@ -26,6 +30,12 @@ def prose(word, lines=1500):
     return "".join(f"- {word} {number} {ending}\n" for number in range(lines))
 
 
+def keys_of(path):
+    """`data[0].name` is "data", 0 and "name"."""
+    words = re.findall(r"\w+", path)
+    return [int(word) if word.isdigit() else word for word in words]
+
+
 class Measured(Agent):
     """Holds every reply to the bound, and notes which tools were called."""
 
@@ -40,19 +50,26 @@ class Measured(Agent):
         reply = json.loads(text)
         units = len(text.encode("utf-16-le")) // 2
         assert units < 200_000
+        assert len(reply["warning_codes"]) == len(reply["warnings"])
+        for warning, code in zip(reply["warnings"], reply["warning_codes"], strict=True):
+            if "as if it were whole" in warning:
+                assert code == "cut"
         if reply["ok"] and tool in ("recall", "session"):
             recalled = reply["data"].get("state", reply["data"])
             units -= size(recalled["distilled_state"])
-        assert units <= (BOUND if reply["ok"] else FAILURE_BOUND), tool
+        bound = BOUND if reply["ok"] else FAILURE_BOUND
+        assert units <= bound, tool
         return reply
 
     async def whole(self, tool, /, **arguments):
         """The reply as it was before it was cut, put together by doing what it says."""
-        reply = await self.reply(tool, **arguments)
+        return await self.completed(await self.reply(tool, **arguments))
+
+    async def completed(self, reply):
         told = "\n".join(reply["warnings"])
         for path, rest, offset in WAY_ON.findall("\n".join(reply["next_actions"])):
             assert f"{path} is cut" in told
-            *outer, last = [int(key) if key.isdigit() else key for key in re.findall(r"\w+", path)]
+            *outer, last = keys_of(path)
             holder = reply
             for key in outer:
                 holder = holder[key]
@@ -109,6 +126,7 @@ async def brief_of_700_notes(ctx, agent):
     first = await agent.whole("brief")
     assert first["data"].keys() == set(whole._fields)
     assert first["data"]["discuss"][0]["slug"] == "stuck"
+    assert first["warning_codes"][0] == "more"
     pages = [first["data"]]
     reply = first
     while f"page {len(pages) + 1}" in "".join(reply["next_actions"]):
@@ -326,6 +344,35 @@ async def test_a_rest_that_cannot_be_kept_or_found_is_said(ctx, home):
         (home / ".run" / "remainders").write_text("in the way")
         reply = await agent.reply("list")
     assert reply["ok"] and "could not be kept" in reply["warnings"][-1]
+    assert reply["warning_codes"] == ["cut", "incomplete"]
+    assert len(reply["warnings"]) == 2
+
+
+async def test_cut_warnings_keep_their_codes_and_the_rest_of_both_can_be_read(ctx, home):
+    codes = ["unreadable", "stored_value", "duplicate_id"] * 100
+    warnings = [Notice(code, f"{code} {'and so on ' * 20}") for code in codes]
+    reply = json.loads(bounded_reply(ctx.store, Result([], warnings), Bound()).text)
+    shown = len(reply["warnings"]) - 2
+    assert 0 < shown < len(warnings)
+    assert reply["warnings"][:shown] == warnings[:shown]
+    assert reply["warning_codes"] == [*codes[:shown], "cut", "cut"]
+
+    async with stdio_agent(home) as plain:
+        whole = await Measured(plain.client).completed(reply)
+    assert (whole["warnings"], whole["warning_codes"]) == (warnings, codes)
+
+
+def test_one_huge_warning_is_shortened_and_keeps_its_code(ctx):
+    warnings = [Notice("unreadable", "Long. " * 9000)]
+    reply = json.loads(bounded_reply(ctx.store, Result([], warnings), Bound()).text)
+    assert reply["warnings"][0].endswith(CUT_MARK)
+    assert reply["warning_codes"] == ["unreadable", "cut"]
+
+
+def test_a_page_says_by_its_code_that_there_is_more():
+    whole = Result(["item " * 100] * 200, [Notice("unreadable", "One was skipped.")])
+    assert envelope(window(whole, offset=0))["warning_codes"] == ["more", "unreadable"]
+    assert envelope(remainder(whole.data, "rest_1", offset=0))["warning_codes"] == ["more"]
 
 
 @given(st.text(alphabet='a"\n\x01🙂', max_size=400), st.integers(50, 500))

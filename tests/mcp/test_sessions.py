@@ -4,6 +4,9 @@ import sys
 
 import pytest
 
+from dossier_core.mcp import dispatch, server
+from dossier_core.mcp.tools import TOOLS
+from dossier_core.model.errors import DossierError
 from tests.support import (
     DOSSIER,
     Cli,
@@ -88,6 +91,33 @@ async def test_calls_go_to_the_app_while_it_is_open_with_the_callers_session_and
             ]
         await agent("save", id="pricing", distilled_state_markdown="On the session's own base.")
     assert [call.name for call in calls] == ["dossier_promote"]
+
+
+async def test_a_doubt_about_the_session_keeps_its_code_through_the_app(ctx, home):
+    create(ctx)
+    async with hosted(home), stdio_agent(home, CLAUDE_CODE_SESSION_ID="inherited") as agent:
+        reply = await agent.reply("session", id="pricing")
+    assert reply["warning_codes"][-1] == "session_doubtful"
+
+
+async def test_a_tool_that_an_older_app_lacks_is_served_by_the_front(ctx, home, monkeypatch):
+    create(ctx)
+    older_tools = {name: tool for name, tool in TOOLS.items() if name != "dossier_recall"}
+    monkeypatch.setattr(dispatch, "TOOLS", older_tools)
+    older_definitions = {name: server._definitions()[name] for name in older_tools}
+    monkeypatch.setattr(server, "_definitions", lambda: older_definitions)
+    async with hosted(home) as (_, calls), stdio_agent(home) as agent:
+        assert (await agent("recall", id="pricing"))["distilled_state"] == body_of(ctx)
+    assert [call.name for call in calls] == ["dossier_recall"]
+
+
+async def test_the_apps_failure_stands_whatever_its_words(home, monkeypatch):
+    def fail(_ctx, _args):
+        raise DossierError("not_found", "There is no tool shed.")
+
+    monkeypatch.setitem(TOOLS, "dossier_list", TOOLS["dossier_list"]._replace(handler=fail))
+    async with hosted(home), stdio_agent(home) as agent:
+        assert (await agent.error("list"))["message"] == "There is no tool shed."
 
 
 DYING_APP = """

@@ -4,10 +4,8 @@ from tests.support import POSTGRES, POSTGRES_CONFLICT, stdio_agent
 async def test_the_tools_over_stdio(go_home):
     async with stdio_agent(go_home) as agent:
         tools = {tool.name: tool for tool in (await agent.client.list_tools()).tools}
-        assert (
-            tools["dossier_list"].annotations.read_only_hint
-            and not tools["dossier_save"].annotations.read_only_hint
-        )
+        assert tools["dossier_list"].annotations.read_only_hint
+        assert not tools["dossier_save"].annotations.read_only_hint
         page = await agent.reply("list", status="all", limit=10)
         assert len(page["data"]) == 10 and page["warnings"][0].startswith("4 more")
 

@@ -1,5 +1,7 @@
 """The tools, by subject. Each parses its arguments, calls one use case and returns its result."""
 
+from types import ModuleType
+
 from dossier_core.mcp.tool import Tool
 from dossier_core.mcp.tools import (
     archive,
@@ -12,9 +14,15 @@ from dossier_core.mcp.tools import (
     sessions,
 )
 
-TOOLS = {
-    found.name: found
-    for module in (sessions, dossiers, archive, conflicts, meetings, plans, chains, replies)
-    for found in vars(module).values()
-    if isinstance(found, Tool)
-}
+
+def _tools_in(*modules: ModuleType) -> dict[str, Tool]:
+    """By name, in the order in which clients are shown them."""
+    tools = {}
+    for module in modules:
+        for value in vars(module).values():
+            if isinstance(value, Tool):
+                tools[value.name] = value
+    return tools
+
+
+TOOLS = _tools_in(sessions, dossiers, archive, conflicts, meetings, plans, chains, replies)

@@ -22,8 +22,8 @@ class SearchArguments(Arguments):
 
 @tool(read_only=True)
 def dossier_search(ctx: Context, args: SearchArguments) -> Result[list[searching.Hit]]:
-    """Search every dossier's name, fields, state and sources, archived ones included. A hit in a source carries a
-    citation that dossier_artifact reads and that can be saved as it is."""
+    """Search every dossier's name, fields, state and sources, archived ones included. A hit in a
+    source carries a citation that dossier_artifact reads and that can be saved as it is."""
     return searching.search(ctx, args.query, args.dossier_id, args.limit)
 
 
@@ -41,7 +41,8 @@ class ArtifactArguments(Arguments):
 def dossier_artifact(ctx: Context, args: ArtifactArguments) -> Result[Any]:
     """Read the lines of a source that a citation points to, or list a dossier's sources.
     A long source is read on with `lines`, and a long list with `offset`."""
-    if artifact := args.citation or args.artifact_id:
+    artifact = args.citation or args.artifact_id
+    if artifact:
         if args.offset:
             raise invalid("offset is for the list of sources. Read on in a source with lines.")
         return pages.source_lines(ctx, args.id, artifact, args.lines)
@@ -66,14 +67,18 @@ class MergeArguments(Arguments):
     target_id: str = Field(description="The dossier that survives")
     resolved_conflicts: dict[str, str] | list[str] | str = Field(
         default="",
-        description="The person's answers: each differing field mapped to target, source, both or a new value; or one "
-        "of those three words for all; or a list with the conflict's id, for both texts and the target's fields",
+        description=(
+            "The person's answers: each differing field mapped to target, source, both or a new "
+            "value; or one of those three words for all; or a list with the conflict's id, for "
+            "both texts and the target's fields"
+        ),
     )
 
 
 @tool(repeatable=True)
 def dossier_merge(ctx: Context, args: MergeArguments) -> Result[Saved]:
-    """Merge one topic into another and archive it. If they differ, nothing is merged until the person has chosen."""
+    """Merge one topic into another and archive it. If they differ, nothing is merged until the
+    person has chosen."""
     try:
         return merging.merge(ctx, args.source_id, args.target_id, args.resolved_conflicts)
     except DossierError as error:

@@ -14,6 +14,8 @@ from dossier_core.model.result import Result
 from dossier_core.service import chain_editing, chain_reports, chain_running
 from dossier_core.service.context import Context
 
+_INSERTABLE_TYPES = TYPES[1:-1]  # all but those that begin and end a chain
+
 
 class ChainArguments(Arguments):
     id: Id
@@ -28,8 +30,8 @@ class InspectArguments(ChainArguments):
 
 @tool(read_only=True)
 def dossier_chain_inspect(ctx: Context, args: InspectArguments) -> Result[Any]:
-    """List a dossier's chains and runs; show a chain, explained and validated; summarise its last run; or ask what
-    is known about something."""
+    """List a dossier's chains and runs; show a chain, explained and validated; summarise its last
+    run; or ask what is known about something."""
     match args.action:
         case "list":
             return chain_reports.overview(ctx, args.id)
@@ -52,9 +54,17 @@ class NewArguments(Arguments):
 
 @tool()
 def dossier_chain_new(ctx: Context, args: NewArguments) -> Result[chain_editing.Chain]:
-    """Build a chain of agent steps from a template. `portfolio` has a review gate and uses only approved facts."""
+    """Build a chain of agent steps from a template. `portfolio` has a review gate and uses only
+    approved facts."""
     return chain_editing.new(
-        ctx, args.id, args.chain, args.template, args.goal, args.workspace, args.facts, args.gaps
+        ctx,
+        args.id,
+        name=args.chain,
+        template=args.template,
+        goal=args.goal,
+        workspace=args.workspace,
+        facts=args.facts,
+        gaps=args.gaps,
     )
 
 
@@ -65,12 +75,15 @@ class OperationArguments(Arguments):
     )
     after: str = Field(default="", description="insert, connect, disconnect: the earlier node")
     before: str = Field(default="", description="insert, connect, disconnect: the later node")
-    type: str = Field(default="", description=f"insert: {', '.join(TYPES[1:-1])}")
+    type: str = Field(default="", description=f"insert: {', '.join(_INSERTABLE_TYPES)}")
     title: str = ""
     kind: str = Field(default="", description="connect: flow, midput or reject")
     values: dict[str, str | list[str]] = Field(
         default={},
-        description="prompt; request, facts, gaps, workspace; for context one of text, file, artifact, url; policy",
+        description=(
+            "prompt; request, facts, gaps, workspace; "
+            "for context one of text, file, artifact, url; policy"
+        ),
     )
 
     @field_validator("values")
@@ -88,12 +101,13 @@ class EditArguments(ChainArguments):
 
 @tool()
 def dossier_chain_edit(ctx: Context, args: EditArguments) -> Result[chain_editing.Chain]:
-    """Change a chain: insert a step or a review gate, remove a node or an edge, add context, set the initialiser, or
-    repair it. The operations are simulated and validated together, and applied all or not at all."""
+    """Change a chain: insert a step or a review gate, remove a node or an edge, add context, set
+    the initialiser, or repair it. The operations are simulated and validated together, and applied
+    all or not at all."""
     operations = [Operation(**operation.model_dump()) for operation in args.operations]
-    return (chain_editing.simulate if args.dry_run else chain_editing.edit)(
-        ctx, args.id, args.chain, operations
-    )
+    if args.dry_run:
+        return chain_editing.simulate(ctx, args.id, args.chain, operations)
+    return chain_editing.edit(ctx, args.id, args.chain, operations)
 
 
 class RunArguments(ChainArguments):
@@ -108,9 +122,9 @@ class RunArguments(ChainArguments):
 
 @tool()
 def dossier_chain_run(ctx: Context, args: RunArguments) -> Result[Any]:
-    """Run a chain. While `state` is step, do what `prompt` says and submit your answer; the reply is the next step.
-    If the prompt is cut, read the rest with dossier_more first.
-    At a review, stop and tell the person. Only the chain writes files: do not write them yourself."""
+    """Run a chain. While `state` is step, do what `prompt` says and submit your answer; the reply
+    is the next step. If the prompt is cut, read the rest with dossier_more first. At a review, stop
+    and tell the person. Only the chain writes files: do not write them yourself."""
     match args.action:
         case "start":
             return chain_running.start(ctx, args.id, args.chain)
@@ -120,9 +134,8 @@ def dossier_chain_run(ctx: Context, args: RunArguments) -> Result[Any]:
             return chain_running.submit(ctx, args.id, args.run_id, args.node, args.output)
         case "materialize":
             return chain_running.write_files(ctx, args.id, args.run_id, dry_run=args.dry_run)
-    action = {
-        "next": chain_running.next_step,
-        "stop": chain_running.stop,
-        "retry": chain_running.retry,
-    }[args.action]
-    return action(ctx, args.id, args.run_id)
+        case "stop":
+            return chain_running.stop(ctx, args.id, args.run_id)
+        case "retry":
+            return chain_running.retry(ctx, args.id, args.run_id)
+    return chain_running.next_step(ctx, args.id, args.run_id)

@@ -37,25 +37,29 @@ class ConflictArguments(Arguments):
 
 @tool(repeatable=True)
 def dossier_conflict(ctx: Context, args: ConflictArguments) -> Result[Any]:
-    """List open conflicts; with `conflict_id`, show what is in dispute; with `resolution` too, settle it.
-    The choice is the person's: ask them first."""
-    given = (
-        ResolutionArguments(keep=args.resolution)
-        if isinstance(args.resolution, str)
-        else args.resolution
-    )
+    """List open conflicts; with `conflict_id`, show what is in dispute; with `resolution` too,
+    settle it. The choice is the person's: ask them first."""
     if not args.conflict_id:
         if args.resolution:
             raise invalid("Name the conflict_id that this resolution is for.")
         return pages.window(conflicts.list_conflicts(ctx, args.id), args.offset)
     if not args.resolution:
         return conflicts.show_conflict(ctx, args.id, args.conflict_id)
+    return conflicts.resolve(ctx, args.id, args.conflict_id, _resolution(args.resolution))
+
+
+def _resolution(given: str | ResolutionArguments) -> conflicts.Resolution:
+    if isinstance(given, str):
+        given = ResolutionArguments(keep=given)
     body = given.distilled_state_markdown
     if body is not None and not body.strip():
         raise invalid(
             "An empty settled body would erase the whole state. Leave it out and say what to keep, "
             "or give the settled text. Nothing was settled."
         )
-    fields = given.frontmatter_updates.given()
-    resolution = conflicts.Resolution(given.keep, body, fields, given.base_revision)
-    return conflicts.resolve(ctx, args.id, args.conflict_id, resolution)
+    return conflicts.Resolution(
+        keep=given.keep,
+        body=body,
+        fields=given.frontmatter_updates.given(),
+        revision=given.base_revision,
+    )

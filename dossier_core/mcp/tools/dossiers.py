@@ -26,7 +26,8 @@ class ListArguments(Arguments):
 
 @tool(read_only=True)
 def dossier_list(ctx: Context, args: ListArguments) -> Result[list[listing.Listed]]:
-    """List dossiers (durable topics) in priority order, with status, lead, next action and open questions."""
+    """List dossiers (durable topics) in priority order, with status, lead, next action and open
+    questions."""
 
     def fetch(limit: int) -> Result[list[listing.Listed]]:
         return listing.list_dossiers(ctx, args.status, args.lead, limit, args.offset)
@@ -42,8 +43,8 @@ class RecallArguments(SessionArguments):
 
 @tool(read_only=True, bound=Bound(page_at=("distilled_state",)))
 def dossier_recall(ctx: Context, args: RecallArguments) -> Result[reading.Recall]:
-    """Read a dossier's distilled state, fields, revision and list of sources, without binding the session to it.
-    A state over 150,000 characters comes in pages."""
+    """Read a dossier's distilled state, fields, revision and list of sources, without binding the
+    session to it. A state over 150,000 characters comes in pages."""
     return reading.recall(ctx, args.id, args.section, args.page)
 
 
@@ -76,11 +77,22 @@ class ArtifactArguments(Arguments):
     )
 
     def artifact(self) -> NewArtifact:
-        given = self.provenance
-        provenance = given if isinstance(given, dict) else {"origin": given} if given else {}
         return NewArtifact(
-            self.title, self.content, self.type, self.content_format, provenance, self.ref
+            title=self.title,
+            content=self.content,
+            type=self.type,
+            content_format=self.content_format,
+            provenance=self._provenance(),
+            ref=self.ref,
         )
+
+    def _provenance(self) -> dict[str, str]:
+        """A bare text is the origin."""
+        if isinstance(self.provenance, dict):
+            return self.provenance
+        if self.provenance:
+            return {"origin": self.provenance}
+        return {}
 
 
 class FieldArguments(Arguments):
@@ -115,14 +127,16 @@ class SaveArguments(SessionArguments):
 
 @tool(always_load=True)
 def dossier_save(ctx: Context, args: SaveArguments) -> Result[Saved]:
-    """Save to a dossier; no confirmation is needed. Prefer `sections` (append never conflicts) to a whole body.
-    Archive sources in `artifacts` and cite them in the same call by `ref`. What others changed meanwhile is
-    merged; a real clash is kept as a conflict for the person, so nothing is lost."""
-    edits = [section.edit() for section in args.sections]
-    artifacts = [artifact.artifact() for artifact in args.artifacts]
-    fields = args.frontmatter_updates.given()
+    """Save to a dossier; no confirmation is needed. Prefer `sections` (append never conflicts) to a
+    whole body. Archive sources in `artifacts` and cite them in the same call by `ref`. What others
+    changed meanwhile is merged; a real clash is kept as a conflict for the person, so nothing is
+    lost."""
     request = saving.SaveRequest(
-        args.base_revision, args.distilled_state_markdown, edits, fields, artifacts
+        base_revision=args.base_revision,
+        body=args.distilled_state_markdown,
+        sections=[section.edit() for section in args.sections],
+        fields=args.frontmatter_updates.given(),
+        artifacts=[artifact.artifact() for artifact in args.artifacts],
     )
     return saving.save(ctx, args.id, request)
 
@@ -134,7 +148,8 @@ class UpdateArguments(FieldArguments):
 
 @tool()
 def dossier_update(ctx: Context, args: UpdateArguments) -> Result[Saved]:
-    """Change a dossier's fields and nothing else. An empty text clears the lead, next action or due date."""
+    """Change a dossier's fields and nothing else. An empty text clears the lead, next action or due
+    date."""
     return saving.update(ctx, args.id, args.given(), args.base_revision)
 
 
@@ -144,7 +159,7 @@ class MaterialArguments(Arguments):
 
     def material(self, ctx: Context, title: str = "") -> promoting.Material:
         file = ctx.path(self.from_file_path) if self.from_file_path else None
-        return promoting.Material(file, self.session_content, title)
+        return promoting.Material(file=file, text=self.session_content, title=title)
 
 
 class PromoteArguments(MaterialArguments, SessionArguments):
@@ -158,8 +173,13 @@ class PromoteArguments(MaterialArguments, SessionArguments):
 
 @tool()
 def dossier_promote(ctx: Context, args: PromoteArguments) -> Result[Saved]:
-    """Create a dossier for a new topic, and bind this session to it if it is unbound. If it looks like one that
-    exists, the candidates come back instead and the person chooses."""
+    """Create a dossier for a new topic, and bind this session to it if it is unbound. If it looks
+    like one that exists, the candidates come back instead and the person chooses."""
     return promoting.promote(
-        ctx, args.name, args.distilled_state_markdown, args.material(ctx), args.lead, args.force
+        ctx,
+        name=args.name,
+        body=args.distilled_state_markdown,
+        material=args.material(ctx),
+        lead=args.lead,
+        force=args.force,
     )

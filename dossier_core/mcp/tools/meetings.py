@@ -26,8 +26,9 @@ class BriefArguments(Arguments):
     bound=Bound(page_at=("markdown",), page_characters=brief_pages.MARKDOWN_CHARACTERS),
 )
 def dossier_brief(ctx: Context, args: BriefArguments) -> Result[briefing.Brief]:
-    """Prepare a 1:1: what needs discussing on a lead's topics, and what changed since the last meeting.
-    Show the person its `markdown`. A long brief comes in pages, the most urgent topics first."""
+    """Prepare a 1:1: what needs discussing on a lead's topics, and what changed since the last
+    meeting. Show the person its `markdown`. A long brief comes in pages, the most urgent topics
+    first."""
     whole = briefing.brief(ctx, args.lead, args.since)
     return brief_pages.page_of(whole, args.page, ctx.store.today())
 
@@ -59,7 +60,8 @@ def _timeline(ctx: Context, args: HistoryArguments) -> Result[list[history.Event
     def fetch(limit: int) -> Result[list[history.Event]]:
         result = history.timeline(ctx, args.id, limit, offset=args.offset)
         end = args.offset + limit
-        if not history.timeline(ctx, args.id, limit=1, offset=end).data:
+        earlier_events = history.timeline(ctx, args.id, limit=1, offset=end).data
+        if not earlier_events:
             return result
         return result._replace(next_actions=[f"For earlier events, pass offset {end}."])
 
@@ -72,5 +74,6 @@ class DelegateArguments(Arguments):
 
 @tool(read_only=True)
 def dossier_delegate(ctx: Context, args: DelegateArguments) -> Result[delegating.Delegation]:
-    """Render the note that hands a topic to a colleague, from the contract in its Delegation section."""
+    """Render the note that hands a topic to a colleague, from the contract in its Delegation
+    section."""
     return delegating.delegate(ctx, args.id)

@@ -11,11 +11,11 @@ from dossier_core.plans.state import Evidence
 from dossier_core.service import planning
 from dossier_core.service.context import Context
 
+_Action = Literal["status", "done", "prompt", "init", "attach", "list", "switch", "validate"]
+
 
 class PlanArguments(Arguments):
-    action: Literal["status", "done", "prompt", "init", "attach", "list", "switch", "validate"] = (
-        "status"
-    )
+    action: _Action = "status"
     id: str = Field(
         default="",
         description="The dossier whose plan it is. Leave out for the workspace at `path`",
@@ -33,14 +33,14 @@ class PlanArguments(Arguments):
 
 @tool()
 def dossier_plan(ctx: Context, args: PlanArguments) -> Result[Any]:
-    """Work through a feature's step plan: see its status, get the prompt for what comes next, and finish the current
-    step with evidence (`done`). `attach` ties the workspace's current feature to the dossier `id`."""
+    """Work through a feature's step plan: see its status, get the prompt for what comes next, and
+    finish the current step with evidence (`done`). `attach` ties the workspace's current feature to
+    the dossier `id`."""
     ctx = ctx._replace(cwd=ctx.path(args.path).resolve())
     match args.action:
         case "done":
-            return planning.finish_step(
-                ctx, Evidence(args.files, args.commands, args.result), args.id, args.step
-            )
+            evidence = Evidence(files=args.files, commands=args.commands, result=args.result)
+            return planning.finish_step(ctx, evidence, args.id, args.step)
         case "prompt":
             return planning.prompt(ctx, args.kind, args.id)
         case "init":

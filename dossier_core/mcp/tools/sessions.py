@@ -18,8 +18,8 @@ class ResumeArguments(SessionArguments):
 
 @tool(always_load=True, repeatable=True, bound=Bound(page_at=("state", "distilled_state")))
 def dossier_session(ctx: Context, args: ResumeArguments) -> Result[sessions.Resumed]:
-    """Pick up a topic: bind this session to a dossier and get its state, with the guide to keeping it.
-    A bound session's transcript is archived, and its state is restored after compaction."""
+    """Pick up a topic: bind this session to a dossier and get its state, with the guide to keeping
+    it. A bound session's transcript is archived, and its state is restored after compaction."""
     if args.id and ctx.session_id:
         capture_before_switch(ctx, args.id)
     return sessions.resume(ctx, args.id)
