@@ -38,7 +38,8 @@ def hook(cli, transcript):
 @pytest.fixture
 def agent(ctx):
     create(ctx)
-    sessions.resume(bound := ctx._replace(session_id="s1", actor="agent"), "pricing")
+    bound = ctx._replace(session_id="s1", actor="agent")
+    sessions.resume(bound, "pricing")
     return bound
 
 
@@ -51,12 +52,10 @@ def test_an_unbound_start_is_one_short_line_and_nothing_for_an_empty_store(ctx, 
     for number in range(30):
         create(ctx, f"{number} " + "🙂 long " * 40)
     line = hook("session-start")
-    assert (
-        units(line) <= 400
-        and line.count("\n") == 1
-        and "30 open topics (0 🙂" in line
-        and "dossier_session" in line
-    )
+    assert units(line) <= 400
+    assert line.count("\n") == 1
+    assert "30 open topics (0 🙂" in line
+    assert "dossier_session" in line
 
 
 def test_a_bound_start_gives_the_state_or_the_call_for_it(agent, hook):
@@ -162,12 +161,11 @@ def test_no_record_stops_the_transcript_reader(content, noise):
         + b"\n"
         + record("user", "Last.", "2").encode()
     )
-    text = "".join(reader := TranscriptReader(io.BytesIO(data), set()))
-    assert (
-        text.endswith("[user] Last.\n\n")
-        and b"\0" not in text.encode()
-        and reader.offset == len(data)
-    )
+    reader = TranscriptReader(io.BytesIO(data), set())
+    text = "".join(reader)
+    assert text.endswith("[user] Last.\n\n")
+    assert b"\0" not in text.encode()
+    assert reader.offset == len(data)
 
 
 def test_the_guides_examples_hold_up_in_the_real_parser(ctx):

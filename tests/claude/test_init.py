@@ -33,9 +33,11 @@ def config(user):
 
 
 def test_init_adds_keeps_backs_up_and_uninstall_restores(cli, user, home, tmp_path):
-    (real := tmp_path / "dotfiles.json").write_text(json.dumps(THEIRS, indent=4) + "\n")
+    real = tmp_path / "dotfiles.json"
+    real.write_text(json.dumps(THEIRS, indent=4) + "\n")
     real.chmod(0o640)
-    (settings := user / ".claude/settings.json").symlink_to(real)
+    settings = user / ".claude/settings.json"
+    settings.symlink_to(real)
     (user / ".claude.json").write_text(
         json.dumps({"history": "\ud83d", "mcpServers": {"x": {}}}, indent=2)
     )
@@ -61,10 +63,8 @@ def test_init_adds_keeps_backs_up_and_uninstall_restores(cli, user, home, tmp_pa
     assert theirs == THEIRS["hooks"]["Stop"][0]
 
     everything = tree(user) | tree(home)
-    assert (
-        cli.data("init", "-y", "--offline")["changed"] == []
-        and tree(user) | tree(home) == everything
-    )
+    assert cli.data("init", "-y", "--offline")["changed"] == []
+    assert tree(user) | tree(home) == everything
     cli("uninstall", "-y")
     assert config(user) == before and (home / "context/guide.md").exists()
 
@@ -83,7 +83,8 @@ def test_a_malformed_config_is_refused_and_nothing_changes(cli, user, text):
 
 
 def test_the_go_tools_entries_are_replaced_in_a_moved_config_folder(cli, user, tmp_path):
-    (moved := tmp_path / "moved").mkdir()
+    moved = tmp_path / "moved"
+    moved.mkdir()
     go = {"type": "command", "command": '"/opt/go tools/dossier" hook session-start'}
     other = {"type": "command", "command": "echo hi"}
     old = {
@@ -97,11 +98,9 @@ def test_the_go_tools_entries_are_replaced_in_a_moved_config_folder(cli, user, t
     cli("init", "-y", "--offline", CLAUDE_CONFIG_DIR=str(moved))
     settings = json.loads((moved / "settings.json").read_text())
     kept, ours = settings["hooks"]["SessionStart"]
-    assert (
-        set(settings) == {"hooks", "permissions"}
-        and kept["hooks"] == [other]
-        and DOSSIER in str(ours)
-    )
+    assert set(settings) == {"hooks", "permissions"}
+    assert kept["hooks"] == [other]
+    assert DOSSIER in str(ours)
     assert (
         json.loads((moved / ".claude.json").read_text())["mcpServers"]["dossier"]["command"]
         == DOSSIER
@@ -121,7 +120,8 @@ def test_a_wrong_vocabulary_is_refused_by_its_hash(cli):
 
 
 def test_install_makes_a_copy_that_runs_and_is_registered(cli, tmp_path):
-    (user := tmp_path / "a home").mkdir()
+    user = tmp_path / "a home"
+    user.mkdir()
     cli.env["HOME"] = str(user)
     stable = cli.data("install")
     subprocess.run(

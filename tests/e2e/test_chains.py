@@ -1,4 +1,4 @@
-"""Chains with the real client: as the agent that drives one, and headless under `--auto` and the copilot."""
+"""Chains with the real client: as the agent that drives one, and headless for `--auto` and chat."""
 
 import json
 import os
@@ -22,7 +22,8 @@ from tests.tui.driver import running
 @pytest.fixture
 def work(ctx, tmp_path):
     create(ctx)
-    (folder := tmp_path / "work").mkdir()
+    folder = tmp_path / "work"
+    folder.mkdir()
     return folder
 
 
@@ -30,32 +31,28 @@ def work(ctx, tmp_path):
 def scripted(ctx, *turns):
     """Makes `claude_command` the pinned client, with an empty environment, against these turns."""
     with MockApi(turns) as api:
-        variables = [
-            f"{name}={value}"
-            for name, value in client_env(Path(os.environ["HOME"]), api.url).items()
-        ]
-        config.update(
-            ctx.store.config_path,
-            {"claude_command": shlex.join(["env", "-i", *variables, str(BINARY)])},
-        )
+        environment = client_env(Path(os.environ["HOME"]), api.url)
+        variables = [f"{name}={value}" for name, value in environment.items()]
+        command = shlex.join(["env", "-i", *variables, str(BINARY)])
+        config.update(ctx.store.config_path, {"claude_command": command})
         yield api
 
 
 @needs_client
 def test_an_agent_runs_a_chain_up_to_its_gate(ctx, claude, work):
-    run = claude([
-        tool("chain_new", id="pricing", chain="site", template="portfolio", goal="A page", workspace=str(work)),
+    site = {"id": "pricing", "chain": "site"}
+    script = [
+        tool("chain_new", **site, template="portfolio", goal="A page", workspace=str(work)),
         tool("chain_run", id="pricing", action="start"),
         tool("chain_run", id="pricing", action="submit", node="investigate", output=FACTS),
         tool("chain_run", id="pricing", action="submit", node="plan", output="Skipping ahead."),
         Say("It waits for you."),
-    ])  # fmt: skip
+    ]
+    run = claude(script)
     _, started, gate, skipped = replies(run)
-    assert (
-        "FACT: claim" in started["data"]["prompt"]
-        and gate["data"]["state"] == "review"
-        and not skipped["ok"]
-    )
+    assert "FACT: claim" in started["data"]["prompt"]
+    assert gate["data"]["state"] == "review"
+    assert not skipped["ok"]
 
 
 @needs_client
@@ -75,15 +72,9 @@ def test_auto_does_each_step_with_read_only_tools_until_the_gate_and_then_the_en
         cli("chain", "review", "pricing", gate["run_id"], "approve")
         assert "done (cost $" in cli("chain", "next", "pricing", gate["run_id"], "--auto").stdout
     assert tree(work) == WRITTEN
-    assert {offered["name"] for offered in api.requests[0]["tools"]} - {
-        "DeferredToolPlaceholder"
-    } == {
-        "Read",
-        "Glob",
-        "Grep",
-        "WebFetch",
-        "WebSearch",
-    }
+    offered = {definition["name"] for definition in api.requests[0]["tools"]}
+    offered.discard("DeferredToolPlaceholder")
+    assert offered == {"Read", "Glob", "Grep", "WebFetch", "WebSearch"}
     assert "has no file map" in text_of(api.requests[-2]["messages"][0]["content"])
 
 
@@ -106,9 +97,8 @@ async def test_the_canvas_runs_unattended_and_the_copilots_card_applies_only_on_
     assert all(text in asked for text in ("id: investigate", "Founded in 2019", "The last run"))
 
     def applied():
-        return "review-2" in [
-            node.id for node in chain_editing.show(ctx, "pricing").data.graph.nodes
-        ]
+        nodes = chain_editing.show(ctx, "pricing").data.graph.nodes
+        return any(node.id == "review-2" for node in nodes)
 
     async with running(home, (120, 40)) as ui:
         await ui.press("enter", "C", "shift+tab")
@@ -157,7 +147,8 @@ async def test_cancelling_ends_the_child(ctx, home, work):
     begin(ctx, work)
     stand_in(
         ctx,
-        "import os, time; open('tmp', 'w').write(str(os.getpid())); os.rename('tmp', 'pid'); time.sleep(60)",
+        "import os, time; open('tmp', 'w').write(str(os.getpid())); "
+        "os.rename('tmp', 'pid'); time.sleep(60)",
     )
     async with running(home) as ui:
         await ui.press("enter", "C", "ctrl+r")
@@ -202,9 +193,7 @@ async def test_a_new_run_ends_the_old_step_only_once_it_has_started(ctx, home, w
         assert list(ui.app.runner.tasks) == [old]
         hand_edit(path, "policy: odd", "policy: open")
         await ui.press("N")
-        assert (
-            len(ui.app.runner.tasks) == 1
-            and old not in ui.app.runner.tasks
-            and "cancelled" not in ui.text
-        )
+        assert len(ui.app.runner.tasks) == 1
+        assert old not in ui.app.runner.tasks
+        assert "cancelled" not in ui.text
     assert chain_reports.report(ctx, "pricing", old).data.run.stopped

@@ -38,14 +38,12 @@ def test_init_then_pick_up_a_topic_exit_and_resume(ctx, claude):
     assert "Dossier: 1 open topic (Pricing)" in run.shown(0)
     assert "mcp__dossier__bind" not in json.dumps(run.requests[0]["tools"])
     [reply] = replies(run)
-    assert (
-        "Seats undercharge" in reply["data"]["state"]["distilled_state"] and not reply["warnings"]
-    )
+    assert "Seats undercharge" in reply["data"]["state"]["distilled_state"]
+    assert not reply["warnings"]
     assert reply["data"]["distillation_guide"].startswith("# Distillation Guide")
     [text] = transcripts(ctx)
-    assert text.startswith("[user] pick up the pricing topic\n") and text.endswith(
-        "[assistant] Got it.\n\n"
-    )
+    assert text.startswith("[user] pick up the pricing topic\n")
+    assert text.endswith("[assistant] Got it.\n\n")
 
     hand_edit(state(ctx).path / "dossier.md", "Drafted.", "Changed overnight.")
     again = claude([Say("Back.")], ["continue"], args=["--resume", run.session_ids[0]])
@@ -101,11 +99,9 @@ def test_after_clear_the_new_session_starts_unbound_and_binds_another(ctx, cli, 
     assert replies(run)[1]["data"]["state"] is None
     bound = [cli.data("active", "--session", run.session_ids[n])["slug"] for n in (0, -1)]
     assert bound == ["pricing", "hiring"]
-    assert (
-        "One." in transcripts(ctx)[0]
-        and "Two." in transcripts(ctx, "hiring")[0]
-        and "Two." not in transcripts(ctx)[0]
-    )
+    assert "One." in transcripts(ctx)[0]
+    assert "Two." in transcripts(ctx, "hiring")[0]
+    assert "Two." not in transcripts(ctx)[0]
 
 
 def test_compaction_archives_the_transcript_and_restores_the_state(ctx, claude):
@@ -115,9 +111,8 @@ def test_compaction_archives_the_transcript_and_restores_the_state(ctx, claude):
     )
     assert "<distilled-state>\n# Pricing" in run.shown() and "Distillation Guide" in run.shown()
     archived = transcripts(ctx)
-    assert len(archived) == 2 and [
-        ("".join(archived)).count(f"[assistant] {t}") for t in ("Before.", "After.")
-    ] == [
+    assert len(archived) == 2
+    assert [("".join(archived)).count(f"[assistant] {t}") for t in ("Before.", "After.")] == [
         1,
         1,
     ]
