@@ -36,8 +36,8 @@ _ARRIVES_AS = {
     "ctrl+h": "backspace",
     "ctrl+left_square_bracket": "escape",
 }
-# A comma parts two keys, unless it is itself the key: "," or "ctrl+,".
-_SEPARATOR = re.compile(r"(?<=\S)(?<!\w[+-])\s*,\s*(?=\S)")
+# One key and the comma after it. The key may itself be a comma: "," or "ctrl+,".
+_LISTED_KEY = re.compile(r"\s*((?:\w+[+-])*,|[^,]+)\s*,?")
 
 
 class UnknownKeyError(ValueError):
@@ -51,7 +51,7 @@ def read_keys(written: object) -> list[str]:
     elif written is None:
         spellings = []
     else:
-        spellings = _SEPARATOR.split(str(written))
+        spellings = _LISTED_KEY.findall(str(written))
     names = [_read_key(spelling.strip()) for spelling in spellings if spelling.strip()]
     if not names:
         raise UnknownKeyError("no key is given (a sign such as ! or # needs quotes)")

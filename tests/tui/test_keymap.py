@@ -41,6 +41,10 @@ def alpha(ctx):
         ("ctrl+,", "ctrl+comma"),
         ("é", "é"),
         ("F5, ctrl-k", "f5,ctrl+k"),
+        ("f5,,,f6", "f5,comma,f6"),
+        (",,f5", "comma,f5"),
+        ("-,+,f5", "minus,plus,f5"),
+        ("ctrl+,,f5,", "ctrl+comma,f5"),
         (["F5", 7, ",", "f5"], "f5,7,comma"),
     ],
 )
@@ -138,4 +142,17 @@ async def test_a_warning_is_shown_as_text_and_the_defaults_work(home, alpha):
         apply_keymap(ui.app, {"[/bold]": "x", "edit('next_action')": "s"})
         await ui.sees("nothing has the id [/bold]", "s is used for edit('status')")
         await ui.press("enter", "n")
+        await ui.sees("Next action · Alpha")
+
+
+@pytest.mark.parametrize(
+    ("written", "pressed"),
+    [("Ctrl+K", "ctrl+k"), ("7", "7"), ("[F5, ctrl-k]", "ctrl+k"), ('[f5, ",", f6]', "comma")],
+)
+async def test_keys_come_from_config_yaml(home, alpha, written, pressed):
+    with (home / "config.yaml").open("a", encoding="utf-8") as config:
+        config.write(f"keys:\n  edit('next_action'): {written}\n")
+    async with running(home) as ui:
+        apply_keymap(ui.app, ui.app.service.context.store.config.keys)
+        await ui.press("enter", pressed)
         await ui.sees("Next action · Alpha")

@@ -1,12 +1,14 @@
-"""The real app on a pseudo-terminal, given all of its keys in one write."""
+"""The real app, mostly on a pseudo-terminal, given all of its keys at once."""
 
 import time
 
 import pytest
+from textual.events import Key, Paste
 
 from dossier_tui import typeahead
 from tests.benchmarks.terminal import Terminal
 from tests.support import create, state
+from tests.tui.driver import running
 
 
 @pytest.fixture
@@ -46,3 +48,14 @@ def test_keys_wait_for_a_save_that_waits_for_a_lock(ctx, terminal):
 
 def test_enter_in_search_waits_for_the_hits(terminal):
     assert terminal.wait_for("tokens", "\x06canary\r")
+
+
+async def test_a_paste_keeps_its_place_among_held_keys(ctx, home):
+    create(ctx, "Alpha")
+    bunch = [Key("n", "n"), Key("a", "a"), Paste("pasted"), Key("z", "z"), Key("enter", None)]
+    async with running(home) as ui:
+        await ui.press("enter")
+        for event in bunch:
+            ui.app.call_later(ui.app._typeahead.take, event)
+        await ui.until(lambda: state(ctx, "alpha").frontmatter.next_action)
+    assert state(ctx, "alpha").frontmatter.next_action == "apastedz"
