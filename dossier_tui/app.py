@@ -2,44 +2,50 @@
 
 import asyncio
 import logging
-from collections.abc import Coroutine
-from typing import TYPE_CHECKING, Any
+import weakref
+from collections.abc import Sequence
+from functools import partial
+from typing import cast
 
-from textual import events
-from textual.app import App
+from textual import events, on
 from textual.binding import Binding
 from textual.dom import DOMNode
 from textual.notifications import SeverityLevel
 
-from dossier_core.chains.edits import Operation
 from dossier_core.model.errors import DossierError
+from dossier_core.model.listing import Change
 from dossier_core.model.result import Result
-from dossier_core.model.settlement import Settlement
 from dossier_core.model.text import printable
 from dossier_core.resources import STYLES
 from dossier_core.service.board import Board
 from dossier_core.service.commit import Saved
 from dossier_core.service.facade import DossierService
+from dossier_core.service.outcomes import ConflictOpened
 from dossier_tui import clipboard
 from dossier_tui.doings import Doing, Doings
 from dossier_tui.hosting import Hosting
+from dossier_tui.messages import CopilotFinished, ThemeSwitched, TopicCreated
 from dossier_tui.news import News
-from dossier_tui.palette import DARK, LIGHT, palette_of
+from dossier_tui.palette import DARK, LIGHT, Palette, palette_of
 from dossier_tui.runner import Runner
+from dossier_tui.screens import registry
 from dossier_tui.screens.leads import LeadScreen
 from dossier_tui.screens.page import Page
+from dossier_tui.shell import Kept, Shell
 from dossier_tui.status import Status
+from dossier_tui.textual_private import BaseApp
 from dossier_tui.typeahead import TypeAhead
-
-if TYPE_CHECKING:
-    from dossier_tui.screens.chat import Chat
-    from dossier_tui.screens.dialog_drafts import DialogDraft, DraftKey
+from dossier_tui.window import Work
 
 log = logging.getLogger(__name__)
 _REPORT_SECONDS = 20
+_INFORMATION_SECONDS = 3
+_WARNING_SECONDS = 8
 
 
-class DossierApp(App[None], inherit_bindings=False):
+class DossierApp(BaseApp, inherit_bindings=False):
+    """Screens know this only as a `Shell`, which is where its methods are described."""
+
     TITLE = "Dossier"
     CSS_PATH = STYLES / "app.tcss"
     ENABLE_COMMAND_PALETTE = False  # each page offers its own, made from its keys
@@ -52,29 +58,48 @@ class DossierApp(App[None], inherit_bindings=False):
         self.service = service
         self.board = Board()
         self.status = Status(sample=sample)
-        self.doings = Doings(self)
-        self.runner = Runner(service, self._run_ended)
-        # What was begun on a screen that was then left.
-        self.settlements: dict[str, Settlement] = {}  # by conflict
-        self.fact_marks: dict[str, dict[str, bool]] = {}  # by run
-        self.chain_drafts: dict[tuple[str, str], list[Operation]] = {}  # by folder and chain
-        self.dialog_drafts: dict[DraftKey, DialogDraft] = {}
-        self.chats: dict[tuple[str, str], Chat] = {}
-        self.status.endpoint = "MCP starting" if serve else "MCP off"
-        self._hosting = Hosting(self) if serve else None
         self.news = News(self)
+        self.doings = Doings(self, self.news, can_undo_here=self._can_undo_here)
+        self.runner = Runner(service, self._run_ended)
+        self._kept: dict[type, object] = {}
         self._typeahead = TypeAhead(self, super().on_event)
+
+        self._hosting: Hosting | None = None
+        self.status.endpoint = "MCP off"
+        if serve:
+            self._hosting = Hosting(self)
+            self.status.endpoint = "MCP starting"
+
         self.animation_level = "none"
         for palette in (DARK, LIGHT):
             self.register_theme(palette.theme)
         self.theme = palette_of(service.context.store.config.theme).name
 
     @property
+    def shell(self) -> Shell:
+        """Has mypy check that the app is what `shell_of` takes it for."""
+        return self
+
+    @property
+    def palette(self) -> Palette:
+        return palette_of(self.theme)
+
+    def kept(self, kind: type[Kept]) -> Kept:
+        if kind not in self._kept:
+            self._kept[kind] = kind()
+        return cast(Kept, self._kept[kind])
+
+    @property
     def page(self) -> Page | None:
         """The full screen in view, which may be behind a dialog."""
-        return next(
-            (screen for screen in reversed(self.screen_stack) if isinstance(screen, Page)), None
-        )
+        for screen in reversed(self.screen_stack):
+            if isinstance(screen, Page):
+                return screen
+        return None
+
+    def _can_undo_here(self) -> bool:
+        page = self.page
+        return page is not None and bool(page.check_action("undo", ()))
 
     @property
     def catching_up(self) -> bool:
@@ -103,7 +128,7 @@ class DossierApp(App[None], inherit_bindings=False):
         loop = asyncio.get_running_loop()
         self.service.watch(lambda message: loop.call_soon_threadsafe(self.tell, message, "warning"))
         if self._hosting:
-            self._hosting.start()
+            self._hosting.start(first=[screen.load for screen in registry.PRELOADED])
 
     async def on_unmount(self) -> None:
         self.news.stop()
@@ -112,36 +137,42 @@ class DossierApp(App[None], inherit_bindings=False):
         await self.runner.close()
         await self.service.close()
 
+    def store_changed(self, changes: Sequence[Change]) -> None:
+        if self.page:
+            self.page.store_changed(changes)
+
+    @on(TopicCreated)
+    def _topic_created(self, event: TopicCreated) -> None:
+        if self.page:
+            self.page.created(event.folder)
+
+    @on(CopilotFinished)
+    def _reload_page(self) -> None:
+        if self.is_running and self.page:
+            self.page.reload()
+
     def _run_ended(self, message: str, failed: bool) -> None:
-        if self.is_running and (page := self.page):
-            page.reload()
-            if message:
-                self.tell(message, "error" if failed else "information")
+        self._reload_page()
+        if not (message and self.is_running):
+            return
+        if failed:
+            self.tell(message, "error")
+        else:
+            self.tell(message)
 
     def show_status(self) -> None:
-        if self.is_running and (page := self.page) and page.is_mounted:
+        page = self.page
+        if self.is_running and page and page.is_mounted:
             page.show_status()
 
-    def spawn(
-        self,
-        work: Coroutine[Any, Any, object],
-        owner: DOMNode | None = None,
-        *,
-        replacing: str = "",
-    ) -> None:
-        """Run something without holding up the keys. A failure becomes a message.
-
-        It ends with its `owner`, and cancels the owner's earlier work of the name `replacing`.
-        """
+    def spawn(self, work: Work, owner: DOMNode | None = None, *, replacing: str = "") -> None:
         worker = (owner or self).run_worker(
-            guarded := self.guarded(work), group=replacing, exclusive=bool(replacing)
+            partial(self.guarded, work), group=replacing, exclusive=bool(replacing)
         )
-        if (
-            task := worker._task
-        ):  # closing work that was cancelled before it began keeps Python from warning
-            task.add_done_callback(lambda _: (guarded.close(), work.close()))
+        # Python warns of work that was cancelled before it began, unless it is closed.
+        weakref.finalize(worker, work.close)
 
-    async def guarded(self, work: Coroutine[Any, Any, object]) -> None:
+    async def guarded(self, work: Work) -> None:
         try:
             await work
         except DossierError as error:
@@ -151,28 +182,26 @@ class DossierApp(App[None], inherit_bindings=False):
                 log.exception("unexpected failure")
                 self.tell(f"That failed unexpectedly: {error!r}", "error")
 
-    def _fatal_error(self) -> None:
-        """Textual would print a traceback with every local variable; that goes to the log instead."""
-        log.error("the app stopped", exc_info=self._exception)
-        where = self.service.context.store.cache / "dossier.log"
-        self.exit(
-            return_code=1,
-            message=printable(f"Dossier had to stop: {self._exception}. Details are in {where}."),
-        )
+    def crashed(self, error: Exception | None) -> None:
+        log.error("the app stopped", exc_info=error)
+        log_file = self.service.context.store.cache / "dossier.log"
+        message = f"Dossier had to stop: {error}. Details are in {log_file}."
+        self.exit(return_code=1, message=printable(message))
 
     def tell(self, message: str, severity: SeverityLevel = "information") -> None:
-        if all(shown.message != printable(message) for shown in self._notifications):
-            seconds = 3 if severity == "information" else 8
-            self.notify(printable(message), severity=severity, markup=False, timeout=seconds)
+        text = printable(message)
+        if self.is_showing(text):
+            return
+        seconds = _INFORMATION_SECONDS if severity == "information" else _WARNING_SECONDS
+        self.notify(text, severity=severity, markup=False, timeout=seconds)
 
     def complain(self, error: DossierError) -> None:
-        if "conflict_id" in error.details:  # a new conflict announces itself
+        if isinstance(error, ConflictOpened):  # a new conflict announces itself
             self.doings.add_clash()
         else:
             self.tell(error.message, "error")
 
     def report(self, message: str, *, about: str = "") -> None:
-        """Say on the status line what a key did, until the topic is left or a while has passed."""
 
         def withdraw() -> None:
             if self.status.message is message:
@@ -184,7 +213,6 @@ class DossierApp(App[None], inherit_bindings=False):
         self.set_timer(_REPORT_SECONDS, withdraw)
 
     def settled(self, result: Result[Saved], what: str) -> None:
-        """Take note of a merge or a settlement."""
         self.saved(result, what, undoable=False)
         for page in self.screen_stack:
             if isinstance(page, Page):
@@ -194,7 +222,6 @@ class DossierApp(App[None], inherit_bindings=False):
         self.doings.undo()
 
     def saved(self, result: Result[Saved], what: str, *, undoable: bool = True) -> None:
-        """Take note of the person's save. `what` is said after the topic's name."""
         folder = result.data.slug
         if undoable:
             self.doings.add_save(result.data, what)
@@ -202,8 +229,9 @@ class DossierApp(App[None], inherit_bindings=False):
             self.doings.note_save(result.data)
             why_not = "Each topic's history (h) can restore the version before."
             self.doings.add(Doing(what, folder, why_not=why_not))
+        name = self.board.name_of(folder) or folder
         for warning in result.warnings:
-            self.tell(f"{self.board.name_of(folder) or folder}: {warning}", "warning")
+            self.tell(f"{name}: {warning}", "warning")
 
     async def copy(self, text: str, what: str) -> None:
         self.copy_to_clipboard(text)  # through the terminal, which also works over SSH
@@ -211,6 +239,12 @@ class DossierApp(App[None], inherit_bindings=False):
             await asyncio.to_thread(clipboard.copy, text)
         self.tell(f"Copied {what}.")
 
+    @on(ThemeSwitched)
+    def _theme_switched(self) -> None:
+        self.switch_theme()
+        self._reload_page()
+
     def switch_theme(self) -> None:
-        self.theme = (LIGHT if self.current_theme.dark else DARK).name
+        other = LIGHT if self.current_theme.dark else DARK
+        self.theme = other.name
         self.spawn(self.service.set_theme(self.theme))

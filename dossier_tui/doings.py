@@ -1,16 +1,15 @@
-"""What the person has done in this window, in order: for `u`, and as the base of their next edit."""
+"""What the person has done in this window: for `u`, and as the base of their next edit."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
 from dossier_core.model.errors import DossierError
 from dossier_core.model.text import clip
 from dossier_core.service.commit import Saved
-
-if TYPE_CHECKING:
-    from dossier_tui.app import DossierApp
+from dossier_tui.news import News
+from dossier_tui.window import Window, Work
 
 _NAME_COLUMNS = 20  # leaves room on an 80-column status line for what was done
 
@@ -26,8 +25,10 @@ class Doing(NamedTuple):
 
 
 class Doings:
-    def __init__(self, app: "DossierApp") -> None:
+    def __init__(self, app: Window, news: News, *, can_undo_here: Callable[[], bool]) -> None:
         self._app = app
+        self._news = news
+        self._can_undo_here = can_undo_here
         self._done: list[Doing] = []
         self._saves: dict[str, list[Saved]] = {}  # by folder, the oldest first
         self._under_way: list[asyncio.Event] = []
@@ -36,8 +37,8 @@ class Doings:
     def busy(self) -> bool:
         return bool(self._under_way)
 
-    def begin(self, change: Coroutine[Any, Any, object]) -> None:
-        """Make a change without holding up the keys. An undo or an edit that follows waits for it."""
+    def begin(self, change: Work) -> None:
+        """Make a change without holding up the keys. A later undo or edit waits for it."""
         ended = asyncio.Event()
         self._under_way.append(ended)
 
@@ -58,15 +59,15 @@ class Doings:
 
     def note_save(self, saved: Saved) -> None:
         self._saves.setdefault(saved.slug, []).append(saved)
-        self._app.news.look_again(saved.slug)
+        self._news.look_again(saved.slug)
 
     def add(self, doing: Doing) -> None:
         """Make it the last thing done, and say so."""
         self._done.append(doing)
-        page = self._app.page
-        offers_undo = doing.way_back and page and page.check_action("undo", ())
-        hint = " · u undoes it" if offers_undo else ""
-        self._app.report(self._named(doing) + hint, about=doing.folder)
+        message = self._named(doing)
+        if doing.way_back and self._can_undo_here():
+            message += " · u undoes it"
+        self._app.report(message, about=doing.folder)
 
     def add_save(self, saved: Saved, what: str) -> None:
         self.note_save(saved)
@@ -111,7 +112,9 @@ class Doings:
     async def _reverse(self, saved: Saved) -> str | None:
         result = await self._app.service.undo(saved)
         self.note_save(result.data)
-        return None if saved.previous_revision else "Undone, so it is archived"
+        if not saved.previous_revision:  # the save had created the topic
+            return "Undone, so it is archived"
+        return None
 
     def _refuse(self, doing: Doing, reason: str) -> None:
         self._app.tell(f"{self._named(doing)}. That cannot be undone. {reason}", "warning")

@@ -1,36 +1,44 @@
-"""The MCP endpoint's life in the app: started after the first paint, and reported on the status line."""
+"""The MCP endpoint in the app: started after the first paint, and shown on the status line."""
 
 import asyncio
 import gc
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING
+
+from dossier_tui.window import Window
 
 if TYPE_CHECKING:
     from dossier_core.mcp.calls import Call
     from dossier_core.mcp.host import Endpoint, EndpointState
-    from dossier_tui.app import DossierApp
+
+
+def _shorten_collection_pauses() -> None:
+    # What is loaded by now stays, and walking it would make every full collection a visible pause.
+    gc.freeze()
+    # From here on, many short pauses beat the few long ones that sped the start.
+    gc.set_threshold(3000, 5, 200)
 
 
 class Hosting:
-    def __init__(self, app: "DossierApp") -> None:
+    def __init__(self, app: Window) -> None:
         self._app = app
         self._endpoint: Endpoint | None = None
         self._task: asyncio.Task[None] | None = None
 
-    def start(self) -> None:
-        self._task = asyncio.create_task(self._app.guarded(self._host()))
+    def start(self, first: Sequence[Callable[[], object]] = ()) -> None:
+        """`first` are imports that the next key needs, which must not wait behind the SDK's."""
+        self._task = asyncio.create_task(self._app.guarded(self._host(first)))
 
-    async def _host(self) -> None:
-        # Importing the MCP SDK takes about a second, so it happens in a thread, after what the next key needs.
-        for screen in ("dashboard", "recall"):
-            await asyncio.to_thread(import_module, f"dossier_tui.screens.{screen}")
+    async def _host(self, first: Sequence[Callable[[], object]]) -> None:
+        for load in first:
+            await asyncio.to_thread(load)
         await self._app.service.load_vocabulary()
+        # Importing the MCP SDK takes about a second, so it happens in a thread.
         host = await asyncio.to_thread(import_module, "dossier_core.mcp.host")
-        self._endpoint = endpoint = host.Endpoint(self._app.service, self._changed, self._called)
-        gc.freeze()  # what is loaded by now stays, and walking it would make every full collection a visible pause
-        gc.set_threshold(
-            3000, 5, 200
-        )  # from here on, many short pauses beat the few long ones that sped the start
+        endpoint = host.Endpoint(self._app.service, self._changed, self._called)
+        self._endpoint = endpoint
+        _shorten_collection_pauses()
         await endpoint.run()
 
     async def stop(self) -> None:
@@ -41,7 +49,8 @@ class Hosting:
             self._task.cancel()
 
     def _changed(self, state: "EndpointState") -> None:
-        self._app.status.endpoint, self._app.status.serving = state.label, state.serving
+        self._app.status.endpoint = state.label
+        self._app.status.serving = state.serving
         if state.notice:
             self._app.tell(state.notice, "warning")
         self._app.show_status()
@@ -49,5 +58,6 @@ class Hosting:
     def _called(self, call: "Call") -> None:
         subject = call.arguments.get("id") or call.arguments.get("query") or ""
         now = self._app.service.context.store.now()
-        self._app.status.happened(now, f"agent: {call.name.removeprefix('dossier_')} {subject}")
+        tool = call.name.removeprefix("dossier_")
+        self._app.status.happened(now, f"agent: {tool} {subject}")
         self._app.show_status()

@@ -1,23 +1,37 @@
-"""Follows the store: keeps the app's board current, reloads the page in view, and says what happened."""
+"""Follows the store: keeps the board current, reloads the page in view, and says what happened."""
 
 import asyncio
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from dossier_core.model.errors import DossierError
 from dossier_core.model.listing import Change, Row
+from dossier_core.model.references import FolderName
+from dossier_tui.window import Window
 
-if TYPE_CHECKING:
-    from dossier_tui.app import DossierApp
+# Of one batch of changes. More than that is a copy or a checkout, not someone's edit.
+_MOST_REPORTED = 20
+_DATE_SECONDS = 60
+_PLAN_SECONDS = 1
 
-_MOST_REPORTED = (
-    20  # of one batch of changes; more than that is a copy or a checkout, not someone's edit
-)
+
+class Audience(Window, Protocol):
+    @property
+    def is_running(self) -> bool: ...
+
+    def set_interval(self, interval: float, callback: Callable[[], None]) -> object: ...
+
+    def store_changed(self, changes: Sequence[Change]) -> None: ...
+
+
+def _touched(folder: str) -> Change:
+    """A reason to look again, which the store has not announced."""
+    return Change(folder=FolderName(folder), before=None, after=None)
 
 
 class News:
-    def __init__(self, app: "DossierApp") -> None:
+    def __init__(self, app: Audience) -> None:
         self._app = app
         self._waiting: list[Change] = []
         self._digesting = asyncio.Lock()
@@ -25,8 +39,8 @@ class News:
 
     def start(self) -> None:
         self.stop = self._app.service.subscribe(self._changed)
-        self._app.set_interval(60, self._follow_the_date)
-        self._app.set_interval(1, self._follow_plans)
+        self._app.set_interval(_DATE_SECONDS, self._follow_the_date)
+        self._app.set_interval(_PLAN_SECONDS, self._follow_plans)
 
     @property
     def pending(self) -> bool:
@@ -34,7 +48,7 @@ class News:
 
     def look_again(self, folder: str) -> None:
         """After the person's own change, which the store may announce only later."""
-        self._changed([Change(folder, None, None)])
+        self._changed([_touched(folder)])
 
     async def read_board(self) -> None:
         """For a caller that needs its own change on the board before it goes on."""
@@ -46,29 +60,27 @@ class News:
         earlier = app.board
         app.board = await app.service.board()
         for folder, runs in app.board.gates.items():
-            for run in set(runs).difference(earlier.gates.get(folder, ())):
+            newly_waiting = set(runs).difference(earlier.gates.get(folder, ()))
+            for run in newly_waiting:
                 name = app.board.name_of(folder)
-                app.tell(
-                    f"Chain {run.chain} in {name} waits for your review. Press ! to see it.",
-                    "warning",
-                )
+                message = f"Chain {run.chain} in {name} waits for your review. Press ! to see it."
+                app.tell(message, "warning")
 
     def _follow_the_date(self) -> None:
         if self._app.board.today != self._app.service.context.store.today():
-            self._changed([Change("", None, None)])
+            self._changed([_touched("")])
 
     def _follow_plans(self) -> None:
         """Plans lie outside the store, where the watcher does not look."""
-
-        async def look() -> None:
-            now = await self._app.service.plans_of(list(known := self._app.board.plans))
-            if moved := [
-                Change(folder, None, None) for folder in known if now.get(folder) != known[folder]
-            ]:
-                self._changed(moved)
-
         if self._app.board.plans:
-            self._app.spawn(look(), replacing="plans")
+            self._app.spawn(self._reread_plans(), replacing="plans")
+
+    async def _reread_plans(self) -> None:
+        known = self._app.board.plans
+        current = await self._app.service.plans_of(list(known))
+        moved = [_touched(folder) for folder in known if current.get(folder) != known[folder]]
+        if moved:
+            self._changed(moved)
 
     def _changed(self, changes: Sequence[Change]) -> None:
         digest_is_due = bool(self._waiting)
@@ -77,24 +89,26 @@ class News:
             self._app.spawn(self._digest())
 
     async def _digest(self) -> None:
-        app = self._app
         async with self._digesting:
-            changes, self._waiting = self._waiting, []
+            changes = self._waiting
+            self._waiting = []
             await self._take_board()
-            if page := app.page:
-                page.store_changed(changes)
-            for change in changes if len(changes) <= _MOST_REPORTED else ():
-                if change.after and change.after != change.before:
-                    with suppress(DossierError):  # the folder has gone again, or is busy
-                        await self._report(change, change.after)
-            app.show_status()
+            self._app.store_changed(changes)
+            if len(changes) <= _MOST_REPORTED:
+                await self._report_each(changes)
+            self._app.show_status()
+
+    async def _report_each(self, changes: Sequence[Change]) -> None:
+        for change in changes:
+            if change.after and change.after != change.before:
+                with suppress(DossierError):  # the folder has gone again, or is busy
+                    await self._report(change, change.after)
 
     async def _report(self, change: Change, row: Row) -> None:
-        service = self._app.service
         if change.new_conflicts:
-            message = (
-                f"New conflict on {row.fields.name}. Both versions are kept; press ! to settle it."
-            )
-            self._app.tell(message, "warning")
-        if activity := await service.activity(row.folder):
-            self._app.status.happened(*activity)
+            advice = "Both versions are kept; press ! to settle it."
+            self._app.tell(f"New conflict on {row.fields.name}. {advice}", "warning")
+        activity = await self._app.service.activity(row.folder)
+        if activity:
+            moment, what = activity
+            self._app.status.happened(moment, what)

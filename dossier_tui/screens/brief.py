@@ -13,11 +13,11 @@ from dossier_core.service.briefing import Brief
 from dossier_tui.doings import Doing
 from dossier_tui.keys import CITATION_KEYS, key
 from dossier_tui.screens.dialogs import LineDialog
-from dossier_tui.screens.edits import Topic
 from dossier_tui.screens.page import stylesheet
 from dossier_tui.screens.preview import Preview
 from dossier_tui.screens.recall import RecallScreen
 from dossier_tui.screens.source import SourceScreen
+from dossier_tui.screens.topic import Topic
 from dossier_tui.screens.topic_page import TopicPage
 from dossier_tui.widgets.markdown import MarkdownView
 from dossier_tui.widgets.warnings import Warnings
@@ -139,24 +139,26 @@ class BriefScreen(TopicPage):
 
         async def mark() -> None:
             await record(undo=False)
-            self.app.doings.add(Doing(f"Marked {lead} as met", way_back=partial(record, undo=True)))
+            self.shell.doings.add(
+                Doing(f"Marked {lead} as met", way_back=partial(record, undo=True))
+            )
 
-        self.app.doings.begin(mark())
+        self.shell.doings.begin(mark())
 
     def action_copy(self) -> None:
         if self.brief:
-            self.app.spawn(self.app.copy(self.brief.markdown, "the brief"))
+            self.shell.spawn(self.shell.copy(self.brief.markdown, "the brief"))
 
     async def action_write(self) -> None:
         async def write(path: str) -> None:
             if self.brief:
                 written = await self.service.export(path, self.brief.markdown)
-                self.app.doings.add(
+                self.shell.doings.add(
                     Doing(f"Wrote {written.name}", why_not="Dossier deletes no file.")
                 )
-                self.app.tell(f"Wrote {written}")
+                self.shell.tell(f"Wrote {written}")
 
-        suggested = f"{slugify(self.scope.title)}-{self.app.board.today}.md"
+        suggested = f"{slugify(self.scope.title)}-{self.shell.board.today}.md"
         dialog = LineDialog("Write the brief to", suggested, write)
         await self.open(dialog.about(self.scope.title, "brief file"))
 

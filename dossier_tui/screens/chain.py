@@ -121,7 +121,7 @@ class ChainScreen(DetailPage):
 
     @property
     def draft(self) -> ChainDraft:
-        return ChainDraft(self.app, self.folder, self._chain_name)
+        return ChainDraft(self.shell, self.folder, self._chain_name)
 
     @property
     def node(self) -> Node | None:
@@ -153,7 +153,7 @@ class ChainScreen(DetailPage):
                 *asked
             )  # if the file cannot be read, the edits wait for it
             waiting.clear()
-            self.app.tell(
+            self.shell.tell(
                 f"The chain's file changed, and your unsaved edits no longer fit: {error.message}",
                 "warning",
             )
@@ -194,7 +194,7 @@ class ChainScreen(DetailPage):
 
     def _show_graph(self, shown: ChainView) -> None:
         report, palette = shown.report, self.palette
-        working = report is not None and report.run.run_id in self.app.runner.tasks
+        working = report is not None and report.run.run_id in self.shell.runner.tasks
         shown_as = (
             {"step": "working"}
             if working
@@ -248,7 +248,7 @@ class ChainScreen(DetailPage):
             self._look_at("")
         else:
             if self.draft.operations:
-                self.app.tell(
+                self.shell.tell(
                     "The chain is not valid, so these edits are kept only until you quit.",
                     "warning",
                 )
@@ -264,7 +264,7 @@ class ChainScreen(DetailPage):
         if 0 <= at < len(stops):
             self._look_at(stops[at])
         else:
-            self.app.tell(f"There is no {'earlier' if by < 0 else 'later'} run.")
+            self.shell.tell(f"There is no {'earlier' if by < 0 else 'later'} run.")
 
     @on(ChainSide.RunPicked)
     def _run_picked(self, event: ChainSide.RunPicked) -> None:
@@ -287,18 +287,18 @@ class ChainScreen(DetailPage):
             for warning in (
                 await self.service.new_chain(self.folder, name, template, goal, workspace)
             ).warnings:
-                self.app.tell(warning, "warning")
+                self.shell.tell(warning, "warning")
             self._did(f"Created the chain {name}", why_not="It does nothing until it is run.")
             await self._switch_to(name)
 
         await self.open(chain_dialogs.new_chain(create).about(self.folder, "new chain"))
 
     def _did(self, what: str, *, why_not: str) -> None:
-        self.app.doings.add(Doing(what, self.folder, why_not=why_not))
+        self.shell.doings.add(Doing(what, self.folder, why_not=why_not))
 
     def _in_the_present(self) -> bool:
         if self._run_id:
-            self.app.tell("This is the chain as an earlier run had it. Esc returns to today's.")
+            self.shell.tell("This is the chain as an earlier run had it. Esc returns to today's.")
         return not self._run_id
 
     async def _stage(self, operation: Operation) -> None:
@@ -319,7 +319,7 @@ class ChainScreen(DetailPage):
 
     async def action_context(self) -> None:
         if self.node and self.node.type not in AGENT_STEPS:
-            self.app.tell(
+            self.shell.tell(
                 "Context goes to a step that an agent does, such as Investigate. Select one first."
             )
         else:
@@ -336,20 +336,20 @@ class ChainScreen(DetailPage):
     @on(Canvas.Dragged)
     def _dragged(self, event: Canvas.Dragged) -> None:
         if self.shown:
-            self.app.doings.begin(
+            self.shell.doings.begin(
                 self._stage(
                     chain_dialogs.toggled_edge(self.shown.graph, event.source, event.target)
                 )
             )
 
     def action_remove(self) -> None:
-        self.app.doings.begin(self._stage(Operation("remove", self.canvas.selected)))
+        self.shell.doings.begin(self._stage(Operation("remove", self.canvas.selected)))
 
     def action_repair(self) -> None:
         if self.shown and self.shown.chain.problems:
-            self.app.doings.begin(self._stage(Operation("repair")))
+            self.shell.doings.begin(self._stage(Operation("repair")))
         else:
-            self.app.tell("The chain is valid: there is nothing to repair.")
+            self.shell.tell("The chain is valid: there is nothing to repair.")
 
     def action_undo(self) -> None:
         self.draft.undo()
@@ -368,11 +368,11 @@ class ChainScreen(DetailPage):
         if (report := self.shown and self.shown.report) and report.run.state == "review":
             await self.open(ReviewScreen(self.folder, self.topic_name, report.run.run_id))
         else:
-            self.app.tell("No review is waiting.")
+            self.shell.tell("No review is waiting.")
 
     def action_run(self, afresh: bool = False) -> None:
         async def run(last: str) -> None:
-            run = await self.app.runner.resume(self.folder, self._chain_name, last, afresh=afresh)
+            run = await self.shell.runner.resume(self.folder, self._chain_name, last, afresh=afresh)
             self._followed = self.canvas.selected
             self._did("Ran the chain", why_not="A run stays on record; ctrl+x stops it.")
             self._look_at(self._run_id if run.run_id == last else "")
@@ -380,32 +380,32 @@ class ChainScreen(DetailPage):
                 await self.open(ReviewScreen(self.folder, self.topic_name, run.run_id))
 
         if self.draft.operations:
-            self.app.tell("The chain has to be valid first: u undoes, F repairs.")
+            self.shell.tell("The chain has to be valid first: u undoes, F repairs.")
         elif shown := self.shown:
             latest = shown.runs[-1].run_id if shown.runs else ""
-            self.app.doings.begin(run(latest if afresh else self._run_id or latest))
+            self.shell.doings.begin(run(latest if afresh else self._run_id or latest))
 
     def action_stop(self) -> None:
         async def stop(run_id: str) -> None:
-            await self.app.runner.stop(self.folder, run_id)
+            await self.shell.runner.stop(self.folder, run_id)
             self._did("Stopped the run", why_not="ctrl+r runs the chain again.")
 
         if self.side.chatting and self.side.chat.thinking:
             self.side.chat.cancel()
         elif self.shown and self.shown.report:
-            self.app.doings.begin(stop(self.shown.report.run.run_id))
+            self.shell.doings.begin(stop(self.shown.report.run.run_id))
         else:
-            self.app.tell("There is no run to stop.")
+            self.shell.tell("There is no run to stop.")
 
     def action_apply(self) -> None:
         async def apply() -> None:
             if await self.side.chat.confirm():
                 self._did("Applied the proposal", why_not="Edit the chain, or ask the copilot to.")
             else:
-                self.app.report("Checked the proposal again")
+                self.shell.report("Checked the proposal again")
             self.reload()
 
         if self.side.chatting:
-            self.app.doings.begin(apply())
+            self.shell.doings.begin(apply())
         else:
             self.action_show("copilot")

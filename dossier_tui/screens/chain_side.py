@@ -1,7 +1,5 @@
 """The panes beside the canvas: the node, the log, the ledger, the runs and the copilot."""
 
-from typing import TYPE_CHECKING
-
 from textual import getters, on
 from textual.app import ComposeResult
 from textual.containers import Vertical
@@ -10,22 +8,22 @@ from textual.widgets import Input
 
 from dossier_core.chains.graph import Node
 from dossier_core.service.chain_viewing import ChainView
+from dossier_tui.messages import CopilotFinished
 from dossier_tui.screens import chain_panes
 from dossier_tui.screens.chat import Chat
+from dossier_tui.shell import shell_of
 from dossier_tui.widgets.fields import LineField
 from dossier_tui.widgets.markdown import MarkdownView
 from dossier_tui.widgets.tabs import Tabs
 
-if TYPE_CHECKING:
-    from dossier_tui.app import DossierApp
-
 PANES = ("node", "log", "ledger", "runs", "copilot")
 
 
-class ChainSide(Vertical):
-    if TYPE_CHECKING:
-        app: DossierApp
+class Chats(dict[tuple[str, str], Chat]):
+    """By folder and chain."""
 
+
+class ChainSide(Vertical):
     view = getters.query_one(MarkdownView)
     question = getters.query_one(Input)
 
@@ -52,34 +50,46 @@ class ChainSide(Vertical):
 
     @property
     def chat(self) -> Chat:
-        where = (self._folder, self._shown.chain.name if self._shown else "")
-        return self.app.chats.setdefault(where, Chat(self.app.service, *where))
+        shell = shell_of(self)
+        chain = self._shown.chain.name if self._shown else ""
+        fresh = Chat(shell.service, self._folder, chain)
+        return shell.kept(Chats).setdefault((self._folder, chain), fresh)
 
     def turn_to(self, pane: str) -> None:
         self.pane = pane
         self.question.display = self.chatting
 
     async def show(self, shown: ChainView, node: Node | None) -> None:
-        self._shown, pane, report = shown, self.pane, shown.report
-        run_id = report.run.run_id if report else ""
-        if pane == "copilot":
-            text = await self.chat.pane()
-        elif pane == "node" and node:
-            prompt, output = (
-                await self.app.service.node_texts(self._folder, run_id, node.id)
-                if report
-                else ("", "")
-            )
-            text = chain_panes.node_pane(node, report, prompt, output)
-        else:
-            texts = {"log": chain_panes.log_pane(report), "ledger": chain_panes.ledger_pane(report)}
-            text = texts.get(pane) or chain_panes.runs_pane(shown.runs, run_id)
+        self._shown = shown
+        pane = self.pane
+        text = await self._text_of(pane, shown, node)
         self.query_one(Tabs).offer(PANES, pane)
-        subject, grew = (pane, node.id if node and pane == "node" else ""), text != self.view.body
+        subject = (pane, "")
+        if node and pane == "node":
+            subject = (pane, node.id)
+        grew = text != self.view.body
         self.view.show(text, keep_place=subject == self._subject)
         if grew and pane in ("log", "copilot"):
-            self.view.reveal(range(text.count("\n"), 0))
+            last_line = text.count("\n")
+            self.view.reveal(range(last_line, 0))
         self._subject = subject
+
+    async def _text_of(self, pane: str, shown: ChainView, node: Node | None) -> str:
+        report = shown.report
+        run_id = report.run.run_id if report else ""
+        if pane == "copilot":
+            return await self.chat.pane()
+        if pane == "log":
+            return chain_panes.log_pane(report)
+        if pane == "ledger":
+            return chain_panes.ledger_pane(report)
+        if pane == "node" and node:
+            prompt = output = ""
+            if report:
+                service = shell_of(self).service
+                prompt, output = await service.node_texts(self._folder, run_id, node.id)
+            return chain_panes.node_pane(node, report, prompt, output)
+        return chain_panes.runs_pane(shown.runs, run_id)
 
     @on(MarkdownView.LineClicked)
     def _line_clicked(self, event: MarkdownView.LineClicked) -> None:
@@ -88,20 +98,22 @@ class ChainSide(Vertical):
 
     @on(Input.Submitted)
     def _asked(self, event: Input.Submitted) -> None:
-        app, chat = self.app, self.chat  # this screen may be gone when the answer comes
+        # This screen may be gone when the answer comes.
+        shell = shell_of(self)
+        chat = self.chat
 
         async def ask() -> None:
             try:
                 await chat.ask(event.value)
                 if not (self.is_attached and self.chatting):
-                    app.tell(f"The copilot has answered about {app.board.name_of(self._folder)}.")
+                    name = shell.board.name_of(self._folder)
+                    shell.tell(f"The copilot has answered about {name}.")
             finally:
-                if app.is_running and (page := app.page):
-                    page.reload()
+                shell.post_message(CopilotFinished())
 
         if chat.thinking:
-            app.tell("The copilot is still on your last question; ctrl+x cancels it.")
+            shell.tell("The copilot is still on your last question; ctrl+x cancels it.")
         elif event.value.strip():
             chat.thinking = True
             self.question.clear()
-            app.spawn(ask(), replacing=f"long {id(chat)}")
+            shell.spawn(ask(), replacing=f"long {id(chat)}")

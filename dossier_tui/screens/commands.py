@@ -41,6 +41,6 @@ def command_palette(page: Page) -> PickDialog[Command]:
     topic = plain("topic", page.palette.muted)
     options += [
         Option(partial(recall, row.folder), plain(row.fields.name), topic)
-        for row in page.app.board.rows
+        for row in page.shell.board.rows
     ]
     return PickDialog("Commands and topics", options, lambda run: run(), closes_first=True)

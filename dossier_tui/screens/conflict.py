@@ -26,6 +26,10 @@ from dossier_tui.wording import plain, prose
 _PANES: tuple[Side, Side] = ("current", "proposed")
 
 
+class Settlements(dict[str, Settlement]):
+    """By conflict, the choices made on a screen that was then left."""
+
+
 class ConflictScreen(Page):
     DEFAULT_CSS = stylesheet("conflict")
     AUTO_FOCUS = "MarkdownView"
@@ -52,6 +56,10 @@ class ConflictScreen(Page):
         self._side: Side = "current"
         self._applying = False
 
+    @property
+    def _settlements(self) -> Settlements:
+        return self.shell.kept(Settlements)
+
     def content(self) -> ComposeResult:
         yield Bar(id="dispute")
         with Container(id="sides"):
@@ -75,24 +83,24 @@ class ConflictScreen(Page):
     async def load(self) -> None:
         detail, settlement = (await self._compare()).data
         if not self.detail or detail.revision != self.detail.revision:
-            if earlier := self.app.settlements.get(self.conflict_id):
+            if earlier := self._settlements.get(self.conflict_id):
                 settlement.carry_over(earlier)
             if self.detail:
                 kept = " What you wrote is still under e." if settlement.drafts else ""
-                self.app.tell(
+                self.shell.tell(
                     f"The dossier changed meanwhile. This now compares with its new state.{kept}",
                     "warning",
                 )
-            self.settlement = self.app.settlements[self.conflict_id] = settlement
+            self.settlement = self._settlements[self.conflict_id] = settlement
             self.index = next(iter(settlement.undecided), 0)
         self.detail = detail
         self._show()
 
     def load_failed(self, error: DossierError) -> None:
         if self.detail and error.code == "not_found":
-            self.app.tell("This conflict was settled elsewhere.")
+            self.shell.tell("This conflict was settled elsewhere.")
         else:
-            self.app.complain(error)
+            self.shell.complain(error)
         self.action_back()
 
     def _show(self) -> None:
@@ -179,19 +187,19 @@ class ConflictScreen(Page):
 
     def action_pick(self, side: Side | None = None) -> None:
         if not self.settlement.disputes:
-            self.app.tell("There is nothing to pick. Enter applies the merge.")
+            self.shell.tell("There is nothing to pick. Enter applies the merge.")
             return
         try:
             self.settlement.pick(self.index, side or self._side)
         except DossierError as error:
-            self.app.tell(error.message)
+            self.shell.tell(error.message)
         else:
             self._advance()
 
     async def action_edit(self) -> None:
         settlement, index = self.settlement, self.index
         if not settlement.disputes:
-            self.app.tell("There is nothing to edit here. Enter applies the merge.")
+            self.shell.tell("There is nothing to edit here. Enter applies the merge.")
             return
         dispute, choice = settlement.disputes[index], settlement.choices.get(index)
 
@@ -214,14 +222,14 @@ class ConflictScreen(Page):
 
     def action_undo(self) -> None:
         if (index := self.settlement.undo()) is None:
-            self.app.tell("There is nothing to undo.")
+            self.shell.tell("There is nothing to undo.")
         else:
             self.index = index
             self._show()
 
     def action_apply(self) -> None:
         if undecided := self.settlement.undecided:
-            self.app.tell(
+            self.shell.tell(
                 f"{count(len(undecided), 'dispute')} to decide first: space keeps a side, b keeps both."
             )
             self.index = undecided[0]
@@ -242,13 +250,13 @@ class ConflictScreen(Page):
                 self._applying = False
                 self.reload()
                 raise
-            self.app.settlements.pop(self.conflict_id, None)
+            self._settlements.pop(self.conflict_id, None)
             merged = self.detail and self.detail.conflict.is_merge and resolution.keep != "discard"
-            self.app.settled(
+            self.shell.settled(
                 result, "Merged the other topic in" if merged else "Settled the conflict"
             )
             self.action_back()
 
         if not self._applying:
             self._applying = True
-            self.app.doings.begin(settle())
+            self.shell.doings.begin(settle())

@@ -22,11 +22,12 @@ from dossier_tui.keys import BRIEF_KEY, key
 from dossier_tui.palette import Palette
 from dossier_tui.screens.brief import BriefScreen
 from dossier_tui.screens.dialogs import LineDialog
-from dossier_tui.screens.edits import Topic
 from dossier_tui.screens.filing import create_dialog
 from dossier_tui.screens.history import HistoryScreen
 from dossier_tui.screens.page import stylesheet
 from dossier_tui.screens.preview import Preview
+from dossier_tui.screens.recall import RecallScreen
+from dossier_tui.screens.topic import Topic
 from dossier_tui.screens.topic_page import TopicPage
 from dossier_tui.widgets.bars import Bar
 from dossier_tui.widgets.fields import LineField
@@ -93,11 +94,11 @@ class DashboardScreen(TopicPage):
         self._take_board()
 
     def _take_board(self) -> None:
-        self._filter = RowFilter(rows := self.scope.select(self.app.board.rows))
-        self._any_waiting = bool(self.app.board.gates) or any(
-            lead.conflicts for lead in self.app.board.leads[:1]
+        self._filter = RowFilter(rows := self.scope.select(self.shell.board.rows))
+        self._any_waiting = bool(self.shell.board.gates) or any(
+            lead.conflicts for lead in self.shell.board.leads[:1]
         )
-        year = str(self.app.board.today.year)
+        year = str(self.shell.board.today.year)
         other_year = any(row.fields.due_date[:4] not in ("", year) for row in rows)
         longest_name = max((len(row.fields.name) for row in rows), default=0)
         self.table.columns = (
@@ -117,7 +118,7 @@ class DashboardScreen(TopicPage):
         split = bisect_left(rows, True, key=lambda row: not row.fields.live)
         live, finished = rows[:split], rows[split:]
         # A file that cannot be read has no known lead, so it is shown to everyone.
-        lines: list[Line] = [*live, *(() if words else self.app.board.unreadable)]
+        lines: list[Line] = [*live, *(() if words else self.shell.board.unreadable)]
         if finished:
             lines += [Divider(len(finished)), *(() if self._folded and not words else finished)]
         if cursor == 0 and finished and not live:
@@ -154,13 +155,13 @@ class DashboardScreen(TopicPage):
             else plain(fields.name, tone),
             *_standing(fields.status, fields.importance, fields.urgency, palette),
             plain(fields.lead, tone),
-            wording.due(fields, self.app.board.today, palette),
+            wording.due(fields, self.shell.board.today, palette),
             plain(self._next_action(line), palette.muted),
         ]
 
     def _marks(self, row: Row) -> Text:
         """Each kind of mark has a cell of its own if any row bears it, so that the names line up."""
-        board, palette = self.app.board, self.palette
+        board, palette = self.shell.board, self.palette
         if not self._any_waiting and not board.changed:
             return Text()
         waiting = (
@@ -176,7 +177,7 @@ class DashboardScreen(TopicPage):
         return marks + Text(" ") if marks else marks
 
     def _next_action(self, row: Row) -> str:
-        board, fields = self.app.board, row.fields
+        board, fields = self.shell.board, row.fields
         if survivor := row.merged_into:
             return f"Merged into {next((other.fields.name for other in board.rows if other.id == survivor), survivor)}"
         plan = board.plans.get(row.folder)
@@ -205,8 +206,6 @@ class DashboardScreen(TopicPage):
 
     @on(Table.Chosen)
     async def action_choose(self) -> None:
-        from dossier_tui.screens.recall import RecallScreen
-
         if isinstance(line := self.table.current, Divider):
             self.action_fold()
         elif line:
@@ -259,10 +258,10 @@ class DashboardScreen(TopicPage):
 
     async def action_rename_lead(self) -> None:
         if not (lead := self._lead_in_view().lead):
-            self.app.tell("There is no lead here to rename.")
+            self.shell.tell("There is no lead here to rename.")
             return
 
-        app = self.app  # this screen may be gone by the time of an undo
+        app = self.shell  # this screen may be gone by the time of an undo
 
         async def follow(renamed: Renamed) -> None:
             await app.news.read_board()
@@ -289,4 +288,4 @@ class DashboardScreen(TopicPage):
         super().action_back()
 
     async def action_create(self) -> None:
-        await self.open(create_dialog(self.app, self.scope.lead or ""))
+        await self.open(create_dialog(self.shell, self.scope.lead or ""))

@@ -39,6 +39,6 @@ class DelegationScreen(DetailPage):
 
     def action_copy(self) -> None:
         if self._note:
-            self.app.spawn(self.app.copy(self._note, "the note"))
+            self.shell.spawn(self.shell.copy(self._note, "the note"))
         else:
-            self.app.tell("There is no note to copy yet.")
+            self.shell.tell("There is no note to copy yet.")

@@ -14,7 +14,7 @@ class DetailPage(Page):
 
     @property
     def topic_name(self) -> str:
-        return self.app.board.name_of(self.folder) or self._opened_as
+        return self.shell.board.name_of(self.folder) or self._opened_as
 
     @property
     def subject(self) -> str:

@@ -27,4 +27,9 @@ class DialogDraft(NamedTuple):
         added = [row for row in stored.splitlines() if row.strip() and row not in known]
         if not added:
             return "Text has been removed here since."
-        return f'Written here since: "{clip(" / ".join(added), _MOST_QUOTED)}"'
+        quoted = clip(" / ".join(added), _MOST_QUOTED)
+        return f'Written here since: "{quoted}"'
+
+
+class DialogDrafts(dict[DraftKey, DialogDraft]):
+    """The drafts of every dialog that was left."""

@@ -1,7 +1,7 @@
 """Small forms over a page. One that fails to save stays open; one that is left keeps a draft."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from typing import TYPE_CHECKING, Generic, NamedTuple, Self, TypeVar
+from typing import Generic, NamedTuple, Self, TypeVar
 
 from rich.text import Text
 from textual import events, on
@@ -13,23 +13,19 @@ from textual.widgets import Input, Static
 
 from dossier_core.model.errors import DossierError
 from dossier_core.model.text import fold, match_rank, one_line, printable
-from dossier_tui.screens.dialog_drafts import DialogDraft, DraftKey
+from dossier_core.service.outcomes import ConflictOpened
+from dossier_tui.screens.dialog_drafts import DialogDraft, DialogDrafts, DraftKey
 from dossier_tui.screens.page import stylesheet
+from dossier_tui.shell import Shell, shell_of
 from dossier_tui.widgets.fields import LineField, TextField
 from dossier_tui.widgets.table import Column, Table
 from dossier_tui.wording import plain, prose
-
-if TYPE_CHECKING:
-    from dossier_tui.app import DossierApp
 
 T = TypeVar("T")
 
 
 class Dialog(ModalScreen[None], Generic[T]):
     """`submit` may answer a screen, which opens in this one's place."""
-
-    if TYPE_CHECKING:
-        app: DossierApp
 
     DEFAULT_CSS = stylesheet("dialogs")
     SCOPED_CSS = False
@@ -51,6 +47,14 @@ class Dialog(ModalScreen[None], Generic[T]):
         self._stored = ""  # what it holds when there is no draft
         self._restored: DialogDraft | None = None
         self._dropped: DialogDraft | None = None
+
+    @property
+    def shell(self) -> Shell:
+        return shell_of(self)
+
+    @property
+    def _drafts(self) -> DialogDrafts:
+        return self.shell.kept(DialogDrafts)
 
     def about(self, *key: str) -> Self:
         """Say what its draft belongs to, where the title does not."""
@@ -81,7 +85,7 @@ class Dialog(ModalScreen[None], Generic[T]):
         self.set_focus(
             next((widget for widget in self.query("#dialog *") if widget.can_focus), None)
         )
-        if draft := self.app.dialog_drafts.get(self._key):
+        if draft := self._drafts.get(self._key):
             self._restore(draft)
 
     def _restore(self, draft: DialogDraft) -> None:
@@ -103,9 +107,9 @@ class Dialog(ModalScreen[None], Generic[T]):
 
     def _keep_draft(self) -> None:
         if draft := self._draft():
-            self.app.dialog_drafts[self._key] = draft
+            self._drafts[self._key] = draft
         else:
-            self.app.dialog_drafts.pop(self._key, None)
+            self._drafts.pop(self._key, None)
 
     def action_drop_draft(self) -> None:
         draft = self._draft()
@@ -129,7 +133,7 @@ class Dialog(ModalScreen[None], Generic[T]):
     def action_cancel(self) -> None:
         self._keep_draft()
         if self._draft() and not self.saving:
-            self.app.report("Your draft is kept until you quit")
+            self.shell.report("Your draft is kept until you quit")
         self._leave()
 
     def _leave(self) -> None:
@@ -144,26 +148,26 @@ class Dialog(ModalScreen[None], Generic[T]):
         if self.is_active:
             self._object(error.message)
         else:
-            self.app.complain(error)
+            self.shell.complain(error)
 
     def finish(self, value: T) -> None:
         if not self.saving:
             self.saving = True
             # A pick that acts on the page behind is a key press there, and no change of its own.
-            start = self.app.doings.begin if self.is_active else self.app.spawn
+            start = self.shell.doings.begin if self.is_active else self.shell.spawn
             start(self._finish(value))
 
     async def _finish(self, value: T) -> None:
         following = None
-        drafts = self.app.dialog_drafts
+        drafts = self._drafts
         self._keep_draft()
         try:
             following = await self._submit(value)
+        except ConflictOpened as conflict:  # it keeps what was typed
+            self.shell.complain(conflict)
         except DossierError as error:
-            if "conflict_id" not in error.details:  # a conflict keeps what was typed
-                self._refused(error)
-                return
-            self.app.complain(error)
+            self._refused(error)
+            return
         finally:
             self.saving = False
         self._leave()

@@ -1,7 +1,7 @@
 """The dialogs that edit a topic in place. Each carries the revision that it opened on."""
 
 from collections.abc import Awaitable, Callable, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
 from textual import on
 from textual.app import ComposeResult
@@ -9,27 +9,19 @@ from textual.binding import Binding
 
 from dossier_core.model import leads
 from dossier_core.model.errors import DossierError
-from dossier_core.model.fields import STATUSES, Fields, label
+from dossier_core.model.fields import STATUSES, label
 from dossier_core.model.text import one_line
 from dossier_core.service.own_edits import Base
 from dossier_tui import wording
-from dossier_tui.palette import palette_of
 from dossier_tui.screens.dialogs import Dialog, LineDialog, Option, PickDialog, TextDialog
 from dossier_tui.screens.priority import PriorityDialog
+from dossier_tui.screens.topic import Topic as Topic
+from dossier_tui.shell import Shell
 from dossier_tui.widgets.fields import NoteField
 from dossier_tui.wording import plain
 
-if TYPE_CHECKING:
-    from dossier_tui.app import DossierApp
 
-
-class Topic(NamedTuple):
-    folder: str
-    revision: str
-    fields: Fields
-
-
-async def with_own_edits(app: "DossierApp", topic: Topic, field: str) -> Topic:
+async def with_own_edits(app: Shell, topic: Topic, field: str) -> Topic:
     """The topic as on screen, with any edits of the person's own that the screen has yet to show."""
     own = await app.doings.saves_of(topic.folder)
     if not own:
@@ -43,8 +35,8 @@ async def with_own_edits(app: "DossierApp", topic: Topic, field: str) -> Topic:
     return topic._replace(revision=base.revision, fields=base.fields)
 
 
-def edit_dialog(app: "DossierApp", topic: Topic, field: str) -> Dialog[Any]:
-    fields, palette = topic.fields, palette_of(app.theme)
+def edit_dialog(app: Shell, topic: Topic, field: str) -> Dialog[Any]:
+    fields, palette = topic.fields, app.palette
     title = f"{label(field).capitalize()} · {fields.name}"
 
     async def save(updates: Mapping[str, object]) -> None:
@@ -77,9 +69,9 @@ def edit_dialog(app: "DossierApp", topic: Topic, field: str) -> Dialog[Any]:
 
 
 def lead_dialog(
-    app: "DossierApp", title: str, current: str, submit: Callable[[str], Awaitable[None]]
+    app: Shell, title: str, current: str, submit: Callable[[str], Awaitable[None]]
 ) -> Dialog[str]:
-    muted = palette_of(app.theme).muted
+    muted = app.palette.muted
     names = [lead.scope.lead for lead in app.board.leads if lead.scope.lead]
     options = [
         *(Option(name, plain(name)) for name in names),
@@ -100,7 +92,7 @@ class NoteDialog(LineDialog):
     BINDINGS = [Binding("tab", "switch", priority=True)]
     hint = "tab note or decision · ctrl+j new line · enter save · esc cancel"
 
-    def __init__(self, app: "DossierApp", topic: Topic, by: str) -> None:
+    def __init__(self, app: Shell, topic: Topic, by: str) -> None:
         async def add(text: str) -> None:
             result = await app.service.add_note(topic.folder, text, decision=self._decision, by=by)
             app.saved(result, f"Added the {'decision' if self._decision else 'note'}")

@@ -1,27 +1,29 @@
 """Editing a topic's text in the person's own editor, and what becomes of the draft afterwards."""
 
 from contextlib import nullcontext
-from typing import TYPE_CHECKING
+from typing import Any
+
+from textual.app import App
 
 from dossier_core.model.errors import DossierError
 from dossier_core.service.drafts import Draft
 from dossier_tui.editor import Editor, Ending
 from dossier_tui.screens.dialogs import Option, PickDialog
+from dossier_tui.shell import shell_of
 from dossier_tui.wording import plain
-
-if TYPE_CHECKING:
-    from dossier_tui.app import DossierApp
 
 
 class ExternalEdit:
-    def __init__(self, app: "DossierApp", folder: str, name: str) -> None:
+    def __init__(self, app: App[Any], folder: str, name: str) -> None:
         self._app = app
-        self._service = app.service
+        self._shell = shell_of(app)
+        self._service = self._shell.service
         self._folder = folder
         self._name = name
 
     async def begin(self) -> None:
-        if kept := await self._service.kept_draft(self._folder):
+        kept = await self._service.kept_draft(self._folder)
+        if kept:
             await self._offer(kept, "An earlier edit of this text was never saved.")
         else:
             await self._edit(await self._service.start_draft(self._folder))
@@ -34,7 +36,7 @@ class ExternalEdit:
             if not await self._service.draft_changed(draft):
                 await self._service.discard_draft(draft)
             raise
-        self._app.doings.begin(self._conclude(draft, editor, ending))
+        self._shell.doings.begin(self._conclude(draft, editor, ending))
 
     async def _conclude(self, draft: Draft, editor: Editor, ending: Ending) -> None:
         if not await self._service.draft_changed(draft):
@@ -68,32 +70,33 @@ class ExternalEdit:
     async def _unchanged(self, draft: Draft, editor: Editor, ending: Ending) -> None:
         kept = f"If it is still open, save there and press e here. The draft is {draft.path}"
         if ending.interrupted:
-            self._app.tell(f"Stopped waiting for {editor.name}. {kept}", "warning")
+            self._shell.tell(f"Stopped waiting for {editor.name}. {kept}", "warning")
             return
         if ending.at_once:
-            self._app.tell(f"{editor.name} returned at once. {editor.advice} {kept}", "warning")
+            self._shell.tell(f"{editor.name} returned at once. {editor.advice} {kept}", "warning")
             return
         await self._service.discard_draft(draft)
         if ending.code:
             failure = f"{editor.name} exited with status {ending.code}"
-            self._app.tell(f"{failure}. Nothing was changed.", "warning")
+            self._shell.tell(f"{failure}. Nothing was changed.", "warning")
         else:
-            self._app.tell("Nothing was changed.")
+            self._shell.tell("Nothing was changed.")
 
     async def _save(self, draft: Draft) -> None:
-        if result := await self._service.save_draft(draft):
-            self._app.saved(result, "Saved the distilled state")
+        result = await self._service.save_draft(draft)
+        if result:
+            self._shell.saved(result, "Saved the distilled state")
 
     async def _offer(self, draft: Draft, reason: str) -> None:
         async def save() -> None:
             await self._save(draft)
 
         async def edit_again() -> None:
-            self._app.spawn(self._edit(draft))
+            self._shell.spawn(self._edit(draft))
 
         async def discard() -> None:
             await self._service.discard_draft(draft)
-            self._app.report(f"Discarded your edit of {self._name}")
+            self._shell.report(f"Discarded your edit of {self._name}")
 
         options = [
             Option(save, plain("Save it")),

@@ -1,75 +1,80 @@
-"""The dialogs that decide where something belongs: a new topic, a new source, or two topics that are one."""
+"""The dialogs that decide where something belongs: a new topic, a source, or a duplicate."""
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from dossier_core.model.errors import DossierError, invalid
 from dossier_core.service.conflicts import Resolution
+from dossier_core.service.outcomes import LikelyDuplicates
 from dossier_core.service.promoting import Candidate, Material
-from dossier_tui.palette import palette_of
+from dossier_tui.messages import TopicCreated
+from dossier_tui.screens import registry
 from dossier_tui.screens.dialogs import LineDialog, Option, PickDialog
-from dossier_tui.screens.edits import Topic
 from dossier_tui.screens.merge import MergeScreen
+from dossier_tui.screens.topic import Topic
+from dossier_tui.shell import Shell
 from dossier_tui.wording import plain
 
-if TYPE_CHECKING:
-    from dossier_tui.app import DossierApp
+
+class _Merge(NamedTuple):
+    source: str
+    target: str  # the one that survives
 
 
-def _suggested(
-    app: "DossierApp", candidates: Sequence[Candidate], verb: str = ""
-) -> list[Option[str]]:
-    accent = palette_of(app.theme).accent
-    return [Option(c.slug, plain(f"{verb}{c.name}"), plain(c.reason, accent)) for c in candidates]
+def _suggested(app: Shell, candidates: Sequence[Candidate], verb: str = "") -> list[Option[str]]:
+    options: list[Option[str]] = []
+    for candidate in candidates:
+        reason = plain(candidate.reason, app.palette.accent)
+        options.append(Option(candidate.slug, plain(verb + candidate.name), note=reason))
+    return options
 
 
-def _topics(app: "DossierApp", but: Sequence[str]) -> list[Option[str]]:
-    muted = palette_of(app.theme).muted
-    rows = (row for row in app.board.rows if row.folder not in but and not row.merged_into)
+def _topics(app: Shell, but: Sequence[str]) -> list[Option[str]]:
+    muted = app.palette.muted
     return [
-        Option(row.folder, plain(row.fields.name), plain(row.fields.lead, muted)) for row in rows
+        Option(row.folder, plain(row.fields.name), note=plain(row.fields.lead, muted))
+        for row in app.board.rows
+        if row.folder not in but and not row.merged_into
     ]
 
 
-def create_dialog(app: "DossierApp", lead: str) -> LineDialog:
+def create_dialog(app: Shell, lead: str) -> LineDialog:
     async def create(name: str, *, force: bool = False) -> None:
         result = await app.service.promote(name, lead=lead, force=force)
         await app.news.read_board()
         app.saved(result, "Created")
-        if app.page:
-            app.page.created(result.data.slug)
+        app.post_message(TopicCreated(result.data.slug))
 
     async def submit(name: str) -> PickDialog[str] | None:
-        from dossier_tui.screens.recall import RecallScreen
-
-        async def pick(slug: str) -> RecallScreen | None:
-            if not slug:
-                await create(name, force=True)
-            return RecallScreen(slug) if slug else None
+        async def pick(slug: str) -> registry.AnyScreen | None:
+            if slug:
+                return registry.RECALL(slug)
+            await create(name, force=True)
+            return None
 
         try:
             await create(name)
-        except DossierError as error:
-            if error.code != "ambiguous_target" or not isinstance(error.data, list):
-                raise
-            options = [
-                *_suggested(app, error.data, "Open "),
-                Option("", plain(f"Create {name} anyway")),
-            ]
+        except LikelyDuplicates as duplicates:
+            options = _suggested(app, duplicates.candidates, verb="Open ")
+            options.append(Option("", plain(f"Create {name} anyway")))
             return PickDialog("This may exist already", options, pick)
         return None
 
-    return LineDialog(f"New topic{f' for {lead}' if lead else ''}", "", submit, "Its name")
+    title = "New topic"
+    if lead:
+        title += f" for {lead}"
+    return LineDialog(title, "", submit, placeholder="Its name")
 
 
-def link_dialog(app: "DossierApp", folder: str = "") -> LineDialog:
+def link_dialog(app: Shell, folder: str = "") -> LineDialog:
     """Given no dossier, it goes on to ask which, with the likeliest first."""
 
     async def submit(typed: str) -> PickDialog[str] | None:
         if not typed.strip():
             raise invalid("Type the path of a text file.")
-        material = Material(Path(typed.strip().strip("'\"")).expanduser().absolute())
+        unquoted = typed.strip().strip("'\"")
+        material = Material(Path(unquoted).expanduser().absolute())
 
         async def link(target: str) -> None:
             result = await app.service.link(target, material)
@@ -79,44 +84,41 @@ def link_dialog(app: "DossierApp", folder: str = "") -> LineDialog:
             await link(folder)
             return None
         candidates = await app.service.link_candidates(material)
-        options = [
-            *_suggested(app, candidates),
-            *_topics(app, [candidate.slug for candidate in candidates]),
-        ]
+        listed = [candidate.slug for candidate in candidates]
+        options = _suggested(app, candidates) + _topics(app, but=listed)
         return PickDialog("Add it to which topic?", options, link)
 
-    return LineDialog("Add a source", "", submit, "The path of a text file").about(folder, "source")
+    dialog = LineDialog("Add a source", "", submit, placeholder="The path of a text file")
+    return dialog.about(folder, "source")
 
 
-async def likeliest_duplicates(app: "DossierApp", topic: Topic) -> list[Candidate]:
+async def begin_merge(app: Shell, topic: Topic) -> PickDialog[str]:
     try:
-        return await app.service.merge_candidates(topic.folder)
+        likeliest = await app.service.merge_candidates(topic.folder)
     except DossierError:  # the merge will say why
-        return []
+        likeliest = []
+    return merge_dialog(app, topic, likeliest)
 
 
-def merge_dialog(
-    app: "DossierApp", topic: Topic, likeliest: Sequence[Candidate] = ()
-) -> PickDialog[str]:
-    async def merge(pair: tuple[str, str]) -> MergeScreen | None:
-        source, target = pair
-        detail = (await app.service.compare_merge(source, target)).data.detail
+def merge_dialog(app: Shell, topic: Topic, likeliest: Sequence[Candidate] = ()) -> PickDialog[str]:
+    async def merge(chosen: _Merge) -> MergeScreen | None:
+        comparison = await app.service.compare_merge(chosen.source, chosen.target)
+        detail = comparison.data.detail
         if detail.disputes:
-            return MergeScreen(source, target)
-        result = await app.service.resolve_merge(
-            source, target, Resolution(revision=detail.revision)
-        )
+            return MergeScreen(chosen.source, chosen.target)
+        resolution = Resolution(revision=detail.revision)
+        result = await app.service.resolve_merge(chosen.source, chosen.target, resolution)
         app.settled(result, "Merged the other topic in")
         return None
 
-    async def pick_survivor(other: str) -> PickDialog[tuple[str, str]]:
-        name = app.board.name_of(other) or other
+    async def pick_survivor(other: str) -> PickDialog[_Merge]:
+        other_name = app.board.name_of(other) or other
         options = [
-            Option((topic.folder, other), plain(name)),
-            Option((other, topic.folder), plain(topic.fields.name)),
+            Option(_Merge(source=topic.folder, target=other), plain(other_name)),
+            Option(_Merge(source=other, target=topic.folder), plain(topic.fields.name)),
         ]
         return PickDialog("Which one survives? The other is archived", options, merge)
 
     listed = [topic.folder, *(candidate.slug for candidate in likeliest)]
-    others = [*_suggested(app, likeliest), *_topics(app, but=listed)]
+    others = _suggested(app, likeliest) + _topics(app, but=listed)
     return PickDialog(f"Merge {topic.fields.name} with…", others, pick_survivor)

@@ -69,7 +69,7 @@ class HistoryScreen(DetailPage):
     @on(Table.Highlighted)
     def _highlighted(self) -> None:
         if event := self.table.current:
-            self.app.spawn(self._show_diff(event), self, replacing="diff")
+            self.shell.spawn(self._show_diff(event), self, replacing="diff")
 
     async def _show_diff(self, event: Event) -> None:
         start = self._pinned.revision if self._pinned else event.previous_revision
@@ -96,12 +96,12 @@ class HistoryScreen(DetailPage):
     def action_restore(self) -> None:
         async def restore(revision: str) -> None:
             on_screen = next(event.revision for event in self.table.rows if event.revision)
-            self.app.saved(
+            self.shell.saved(
                 await self.service.restore(self.folder, revision, on_screen),
                 "Restored that revision",
             )
 
         if (event := self.table.current) and event.revision:
-            self.app.doings.begin(restore(event.revision))
+            self.shell.doings.begin(restore(event.revision))
         else:
-            self.app.tell("No version was kept for this event.")
+            self.shell.tell("No version was kept for this event.")

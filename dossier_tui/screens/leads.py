@@ -13,6 +13,7 @@ from dossier_core.model.listing import Row
 from dossier_core.model.text import count
 from dossier_tui import wording
 from dossier_tui.keys import BRIEF_KEY, key
+from dossier_tui.screens import registry
 from dossier_tui.screens.page import Page, stylesheet
 from dossier_tui.widgets.fields import LineField
 from dossier_tui.widgets.table import Column, Table
@@ -83,7 +84,7 @@ class LeadScreen(Page):
 
     def _cells(self, lead: LeadSummary) -> list[Text]:
         palette = self.palette
-        board = self.app.board
+        board = self.shell.board
         met = board.last_met.get(lead_key(lead.scope.lead or ""))
         changed = sum(row.folder in board.changed for row in lead.rows) if met else 0
         notes = [
@@ -101,7 +102,7 @@ class LeadScreen(Page):
         ]
 
     def _topic_cells(self, row: Row) -> list[Text]:
-        board, palette, fields = self.app.board, self.palette, row.fields
+        board, palette, fields = self.shell.board, self.palette, row.fields
         return [
             plain(CHANGED_MARK if row.folder in board.changed else "", palette.accent),
             plain(fields.name),
@@ -124,7 +125,7 @@ class LeadScreen(Page):
             )
 
     async def load(self) -> None:
-        board, palette = self.app.board, self.palette
+        board, palette = self.shell.board, self.palette
         unreadable = plain(
             f"{len(board.unreadable)} unreadable, under All" if board.unreadable else "",
             palette.bad,
@@ -148,7 +149,7 @@ class LeadScreen(Page):
         self._narrow(None)
 
     def _narrow(self, cursor: int | None) -> None:
-        leads, best = narrowed(self.app.board.leads, self.typed.value)
+        leads, best = narrowed(self.shell.board.leads, self.typed.value)
         self.table.show(
             leads,
             "No lead has that name. Esc clears what you typed.",
@@ -156,7 +157,9 @@ class LeadScreen(Page):
         )
 
     def has_lead_beginning(self, letter: str) -> bool:
-        return any(f" {letter}" in f" {lead.scope.title.lower()}" for lead in self.app.board.leads)
+        return any(
+            f" {letter}" in f" {lead.scope.title.lower()}" for lead in self.shell.board.leads
+        )
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action not in ("back", "undo")
@@ -172,28 +175,20 @@ class LeadScreen(Page):
         self.typed.clear()
 
     async def action_choose(self) -> None:
-        from dossier_tui.screens.dashboard import DashboardScreen
-
         if lead := self.table.current:
-            await self.open(DashboardScreen(lead.scope))
+            await self.open(registry.DASHBOARD(lead.scope))
 
     async def action_brief(self) -> None:
-        from dossier_tui.screens.brief import BriefScreen
-
         if lead := self.table.current:
-            await self.open(BriefScreen(lead.scope))
+            await self.open(registry.BRIEF(lead.scope))
 
     @on(Table.Chosen)
     @on(Table.Clicked)
     async def _clicked(self, event: Table.Event) -> None:
-        from dossier_tui.screens.recall import RecallScreen
-
         if event.table is self.topics and (row := self.topics.current):
-            await self.open(RecallScreen(row.folder))
+            await self.open(registry.RECALL(row.folder))
         elif isinstance(event, Table.Chosen):
             await self.action_choose()
 
     async def action_create(self) -> None:
-        from dossier_tui.screens.filing import create_dialog
-
-        await self.open(create_dialog(self.app, ""))
+        await self.open(registry.CREATE_DIALOG(self.shell, ""))

@@ -26,10 +26,10 @@ class MergeScreen(ConflictScreen):
 
     def action_back(self) -> None:
         if self.detail and not self._applying:
-            source = self.app.board.name_of(self._source)
-            self.app.tell(f"Cancelled merging {source} into {self.detail.conflict.name}.")
+            source = self.shell.board.name_of(self._source)
+            self.shell.tell(f"Cancelled merging {source} into {self.detail.conflict.name}.")
         super().action_back()
 
     def action_discard(self) -> None:
-        self.app.settlements.pop(self.conflict_id, None)
+        self._settlements.pop(self.conflict_id, None)
         self.action_back()

@@ -41,7 +41,7 @@ class NeedsYouScreen(Page):
         yield self.table
 
     def _cells(self, item: Waiting) -> list[Text]:
-        since = ago(local_day(item.since), self.app.board.today)
+        since = ago(local_day(item.since), self.shell.board.today)
         return [
             plain(item.topic),
             plain(item.what, self.palette.warn),
@@ -65,8 +65,8 @@ class NeedsYouScreen(Page):
                     partial(ConflictScreen, found.slug, found.id),
                 )
             )
-        for row in self.app.board.rows:
-            for run in self.app.board.gates.get(row.folder, ()):
+        for row in self.shell.board.rows:
+            for run in self.shell.board.gates.get(row.folder, ()):
                 screen = partial(ReviewScreen, row.folder, row.fields.name, run.run_id)
                 items.append(
                     Waiting(
@@ -81,7 +81,7 @@ class NeedsYouScreen(Page):
             sorted(items, key=lambda item: item.since), "\nNothing needs you. Esc goes back."
         )
         for warning in warnings:
-            self.app.tell(warning, "warning")
+            self.shell.tell(warning, "warning")
 
     @on(Table.Chosen)
     async def action_choose(self) -> None:

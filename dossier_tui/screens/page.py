@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rich.text import Text
 from textual import getters
@@ -19,34 +19,28 @@ from dossier_core.model.listing import Change
 from dossier_core.resources import STYLES
 from dossier_core.service.facade import DossierService
 from dossier_tui.keys import UNDO_KEY, declared, key
-from dossier_tui.palette import Palette, palette_of
+from dossier_tui.messages import ThemeSwitched
+from dossier_tui.palette import Palette
+from dossier_tui.screens import registry
+from dossier_tui.shell import Shell, shell_of
 from dossier_tui.widgets.bars import Bar, KeyBar
 from dossier_tui.wording import plain
 
-if TYPE_CHECKING:
-    from dossier_tui.app import DossierApp
+_LONGEST_HOLD = 0.1  # seconds for which repaints are held
 
 
 def stylesheet(name: str) -> str:
-    """As default CSS, a screen's styles are parsed when it is first shown without restyling the others."""
+    """As default CSS, a screen's styles are parsed when it is first shown, and restyle no other."""
     return Path(STYLES, f"{name}.tcss").read_text(encoding="utf-8")
 
 
 class Page(Screen[None]):
-    if TYPE_CHECKING:
-        app: DossierApp
-
     DEFAULT_CSS = stylesheet("page")
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-medium"), (140, "-wide")]
     BINDINGS = [
         key("escape", "back", "back", "Go back"),
         key("ctrl+f", "search", "search", "Search every topic and source", show=True),
-        key(
-            "exclamation_mark",
-            "needs_you",
-            "needs you",
-            "List everything that waits for your decision",
-        ),
+        *(row.binding("open_page") for row in registry.PAGE_KEYS),
         key("question_mark,f1", "help", "help", "Show every key of this screen"),
         key("ctrl+p", "palette", "palette", "Find a command or a topic by name"),
         replace(UNDO_KEY, show=False),
@@ -55,16 +49,21 @@ class Page(Screen[None]):
     ]
     title_bar = getters.query_one("#title", Bar)
     status_bar = getters.query_one("#status", Bar)
-    _loading = _stale = False
+    _loading = False
+    _stale = False
     loaded = False  # for the first time
 
     @property
+    def shell(self) -> Shell:
+        return shell_of(self)
+
+    @property
     def service(self) -> DossierService:
-        return self.app.service
+        return self.shell.service
 
     @property
     def palette(self) -> Palette:
-        return palette_of(self.app.theme)
+        return self.shell.palette
 
     @property
     def pending(self) -> bool:
@@ -93,7 +92,7 @@ class Page(Screen[None]):
         """Told which topic the person's work has moved to, such as the survivor of a merge."""
 
     def load_failed(self, error: DossierError) -> None:
-        self.app.complain(error)
+        self.shell.complain(error)
 
     def compose(self) -> ComposeResult:
         yield Bar(id="title")
@@ -117,7 +116,7 @@ class Page(Screen[None]):
         self._stale = True
         if not self._loading and self.is_attached:
             self._loading = True
-            self.app.spawn(self._load_until_fresh(), owner=self)
+            self.shell.spawn(self._load_until_fresh(), owner=self)
 
     async def _load_until_fresh(self) -> None:
         try:
@@ -131,25 +130,33 @@ class Page(Screen[None]):
                     self.load_failed(error)
                 self.keep_message()
         finally:
-            self._loading, self.loaded = False, True
+            self._loading = False
+            self.loaded = True
 
     @contextmanager
     def in_one_frame(self, changed: Widget) -> Iterator[None]:
-        """Hold repaints until `changed` has asked for its own, so that a typed letter and its effect come together."""
-        app, held = self.app, [ExitStack()]
-        held[0].enter_context(app.batch_update())
+        """Hold repaints until `changed` asks for its own, so a letter shows with its effect."""
+        app = self.app
+        hold = ExitStack()
+        hold.enter_context(app.batch_update())
+        released = False
 
         def release() -> None:
-            if held:
-                held.pop().close()
-                # A screen that came up meanwhile was not painted.
-                self.check_idle() if app.screen is self else app.screen.refresh(layout=True)
+            nonlocal released
+            if released:
+                return
+            released = True
+            hold.close()
+            if app.screen is self:
+                self.check_idle()
+            else:  # a screen that came up meanwhile was not painted
+                app.screen.refresh(layout=True)
 
         try:
             yield
         finally:
             changed.call_later(self.call_later, release)
-            app.set_timer(0.1, release)  # in case this page has closed by then
+            app.set_timer(_LONGEST_HOLD, release)  # in case this page has closed by then
 
     def set_title(self, *crumbs: str, right: Text | None = None) -> None:
         palette = self.palette
@@ -157,25 +164,31 @@ class Page(Screen[None]):
         names[-1].stylize("bold")
         self.title_bar.show(Text.assemble((" › ", palette.muted)).join(names), right)
 
+    @property
+    def _in_view(self) -> bool:
+        """Whether no other page covers this one. A dialog may."""
+        pages = [screen for screen in self.app.screen_stack if isinstance(screen, Page)]
+        return bool(pages) and pages[-1] is self
+
     def keep_message(self) -> None:
         """After a change has moved the cursor, which is not the person leaving a topic."""
-        if self.subject is not None and self.app.page is self:
-            self.app.status.in_view = self.subject
+        if self.subject is not None and self._in_view:
+            self.shell.status.in_view = self.subject
 
     def show_status(self) -> None:
-        if self.subject is not None and self.app.page is self:
-            self.app.status.move_to(self.subject)
-        self.status_bar.show(
-            *self.app.status.texts(self.app.board, self.palette, self.app.size.width)
-        )
+        if self.subject is not None and self._in_view:
+            self.shell.status.move_to(self.subject)
+        left, right = self.shell.status.texts(self.shell.board, self.palette, self.app.size.width)
+        self.status_bar.show(left, right)
 
     def usable_keys(self) -> list[Binding]:
         """The keys that can act now."""
-        return [
-            binding
-            for binding in declared(type(self))
-            if self.check_action(binding.action.partition("(")[0], ())
-        ]
+        usable = []
+        for binding in declared(type(self)):
+            action, _, _arguments = binding.action.partition("(")
+            if self.check_action(action, ()):
+                usable.append(binding)
+        return usable
 
     def show_keys(self) -> None:
         keys = self.usable_keys()
@@ -190,32 +203,30 @@ class Page(Screen[None]):
             self.app.pop_screen()
 
     async def action_help(self) -> None:
-        from dossier_tui.screens.help import HelpScreen
-
-        await self.open(HelpScreen(self.usable_keys(), typing=isinstance(self.focused, Input)))
+        typing = isinstance(self.focused, Input)
+        await self.open(registry.HELP(self.usable_keys(), typing=typing))
 
     async def action_palette(self) -> None:
-        from dossier_tui.screens.commands import command_palette
-
-        await self.open(command_palette(self))
+        await self.open(registry.COMMAND_PALETTE(self))
 
     async def action_search(self) -> None:
-        from dossier_tui.screens.search import SearchScreen
+        await self.open(registry.SEARCH())
 
-        await self.open(SearchScreen())
+    async def action_open_page(self, key_id: str) -> None:
+        """Act on one of `registry.PAGE_KEYS`."""
+        row = next(row for row in registry.PAGE_KEYS if row.id == key_id)
+        already_here = type(self) is row.opens.load()
+        if not already_here:
+            await self.open(row.opens())
 
     async def action_needs_you(self) -> None:
-        from dossier_tui.screens.needs_you import NeedsYouScreen
-
-        if not isinstance(self, NeedsYouScreen):
-            await self.open(NeedsYouScreen())
+        await self.action_open_page("needs_you")
 
     def action_undo(self) -> None:
-        self.app.undo()
+        self.shell.doings.undo()
 
     def action_theme(self) -> None:
-        self.app.switch_theme()
-        self.reload()
+        self.shell.post_message(ThemeSwitched())
 
     def action_quit(self) -> None:
         self.app.exit()

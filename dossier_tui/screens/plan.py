@@ -77,8 +77,8 @@ class PlanScreen(DetailPage):
         async def copy() -> None:
             found = (await self.service.plan_prompt("run", self.folder)).data
             if found.kind == "complete":
-                self.app.tell("Every step is done.")
+                self.shell.tell("Every step is done.")
             else:
-                await self.app.copy(found.prompt, f"the {found.kind} prompt")
+                await self.shell.copy(found.prompt, f"the {found.kind} prompt")
 
-        self.app.spawn(copy())
+        self.shell.spawn(copy())

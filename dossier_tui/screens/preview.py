@@ -37,24 +37,28 @@ class Preview(Vertical):
 
     def follow(self, folder: str) -> None:
         if self._page.has_class("-wide"):
-            self._page.app.spawn(self._show(folder), self, replacing="preview")
+            self._page.shell.spawn(self._show(folder), self, replacing="preview")
 
     async def _show(self, folder: str) -> None:
         await asyncio.sleep(_DELAY)
-        page, facts, body, sources = self._page, Text(), "", []
+        shell = self._page.shell
+        facts = Text()
+        body = ""
+        sources = []
         if folder:
             try:
-                state = (await page.service.recall(folder)).data
+                state = (await shell.service.recall(folder)).data
             except DossierError as error:
-                facts = wording.prose(error.message, page.palette.bad)
+                facts = wording.prose(error.message, shell.palette.bad)
             else:
-                facts = wording.state_facts(state, page.app.board.today, page.palette)
-                body, sources = state.distilled_state, [artifact.id for artifact in state.artifacts]
+                facts = wording.state_facts(state, shell.board.today, shell.palette)
+                body = state.distilled_state
+                sources = [artifact.id for artifact in state.artifacts]
         self._facts.update(facts)
         self._view.show(body, sources, keep_place=folder == self._folder)
         self._folder = folder
 
     async def on_markdown_view_citation_clicked(self, event: MarkdownView.CitationClicked) -> None:
         event.stop()
-        if cited := self._view.citation:
-            await self._page.open(SourceScreen(self._folder, cited))
+        if self._view.citation:
+            await self._page.open(SourceScreen(self._folder, self._view.citation))

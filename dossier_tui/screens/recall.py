@@ -17,10 +17,10 @@ from dossier_core.service.reading import Recall
 from dossier_tui import wording
 from dossier_tui.keys import CITATION_KEYS, key
 from dossier_tui.screens.dialogs import Option, PickDialog
-from dossier_tui.screens.edits import Topic
 from dossier_tui.screens.filing import link_dialog
 from dossier_tui.screens.page import stylesheet
 from dossier_tui.screens.source import SourceScreen
+from dossier_tui.screens.topic import Topic
 from dossier_tui.screens.topic_page import TopicPage
 from dossier_tui.widgets.markdown import MarkdownView
 from dossier_tui.widgets.table import Column, Table
@@ -84,7 +84,7 @@ class RecallScreen(TopicPage):
             and not change.before
             and change.after.id == self.state.frontmatter.id
         )
-        if moved_here and all(row.folder != self.folder for row in self.app.board.rows):
+        if moved_here and all(row.folder != self.folder for row in self.shell.board.rows):
             self.folder = change.folder
         return change.folder == self.folder
 
@@ -99,7 +99,7 @@ class RecallScreen(TopicPage):
             if "open conflict" not in warning
         ]
         self.facts.update(
-            Text("\n").join([wording.state_facts(state, self.app.board.today, palette), *notes])
+            Text("\n").join([wording.state_facts(state, self.shell.board.today, palette), *notes])
         )
         self.view.show(state.distilled_state, [artifact.id for artifact in state.artifacts])
         self.outline.show(
@@ -135,12 +135,12 @@ class RecallScreen(TopicPage):
 
     def on_screen_suspend(self) -> None:
         if self.view.citation:
-            self.app.status.message = ""
+            self.shell.status.message = ""
 
     def action_citation(self, step: int) -> None:
         if not (cited := self.view.focus_citation(step)):
             if self.state:
-                self.app.tell("This state cites no sources.")
+                self.shell.tell("This state cites no sources.")
             return
         title = next(
             (source.title for _, source in self.sources.rows if source.id == cited.artifact_id),
@@ -151,17 +151,17 @@ class RecallScreen(TopicPage):
             if cited.first == cited.last
             else f", lines {cited.first}–{cited.last}"
         )
-        self.app.report(f"{title}{where if cited.first else ''} · enter opens it")
+        self.shell.report(f"{title}{where if cited.first else ''} · enter opens it")
 
     @on(MarkdownView.CitationClicked)
     async def action_follow(self) -> None:
         if cited := self.view.citation:
             await self.open(SourceScreen(self.folder, cited))
         else:
-            self.app.tell("Tab moves to a citation; enter then opens it.")
+            self.shell.tell("Tab moves to a citation; enter then opens it.")
 
     async def action_link(self) -> None:
-        await self.open(link_dialog(self.app, self.folder))
+        await self.open(link_dialog(self.shell, self.folder))
 
     def _go_to(self, heading: Heading) -> None:
         self.view.reveal(range(heading.line, heading.line + 1))

@@ -26,6 +26,10 @@ _COLUMNS = (
 )
 
 
+class FactMarks(dict[str, dict[str, bool]]):
+    """By run and then by fact, whether the person approves it. Kept until the gate is answered."""
+
+
 class ReviewScreen(DetailPage):
     DEFAULT_CSS = stylesheet("review")
     BINDINGS = [
@@ -62,7 +66,7 @@ class ReviewScreen(DetailPage):
 
     @property
     def _marked(self) -> dict[str, bool]:
-        return self.app.fact_marks.setdefault(self._run_id, {})
+        return self.shell.kept(FactMarks).setdefault(self._run_id, {})
 
     def _kept(self, fact: Fact) -> bool:
         return self._marked.get(fact.id, fact.approval != "rejected")
@@ -97,7 +101,7 @@ class ReviewScreen(DetailPage):
             self.set_focus(self.table if facts else view)
 
     def load_failed(self, error: DossierError) -> None:
-        self.app.complain(error)
+        self.shell.complain(error)
         self.action_back()
 
     @on(Table.Chosen)
@@ -107,14 +111,14 @@ class ReviewScreen(DetailPage):
             self._marked[fact.id] = not self._kept(fact)
             self.table.show(self.table.rows)
         else:
-            self.app.tell("This review has no facts to judge.")
+            self.shell.tell("This review has no facts to judge.")
 
     def action_undo(self) -> None:
         if self._undo:
-            self.app.fact_marks[self._run_id] = self._undo.pop()
+            self.shell.kept(FactMarks)[self._run_id] = self._undo.pop()
             self.table.show(self.table.rows)
         else:
-            self.app.tell("There is nothing to undo.")
+            self.shell.tell("There is nothing to undo.")
 
     @on(Table.Highlighted)
     def _show_whole_fact(self) -> None:
@@ -139,7 +143,7 @@ class ReviewScreen(DetailPage):
         except DossierError:
             self._answering = False
             raise
-        del self.app.fact_marks[self._run_id]
+        del self.shell.kept(FactMarks)[self._run_id]
         self.app.clear_notifications()  # that it waits
         outcomes = {
             "step": f"{after.node} is next: ctrl+r on the chain runs it",
@@ -147,7 +151,7 @@ class ReviewScreen(DetailPage):
         }
         outcome = outcomes.get(after.state, f"the run is at: {after.state}")
         why_not = "The answer is part of the run's record."
-        self.app.doings.add(Doing(f"Answered · {outcome}", self.folder, why_not=why_not))
+        self.shell.doings.add(Doing(f"Answered · {outcome}", self.folder, why_not=why_not))
         self.action_back()
 
     def on_screen_resume(self) -> None:
@@ -155,7 +159,7 @@ class ReviewScreen(DetailPage):
             self.action_back()
 
     def action_approve(self) -> None:
-        self.app.doings.begin(self._answer("approve", ""))
+        self.shell.doings.begin(self._answer("approve", ""))
 
     async def action_answer(self, decision: str) -> None:
         title = "What should change?" if decision == "changes" else "Reject, because (optional)"

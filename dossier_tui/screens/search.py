@@ -112,7 +112,7 @@ class SearchScreen(Page):
     @on(Table.Highlighted)
     def _highlighted(self) -> None:
         if hit := self.table.current:
-            self.app.spawn(self._preview(hit), self, replacing="preview")
+            self.shell.spawn(self._preview(hit), self, replacing="preview")
 
     async def _preview(self, hit: Hit) -> None:
         if hit.artifact_id:
@@ -136,7 +136,7 @@ class SearchScreen(Page):
     @on(Table.Chosen)
     def action_choose(self) -> None:
         if hit := self.table.current:
-            self.app.spawn(self._open_hit(hit), self, replacing="open")
+            self.shell.spawn(self._open_hit(hit), self, replacing="open")
 
     async def _open_hit(self, hit: Hit) -> None:
         if hit.artifact_id:

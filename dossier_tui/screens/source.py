@@ -93,7 +93,7 @@ class SourceScreen(Page):
         self.show_keys()
 
     def load_failed(self, error: DossierError) -> None:
-        self.app.complain(error)
+        self.shell.complain(error)
         self.action_back()
 
     def action_part(self, step: int) -> None:
@@ -102,4 +102,4 @@ class SourceScreen(Page):
             self.reload()
 
     def action_copy(self) -> None:
-        self.app.spawn(self.app.copy(str(self.citation), "the citation"))
+        self.shell.spawn(self.shell.copy(str(self.citation), "the citation"))

@@ -55,7 +55,7 @@ class SourcesScreen(DetailPage):
         self.set_title("Sources", right=plain(count(len(sources), "source"), self.palette.muted))
         self.table.show(list(enumerate(sources, 1)), "\nNo sources yet. Press a to archive a file.")
         for problem in problems:
-            self.app.tell(problem, "warning")
+            self.shell.tell(problem, "warning")
 
     @on(Table.Chosen)
     async def action_choose(self) -> None:
@@ -63,4 +63,4 @@ class SourcesScreen(DetailPage):
             await self.open(SourceScreen(self.folder, Citation(row[1].id)))
 
     async def action_link(self) -> None:
-        await self.open(link_dialog(self.app, self.folder))
+        await self.open(link_dialog(self.shell, self.folder))

@@ -1,16 +1,18 @@
 """A page with a topic under the cursor, and the keys that act on it wherever it is shown."""
 
 from dossier_tui.keys import UNDO_KEY, key
+from dossier_tui.screens import registry
 from dossier_tui.screens.conflict import ConflictScreen
 from dossier_tui.screens.delegation import DelegationScreen
-from dossier_tui.screens.edits import NoteDialog, Topic, edit_dialog, with_own_edits
+from dossier_tui.screens.detail import DetailPage
+from dossier_tui.screens.edits import NoteDialog, edit_dialog, with_own_edits
 from dossier_tui.screens.external_edit import ExternalEdit
-from dossier_tui.screens.filing import likeliest_duplicates, link_dialog, merge_dialog
+from dossier_tui.screens.filing import link_dialog
 from dossier_tui.screens.history import HistoryScreen
 from dossier_tui.screens.page import Page
-from dossier_tui.screens.plan import PlanScreen
 from dossier_tui.screens.review import ReviewScreen
 from dossier_tui.screens.sources import SourcesScreen
+from dossier_tui.screens.topic import Topic
 
 
 class TopicPage(Page):
@@ -30,9 +32,7 @@ class TopicPage(Page):
         key("D", "delegate", "delegate", "Show the note that hands it to a colleague"),
         key("v", "sources", "sources", "List the sources", show=True),
         key("a", "link", "add source", "Archive a file as a source"),
-        key("m", "merge", "merge", "Merge with another topic", show=True),
-        key("P", "plan", "plan", "Show the step plan"),
-        key("C", "chain", "chain", "Show the agent chain"),
+        *(row.binding("on_topic") for row in registry.TOPIC_KEYS),
     ]
 
     @property
@@ -41,36 +41,61 @@ class TopicPage(Page):
 
     @property
     def subject(self) -> str:
-        return self.topic.folder if self.topic else ""
+        if self.topic is None:
+            return ""
+        return self.topic.folder
 
     def required_topic(self) -> Topic | None:
-        if not (topic := self.topic):
-            self.app.tell("That key needs a topic under the cursor.")
+        """The topic under the cursor. If there is none, the person is told."""
+        topic = self.topic
+        if topic is None:
+            self.shell.tell("That key needs a topic under the cursor.")
         return topic
+
+    async def action_on_topic(self, key_id: str) -> None:
+        """Act on one of `registry.TOPIC_KEYS`."""
+        topic = self.required_topic()
+        if topic is None:
+            return
+        row = next(row for row in registry.TOPIC_KEYS if row.id == key_id)
+        if row.opens:
+            await self.open(row.opens(topic.folder, topic.fields.name))
+        elif row.does:
+            screen = await row.does(self.shell, topic)
+            if screen is not None:
+                await self.open(screen)
+
+    async def _open_detail(self, page: type[DetailPage]) -> None:
+        topic = self.required_topic()
+        if topic:
+            await self.open(page(topic.folder, topic.fields.name))
 
     async def action_edit(self, field: str) -> None:
         if topic := self.required_topic():
-            topic = await with_own_edits(self.app, topic, field)
-            await self.open(edit_dialog(self.app, topic, field).about(topic.folder, field))
+            topic = await with_own_edits(self.shell, topic, field)
+            await self.open(edit_dialog(self.shell, topic, field).about(topic.folder, field))
 
     def action_copy(self) -> None:
         if topic := self.required_topic():
-            self.app.spawn(self._copy(topic))
+            self.shell.spawn(self._copy(topic))
 
     async def _copy(self, topic: Topic) -> None:
         state = (await self.service.recall(topic.folder)).data
-        await self.app.copy(state.distilled_state, "the distilled state")
+        await self.shell.copy(state.distilled_state, "the distilled state")
 
     async def action_conflict(self) -> None:
-        if topic := self.required_topic():
-            if conflicts := next(
-                (row.conflicts for row in self.app.board.rows if row.folder == topic.folder), ()
-            ):
-                await self.open(ConflictScreen(topic.folder, conflicts[0]))
-            elif gates := self.app.board.gates.get(topic.folder):
-                await self.open(ReviewScreen(topic.folder, topic.fields.name, gates[0].run_id))
-            else:
-                self.app.tell(f"{topic.fields.name} has no open conflict.")
+        topic = self.required_topic()
+        if topic is None:
+            return
+        board = self.shell.board
+        row = next((row for row in board.rows if row.folder == topic.folder), None)
+        gates = board.gates.get(topic.folder)
+        if row and row.conflicts:
+            await self.open(ConflictScreen(topic.folder, row.conflicts[0]))
+        elif gates:
+            await self.open(ReviewScreen(topic.folder, topic.fields.name, gates[0].run_id))
+        else:
+            self.shell.tell(f"{topic.fields.name} has no open conflict.")
 
     @property
     def decided_by(self) -> str:
@@ -79,38 +104,29 @@ class TopicPage(Page):
 
     async def action_note(self) -> None:
         if topic := self.required_topic():
-            await self.open(NoteDialog(self.app, topic, self.decided_by))
+            await self.open(NoteDialog(self.shell, topic, self.decided_by))
 
     async def action_history(self) -> None:
-        if topic := self.required_topic():
-            await self.open(HistoryScreen(topic.folder, topic.fields.name))
+        await self._open_detail(HistoryScreen)
 
     async def action_delegate(self) -> None:
-        if topic := self.required_topic():
-            await self.open(DelegationScreen(topic.folder, topic.fields.name))
+        await self._open_detail(DelegationScreen)
 
     async def action_plan(self) -> None:
-        if topic := self.required_topic():
-            await self.open(PlanScreen(topic.folder, topic.fields.name))
+        await self.action_on_topic("plan")
 
     async def action_chain(self) -> None:
-        from dossier_tui.screens.chain import ChainScreen
-
-        if topic := self.required_topic():
-            await self.open(ChainScreen(topic.folder, topic.fields.name))
+        await self.action_on_topic("chain")
 
     async def action_sources(self) -> None:
-        if topic := self.required_topic():
-            await self.open(SourcesScreen(topic.folder, topic.fields.name))
+        await self._open_detail(SourcesScreen)
 
     async def action_link(self) -> None:
-        await self.open(link_dialog(self.app))
+        await self.open(link_dialog(self.shell))
 
     async def action_merge(self) -> None:
-        if topic := self.required_topic():
-            likeliest = await likeliest_duplicates(self.app, topic)
-            await self.open(merge_dialog(self.app, topic, likeliest))
+        await self.action_on_topic("merge")
 
     def action_editor(self) -> None:
         if topic := self.required_topic():
-            self.app.spawn(ExternalEdit(self.app, topic.folder, topic.fields.name).begin())
+            self.shell.spawn(ExternalEdit(self.app, topic.folder, topic.fields.name).begin())

@@ -8,6 +8,7 @@ import pytest
 import dossier_tui
 from dossier_core.model import sections
 from dossier_core.model.delegation import TERMS
+from dossier_tui.screens.dialog_drafts import DialogDrafts
 from tests.benchmarks.terminal import Terminal
 from tests.support import BODY, body_of, conflict_from, create, save, state
 from tests.tui.driver import running
@@ -127,7 +128,7 @@ async def test_leaving_a_later_step_keeps_the_earlier_answers(ctx, home):
         assert ui.app.focused.value == "Why?"
         await ui.press("enter", "enter")
         await ui.sees("Investigate")
-        assert ui.app.dialog_drafts == {}
+        assert ui.app.kept(DialogDrafts) == {}
 
 
 async def test_a_dispute_keeps_what_was_written_for_it(ctx, home):
