@@ -48,7 +48,7 @@ class Editor(NamedTuple):
         variable = "VISUAL" if os.environ.get("VISUAL", "").strip() else "EDITOR"
         command = os.environ.get(variable, "").strip() or "vi"
         try:
-            return cls(variable, shlex.split(command))
+            return cls(variable=variable, words=shlex.split(command))
         except ValueError as error:
             raise invalid(_not_started(command, error)) from None
 
@@ -67,7 +67,8 @@ class Editor(NamedTuple):
     @property
     def advice(self) -> str:
         if self.missing_flag:
-            return f'Set {self.variable}="{shlex.join([*self.words, self.missing_flag])}".'
+            command = shlex.join([*self.words, self.missing_flag])
+            return f'Set {self.variable}="{command}".'
         return f'Set {self.variable} to a command that waits, such as "code --wait".'
 
     async def run(self, path: Path) -> Ending:
@@ -96,7 +97,7 @@ def _not_started(command: str, error: Exception) -> str:
 
 @contextmanager
 def _interrupts() -> Iterator[asyncio.Event]:
-    """The terminal sends Ctrl+C to the app as well as to the editor, and it must not end the app."""
+    """The terminal sends Ctrl+C to the app as well as to the editor. It must not end the app."""
     loop = asyncio.get_running_loop()
     interrupt = asyncio.Event()
     before = signal.getsignal(signal.SIGINT)

@@ -36,27 +36,60 @@ class Palette(NamedTuple):
             "scrollbar-background": self.background,
             "input-selection-background": f"{self.accent} 35%",
         }
-        colours = (self.accent, self.violet, self.warn, self.bad, self.good, self.accent, self.text)
         return Theme(
-            self.name,
-            *colours,
-            self.background,
-            self.surface,
-            self.cursor,
+            name=self.name,
+            primary=self.accent,
+            secondary=self.violet,
+            warning=self.warn,
+            error=self.bad,
+            success=self.good,
+            accent=self.accent,
+            foreground=self.text,
+            background=self.background,
+            surface=self.surface,
+            panel=self.cursor,
             dark=self.dark,
             variables=variables,
         )
 
 
 DARK = Palette(
-    "dossier-dark", True, "#15181e", "#1d222b", "#2b3545", "#343c4a", "#d8dee9", "#8b95a7",
-    "#7fb4f0", "#8fc79a", "#e3bd76", "#ee8f8a", "#bfa3ee", "#5a2e32", "#27492f",
-)  # fmt: skip
+    name="dossier-dark",
+    dark=True,
+    background="#15181e",
+    surface="#1d222b",
+    cursor="#2b3545",
+    line="#343c4a",
+    text="#d8dee9",
+    muted="#8b95a7",
+    accent="#7fb4f0",
+    good="#8fc79a",
+    warn="#e3bd76",
+    bad="#ee8f8a",
+    violet="#bfa3ee",
+    removed="#5a2e32",
+    added="#27492f",
+)
 LIGHT = Palette(
-    "dossier-light", False, "#fbfaf7", "#f0eee8", "#dbe5f3", "#cdcac0", "#252a33", "#656d7a",
-    "#1f5fae", "#26713b", "#8a5c00", "#b3332d", "#6c45b3", "#f6cfcb", "#c6e8c9",
-)  # fmt: skip
+    name="dossier-light",
+    dark=False,
+    background="#fbfaf7",
+    surface="#f0eee8",
+    cursor="#dbe5f3",
+    line="#cdcac0",
+    text="#252a33",
+    muted="#656d7a",
+    accent="#1f5fae",
+    good="#26713b",
+    warn="#8a5c00",
+    bad="#b3332d",
+    violet="#6c45b3",
+    removed="#f6cfcb",
+    added="#c6e8c9",
+)
 
 
 def palette_of(theme: str) -> Palette:
-    return LIGHT if theme.lower().endswith("light") else DARK
+    if theme.lower().endswith("light"):
+        return LIGHT
+    return DARK

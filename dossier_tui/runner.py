@@ -1,4 +1,4 @@
-"""Unattended runs that were started in the app. They go on when their screen is left, and end with the app."""
+"""Unattended runs started in the app. They go on when their screen is left, until one quits."""
 
 import asyncio
 import logging
@@ -15,6 +15,14 @@ log = logging.getLogger(__name__)
 _KEPT = "The run is kept; ctrl+r goes on with it."
 
 
+def _outcome(end: Progress) -> str:
+    if end.state == "done":
+        return f"Chain {end.chain} is done."
+    if end.state == "failed":
+        return f"Chain {end.chain} failed: {end.reason}"
+    return ""  # a gate announces itself
+
+
 class Runner:
     def __init__(self, service: DossierService, ended: Callable[[str, bool], object]) -> None:
         """`ended` is told how a run's unattended stretch ended, and whether that was a failure."""
@@ -26,23 +34,24 @@ class Runner:
     async def resume(self, folder: str, chain: str, run_id: str, *, afresh: bool) -> Progress:
         """Go on with the run or start one, and do its steps if any are due."""
         run = (await self._person.resume_run(folder, chain, run_id, afresh=afresh)).data
-        if afresh and (left := self.tasks.pop(run_id, None)):
-            left.cancel()
+        if afresh and run_id in self.tasks:
+            self.tasks.pop(run_id).cancel()
         if run.state != "review":
             self.start(folder, run.run_id)
         return run
 
     async def stop(self, folder: str, run_id: str) -> None:
         """Cancel the step in progress or, with none, stop the run."""
-        if task := self.tasks.get(run_id):
-            task.cancel()
+        if run_id in self.tasks:
+            self.tasks[run_id].cancel()
         else:
             await self._person.stop_run(folder, run_id)
 
     def start(self, folder: str, run_id: str) -> None:
         if run_id not in self.tasks:
             steps = run_steps(self._service, folder, run_id, lambda _: None)
-            self.tasks[run_id] = task = asyncio.create_task(steps)
+            task = asyncio.create_task(steps)
+            self.tasks[run_id] = task
             # A task that is cancelled before its first step never reaches a `finally` of its own.
             task.add_done_callback(partial(self._finished, run_id))
 
@@ -61,15 +70,10 @@ class Runner:
             log.exception("a run failed unexpectedly")
             self._ended(f"The step failed unexpectedly: {error!r}\n{_KEPT}", True)
         else:
-            messages = {
-                "done": f"Chain {end.chain} is done.",
-                "failed": f"Chain {end.chain} failed: {end.reason}",
-            }
-            self._ended(
-                messages.get(end.state, ""), end.state == "failed"
-            )  # a gate announces itself
+            self._ended(_outcome(end), end.state == "failed")
 
     async def close(self) -> None:
-        for task in (tasks := list(self.tasks.values())):
+        tasks = list(self.tasks.values())
+        for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)

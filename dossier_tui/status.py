@@ -9,6 +9,17 @@ from dossier_core.service.board import Board
 from dossier_tui.palette import Palette
 from dossier_tui.wording import dotted, plain
 
+_MARGINS = 4  # columns around and between the two sides
+
+
+def waiting_for_person(board: Board) -> int:
+    """How many conflicts and review gates there are."""
+    waiting = sum(len(runs) for runs in board.gates.values())
+    if board.leads:
+        everyone = board.leads[0]
+        waiting += everyone.conflicts
+    return waiting
+
 
 class Status:
     def __init__(self, *, sample: bool) -> None:
@@ -34,17 +45,20 @@ class Status:
         self._about = None
 
     def texts(self, board: Board, palette: Palette, width: int) -> tuple[Text, Text]:
-        waiting = sum(everyone.conflicts for everyone in board.leads[:1]) + sum(
-            map(len, board.gates.values())
-        )
+        """The left side and the right."""
+        alerts = []
+        waiting = waiting_for_person(board)
+        if waiting:
+            alerts.append(plain(f"! {count(waiting, 'needs', 'need')} you", palette.warn))
+
         light = ("● ", palette.good) if self.serving else ("○ ", palette.muted)
-        right = [
-            plain(f"! {count(waiting, 'needs', 'need')} you" if waiting else "", palette.warn),
-            plain("sample data" if self._sample else "", palette.muted),
-            Text.assemble(light, plain(self.endpoint, palette.muted)),
-        ]
-        if len(self.message) + dotted(right, palette).cell_len + 4 > width and self.serving:
-            right[1:] = [
-                Text.assemble(light, ("MCP", palette.muted))
-            ]  # the message matters more than the port
-        return plain(self.message, palette.muted), dotted(right, palette)
+        details = []
+        if self._sample:
+            details.append(plain("sample data", palette.muted))
+        details.append(Text.assemble(light, plain(self.endpoint, palette.muted)))
+
+        right = dotted(alerts + details, palette)
+        crowded = len(self.message) + right.cell_len + _MARGINS > width
+        if crowded and self.serving:  # the message matters more than the port
+            right = dotted([*alerts, Text.assemble(light, ("MCP", palette.muted))], palette)
+        return plain(self.message, palette.muted), right

@@ -1,1 +1,1 @@
-"""One module per screen or part of one. Its layout, if it needs one, is the file of its name in `styles/`."""
+"""One module per screen or part of one. `registry.py` says how to add a feature."""

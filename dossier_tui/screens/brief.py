@@ -1,6 +1,8 @@
-"""A lead's brief, with a cursor that moves from topic to topic so that each can be edited during the meeting."""
+"""A lead's brief, with a cursor on its topics so that each can be edited during the meeting."""
 
+from collections.abc import Sequence
 from functools import partial
+from itertools import chain
 
 from textual import events, getters, on
 from textual.app import ComposeResult
@@ -54,41 +56,54 @@ class BriefScreen(TopicPage):
             yield Preview(self)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "brief" and (action != "met" or bool(self.scope.lead))
+        if action == "met":
+            return bool(self.scope.lead)
+        return action != "brief"
+
+    @property
+    def _items(self) -> Sequence[Item]:
+        if not self.brief:
+            return ()
+        return self.brief.items
 
     @property
     def item(self) -> Item | None:
-        return self.brief.items[self._cursor] if self.brief and self.brief.items else None
+        if not self._items:
+            return None
+        return self._items[self._cursor]
 
     @property
     def topic(self) -> Topic | None:
-        if not self.brief or not (item := self.item):
+        brief = self.brief
+        item = self.item
+        if not brief or not item:
             return None
-        groups = (self.brief.discuss, self.brief.changed, self.brief.finished, self.brief.unchanged)
-        return next(
-            Topic(t.slug, t.revision, t.fields)
-            for group in groups
-            for t in group
-            if t.slug == item.slug
-        )
+        topics = chain(brief.discuss, brief.changed, brief.finished, brief.unchanged)
+        found = next(topic for topic in topics if topic.slug == item.slug)
+        return Topic(folder=found.slug, revision=found.revision, fields=found.fields)
 
     @property
     def decided_by(self) -> str:
-        return f"1:1 with {self.scope.lead}" if self.scope.lead else ""
+        if not self.scope.lead:
+            return ""
+        return f"1:1 with {self.scope.lead}"
+
+    def _cursor_in(self, items: Sequence[Item]) -> int:
+        """The nearest place of the topic that the cursor is on or, if that has gone, its place."""
+        current = self.item
+        if current:
+            places = [index for index, item in enumerate(items) if item.slug == current.slug]
+            if places:
+                return min(places, key=lambda index: abs(index - self._cursor))
+        return max(0, min(self._cursor, len(items) - 1))
 
     async def load(self) -> None:
         brief, warnings, _ = await self.service.brief(self.scope, self._since)
-        same = [
-            n for n, item in enumerate(brief.items) if self.item and item.slug == self.item.slug
-        ]
-        self._cursor = min(
-            same,
-            key=lambda n: abs(n - self._cursor),
-            default=max(0, min(self._cursor, len(brief.items) - 1)),
-        )
+        self._cursor = self._cursor_in(brief.items)
         self.brief = brief
         summary = f"{len(brief.discuss)} to discuss · {len(brief.changed)} changed"
-        summary += f" · {len(brief.finished)} finished" if brief.finished else ""
+        if brief.finished:
+            summary += f" · {len(brief.finished)} finished"
         self.set_title(self.scope.title, "Brief", right=plain(summary, self.palette.muted))
         cited = [artifact_id for artifact_id, _ in brief.sources if artifact_id in brief.markdown]
         self.view.show(brief.markdown, sorted(cited, key=brief.markdown.index))
@@ -96,9 +111,9 @@ class BriefScreen(TopicPage):
         self.query_one(Warnings).show(warnings)
 
     def action_step(self, step: int) -> None:
-        if self.brief and self.brief.items:
-            self._cursor = max(0, min(self._cursor + step, len(self.brief.items) - 1))
-            item = self.brief.items[self._cursor]
+        if self._items:
+            self._cursor = max(0, min(self._cursor + step, len(self._items) - 1))
+            item = self._items[self._cursor]
             self.view.mark(range(item.first_line, item.end_line))
             if step < 0 and not self._cursor:
                 self.view.action_page(-1)
@@ -112,20 +127,22 @@ class BriefScreen(TopicPage):
 
     @on(MarkdownView.LineClicked)
     def _clicked(self, event: MarkdownView.LineClicked) -> None:
-        for n, item in enumerate(self.brief.items if self.brief else ()):
+        for index, item in enumerate(self._items):
             if item.first_line <= event.line < item.end_line:
-                self.action_step(n - self._cursor)
+                self.action_step(index - self._cursor)
 
     def action_citation(self, step: int) -> None:
         self.view.focus_citation(step)
 
     @on(MarkdownView.CitationClicked)
     async def action_choose(self) -> None:
-        if self.brief and (cited := self.view.citation):
-            await self.open(
-                SourceScreen(dict(self.brief.sources).get(cited.artifact_id, ""), cited)
-            )
-        elif topic := self.required_topic():
+        cited = self.view.citation
+        if self.brief and cited:
+            folder = dict(self.brief.sources).get(cited.artifact_id, "")
+            await self.open(SourceScreen(folder, cited))
+            return
+        topic = self.required_topic()
+        if topic:
             await self.open(RecallScreen(topic.folder))
 
     def action_met(self) -> None:
@@ -162,11 +179,13 @@ class BriefScreen(TopicPage):
         dialog = LineDialog("Write the brief to", suggested, write)
         await self.open(dialog.about(self.scope.title, "brief file"))
 
+    async def _require_usable_date(self, since: str) -> None:
+        """Refuses a bad one while its dialog is still open."""
+        await self.service.brief(self.scope, since)
+
     async def action_since(self) -> None:
         async def cover(since: str) -> None:
-            await self.service.brief(
-                self.scope, since
-            )  # refuses a bad date while the dialog is still open
+            await self._require_usable_date(since)
             self._since = since
 
         examples = "monday, 3w, 1 Dec; empty for the last meeting"

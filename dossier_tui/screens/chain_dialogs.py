@@ -1,6 +1,7 @@
 """The dialogs that turn a wish into operations on a chain."""
 
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any
 
 from dossier_core.chains.edits import Operation
@@ -15,29 +16,24 @@ _TEMPLATES = {
     "portfolio": "build, from facts that you approve",
 }
 _LISTS = ("facts", "gaps")
+_LONG_TEXTS = ("prompt", "request", "text")
 
 
 def new_chain(create: Callable[[str, str, str], Awaitable[None]]) -> Dialog[str]:
     async def ask_goal(template: str) -> LineDialog:
         async def ask_workspace(goal: str) -> LineDialog:
-            return LineDialog(
-                "The folder that it works in",
-                "",
-                lambda folder: create(template, goal, folder),
-                "~/code/project",
-            )
+            submit = partial(create, template, goal)
+            return LineDialog("The folder that it works in", "", submit, "~/code/project")
 
         return LineDialog("What is the chain to do?", "", ask_workspace)
 
-    return PickDialog(
-        "New chain",
-        [Option(name, plain(name), plain(use)) for name, use in _TEMPLATES.items()],
-        ask_goal,
-    )
+    options = [Option(name, plain(name), note=plain(use)) for name, use in _TEMPLATES.items()]
+    return PickDialog("New chain", options, ask_goal)
 
 
 def insert(node: Node, stage: Stage) -> Dialog[str]:
-    options = [Option(kind, plain(kind)) for kind in TYPES[1:-1]]
+    _first, *insertable, _last = TYPES
+    options = [Option(kind, plain(kind)) for kind in insertable]
     return PickDialog(
         f"Insert after {node.label}",
         options,
@@ -46,34 +42,41 @@ def insert(node: Node, stage: Stage) -> Dialog[str]:
 
 
 def connect(graph: Graph, node: Node, stage: Stage) -> Dialog[str]:
-    linked = {edge.target for edge in graph.edges if edge.source == node.id}
-    options = [
-        Option(other.id, plain(other.label), plain("disconnect" if other.id in linked else ""))
-        for other in graph.nodes
-        if other != node
-    ]
-    return PickDialog(
-        f"Connect {node.label} to",
-        options,
-        lambda target: stage(toggled_edge(graph, node.id, target)),
-    )
+    options = []
+    for other in graph.nodes:
+        if other == node:
+            continue
+        option = Option(other.id, plain(other.label))
+        if _connected(graph, node.id, other.id):
+            option = option._replace(note=plain("disconnect"))
+        options.append(option)
+
+    def toggle(target: str) -> Awaitable[None]:
+        return stage(toggled_edge(graph, node.id, target))
+
+    return PickDialog(f"Connect {node.label} to", options, toggle)
+
+
+def _connected(graph: Graph, source: str, target: str) -> bool:
+    return any(edge.source == source and edge.target == target for edge in graph.edges)
 
 
 def toggled_edge(graph: Graph, source: str, target: str) -> Operation:
-    linked = any(edge[:2] == (source, target) for edge in graph.edges)
-    return Operation("disconnect" if linked else "connect", after=source, before=target)
+    if _connected(graph, source, target):
+        return Operation("disconnect", after=source, before=target)
+    return Operation("connect", after=source, before=target)
 
 
 def _value_dialog(node: Node, key: str, old: str, op: str, stage: Stage) -> Dialog[str]:
-    def submit(text: str) -> Awaitable[None]:
-        return stage(
-            Operation(op, node.id, values={key: text.split("\n") if key in _LISTS else text})
-        )
+    def submit(value: str | list[str]) -> Awaitable[None]:
+        return stage(Operation(op, node=node.id, values={key: value}))
 
-    dialog = TextDialog if key in (*_LISTS, "prompt", "request", "text") else LineDialog
-    return dialog(
-        f"{key.capitalize()} · {node.label}", old, submit, "One a line" if key in _LISTS else ""
-    )
+    title = f"{key.capitalize()} · {node.label}"
+    if key in _LISTS:
+        return TextDialog(title, old, lambda text: submit(text.split("\n")), "One a line")
+    if key in _LONG_TEXTS:
+        return TextDialog(title, old, submit)
+    return LineDialog(title, old, submit)
 
 
 def add_context(node: Node, stage: Stage) -> Dialog[str]:
@@ -85,18 +88,28 @@ def add_context(node: Node, stage: Stage) -> Dialog[str]:
     )
 
 
+def _editable_keys(node: Node) -> tuple[str, ...]:
+    if node.type == "initialiser":
+        return ("request", *_LISTS, "workspace", "title")
+    if node.type == "context":
+        return (*CONTEXT_SOURCES, "title")
+    if node.type in AGENT_STEPS:
+        return ("prompt", "title")
+    return ("title",)
+
+
+def _as_text(node: Node, key: str) -> str:
+    value = getattr(node, key)
+    if key in _LISTS:
+        return "\n".join(value)
+    return str(value)
+
+
 def edit(node: Node, stage: Stage) -> Dialog[Any]:
-    own = {"initialiser": ("request", *_LISTS, "workspace"), "context": CONTEXT_SOURCES}
-    keys = (*own.get(node.type, ("prompt",) if node.type in AGENT_STEPS else ()), "title")
-    values = {
-        key: "\n".join(getattr(node, key)) if key in _LISTS else getattr(node, key) for key in keys
-    }
+    values = {key: _as_text(node, key) for key in _editable_keys(node)}
 
     async def ask(key: str) -> Dialog[str]:
         return _value_dialog(node, key, values[key], "set", stage)
 
-    return PickDialog(
-        f"Edit {node.label}",
-        [Option(key, plain(key), plain(text)) for key, text in values.items()],
-        ask,
-    )
+    options = [Option(key, plain(key), note=plain(text)) for key, text in values.items()]
+    return PickDialog(f"Edit {node.label}", options, ask)

@@ -12,119 +12,159 @@ from dossier_core.service.chain_reports import Report, RunLine
 from dossier_core.service.chain_viewing import ChainView
 
 _NO_RUN = "This chain has not run yet. Press ctrl+r to run it, or ask Claude Code to."
+_COPILOT_ADVICE = (
+    "Ask about this chain, or ask for a change: "
+    "“add a review after Investigate”, “why did this fail?”"
+)
+
 _STANDING = {"step": "waiting for an agent", "review": "waiting for you"}
 _FACT_MARKS = {"approved": "✓", "rejected": "✗", "candidate": "?"}
 
 
 def _state(run: RunLine) -> str:
-    return "stopped" if run.stopped else _STANDING.get(run.state, run.state)
+    if run.stopped:
+        return "stopped"
+    return _STANDING.get(run.state, run.state)
+
+
+def _started(run: RunLine) -> str:
+    return f"{run.started.astimezone():%m/%d %H:%M}"
 
 
 def standing(report: Report | None, *, working: bool) -> str:
     if not report:
         return "not run yet"
     state = "working" if working else _state(report.run)
-    return f"{state} · ${report.cost_usd:.2f}" if report.cost_usd else state
+    if report.cost_usd:
+        return f"{state} · ${report.cost_usd:.2f}"
+    return state
 
 
 def notices(view: ChainView, *, unsaved: bool) -> tuple[list[str], list[str]]:
     """What is wrong with the graph in view, and what else to know about it."""
     if view.past_graph and view.report:
-        return [], [
-            f"The run of {view.report.run.started.astimezone():%m/%d %H:%M}, on its own graph. Esc returns."
-        ]
+        return [], [f"The run of {_started(view.report.run)}, on its own graph. Esc returns."]
+
+    faults = []
+    if unsaved:
+        faults.append("Not saved until it is valid; u undoes, F repairs.")
     nodes: dict[str, list[str]] = {}  # by message, since a cycle says the same of each node in it
     for problem in view.chain.problems:
         nodes.setdefault(problem.message, []).append(problem.node)
-    faults = ["Not saved until it is valid; u undoes, F repairs."] * unsaved
-    faults += [f"{', '.join(names)}: {message}" for message, names in nodes.items()]
-    unfinished = view.edited and not unsaved and view.report and view.report.run.state != "done"
-    edited = "The run goes on without your later edits: [ shows its graph, N starts anew."
-    return faults, [*view.warnings, *([edited] if unfinished else [])]
+    for message, names in nodes.items():
+        faults.append(f"{', '.join(names)}: {message}")
+
+    notes: list[str] = list(view.warnings)
+    unfinished = view.report is not None and view.report.run.state != "done"
+    if unfinished and view.edited and not unsaved:
+        notes.append("The run goes on without your later edits: [ shows its graph, N starts anew.")
+    return faults, notes
 
 
 def verbatim(text: str) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    most_backticks = max(map(len, re.findall("`+", text)), default=0)
+    fence = "`" * max(3, most_backticks + 1)
     return f"{fence}\n{text.rstrip()}\n{fence}"
 
 
 def _facts(facts: Sequence[Fact]) -> list[str]:
-    return [
-        f"- {_FACT_MARKS[f.approval]} {escaped(f.claim)} *({escaped(f'{f.source or f.source_type}, {f.confidence}')})*"
-        for f in facts
-    ]
+    rows = []
+    for fact in facts:
+        grounds = escaped(f"{fact.source or fact.source_type}, {fact.confidence}")
+        rows.append(f"- {_FACT_MARKS[fact.approval]} {escaped(fact.claim)} *({grounds})*")
+    return rows
+
+
+def _settings(node: Node) -> list[str]:
+    rows = []
+    for key, value in node._asdict().items():
+        if not value or key in ("id", "type", "title"):
+            continue
+        items = [value] if isinstance(value, str) else value
+        rows += [f"- **{key}:** {escaped(item)}" for item in items]
+    return rows
+
+
+def _in_the_run(node: Node, report: Report) -> list[str]:
+    rows = []
+    state = report.states.get(node.id)
+    if state == "failed":
+        if report.run.stopped:
+            rows += ["", "Stopped."]
+        else:
+            rows += ["", "## Failed", verbatim(report.reason)]
+        rows += ["", "Press ctrl+r to retry, or N for a new run."]
+    if state == "review":
+        rows += ["", "Waiting for you. Press enter to review."]
+    for output in report.outputs:
+        if output.node == node.id and output.verdict:
+            rows += ["", f"## Verdict: {output.verdict}"]
+            rows += [f"- {escaped(issue)}" for issue in output.issues]
+    if report.facts and node.type in ("investigate", "review"):
+        rows += ["", "## Facts", *_facts(report.facts)]
+    return rows
 
 
 def node_pane(node: Node, report: Report | None, prompt: str, output: str) -> str:
-    rows = [f"# {escaped(node.label)}"]
-    settings = {
-        key: value
-        for key, value in node._asdict().items()
-        if value and key not in ("id", "type", "title")
-    }
-    rows += [
-        f"- **{key}:** {escaped(item)}"
-        for key, value in settings.items()
-        for item in ([value] if isinstance(value, str) else value)
-    ]
-    if report and report.states.get(node.id) == "failed":
-        rows += [
-            "",
-            *(["Stopped."] if report.run.stopped else ["## Failed", verbatim(report.reason)]),
-            "",
-            "Press ctrl+r to retry, or N for a new run.",
-        ]
-    if report and report.states.get(node.id) == "review":
-        rows += ["", "Waiting for you. Press enter to review."]
-    for made in (
-        made for made in (report.outputs if report else ()) if made.node == node.id and made.verdict
-    ):
-        rows += [
-            "",
-            f"## Verdict: {made.verdict}",
-            *(f"- {escaped(issue)}" for issue in made.issues),
-        ]
-    if report and report.facts and node.type in ("investigate", "review"):
-        rows += ["", "## Facts", *_facts(report.facts)]
-    for heading, text in (("Output", output), ("Prompt", prompt)):
-        rows += ["", f"## {heading}", verbatim(text)] if text else []
-    return "\n".join(rows if report else [*rows, "", _NO_RUN])
+    rows = [f"# {escaped(node.label)}", *_settings(node)]
+    if report:
+        rows += _in_the_run(node, report)
+    if output:
+        rows += ["", "## Output", verbatim(output)]
+    if prompt:
+        rows += ["", "## Prompt", verbatim(prompt)]
+    if not report:
+        rows += ["", _NO_RUN]
+    return "\n".join(rows)
 
 
 def log_pane(report: Report | None) -> str:
-    return (
-        "\n".join(f"- {moment.astimezone():%H:%M} {escaped(text)}" for moment, text in report.log)
-        if report
-        else _NO_RUN
-    )
+    if not report:
+        return _NO_RUN
+    rows = [f"- {moment.astimezone():%H:%M} {escaped(text)}" for moment, text in report.log]
+    return "\n".join(rows)
 
 
 def ledger_pane(report: Report | None) -> str:
     if not report:
         return _NO_RUN
-    gaps = [f"- {escaped(gap)}" for gap in report.gaps]
-    return "\n".join(
-        ["## Facts", *(_facts(report.facts) or ["None yet."]), "", "## Gaps", *(gaps or ["None."])]
-    )
+    facts = _facts(report.facts) or ["None yet."]
+    gaps = [f"- {escaped(gap)}" for gap in report.gaps] or ["None."]
+    return "\n".join(["## Facts", *facts, "", "## Gaps", *gaps])
 
 
 def runs_pane(runs: Sequence[RunLine], shown: str) -> str:
-    rows = [
-        f"- {'▶ ' * (run.run_id == shown)}**{number}** {run.started.astimezone():%m/%d %H:%M} {_state(run)}"
-        + (f" at {escaped(run.node)}" if run.node else "")
-        for number, run in reversed(list(enumerate(runs, 1)))
-    ]
-    return "\n".join([*rows, "", "Click one, or press `[` and `]`."]) if rows else _NO_RUN
+    if not runs:
+        return _NO_RUN
+    rows = []
+    for number, run in enumerate(runs, start=1):
+        row = f"**{number}** {_started(run)} {_state(run)}"
+        if run.run_id == shown:
+            row = f"▶ {row}"
+        if run.node:
+            row += f" at {escaped(run.node)}"
+        rows.append(f"- {row}")
+    return "\n".join([*reversed(rows), "", "Click one, or press `[` and `]`."])
 
 
 def _turn(turn: Turn) -> str:
     if turn.speaker == "copilot":
         return f"## Copilot\n{turn.text}\n"
-    return (
-        f"## Applied\n{verbatim(turn.text)}\n"
-        if turn.speaker == "applied"
-        else f"## You\n{escaped(turn.text)}\n"
-    )
+    if turn.speaker == "applied":
+        return f"## Applied\n{verbatim(turn.text)}\n"
+    return f"## You\n{escaped(turn.text)}\n"
+
+
+def _proposal(card: Chain, *, checked: bool) -> list[str]:
+    faults = [f"- ✗ {escaped(str(problem))}" for problem in card.problems]
+    if not checked:
+        verdict = "From earlier. Press ctrl+s to check it again."
+    elif faults:
+        verdict = "It cannot be applied."
+    else:
+        verdict = "Valid. Press ctrl+s to apply it."
+    changes = "\n".join(card.changes) or "no change"
+    return ["### Proposal", verbatim(changes), *faults, "", f"**{verdict}**"]
 
 
 def copilot_pane(
@@ -135,20 +175,20 @@ def copilot_pane(
     thinking: bool,
     trouble: str = "",
 ) -> str:
-    """`card` is the open proposal as simulated, or why it cannot be. `trouble` is why there is no answer."""
-    rows = [*map(_turn, turns), *([f"✗ {escaped(trouble)}\n"] if trouble else [])]
+    """The conversation and what is open in it.
+
+    `card` is the open proposal as simulated, or why it cannot be. `trouble` is why there is no
+    answer.
+    """
+    rows = [_turn(turn) for turn in turns]
+    if trouble:
+        rows.append(f"✗ {escaped(trouble)}\n")
     if isinstance(card, Chain):
-        faults = [f"- ✗ {escaped(str(problem))}" for problem in card.problems]
-        verdict = "It cannot be applied." if faults else "Valid. Press ctrl+s to apply it."
-        verdict = verdict if checked else "From earlier. Press ctrl+s to check it again."
-        rows += [
-            "### Proposal",
-            verbatim("\n".join(card.changes) or "no change"),
-            *faults,
-            "",
-            f"**{verdict}**",
-        ]
+        rows += _proposal(card, checked=checked)
     elif card:
         rows += ["### Proposal", f"It cannot be applied: {escaped(card)}"]
-    advice = "Ask about this chain, or ask for a change: “add a review after Investigate”, “why did this fail?”"
-    return "\n".join([*(rows or [advice]), "", "*Thinking… ctrl+x cancels.*" * thinking]).rstrip()
+    if not rows:
+        rows.append(_COPILOT_ADVICE)
+    if thinking:
+        rows += ["", "*Thinking… ctrl+x cancels.*"]
+    return "\n".join(rows).rstrip()

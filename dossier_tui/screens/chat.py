@@ -1,4 +1,4 @@
-"""The state of the canvas's chat pane. It outlives the screen, so that an answer arrives after one has left."""
+"""The state of the copilot's pane. It outlives the screen, so an answer can arrive after it."""
 
 import asyncio
 
@@ -12,22 +12,24 @@ from dossier_tui.screens.chain_panes import copilot_pane
 class Chat:
     def __init__(self, service: DossierService, folder: str, chain: str) -> None:
         self._service = service
-        self._where = (folder, chain)
+        self._folder = folder
+        self._chain = chain
         self._turns: list[copilot.Turn] = []
         self._card: Chain | str | None = None
-        self._checked: object = (
-            None  # the card as the person last saw it validated; forgotten at a restart
-        )
+        # The card as the person last saw it validated. It is forgotten at a restart.
+        self._checked: Chain | str | None = None
         self._asking: asyncio.Task[object] | None = None
         self._trouble = ""  # why the last question has no answer
         self.thinking = False
 
     async def pane(self) -> str:
-        self._turns = await self._service.run(copilot.conversation, *self._where)
+        self._turns = await self._service.run(copilot.conversation, self._folder, self._chain)
         self._card = None
-        if operations := copilot.open_card(self._turns):
+        operations = copilot.open_card(self._turns)
+        if operations:
             try:
-                self._card = (await self._service.simulate_chain(*self._where, operations)).data
+                result = await self._service.simulate_chain(self._folder, self._chain, operations)
+                self._card = result.data
             except DossierError as error:
                 self._card = error.message
         checked = self._card == self._checked
@@ -36,9 +38,10 @@ class Chat:
         )
 
     async def ask(self, question: str) -> None:
-        self._asking, self._trouble = asyncio.current_task(), ""
+        self._asking = asyncio.current_task()
+        self._trouble = ""
         try:
-            answer = await copilot.ask(self._service, *self._where, question)
+            answer = await copilot.ask(self._service, self._folder, self._chain, question)
         except DossierError as error:
             self._trouble = error.message
             raise
@@ -54,14 +57,16 @@ class Chat:
             self._asking.cancel()
 
     async def confirm(self) -> bool:
-        """Apply the card if it was validated against the graph as it is; else validate it. Answers which."""
+        """Apply the card if it was validated against today's graph. Else validate it: False."""
         await self.pane()
-        if not isinstance(card := self._card, Chain):
+        card = self._card
+        if not isinstance(card, Chain):
             raise invalid(card or "There is no proposal to apply.")
         if card != self._checked:
             self._checked = card
             return False
+        operations = copilot.open_card(self._turns)
         await self._service.run(
-            copilot.apply_card, *self._where, copilot.open_card(self._turns), card.revision
+            copilot.apply_card, self._folder, self._chain, operations, card.revision
         )
         return True

@@ -1,4 +1,4 @@
-"""A page's keys as a list to pick from: the palette, which also has every topic by name, and menus."""
+"""A page's keys as a list to pick from: menus, and the palette, which also lists every topic."""
 
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from functools import partial
@@ -25,22 +25,26 @@ def _commands(page: Page, keys: Iterable[Binding]) -> list[Option[Command]]:
     ]
 
 
+def _dialog(title: str, options: Sequence[Option[Command]]) -> PickDialog[Command]:
+    return PickDialog(title, options, lambda command: command(), closes_first=True)
+
+
 def menu(page: Page, title: str, actions: Sequence[str]) -> PickDialog[Command]:
     """Some of the page's keys, for a right click."""
-    keys = {key.action: key for key in page.usable_keys()}
-    return PickDialog(
-        title, _commands(page, map(keys.__getitem__, actions)), lambda run: run(), closes_first=True
-    )
+    by_action = {key.action: key for key in page.usable_keys()}
+    keys = [by_action[action] for action in actions]
+    return _dialog(title, _commands(page, keys))
 
 
 def command_palette(page: Page) -> PickDialog[Command]:
     async def recall(folder: str) -> None:
         await page.open(RecallScreen(folder))
 
-    options = _commands(page, (key for key in page.usable_keys() if key.action != "palette"))
+    keys = [key for key in page.usable_keys() if key.action != "palette"]
+    options = _commands(page, keys)
     topic = plain("topic", page.palette.muted)
     options += [
         Option(partial(recall, row.folder), plain(row.fields.name), topic)
         for row in page.shell.board.rows
     ]
-    return PickDialog("Commands and topics", options, lambda run: run(), closes_first=True)
+    return _dialog("Commands and topics", options)

@@ -17,13 +17,14 @@ from dossier_core.service.commit import Saved
 from dossier_core.service.conflicts import Comparison, ConflictDetail, Resolution
 from dossier_tui import wording
 from dossier_tui.keys import key
-from dossier_tui.screens.dialogs import LineDialog, TextDialog
+from dossier_tui.screens.dialogs import Dialog, LineDialog, TextDialog
 from dossier_tui.screens.page import Page, stylesheet
 from dossier_tui.widgets.bars import Bar
 from dossier_tui.widgets.markdown import MarkdownView
 from dossier_tui.wording import plain, prose
 
 _PANES: tuple[Side, Side] = ("current", "proposed")
+_MOST_DOTS = 20
 
 
 class Settlements(dict[str, Settlement]):
@@ -83,15 +84,16 @@ class ConflictScreen(Page):
     async def load(self) -> None:
         detail, settlement = (await self._compare()).data
         if not self.detail or detail.revision != self.detail.revision:
-            if earlier := self._settlements.get(self.conflict_id):
+            earlier = self._settlements.get(self.conflict_id)
+            if earlier:
                 settlement.carry_over(earlier)
             if self.detail:
-                kept = " What you wrote is still under e." if settlement.drafts else ""
-                self.shell.tell(
-                    f"The dossier changed meanwhile. This now compares with its new state.{kept}",
-                    "warning",
-                )
-            self.settlement = self._settlements[self.conflict_id] = settlement
+                message = "The dossier changed meanwhile. This now compares with its new state."
+                if settlement.drafts:
+                    message += " What you wrote is still under e."
+                self.shell.tell(message, "warning")
+            self.settlement = settlement
+            self._settlements[self.conflict_id] = settlement
             self.index = next(iter(settlement.undecided), 0)
         self.detail = detail
         self._show()
@@ -104,65 +106,81 @@ class ConflictScreen(Page):
         self.action_back()
 
     def _show(self) -> None:
-        if not (detail := self.detail):
+        if not self.detail:
             return
-        settlement, palette = self.settlement, self.palette
-        total, left = len(settlement.disputes), len(settlement.undecided)
-        merging = detail.conflict.is_merge
-        progress = (
-            plain(f"{left} to decide", palette.warn)
-            if left
-            else plain("ready: enter applies", palette.good)
-        )
-        self.set_title(detail.conflict.name, "Merge" if merging else "Conflict", right=progress)
-        self.set_class(not total, "-clean")
-        heading = plain("Nothing clashes: the two versions merge as shown.")
-        if total:
-            heading = Text.assemble(
-                (f"{self.index + 1} of {total}  ", palette.muted), self._show_dispute(detail)
-            )
-        dots = (
-            "".join("●" if n in settlement.choices else "○" for n in range(total))
-            if total <= 20
-            else ""
-        )
-        self.query_one("#dispute", Bar).show(heading, plain(dots, palette.accent))
+        self._show_title(self.detail)
+        self._show_dispute(self.detail)
+        self._show_result(self.detail)
+
+    def _show_title(self, detail: ConflictDetail) -> None:
+        undecided = len(self.settlement.undecided)
+        if undecided:
+            progress = plain(f"{undecided} to decide", self.palette.warn)
+        else:
+            progress = plain("ready: enter applies", self.palette.good)
+        kind = "Merge" if detail.conflict.is_merge else "Conflict"
+        self.set_title(detail.conflict.name, kind, right=progress)
+
+    def _show_result(self, detail: ConflictDetail) -> None:
+        settlement = self.settlement
         changes = [
-            Text.assemble((f"{label(k)}: ", palette.muted), plain(shown(v)))
-            for k, v in settlement.updates.items()
+            Text.assemble((f"{label(field)}: ", self.palette.muted), plain(shown(value)))
+            for field, value in settlement.updates.items()
         ]
         fields = self.query_one("#fields", Static)
         fields.display = bool(changes)
-        fields.update(wording.dotted(changes, palette))
+        fields.update(wording.dotted(changes, self.palette))
         self.result.show(settlement.body, detail.sources)
-        # A merge opens on both sides' decisions, which is where the two topics may contradict each other.
-        decisions = sections.span(settlement.body, "Decisions") if merging else range(0)
-        self.result.reveal(settlement.span(self.index) or decisions, mark=True)
+        marked = settlement.span(self.index)
+        if not marked and detail.conflict.is_merge:
+            # Both sides' decisions are where the two topics may contradict each other.
+            marked = sections.span(settlement.body, "Decisions")
+        self.result.reveal(marked or range(0), mark=True)
 
-    def _show_dispute(self, detail: ConflictDetail) -> Text:
-        dispute, choice = (
-            self.settlement.disputes[self.index],
-            self.settlement.choices.get(self.index),
-        )
-        sides = (
-            wording.numbered(text.strip("\n"), detail.sources)
-            for text in (dispute.current, dispute.proposed)
-        )
-        texts = wording.word_difference(next(sides), next(sides), self.palette)
+    def _show_dispute(self, detail: ConflictDetail) -> None:
+        bar = self.query_one("#dispute", Bar)
+        self.set_class(not self.settlement.disputes, "-clean")
+        if not self.settlement.disputes:
+            bar.show(plain("Nothing clashes: the two versions merge as shown."), Text())
+            return
+        dispute = self.settlement.disputes[self.index]
+        current = wording.numbered(dispute.current.strip("\n"), detail.sources)
+        proposed = wording.numbered(dispute.proposed.strip("\n"), detail.sources)
+        texts = wording.word_difference(current, proposed, self.palette)
         for side, text, title in zip(_PANES, texts, detail.labels, strict=True):
-            pane = self.query_one(f"#{side}")
-            kept = choice is not None and choice.side in (side, "both")
-            pane.border_title = plain(
-                f"{'▶ ' if side == self._side else ''}{title}{' ✓ kept' if kept else ''}"
-            )
-            pane.set_class(side == self._side, "-pointed").set_class(kept, "-kept")
-            pane.query_one(Static).update(text or prose("(nothing)", self.palette.muted))
-        edited = plain(
-            "· your own text" if choice and choice.side == "edited" else "", self.palette.good
-        )
-        return Text.assemble(
-            plain(dispute.title[:1].upper() + dispute.title[1:], "bold"), " ", edited
-        )
+            self._show_side(side, text, title)
+        bar.show(self._heading(dispute.title), self._dots())
+
+    def _show_side(self, side: Side, text: Text, title: str) -> None:
+        choice = self.settlement.choices.get(self.index)
+        kept = choice is not None and choice.side in (side, "both")
+        pointed = side == self._side
+        if pointed:
+            title = f"▶ {title}"
+        if kept:
+            title += " ✓ kept"
+        pane = self.query_one(f"#{side}")
+        pane.border_title = plain(title)
+        pane.set_class(pointed, "-pointed")
+        pane.set_class(kept, "-kept")
+        pane.query_one(Static).update(text or prose("(nothing)", self.palette.muted))
+
+    def _heading(self, title: str) -> Text:
+        place = f"{self.index + 1} of {len(self.settlement.disputes)}  "
+        capitalised = title[:1].upper() + title[1:]
+        heading = Text.assemble((place, self.palette.muted), plain(capitalised, "bold"), " ")
+        choice = self.settlement.choices.get(self.index)
+        if choice and choice.side == "edited":
+            heading.append(plain("· your own text", self.palette.good))
+        return heading
+
+    def _dots(self) -> Text:
+        """One for each dispute, filled once it is decided."""
+        total = len(self.settlement.disputes)
+        if total > _MOST_DOTS:
+            return Text()
+        dots = ["●" if index in self.settlement.choices else "○" for index in range(total)]
+        return plain("".join(dots), self.palette.accent)
 
     def on_click(self, event: events.Click) -> None:
         for side in _PANES:
@@ -171,7 +189,7 @@ class ConflictScreen(Page):
                 self.action_pick()
 
     def action_switch(self) -> None:
-        self._side = _PANES[self._side == "current"]
+        self._side = "proposed" if self._side == "current" else "current"
         self._show()
 
     def action_step(self, step: int) -> None:
@@ -180,9 +198,11 @@ class ConflictScreen(Page):
 
     def _advance(self) -> None:
         undecided = self.settlement.undecided
-        self.index = next(
-            (n for n in undecided if n > self.index), next(iter(undecided), self.index)
-        )
+        later = [index for index in undecided if index > self.index]
+        if later:
+            self.index = later[0]
+        elif undecided:
+            self.index = undecided[0]
         self._show()
 
     def action_pick(self, side: Side | None = None) -> None:
@@ -197,11 +217,12 @@ class ConflictScreen(Page):
             self._advance()
 
     async def action_edit(self) -> None:
-        settlement, index = self.settlement, self.index
+        settlement = self.settlement
         if not settlement.disputes:
             self.shell.tell("There is nothing to edit here. Enter applies the merge.")
             return
-        dispute, choice = settlement.disputes[index], settlement.choices.get(index)
+        dispute = settlement.disputes[self.index]
+        choice = settlement.choices.get(self.index)
 
         async def keep(text: str) -> None:
             if dispute not in self.settlement.disputes:
@@ -212,35 +233,43 @@ class ConflictScreen(Page):
             self.settlement.edit(self.settlement.disputes.index(dispute), text)
             self._advance()
 
-        text = (
-            choice.text
-            if choice
-            else settlement.drafts.get(dispute.title, getattr(dispute, self._side))
-        )
-        dialog = LineDialog if dispute.field not in ("", "open_questions") else TextDialog
-        await self.open(dialog(dispute.title, text, keep).about(self.conflict_id, dispute.title))
+        if choice:
+            text = choice.text
+        else:
+            pointed_at = getattr(dispute, self._side)
+            text = settlement.drafts.get(dispute.title, pointed_at)
+        dialog: Dialog[str]
+        if dispute.field in ("", "open_questions"):
+            dialog = TextDialog(dispute.title, text, keep)
+        else:
+            dialog = LineDialog(dispute.title, text, keep)
+        await self.open(dialog.about(self.conflict_id, dispute.title))
 
     def action_undo(self) -> None:
-        if (index := self.settlement.undo()) is None:
+        index = self.settlement.undo()
+        if index is None:
             self.shell.tell("There is nothing to undo.")
         else:
             self.index = index
             self._show()
 
     def action_apply(self) -> None:
-        if undecided := self.settlement.undecided:
-            self.shell.tell(
-                f"{count(len(undecided), 'dispute')} to decide first: space keeps a side, b keeps both."
-            )
+        undecided = self.settlement.undecided
+        if undecided:
+            disputes = count(len(undecided), "dispute")
+            self.shell.tell(f"{disputes} to decide first: space keeps a side, b keeps both.")
             self.index = undecided[0]
             self._show()
         elif self.detail:
-            self._settle(
-                Resolution("", self.settlement.body, self.settlement.updates, self.detail.revision)
+            resolution = Resolution(
+                body=self.settlement.body,
+                fields=self.settlement.updates,
+                revision=self.detail.revision,
             )
+            self._settle(resolution)
 
     def action_discard(self) -> None:
-        self._settle(Resolution("discard"))
+        self._settle(Resolution(keep="discard"))
 
     def _settle(self, resolution: Resolution) -> None:
         async def settle() -> None:
@@ -251,10 +280,10 @@ class ConflictScreen(Page):
                 self.reload()
                 raise
             self._settlements.pop(self.conflict_id, None)
-            merged = self.detail and self.detail.conflict.is_merge and resolution.keep != "discard"
-            self.shell.settled(
-                result, "Merged the other topic in" if merged else "Settled the conflict"
-            )
+            if self.detail and self.detail.conflict.is_merge and resolution.keep != "discard":
+                self.shell.settled(result, "Merged the other topic in")
+            else:
+                self.shell.settled(result, "Settled the conflict")
             self.action_back()
 
         if not self._applying:

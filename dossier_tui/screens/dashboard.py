@@ -1,6 +1,7 @@
 """The topics of one lead, or of everyone, in priority order."""
 
 from bisect import bisect_left
+from collections.abc import Sequence
 from functools import cache, partial
 from typing import NamedTuple, TypeAlias
 
@@ -29,6 +30,7 @@ from dossier_tui.screens.preview import Preview
 from dossier_tui.screens.recall import RecallScreen
 from dossier_tui.screens.topic import Topic
 from dossier_tui.screens.topic_page import TopicPage
+from dossier_tui.status import waiting_for_person
 from dossier_tui.widgets.bars import Bar
 from dossier_tui.widgets.fields import LineField
 from dossier_tui.widgets.table import Column, Table
@@ -46,7 +48,7 @@ Line: TypeAlias = Row | Unreadable | Divider
 @cache
 def _standing(status: str, importance: str, urgency: str, palette: Palette) -> tuple[Text, Text]:
     """Most rows share these two cells with many others."""
-    fields = Fields("", status, importance=importance, urgency=urgency)
+    fields = Fields(name="", status=status, importance=importance, urgency=urgency)
     return wording.priority(fields, palette), wording.status(status, palette)
 
 
@@ -70,7 +72,8 @@ class DashboardScreen(TopicPage):
         self.scope = scope
         self.table = Table[Line]((), self._cells, lambda line: line.folder)
         self._filter = RowFilter(())
-        self._folded = self._any_waiting = False
+        self._folded = False
+        self._any_waiting = False
 
     def content(self) -> ComposeResult:
         yield LineField(
@@ -88,110 +91,139 @@ class DashboardScreen(TopicPage):
     @property
     def topic(self) -> Topic | None:
         row = self.table.current
-        return Topic(row.folder, row.revision, row.fields) if isinstance(row, Row) else None
+        if not isinstance(row, Row):
+            return None
+        return Topic(folder=row.folder, revision=row.revision, fields=row.fields)
 
     async def load(self) -> None:
         self._take_board()
 
     def _take_board(self) -> None:
-        self._filter = RowFilter(rows := self.scope.select(self.shell.board.rows))
-        self._any_waiting = bool(self.shell.board.gates) or any(
-            lead.conflicts for lead in self.shell.board.leads[:1]
-        )
-        year = str(self.shell.board.today.year)
-        other_year = any(row.fields.due_date[:4] not in ("", year) for row in rows)
-        longest_name = max((len(row.fields.name) for row in rows), default=0)
-        self.table.columns = (
-            Column("Topic", min(22, max(12, longest_name + 4)), 4, most=max(12, longest_name + 4)),
-            Column("Priority", 10),
-            Column("Status", 10),
-            Column("Lead", 8, 2, drop=1, most=16)
-            if self.scope.lead is None
-            else Column("Lead", 16, drop=3),
-            Column("Due", 9 if other_year else 6),
-            Column("Next action", 11, 3, drop=2),
-        )
+        board = self.shell.board
+        rows = self.scope.select(board.rows)
+        self._filter = RowFilter(rows)
+        self._any_waiting = waiting_for_person(board) > 0
+        self.table.columns = self._columns(rows)
         self._show_rows()
 
+    def _columns(self, rows: Sequence[Row]) -> tuple[Column, ...]:
+        longest_name = max((len(row.fields.name) for row in rows), default=0)
+        name_width = max(12, longest_name + 4)
+        if self.scope.lead is None:
+            lead = Column("Lead", width=8, stretch=2, drop=1, most=16)
+        else:
+            lead = Column("Lead", width=16, drop=3)
+        year = str(self.shell.board.today.year)
+        due_in_other_year = any(row.fields.due_date[:4] not in ("", year) for row in rows)
+        due_width = 9 if due_in_other_year else 6
+        return (
+            Column("Topic", width=min(22, name_width), stretch=4, most=name_width),
+            Column("Priority", width=10),
+            Column("Status", width=10),
+            lead,
+            Column("Due", width=due_width),
+            Column("Next action", width=11, stretch=3, drop=2),
+        )
+
     def _show_rows(self, cursor: int | None = None) -> None:
-        rows, words = self._filter.matching(self.typed.value), self.typed.value.strip()
-        split = bisect_left(rows, True, key=lambda row: not row.fields.live)
-        live, finished = rows[:split], rows[split:]
-        # A file that cannot be read has no known lead, so it is shown to everyone.
-        lines: list[Line] = [*live, *(() if words else self.shell.board.unreadable)]
+        rows = self._filter.matching(self.typed.value)
+        filtering = bool(self.typed.value.strip())
+        first_finished = bisect_left(rows, True, key=lambda row: not row.fields.live)
+        live = rows[:first_finished]
+        finished = rows[first_finished:]
+
+        lines: list[Line] = list(live)
+        if not filtering:
+            # A file that cannot be read has no known lead, so it is shown to everyone.
+            lines += self.shell.board.unreadable
         if finished:
-            lines += [Divider(len(finished)), *(() if self._folded and not words else finished)]
+            lines.append(Divider(finished=len(finished)))
+        if filtering or not self._folded:
+            lines += finished
         if cursor == 0 and finished and not live:
-            cursor = 1
-        empty = (
-            "Nothing matches. Esc clears the filter."
-            if words
-            else "No topics here yet. Press c to create one."
-        )
+            cursor = 1  # past the divider
+
+        if filtering:
+            empty = "Nothing matches. Esc clears the filter."
+            summary = f"{len(rows):,} of {count(len(self._filter.rows), 'topic')}"
+        else:
+            empty = "No topics here yet. Press c to create one."
+            summary = f"{len(live):,} live"
         self.table.show(lines, empty, cursor)
-        summary = (
-            f"{len(rows):,} of {count(len(self._filter.rows), 'topic')}"
-            if words
-            else f"{len(live):,} live"
-        )
         self.set_title(self.scope.title, right=plain(summary, self.palette.muted))
 
     def _cells(self, line: Line) -> list[Text] | Text:
         palette = self.palette
         if isinstance(line, Divider):
-            return plain(
-                f"{'▸' if self._folded else '▾'} Resolved and archived ({line.finished})",
-                palette.muted,
-            )
+            arrow = "▸" if self._folded else "▾"
+            return plain(f"{arrow} Resolved and archived ({line.finished})", palette.muted)
         if isinstance(line, Unreadable):
             return plain(
                 f"✗ {line.folder} cannot be read; enter says why, h can restore it", palette.bad
             )
         fields = line.fields
         tone = "" if fields.live else palette.muted
+        name = plain(fields.name, tone)
+        marks = self._marks(line)
+        if marks:
+            name = marks + name
+        priority, status = _standing(fields.status, fields.importance, fields.urgency, palette)
         return [
-            marks + plain(fields.name, tone)
-            if (marks := self._marks(line))
-            else plain(fields.name, tone),
-            *_standing(fields.status, fields.importance, fields.urgency, palette),
+            name,
+            priority,
+            status,
             plain(fields.lead, tone),
             wording.due(fields, self.shell.board.today, palette),
             plain(self._next_action(line), palette.muted),
         ]
 
     def _marks(self, row: Row) -> Text:
-        """Each kind of mark has a cell of its own if any row bears it, so that the names line up."""
-        board, palette = self.shell.board, self.palette
-        if not self._any_waiting and not board.changed:
-            return Text()
-        waiting = (
-            wording.CONFLICT_MARK
-            if row.conflicts
-            else row.folder in board.gates and wording.GATE_MARK
-        )
-        kinds = (
-            (self._any_waiting, waiting, f"bold {palette.warn}"),
-            (board.changed, row.folder in board.changed and wording.CHANGED_MARK, palette.accent),
-        )
-        marks = Text.assemble(*((mark or " ", style) for in_use, mark, style in kinds if in_use))
-        return marks + Text(" ") if marks else marks
+        """Each kind of mark has its own cell if any row bears it, so that the names line up."""
+        board = self.shell.board
+        marks = Text()
+        if self._any_waiting:
+            marks.append(self._waiting_mark(row), f"bold {self.palette.warn}")
+        if board.changed:
+            mark = wording.CHANGED_MARK if row.folder in board.changed else " "
+            marks.append(mark, self.palette.accent)
+        if marks:
+            marks.append(" ")
+        return marks
+
+    def _waiting_mark(self, row: Row) -> str:
+        if row.conflicts:
+            return wording.CONFLICT_MARK
+        if row.folder in self.shell.board.gates:
+            return wording.GATE_MARK
+        return " "
 
     def _next_action(self, row: Row) -> str:
-        board, fields = self.shell.board, row.fields
-        if survivor := row.merged_into:
-            return f"Merged into {next((other.fields.name for other in board.rows if other.id == survivor), survivor)}"
+        board = self.shell.board
+        if row.merged_into:
+            names = (other.fields.name for other in board.rows if other.id == row.merged_into)
+            survivor = next(names, row.merged_into)
+            return f"Merged into {survivor}"
+        parts = [row.fields.next_action]
         plan = board.plans.get(row.folder)
-        return " · ".join(filter(None, (plan.summary if plan else "", fields.next_action)))
+        if plan:
+            parts.insert(0, plan.summary)
+        return " · ".join(part for part in parts if part)
 
     @on(Table.Highlighted)
     @on(events.Resize)
     def _preview_soon(self) -> None:
         self.show_status()
-        self.preview.follow(self.table.current.folder if self.table.current else "")
-        action = self._next_action(row) if isinstance(row := self.table.current, Row) else ""
-        self.query_one("#next", Bar).show(
-            Text.assemble(("→ ", self.palette.accent), plain(action)) if action else Text()
-        )
+        line = self.table.current
+        self.preview.follow(line.folder if line else "")
+        self.query_one("#next", Bar).show(self._whole_next_action(line))
+
+    def _whole_next_action(self, line: Line | None) -> Text:
+        if not isinstance(line, Row):
+            return Text()
+        action = self._next_action(line)
+        if not action:
+            return Text()
+        return Text.assemble(("→ ", self.palette.accent), plain(action))
 
     def created(self, folder: str) -> None:
         self.typed.clear()
@@ -199,14 +231,13 @@ class DashboardScreen(TopicPage):
         self.point_at(folder)
 
     def point_at(self, folder: str) -> None:
-        lines = enumerate(self.table.rows)
-        self.table.move_to(
-            next((n for n, line in lines if line.folder == folder), self.table.cursor)
-        )
+        places = (index for index, line in enumerate(self.table.rows) if line.folder == folder)
+        self.table.move_to(next(places, self.table.cursor))
 
     @on(Table.Chosen)
     async def action_choose(self) -> None:
-        if isinstance(line := self.table.current, Divider):
+        line = self.table.current
+        if isinstance(line, Divider):
             self.action_fold()
         elif line:
             await self.open(RecallScreen(line.folder))
@@ -230,7 +261,10 @@ class DashboardScreen(TopicPage):
     @on(Input.Changed)
     def _filtered(self) -> None:
         with self.in_one_frame(self.table):
-            self._show_rows(0 if self.typed.value else None)
+            if self.typed.value:
+                self._show_rows(cursor=0)
+            else:
+                self._show_rows()
 
     @on(Input.Submitted)
     def _leave_filter(self) -> None:
@@ -250,21 +284,23 @@ class DashboardScreen(TopicPage):
 
     def _lead_in_view(self) -> Scope:
         """The list's own lead or, among everyone's topics, the lead of the one under the cursor."""
-        topic = self.topic
-        return Scope(topic.fields.lead) if self.scope.lead is None and topic else self.scope
+        if self.scope.lead is None and self.topic:
+            return Scope(self.topic.fields.lead)
+        return self.scope
 
     async def action_brief(self) -> None:
         await self.open(BriefScreen(self._lead_in_view()))
 
     async def action_rename_lead(self) -> None:
-        if not (lead := self._lead_in_view().lead):
+        lead = self._lead_in_view().lead
+        if not lead:
             self.shell.tell("There is no lead here to rename.")
             return
 
-        app = self.shell  # this screen may be gone by the time of an undo
+        shell = self.shell  # this screen may be gone by the time of an undo
 
         async def follow(renamed: Renamed) -> None:
-            await app.news.read_board()
+            await shell.news.read_board()
             if self.scope.lead:
                 self.scope = Scope(renamed.lead)
             if self.is_attached:
@@ -272,15 +308,16 @@ class DashboardScreen(TopicPage):
                 self.keep_message()
 
         async def rename_back(renamed: Renamed) -> None:
-            await follow((await app.service.undo_rename(lead, renamed)).data)
+            result = await shell.service.undo_rename(lead, renamed)
+            await follow(result.data)
 
         async def rename(name: str) -> None:
-            renamed, warnings, _ = await app.service.rename_lead(lead, name)
+            renamed, warnings, _ = await shell.service.rename_lead(lead, name)
             for warning in warnings:
-                app.tell(warning, "warning")
+                shell.tell(warning, "warning")
             await follow(renamed)
             what = f"Renamed {lead} in {count(len(renamed.slugs), 'topic')}"
-            app.doings.add(Doing(what, way_back=partial(rename_back, renamed)))
+            shell.doings.add(Doing(what, way_back=partial(rename_back, renamed)))
 
         await self.open(LineDialog(f"Rename {lead} in every topic", lead, rename))
 

@@ -22,6 +22,12 @@ from dossier_tui.widgets.table import Column, Table
 from dossier_tui.wording import plain, prose
 
 T = TypeVar("T")
+_STATUS_MARKS = "●◐■✓· "  # before a label, and no part of what is typed to find it
+_EXACT = 0  # of `match_rank`
+_LOOSE = 3  # from this rank on, an invented option is likelier to be what was meant
+_WIDEST_NOTE = 44
+_FEWEST_ROWS = 3
+_MOST_ROWS = 14
 
 
 class Dialog(ModalScreen[None], Generic[T]):
@@ -82,10 +88,10 @@ class Dialog(ModalScreen[None], Generic[T]):
             yield Static(id="error")
 
     def on_mount(self) -> None:
-        self.set_focus(
-            next((widget for widget in self.query("#dialog *") if widget.can_focus), None)
-        )
-        if draft := self._drafts.get(self._key):
+        focusable = (widget for widget in self.query("#dialog *") if widget.can_focus)
+        self.set_focus(next(focusable, None))
+        draft = self._drafts.get(self._key)
+        if draft:
             self._restore(draft)
 
     def _restore(self, draft: DialogDraft) -> None:
@@ -106,7 +112,8 @@ class Dialog(ModalScreen[None], Generic[T]):
         return DialogDraft(text=self._field.text, began_as=began_as, mode=self.mode)
 
     def _keep_draft(self) -> None:
-        if draft := self._draft():
+        draft = self._draft()
+        if draft:
             self._drafts[self._key] = draft
         else:
             self._drafts.pop(self._key, None)
@@ -140,22 +147,25 @@ class Dialog(ModalScreen[None], Generic[T]):
         if self.is_active:
             self.dismiss()
 
-    def _object(self, message: str) -> None:
+    def _show_error(self, message: str) -> None:
         self.query_one("#error", Static).update(prose(message))
         self.add_class("-failed")
 
     def _refused(self, error: DossierError) -> None:
         if self.is_active:
-            self._object(error.message)
+            self._show_error(error.message)
         else:
             self.shell.complain(error)
 
     def finish(self, value: T) -> None:
-        if not self.saving:
-            self.saving = True
+        if self.saving:
+            return
+        self.saving = True
+        if self.is_active:
+            self.shell.doings.begin(self._finish(value))
+        else:
             # A pick that acts on the page behind is a key press there, and no change of its own.
-            start = self.shell.doings.begin if self.is_active else self.shell.spawn
-            start(self._finish(value))
+            self.shell.spawn(self._finish(value))
 
     async def _finish(self, value: T) -> None:
         following = None
@@ -200,7 +210,10 @@ class LineDialog(Dialog[str]):
 
     @on(Input.Submitted)
     def _submitted(self, event: Input.Submitted) -> None:
-        self.finish(self._value if event.value == self._shown else event.value)
+        if event.value == self._shown:  # untouched, so what could not be shown is kept too
+            self.finish(self._value)
+        else:
+            self.finish(event.value)
 
 
 class TextDialog(Dialog[str]):
@@ -225,7 +238,10 @@ class TextDialog(Dialog[str]):
         self._area.move_cursor(self._area.document.end)
 
     def action_save(self) -> None:
-        self.finish(self._value if self._area.text == printable(self._value) else self._area.text)
+        if self._area.text == printable(self._value):
+            self.finish(self._value)
+        else:
+            self.finish(self._area.text)
 
 
 class Option(NamedTuple, Generic[T]):
@@ -251,45 +267,59 @@ class PickDialog(Dialog[T]):
         explanation: str = "",
     ) -> None:
         super().__init__(title, submit)
-        self._options = [(fold(option.label.plain).lstrip("●◐■✓· "), option) for option in options]
+        self._options = list(options)
+        self._names = [fold(option.label.plain).lstrip(_STATUS_MARKS) for option in options]
         self._start = cursor
         self._invent = invent
         self._closes_first = closes_first
         self._explanation = explanation
-        note = min(44, max((option.note.cell_len for option in options), default=0))
-        columns = [Column("", 16, 1), Column("", note)]
+        longest_note = max((option.note.cell_len for option in options), default=0)
         self._table = Table[Option[T]](
-            columns, lambda option: option[1:], lambda option: option.label.plain
+            [Column("", width=16, stretch=1), Column("", width=min(longest_note, _WIDEST_NOTE))],
+            cells=lambda option: (option.label, option.note),
+            identity=lambda option: option.label.plain,
         )
         self._table.can_focus = False
-        self._table.styles.height = max(3, min(len(options) + bool(invent), 14))
+        rows = len(options)
+        if invent:
+            rows += 1
+        self._table.styles.height = max(_FEWEST_ROWS, min(rows, _MOST_ROWS))
 
     def content(self) -> ComposeResult:
         if self._explanation:
             yield Static(prose(self._explanation), id="explanation")
         field = LineField(placeholder="Type to narrow…", compact=True)
-        # Text that only narrows the list is no draft, and would hide options the next time.
-        yield self.drafted(field) if self._invent else field
+        if self._invent:
+            yield self.drafted(field)
+        else:  # text that only narrows the list is no draft, and would hide options the next time
+            yield field
         yield self._table
 
     def on_mount(self) -> None:
-        self._table.show(
-            [option for _, option in self._options], "Nothing to pick from.", self._start
-        )
+        self._table.show(list(self._options), "Nothing to pick from.", self._start)
 
     @on(Input.Changed)
     def _narrow(self, event: Input.Changed) -> None:
-        query = fold(one_line(event.value))
-        ranked = [
-            (rank, option)
-            for text, option in self._options
-            if (rank := match_rank(query, text)) is not None
-        ]
-        ranked.sort(key=lambda pair: pair[0] if query else 0)
-        options = [option for _, option in ranked]
-        if self._invent and query and not (ranked and ranked[0][0] == 0):
-            options.insert(sum(rank < 3 for rank, _ in ranked), self._invent(one_line(event.value)))
+        typed = one_line(event.value)
+        query = fold(typed)
+        matches = self._matches(query)
+        options = [option for _, option in matches]
+        ranks = [rank for rank, _ in matches]
+        if self._invent and query and _EXACT not in ranks:
+            close_matches = [rank for rank in ranks if rank < _LOOSE]
+            options.insert(len(close_matches), self._invent(typed))
         self._table.show(options, "Nothing matches.", 0)
+
+    def _matches(self, query: str) -> list[tuple[int, Option[T]]]:
+        """The options that match, each with its rank, the best first."""
+        matches = []
+        for name, option in zip(self._names, self._options, strict=True):
+            rank = match_rank(query, name)
+            if rank is not None:
+                matches.append((rank, option))
+        if query:
+            matches.sort(key=lambda match: match[0])
+        return matches
 
     def on_key(self, event: events.Key) -> None:
         self._table.steer(event)
@@ -297,7 +327,8 @@ class PickDialog(Dialog[T]):
     @on(Input.Submitted)
     @on(Table.Chosen)
     def _picked(self) -> None:
-        if not (option := self._table.current):
+        option = self._table.current
+        if not option:
             return
         if self._closes_first:
             self.action_cancel()

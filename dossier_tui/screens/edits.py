@@ -22,7 +22,7 @@ from dossier_tui.wording import plain
 
 
 async def with_own_edits(app: Shell, topic: Topic, field: str) -> Topic:
-    """The topic as on screen, with any edits of the person's own that the screen has yet to show."""
+    """The topic as on screen, with any of the person's edits that the screen has yet to show."""
     own = await app.doings.saves_of(topic.folder)
     if not own:
         return topic
@@ -36,23 +36,22 @@ async def with_own_edits(app: Shell, topic: Topic, field: str) -> Topic:
 
 
 def edit_dialog(app: Shell, topic: Topic, field: str) -> Dialog[Any]:
-    fields, palette = topic.fields, app.palette
+    fields = topic.fields
     title = f"{label(field).capitalize()} · {fields.name}"
 
     async def save(updates: Mapping[str, object]) -> None:
         # Only what was changed is sent, so that an agent's change to the rest is no conflict.
-        if changed := {key: value for key, value in updates.items() if value != fields.value(key)}:
-            app.saved(
-                await app.service.update(topic.folder, changed, topic.revision),
-                f"Saved {label(field)}",
-            )
+        changed = {key: value for key, value in updates.items() if value != fields.value(key)}
+        if changed:
+            result = await app.service.update(topic.folder, changed, topic.revision)
+            app.saved(result, f"Saved {label(field)}")
 
     def save_text(text: str) -> Awaitable[None]:
         return save({field: text})
 
     match field:
         case "status":
-            statuses = [Option(status, wording.status(status, palette)) for status in STATUSES]
+            statuses = [Option(status, wording.status(status, app.palette)) for status in STATUSES]
             return PickDialog(title, statuses, save_text, cursor=STATUSES.index(fields.status))
         case "priority":
             return PriorityDialog(fields, app.board.today, save)
@@ -62,7 +61,8 @@ def edit_dialog(app: Shell, topic: Topic, field: str) -> Dialog[Any]:
             listed = "".join(f"{one_line(question)}\n" for question in fields.open_questions)
 
             async def save_questions(text: str) -> None:
-                await save({field: text.split("\n")} if text != listed else {})
+                if text != listed:
+                    await save({field: text.split("\n")})
 
             return TextDialog(title, listed, save_questions, "One question a line")
     return LineDialog(title, str(fields.value(field)), save_text)
@@ -71,21 +71,17 @@ def edit_dialog(app: Shell, topic: Topic, field: str) -> Dialog[Any]:
 def lead_dialog(
     app: Shell, title: str, current: str, submit: Callable[[str], Awaitable[None]]
 ) -> Dialog[str]:
-    muted = app.palette.muted
     names = [lead.scope.lead for lead in app.board.leads if lead.scope.lead]
-    options = [
-        *(Option(name, plain(name)) for name in names),
-        Option("", plain("nobody (unassigned)", muted)),
-    ]
+    options = [Option(name, plain(name)) for name in names]
+    options.append(Option("", plain("nobody (unassigned)", app.palette.muted)))
     keys = [leads.lead_key(option.value) for option in options]
-    at = keys.index(key) if (key := leads.lead_key(current)) in keys else 0
-    return PickDialog(
-        title,
-        options,
-        submit,
-        cursor=at,
-        invent=lambda name: Option(name, plain(f"{name} (new lead)")),
-    )
+    current_key = leads.lead_key(current)
+    cursor = keys.index(current_key) if current_key in keys else 0
+
+    def new_lead(name: str) -> Option[str]:
+        return Option(name, plain(f"{name} (new lead)"))
+
+    return PickDialog(title, options, submit, cursor=cursor, invent=new_lead)
 
 
 class NoteDialog(LineDialog):
@@ -95,7 +91,7 @@ class NoteDialog(LineDialog):
     def __init__(self, app: Shell, topic: Topic, by: str) -> None:
         async def add(text: str) -> None:
             result = await app.service.add_note(topic.folder, text, decision=self._decision, by=by)
-            app.saved(result, f"Added the {'decision' if self._decision else 'note'}")
+            app.saved(result, f"Added the {self._kind}")
 
         super().__init__(f"Note · {topic.fields.name}", "", add, "What was said")
         self._topic = topic
@@ -106,6 +102,10 @@ class NoteDialog(LineDialog):
     def _decision(self) -> bool:
         return self.mode == "decision"
 
+    @property
+    def _kind(self) -> str:
+        return self.mode or "note"
+
     def content(self) -> ComposeResult:
         yield self.drafted(self._note)
 
@@ -114,10 +114,12 @@ class NoteDialog(LineDialog):
         self.finish(self._note.text)
 
     def action_switch(self) -> None:
-        self.set_mode("" if self._decision else "decision")
+        if self._decision:
+            self.set_mode("")
+        else:
+            self.set_mode("decision")
 
     def set_mode(self, mode: str) -> None:
         super().set_mode(mode)
-        self.query_one("#dialog").border_title = plain(
-            f"{'Decision' if self._decision else 'Note'} · {self._topic.fields.name}"
-        )
+        title = f"{self._kind.capitalize()} · {self._topic.fields.name}"
+        self.query_one("#dialog").border_title = plain(title)

@@ -32,7 +32,10 @@ class HelpScreen(ModalScreen[None]):
         palette = palette_of(self.app.theme)
         keys = [(key_name(key.key, every=True), key.tooltip) for key in self._keys]
         if not any("down" in key.key.split(",") for key in self._keys):
-            keys.insert(0, ("↑ ↓" if self._typing else "↑ ↓ j k", "Move"))
+            moving = "↑ ↓"
+            if not self._typing:
+                moving += " j k"
+            keys.insert(0, (moving, "Move"))
         rows = [
             Text.assemble((f"{name:>13}  ", f"bold {palette.accent}"), effect)
             for name, effect in keys
@@ -42,7 +45,8 @@ class HelpScreen(ModalScreen[None]):
             for mark, meaning in LEGEND
         ]
         with VerticalScroll() as box:
-            box.border_title, box.border_subtitle = "Keys", "↑ ↓ scroll · esc close"
+            box.border_title = "Keys"
+            box.border_subtitle = "↑ ↓ scroll · esc close"
             yield Static(Text("\n").join([*rows, Text(), *marks]))
 
     def action_scroll(self, lines: int) -> None:

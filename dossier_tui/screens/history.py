@@ -13,7 +13,7 @@ from dossier_tui.widgets.lines import DiffView
 from dossier_tui.widgets.table import Column, Table
 from dossier_tui.wording import plain
 
-_COLUMNS = (Column("When", 16), Column("Who", 9), Column("What", 20, 1))
+_COLUMNS = (Column("When", width=16), Column("Who", width=9), Column("What", width=20, stretch=1))
 _FIRST_PAGE = 50
 _MOST_EVENTS = 300
 
@@ -47,7 +47,9 @@ class HistoryScreen(DetailPage):
                 yield DiffView()
 
     def _cells(self, event: Event) -> list[Text]:
-        pin = Text.assemble(("◆ ", self.palette.warn)) if event == self._pinned else Text()
+        pin = Text()
+        if event == self._pinned:
+            pin.append("◆ ", self.palette.warn)
         return [
             plain(f"{event.ts.astimezone():%F %R}", self.palette.muted),
             plain(event.who),
@@ -59,11 +61,10 @@ class HistoryScreen(DetailPage):
             # Events from before format 3 are worked out from their versions, which takes a while.
             self.table.show((await self.service.timeline(self.folder, _FIRST_PAGE)).data)
         events = (await self.service.timeline(self.folder, _MOST_EVENTS)).data
-        cut_short = len(events) == _MOST_EVENTS
-        self.set_title(
-            "History",
-            right=plain(f"latest {_MOST_EVENTS}" if cut_short else "", self.palette.muted),
-        )
+        extent = ""
+        if len(events) == _MOST_EVENTS:
+            extent = f"latest {_MOST_EVENTS}"
+        self.set_title("History", right=plain(extent, self.palette.muted))
         self.table.show(events)
 
     @on(Table.Highlighted)
@@ -72,36 +73,36 @@ class HistoryScreen(DetailPage):
             self.shell.spawn(self._show_diff(event), self, replacing="diff")
 
     async def _show_diff(self, event: Event) -> None:
-        start = self._pinned.revision if self._pinned else event.previous_revision
-        text = (
-            (await self.service.diff(self.folder, start, event.revision)).data.diff
-            if event.revision
-            else ""
-        )
-        self.view.show(
-            text.split("\n", 2)[-1] or "The fields and the text are the same.", keep_place=False
-        )
-        title = (
-            f"From ◆ {self._pinned.ts.astimezone():%F %R} to this"
-            if self._pinned
-            else "This change"
-        )
+        if self._pinned:
+            start = self._pinned.revision
+            title = f"From ◆ {self._pinned.ts.astimezone():%F %R} to this"
+        else:
+            start = event.previous_revision
+            title = "This change"
+        diff = ""
+        if event.revision:
+            result = await self.service.diff(self.folder, start, event.revision)
+            diff = result.data.diff
+        *_file_names, hunks = diff.split("\n", 2)
+        self.view.show(hunks or "The fields and the text are the same.", keep_place=False)
         self.query_one(".pane").border_title = title
 
     def action_pin(self) -> None:
         event = self.table.current
-        self._pinned = event if event and event.revision and event != self._pinned else None
+        if event and event.revision and event != self._pinned:
+            self._pinned = event
+        else:
+            self._pinned = None
         self.table.show(self.table.rows)
 
     def action_restore(self) -> None:
         async def restore(revision: str) -> None:
             on_screen = next(event.revision for event in self.table.rows if event.revision)
-            self.shell.saved(
-                await self.service.restore(self.folder, revision, on_screen),
-                "Restored that revision",
-            )
+            result = await self.service.restore(self.folder, revision, on_screen)
+            self.shell.saved(result, "Restored that revision")
 
-        if (event := self.table.current) and event.revision:
+        event = self.table.current
+        if event and event.revision:
             self.shell.doings.begin(restore(event.revision))
         else:
             self.shell.tell("No version was kept for this event.")

@@ -20,18 +20,18 @@ from dossier_tui.widgets.table import Column, Table
 from dossier_tui.wording import CHANGED_MARK, CONFLICT_MARK, dotted, plain
 
 _COLUMNS = (
-    Column("Lead", 17, 1, most=32),
-    Column("Live", 4),
-    Column("All", 4),
-    Column("Last met", 11),
-    Column("", 32, 2),
+    Column("Lead", width=17, stretch=1, most=32),
+    Column("Live", width=4),
+    Column("All", width=4),
+    Column("Last met", width=11),
+    Column("", width=32, stretch=2),
 )
 _TOPIC_COLUMNS = (
-    Column("", 1),
-    Column("Topic", 20, 2, most=40),
-    Column("Status", 10),
-    Column("Due", 9),
-    Column("Next action", 16, 3, drop=1),
+    Column("", width=1),
+    Column("Topic", width=20, stretch=2, most=40),
+    Column("Status", width=10),
+    Column("Due", width=9),
+    Column("Next action", width=16, stretch=3, drop=1),
 )
 _FIRST_RUN = (
     ("ctrl+n", "create your first topic here"),
@@ -85,26 +85,36 @@ class LeadScreen(Page):
     def _cells(self, lead: LeadSummary) -> list[Text]:
         palette = self.palette
         board = self.shell.board
-        met = board.last_met.get(lead_key(lead.scope.lead or ""))
-        changed = sum(row.folder in board.changed for row in lead.rows) if met else 0
-        notes = [
-            plain(f"{CHANGED_MARK} {changed} changed" if changed else "", palette.accent),
-            plain(f"{lead.blocked} blocked" if lead.blocked else "", palette.muted),
-            plain(f"{CONFLICT_MARK} {lead.conflicts}" if lead.conflicts else "", palette.warn),
-        ]
-        name = plain(lead.scope.title, "" if lead.scope.lead else f"italic {palette.accent}")
+        last_met = board.last_met.get(lead_key(lead.scope.lead or ""))
+        since_met = ""
+        changed = 0
+        if last_met:
+            since_met = ago(last_met, board.today)
+            changed = sum(row.folder in board.changed for row in lead.rows)
+
+        notes = []
+        if changed:
+            notes.append(plain(f"{CHANGED_MARK} {changed} changed", palette.accent))
+        if lead.blocked:
+            notes.append(plain(f"{lead.blocked} blocked", palette.muted))
+        if lead.conflicts:
+            notes.append(plain(f"{CONFLICT_MARK} {lead.conflicts}", palette.warn))
+        name_style = "" if lead.scope.lead else f"italic {palette.accent}"
         return [
-            name,
+            plain(lead.scope.title, name_style),
             Text(f"{lead.live:>4}"),
             Text.assemble((f"{len(lead.rows):>3}", palette.muted)),
-            plain(ago(met, board.today) if met else "", palette.muted),
+            plain(since_met, palette.muted),
             dotted(notes, palette),
         ]
 
     def _topic_cells(self, row: Row) -> list[Text]:
-        board, palette, fields = self.shell.board, self.palette, row.fields
+        board = self.shell.board
+        palette = self.palette
+        fields = row.fields
+        mark = CHANGED_MARK if row.folder in board.changed else ""
         return [
-            plain(CHANGED_MARK if row.folder in board.changed else "", palette.accent),
+            plain(mark, palette.accent),
             plain(fields.name),
             wording.status(fields.status, palette),
             wording.due(fields, board.today, palette),
@@ -114,47 +124,41 @@ class LeadScreen(Page):
     @on(Table.Highlighted)
     @on(events.Resize)
     def _show_topics(self, event: Table.Highlighted | events.Resize) -> None:
-        if self.has_class("-wide") and (
-            isinstance(event, events.Resize) or event.table is self.table
-        ):
-            rows = self.table.current.rows if self.table.current else ()
-            self.topics.show(
-                sorted((row for row in rows if row.fields.live), key=Row.order),
-                "No live topics.",
-                0,
-            )
+        if not self.has_class("-wide"):
+            return
+        if isinstance(event, Table.Highlighted) and event.table is not self.table:
+            return
+        live = []
+        if self.table.current:
+            live = [row for row in self.table.current.rows if row.fields.live]
+        self.topics.show(sorted(live, key=Row.order), "No live topics.", cursor=0)
 
     async def load(self) -> None:
-        board, palette = self.shell.board, self.palette
-        unreadable = plain(
-            f"{len(board.unreadable)} unreadable, under All" if board.unreadable else "",
-            palette.bad,
-        )
-        self.set_title(
-            "Leads",
-            right=dotted(
-                [unreadable, plain(count(len(board.rows), "topic"), palette.muted)], palette
-            ),
-        )
+        board = self.shell.board
+        palette = self.palette
+        summary = []
+        if board.unreadable:
+            summary.append(plain(f"{len(board.unreadable)} unreadable, under All", palette.bad))
+        summary.append(plain(count(len(board.rows), "topic"), palette.muted))
+        self.set_title("Leads", right=dotted(summary, palette))
         self.set_class(not board.rows and not board.unreadable, "-empty")
-        steps = [
-            Text.assemble((f"{step:<22}", f"bold {palette.accent}"), effect)
-            for step, effect in _FIRST_RUN
-        ]
-        welcome = [
+        self.query_one("#first-run", Static).update(self._welcome())
+        self._narrow(to_best_match=False)
+
+    def _welcome(self) -> Text:
+        rows = [
             plain("No topics yet.", "bold"),
             plain("A dossier keeps what you and your agents know about one topic."),
+            Text(),
         ]
-        self.query_one("#first-run", Static).update(Text("\n").join([*welcome, Text(), *steps]))
-        self._narrow(None)
+        for step, effect in _FIRST_RUN:
+            rows.append(Text.assemble((f"{step:<22}", f"bold {self.palette.accent}"), effect))
+        return Text("\n").join(rows)
 
-    def _narrow(self, cursor: int | None) -> None:
+    def _narrow(self, *, to_best_match: bool) -> None:
         leads, best = narrowed(self.shell.board.leads, self.typed.value)
-        self.table.show(
-            leads,
-            "No lead has that name. Esc clears what you typed.",
-            None if cursor is None else best,
-        )
+        cursor = best if to_best_match else None
+        self.table.show(leads, "No lead has that name. Esc clears what you typed.", cursor)
 
     def has_lead_beginning(self, letter: str) -> bool:
         return any(
@@ -166,7 +170,7 @@ class LeadScreen(Page):
 
     @on(Input.Changed)
     def _typed(self) -> None:
-        self._narrow(0)
+        self._narrow(to_best_match=True)
 
     def on_key(self, event: events.Key) -> None:
         self.table.steer(event)
@@ -175,18 +179,20 @@ class LeadScreen(Page):
         self.typed.clear()
 
     async def action_choose(self) -> None:
-        if lead := self.table.current:
+        lead = self.table.current
+        if lead:
             await self.open(registry.DASHBOARD(lead.scope))
 
     async def action_brief(self) -> None:
-        if lead := self.table.current:
+        lead = self.table.current
+        if lead:
             await self.open(registry.BRIEF(lead.scope))
 
     @on(Table.Chosen)
     @on(Table.Clicked)
     async def _clicked(self, event: Table.Event) -> None:
-        if event.table is self.topics and (row := self.topics.current):
-            await self.open(registry.RECALL(row.folder))
+        if event.table is self.topics and self.topics.current:
+            await self.open(registry.RECALL(self.topics.current.folder))
         elif isinstance(event, Table.Chosen):
             await self.action_choose()
 

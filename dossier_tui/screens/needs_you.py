@@ -1,6 +1,6 @@
 """Everything that waits for the person, across all topics: conflicts and review gates."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import datetime
 from functools import partial
 from typing import NamedTuple
@@ -18,9 +18,9 @@ from dossier_tui.widgets.table import Column, Table
 from dossier_tui.wording import CONFLICT_MARK, GATE_MARK, plain
 
 _COLUMNS = (
-    Column("Topic", 24, 1, most=48),
-    Column("Waiting for you to", 30, 1, most=60),
-    Column("Since", 12),
+    Column("Topic", width=24, stretch=1, most=48),
+    Column("Waiting for you to", width=30, stretch=1, most=60),
+    Column("Since", width=12),
 )
 
 
@@ -52,38 +52,35 @@ class NeedsYouScreen(Page):
         self.set_title("Needs you")
         conflicts, warnings, _ = await self.service.list_conflicts()
         items = []
-        for found in conflicts:
-            what = (
-                f"{CONFLICT_MARK} settle {'a merge' if found.is_merge else 'two edits that clash'}"
+        for conflict in conflicts:
+            kind = "a merge" if conflict.is_merge else "two edits that clash"
+            item = Waiting(
+                id=conflict.id,
+                topic=conflict.name,
+                what=f"{CONFLICT_MARK} settle {kind}",
+                since=conflict.ts,
+                screen=partial(ConflictScreen, conflict.slug, conflict.id),
             )
-            items.append(
-                Waiting(
-                    found.id,
-                    found.name,
-                    what,
-                    found.ts,
-                    partial(ConflictScreen, found.slug, found.id),
-                )
-            )
-        for row in self.shell.board.rows:
-            for run in self.shell.board.gates.get(row.folder, ()):
-                screen = partial(ReviewScreen, row.folder, row.fields.name, run.run_id)
-                items.append(
-                    Waiting(
-                        run.run_id,
-                        row.fields.name,
-                        f"{GATE_MARK} review chain {run.chain}",
-                        run.updated,
-                        screen,
-                    )
-                )
-        self.table.show(
-            sorted(items, key=lambda item: item.since), "\nNothing needs you. Esc goes back."
-        )
+            items.append(item)
+        items.extend(self._gates())
+        items.sort(key=lambda item: item.since)
+        self.table.show(items, "\nNothing needs you. Esc goes back.")
         for warning in warnings:
             self.shell.tell(warning, "warning")
 
+    def _gates(self) -> Iterator[Waiting]:
+        board = self.shell.board
+        for row in board.rows:
+            for run in board.gates.get(row.folder, ()):
+                yield Waiting(
+                    id=run.run_id,
+                    topic=row.fields.name,
+                    what=f"{GATE_MARK} review chain {run.chain}",
+                    since=run.updated,
+                    screen=partial(ReviewScreen, row.folder, row.fields.name, run.run_id),
+                )
+
     @on(Table.Chosen)
     async def action_choose(self) -> None:
-        if item := self.table.current:
-            await self.open(item.screen())
+        if self.table.current:
+            await self.open(self.table.current.screen())

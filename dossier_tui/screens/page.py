@@ -1,4 +1,4 @@
-"""What every full screen shares: the bars, the common keys, and reloading when the store changes."""
+"""What every full screen shares: the bars, the common keys, and following the store."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager

@@ -13,7 +13,7 @@ from dossier_tui.screens.page import stylesheet
 from dossier_tui.widgets.table import Column, Table
 from dossier_tui.wording import plain, prose
 
-_BAR = 30
+_BAR_COLUMNS = 30
 
 
 class PlanScreen(DetailPage):
@@ -24,7 +24,9 @@ class PlanScreen(DetailPage):
     def __init__(self, folder: str, name: str) -> None:
         super().__init__(folder, name)
         self._status = Status("", "")
-        self.table = Table[Step]([Column("", 20, 1)], self._cells, lambda step: step.title)
+        self.table = Table[Step](
+            [Column("", width=20, stretch=1)], self._cells, lambda step: step.title
+        )
 
     def content(self) -> ComposeResult:
         yield Static(id="about")
@@ -38,35 +40,37 @@ class PlanScreen(DetailPage):
             "todo": ("○", ""),
         }
         mark, style = looks.get(step.state, ("?", palette.bad))
-        unproven = (
-            "  no evidence"
-            if step.state == "done" and step.title in self._status.without_evidence
-            else ""
+        row = Text.assemble(" " * step.depth, plain(f"{mark} {step.title}", style))
+        if step.state == "done" and step.title in self._status.without_evidence:
+            row.append("  no evidence", palette.warn)
+        return [row]
+
+    def _progress_bar(self, status: Status) -> Text:
+        filled = _BAR_COLUMNS * status.done // max(status.total, 1)
+        return Text.assemble(
+            ("━" * filled, self.palette.good),
+            ("─" * (_BAR_COLUMNS - filled), self.palette.muted),
+            f"  {status.progress}",
         )
-        return [
-            Text.assemble(
-                " " * step.depth, plain(f"{mark} {step.title}", style), (unproven, palette.warn)
-            )
-        ]
 
     async def load(self) -> None:
-        earlier, palette = self._status, self.palette
-        self._status = found = (await self.service.plan_status(self.folder)).data
-        self.set_title("Plan", right=plain(found.feature, palette.muted))
-        full = _BAR * found.done // max(found.total, 1)
-        rows = [
-            Text.assemble(
-                ("━" * full, palette.good),
-                ("─" * (_BAR - full), palette.muted),
-                f"  {found.progress}",
-            )
-        ]
-        rows += [plain(f"STATE.md, {error}", palette.bad) for error in found.errors]
-        rows += [Text.assemble(("risk ", palette.warn), plain(risk)) for risk in found.risks]
+        status = (await self.service.plan_status(self.folder)).data
+        moved_on = status.current != self._status.current
+        self._status = status
+        palette = self.palette
+        self.set_title("Plan", right=plain(status.feature, palette.muted))
+
+        rows = [self._progress_bar(status)]
+        rows += [plain(f"STATE.md, {error}", palette.bad) for error in status.errors]
+        rows += [Text.assemble(("risk ", palette.warn), plain(risk)) for risk in status.risks]
         self.query_one("#about", Static).update(Text("\n").join(rows))
-        current = next((n for n, step in enumerate(found.steps) if step.state == "current"), None)
+
+        cursor = None
+        states = [step.state for step in status.steps]
+        if moved_on and "current" in states:
+            cursor = states.index("current")
         advice = "No steps yet. Press y to copy the prompt that writes them."
-        self.table.show(found.steps, advice, current if found.current != earlier.current else None)
+        self.table.show(status.steps, advice, cursor)
 
     def load_failed(self, error: DossierError) -> None:
         self.set_title("Plan")

@@ -15,12 +15,17 @@ from dossier_core.model.fields import PRIORITY_NAMES, QUADRANTS, Fields
 from dossier_tui.screens.dialogs import Dialog
 from dossier_tui.widgets.fields import LineField
 
+# Counted from 0, a quadrant's number has one bit for each axis.
+_URGENCY = 0b01
+_IMPORTANCE = 0b10
+_ROW_TITLES = {1: "important", 3: "not important"}  # by the quadrant that begins the row
+
 
 class Matrix(Grid, can_focus=True):
     BINDINGS = [
         *(Binding(str(number), f"pick({number})") for number in QUADRANTS),
-        Binding("left,h,right,l", "flip(1)"),
-        Binding("up,k,down,j", "flip(2)"),
+        Binding("left,h,right,l", f"flip({_URGENCY})"),
+        Binding("up,k,down,j", f"flip({_IMPORTANCE})"),
     ]
 
     def __init__(self, priority: int) -> None:
@@ -30,8 +35,8 @@ class Matrix(Grid, can_focus=True):
     def compose(self) -> ComposeResult:
         yield from (Label(text, classes="axis") for text in ("", "urgent", "not urgent"))
         for number, name in PRIORITY_NAMES.items():
-            if number % 2:
-                yield Label("important" if number == 1 else "not important", classes="axis side")
+            if number in _ROW_TITLES:
+                yield Label(_ROW_TITLES[number], classes="axis side")
             yield Static(f"{number} {name}", name=str(number), classes="quadrant")
 
     def on_mount(self) -> None:
@@ -47,7 +52,8 @@ class Matrix(Grid, can_focus=True):
             quadrant.set_class(quadrant.name == str(priority), "-picked")
 
     def action_flip(self, axis: int) -> None:
-        self.action_pick(((self.priority - 1) ^ axis) + 1)
+        flipped = (self.priority - 1) ^ axis
+        self.action_pick(flipped + 1)
 
 
 class PriorityDialog(Dialog[Mapping[str, object]]):
@@ -74,15 +80,16 @@ class PriorityDialog(Dialog[Mapping[str, object]]):
 
     @on(Input.Changed)
     def _read_back(self) -> None:
+        self.query_one("#reading", Label).update(self._due_as_understood())
+
+    def _due_as_understood(self) -> str:
+        if not self.due.value.strip():
+            return "none"
         try:
-            reading = (
-                f"{parse_date(self.due.value, self._today):%a %d %b %Y}"
-                if self.due.value.strip()
-                else "none"
-            )
+            due = parse_date(self.due.value, self._today)
         except DossierError:
-            reading = "…"
-        self.query_one("#reading", Label).update(reading)
+            return "…"
+        return f"{due:%a %d %b %Y}"
 
     @on(Input.Submitted)
     def action_save(self) -> None:

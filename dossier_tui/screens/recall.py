@@ -7,10 +7,10 @@ from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.widgets import Static
 
 from dossier_core.model import sections
-from dossier_core.model.artifact import Artifact
 from dossier_core.model.citations import Citation
 from dossier_core.model.errors import DossierError
 from dossier_core.model.listing import Change
+from dossier_core.model.notices import code_of
 from dossier_core.model.sections import Heading
 from dossier_core.model.text import lines
 from dossier_core.service.reading import Recall
@@ -20,11 +20,22 @@ from dossier_tui.screens.dialogs import Option, PickDialog
 from dossier_tui.screens.filing import link_dialog
 from dossier_tui.screens.page import stylesheet
 from dossier_tui.screens.source import SourceScreen
+from dossier_tui.screens.sources import NumberedSource, numbered
 from dossier_tui.screens.topic import Topic
 from dossier_tui.screens.topic_page import TopicPage
 from dossier_tui.widgets.markdown import MarkdownView
 from dossier_tui.widgets.table import Column, Table
 from dossier_tui.wording import plain, prose
+
+_DEEPEST_HEADING = 3  # in the outline
+
+
+def _lines_cited(cited: Citation) -> str:
+    if not cited.first:
+        return ""
+    if cited.first == cited.last:
+        return f", line {cited.first}"
+    return f", lines {cited.first}–{cited.last}"
 
 
 class RecallScreen(TopicPage):
@@ -48,10 +59,15 @@ class RecallScreen(TopicPage):
         self.state: Recall | None = None
         self._line = line  # of the body, from 0, to open at
         self.outline = Table[Heading](
-            [Column("Outline", 8, 1)], lambda h: [self._heading(h)], lambda h: h.title, "outline"
+            [Column("Outline", width=8, stretch=1)],
+            cells=lambda heading: [self._heading(heading)],
+            identity=lambda heading: heading.title,
+            id="outline",
         )
-        self.sources = Table[tuple[int, Artifact]](
-            [Column("Sources", 8, 1)], self._source, lambda row: row[1].id
+        self.sources = Table[NumberedSource](
+            [Column("Sources", width=8, stretch=1)],
+            cells=self._source,
+            identity=lambda row: row.source.id,
         )
         for table in (self.outline, self.sources):
             table.can_focus = table.shows_cursor = False
@@ -67,96 +83,93 @@ class RecallScreen(TopicPage):
 
     @property
     def topic(self) -> Topic | None:
-        return (
-            Topic(self.folder, self.state.revision, self.state.frontmatter.fields)
-            if self.state
-            else None
-        )
+        if not self.state:
+            return None
+        fields = self.state.frontmatter.fields
+        return Topic(folder=self.folder, revision=self.state.revision, fields=fields)
 
     @property
     def subject(self) -> str:
         return self.folder
 
     def concerns(self, change: Change) -> bool:
-        moved_here = (
-            self.state
-            and change.after
-            and not change.before
-            and change.after.id == self.state.frontmatter.id
-        )
-        if moved_here and all(row.folder != self.folder for row in self.shell.board.rows):
+        if self._is_move(change):
             self.folder = change.folder
         return change.folder == self.folder
 
+    def _is_move(self, change: Change) -> bool:
+        """Whether this topic has left its folder and appeared in the one that changed."""
+        if not self.state or change.before or not change.after:
+            return False
+        if change.after.id != self.state.frontmatter.id:
+            return False
+        return all(row.folder != self.folder for row in self.shell.board.rows)
+
     async def load(self) -> None:
         result = await self.service.recall(self.folder)
-        self.state = state = result.data
+        state = result.data
+        self.state = state
         palette = self.palette
         self.set_title(state.frontmatter.name, right=plain(state.tokens, palette.muted))
-        notes = [
-            prose(warning, palette.warn)
-            for warning in result.warnings
-            if "open conflict" not in warning
-        ]
-        self.facts.update(
-            Text("\n").join([wording.state_facts(state, self.shell.board.today, palette), *notes])
-        )
+
+        facts = [wording.state_facts(state, self.shell.board.today, palette)]
+        for warning in result.warnings:
+            if code_of(warning) != "open_conflict":  # the facts say so already
+                facts.append(prose(warning, palette.warn))
+        self.facts.update(Text("\n").join(facts))
+
         self.view.show(state.distilled_state, [artifact.id for artifact in state.artifacts])
-        self.outline.show(
-            [h for h in sections.headings(lines(state.distilled_state)) if h.level <= 3]
-        )
-        self.sources.show(list(enumerate(state.artifacts, 1)), "None yet; a adds one.")
+        headings = sections.headings(lines(state.distilled_state))
+        self.outline.show([heading for heading in headings if heading.level <= _DEEPEST_HEADING])
+        self.sources.show(numbered(state.artifacts), "None yet; a adds one.")
         if self._line is not None:
             self.view.reveal(range(self._line, self._line + 1), mark=True)
             self._line = None
 
     def load_failed(self, error: DossierError) -> None:
         self.set_title(self.state.frontmatter.name if self.state else self.folder)
-        advice = "\nNothing is written to it until it is mended; this screen follows the file."
-        self.facts.update(
-            prose(error.message + (advice if error.code != "not_found" else ""), self.palette.bad)
-        )
+        message = error.message
+        if error.code != "not_found":
+            message += (
+                "\nNothing is written to it until it is mended; this screen follows the file."
+            )
+        self.facts.update(prose(message, self.palette.bad))
 
     def _heading(self, heading: Heading) -> Text:
-        return Text("  " * max(0, heading.level - 2)) + plain(
-            heading.title, "bold" if heading.level == 1 else ""
-        )
+        if heading.level == 1:
+            return Text() + plain(heading.title, "bold")
+        indent = "  " * (heading.level - 2)
+        return Text(indent) + plain(heading.title)
 
     @on(Table.Chosen)
     @on(Table.Clicked)
     async def _side_clicked(self, event: Table.Event) -> None:
-        if event.table is self.outline and (heading := self.outline.current):
-            self._go_to(heading)
-        elif row := self.sources.current:
-            await self.open(SourceScreen(self.folder, Citation(row[1].id)))
+        if event.table is self.outline and self.outline.current:
+            self._go_to(self.outline.current)
+        elif self.sources.current:
+            await self.open(SourceScreen(self.folder, Citation(self.sources.current.source.id)))
 
-    def _source(self, row: tuple[int, Artifact]) -> list[Text]:
-        return [Text.assemble((f"[{row[0]}] ", self.palette.violet), plain(row[1].title))]
+    def _source(self, row: NumberedSource) -> list[Text]:
+        return [Text.assemble((f"[{row.number}] ", self.palette.violet), plain(row.source.title))]
 
     def on_screen_suspend(self) -> None:
         if self.view.citation:
             self.shell.status.message = ""
 
     def action_citation(self, step: int) -> None:
-        if not (cited := self.view.focus_citation(step)):
+        cited = self.view.focus_citation(step)
+        if not cited:
             if self.state:
                 self.shell.tell("This state cites no sources.")
             return
-        title = next(
-            (source.title for _, source in self.sources.rows if source.id == cited.artifact_id),
-            "A missing source",
-        )
-        where = (
-            f", line {cited.first}"
-            if cited.first == cited.last
-            else f", lines {cited.first}–{cited.last}"
-        )
-        self.shell.report(f"{title}{where if cited.first else ''} · enter opens it")
+        titles = {row.source.id: row.source.title for row in self.sources.rows}
+        title = titles.get(cited.artifact_id, "A missing source")
+        self.shell.report(f"{title}{_lines_cited(cited)} · enter opens it")
 
     @on(MarkdownView.CitationClicked)
     async def action_follow(self) -> None:
-        if cited := self.view.citation:
-            await self.open(SourceScreen(self.folder, cited))
+        if self.view.citation:
+            await self.open(SourceScreen(self.folder, self.view.citation))
         else:
             self.shell.tell("Tab moves to a citation; enter then opens it.")
 
@@ -171,15 +184,14 @@ class RecallScreen(TopicPage):
             if heading in self.outline.rows:
                 self._go_to(heading)
 
-        await self.open(
-            PickDialog("Go to", [Option(h, self._heading(h)) for h in self.outline.rows], go)
-        )
+        options = [Option(heading, self._heading(heading)) for heading in self.outline.rows]
+        await self.open(PickDialog("Go to", options, go))
 
     def action_section(self, step: int) -> None:
-        ahead = [
-            heading
-            for heading in self.outline.rows
-            if (heading.line - self.view.top_line) * step > 0
-        ]
+        top = self.view.top_line
+        if step > 0:
+            ahead = [heading for heading in self.outline.rows if heading.line > top]
+        else:
+            ahead = [heading for heading in reversed(self.outline.rows) if heading.line < top]
         if ahead:
-            self._go_to(ahead[0 if step > 0 else -1])
+            self._go_to(ahead[0])

@@ -8,6 +8,7 @@ from textual.widgets import Static
 
 from dossier_core.chains.outputs import Fact
 from dossier_core.model.errors import DossierError
+from dossier_core.service.chain_driver import Progress
 from dossier_core.service.chain_reports import Gate
 from dossier_tui.doings import Doing
 from dossier_tui.keys import key
@@ -18,16 +19,26 @@ from dossier_tui.widgets.lines import DiffView, LinesView
 from dossier_tui.widgets.table import Column, Table
 from dossier_tui.wording import dotted, plain
 
+_QUESTIONS = {"changes": "What should change?", "reject": "Reject, because (optional)"}
+
 _COLUMNS = (
-    Column("", 9),
-    Column("Fact", 24, 3, most=100),
-    Column("Source", 12, 1, most=50),
-    Column("Sure", 6),
+    Column("", width=9),
+    Column("Fact", width=24, stretch=3, most=100),
+    Column("Source", width=12, stretch=1, most=50),
+    Column("Sure", width=6),
 )
 
 
 class FactMarks(dict[str, dict[str, bool]]):
     """By run and then by fact, whether the person approves it. Kept until the gate is answered."""
+
+
+def _what_follows(run: Progress) -> str:
+    if run.state == "step":
+        return f"{run.node} is next: ctrl+r on the chain runs it"
+    if run.state == "failed":
+        return run.reason
+    return f"the run is at: {run.state}"
 
 
 class ReviewScreen(DetailPage):
@@ -68,14 +79,15 @@ class ReviewScreen(DetailPage):
     def _marked(self) -> dict[str, bool]:
         return self.shell.kept(FactMarks).setdefault(self._run_id, {})
 
-    def _kept(self, fact: Fact) -> bool:
+    def _is_approved(self, fact: Fact) -> bool:
         return self._marked.get(fact.id, fact.approval != "rejected")
 
     def _cells(self, fact: Fact) -> list[Text]:
         palette = self.palette
-        mark = (
-            plain("✓ approve", palette.good) if self._kept(fact) else plain("✗ reject", palette.bad)
-        )
+        if self._is_approved(fact):
+            mark = plain("✓ approve", palette.good)
+        else:
+            mark = plain("✗ reject", palette.bad)
         return [
             mark,
             plain(fact.claim),
@@ -86,18 +98,22 @@ class ReviewScreen(DetailPage):
     async def load(self) -> None:
         if self._answering:
             return
-        first, self._gate = (
-            not self._gate,
-            (gate := await self.service.gate(self.folder, self._run_id)),
-        )
+        first_load = self._gate is None
+        gate = await self.service.gate(self.folder, self._run_id)
+        self._gate = gate
         self.set_title(gate.report.run.chain, "Review")
+
         facts = [fact for fact in gate.report.facts if fact.source_type != "user"]
-        self.table.display, self.table.styles.height = bool(facts), len(facts) + 1
+        self.table.display = bool(facts)
+        self.table.styles.height = len(facts) + 1
         self.table.show(facts)
-        self.diff.display, self.text.display = gate.is_diff, not gate.is_diff
-        (view := self.diff if gate.is_diff else self.text).show(gate.text)
+
+        self.diff.display = gate.is_diff
+        self.text.display = not gate.is_diff
+        view = self.diff if gate.is_diff else self.text
+        view.show(gate.text)
         self.query_one(".pane").border_title = plain(gate.subject)
-        if first:
+        if first_load:
             self.set_focus(self.table if facts else view)
 
     def load_failed(self, error: DossierError) -> None:
@@ -106,9 +122,10 @@ class ReviewScreen(DetailPage):
 
     @on(Table.Chosen)
     def action_mark(self) -> None:
-        if fact := self.table.current:
+        fact = self.table.current
+        if fact:
             self._undo.append(dict(self._marked))
-            self._marked[fact.id] = not self._kept(fact)
+            self._marked[fact.id] = not self._is_approved(fact)
             self.table.show(self.table.rows)
         else:
             self.shell.tell("This review has no facts to judge.")
@@ -123,7 +140,8 @@ class ReviewScreen(DetailPage):
     @on(Table.Highlighted)
     def _show_whole_fact(self) -> None:
         """The table may cut a claim short, and nobody should approve half of one."""
-        fact, whole = self.table.current, self.query_one("#fact", Static)
+        fact = self.table.current
+        whole = self.query_one("#fact", Static)
         whole.display = fact is not None
         if fact:
             whole.update(
@@ -134,24 +152,21 @@ class ReviewScreen(DetailPage):
         if not self._gate or self._answering:
             return
         self._answering = True
+        events_seen = len(self._gate.report.log)
+        shown = {fact.id for fact in self.table.rows}
+        marks = {fact_id: mark for fact_id, mark in self._marked.items() if fact_id in shown}
         try:
-            seen, shown = len(self._gate.report.log), {fact.id for fact in self.table.rows}
-            marks = {fact_id: kept for fact_id, kept in self._marked.items() if fact_id in shown}
-            after = (
-                await self.service.review(self.folder, self._run_id, decision, note, marks, seen)
-            ).data
+            result = await self.service.review(
+                self.folder, self._run_id, decision, note, marks, events_seen
+            )
         except DossierError:
             self._answering = False
             raise
         del self.shell.kept(FactMarks)[self._run_id]
         self.app.clear_notifications()  # that it waits
-        outcomes = {
-            "step": f"{after.node} is next: ctrl+r on the chain runs it",
-            "failed": after.reason,
-        }
-        outcome = outcomes.get(after.state, f"the run is at: {after.state}")
+        what = f"Answered · {_what_follows(result.data)}"
         why_not = "The answer is part of the run's record."
-        self.shell.doings.add(Doing(f"Answered · {outcome}", self.folder, why_not=why_not))
+        self.shell.doings.add(Doing(what, self.folder, why_not=why_not))
         self.action_back()
 
     def on_screen_resume(self) -> None:
@@ -162,6 +177,6 @@ class ReviewScreen(DetailPage):
         self.shell.doings.begin(self._answer("approve", ""))
 
     async def action_answer(self, decision: str) -> None:
-        title = "What should change?" if decision == "changes" else "Reject, because (optional)"
+        title = _QUESTIONS[decision]
         dialog = LineDialog(title, "", lambda note: self._answer(decision, note))
         await self.open(dialog.about(self.folder, self._run_id, decision))

@@ -23,9 +23,38 @@ from dossier_tui.widgets.table import Column, Table
 from dossier_tui.widgets.warnings import Warnings
 from dossier_tui.wording import plain
 
-_COLUMNS = (Column("", 20, 1, most=32), Column("", 6), Column("", 30, 3))
-_ADVICE = 'Type words in any order, a whole question, or a "quoted phrase".\nSources and archived topics count too.'
+_COLUMNS = (
+    Column("", width=20, stretch=1, most=32),
+    Column("", width=6),
+    Column("", width=30, stretch=3),
+)
+_ADVICE = (
+    'Type words in any order, a whole question, or a "quoted phrase".\n'
+    "Sources and archived topics count too."
+)
+_MOST_HITS = 40
+_QUICKLY_INDEXED = 50  # topics; for no more than these, no progress is shown
 _LEAD_IN = 16  # characters shown before the first match
+
+
+def _snippet(hit: Hit, match_style: str) -> Text:
+    """The hit's text from shortly before its first match up to the citation after its last."""
+    snippet = Text(printable(hit.snippet))
+    for start, end in hit.highlights:
+        snippet.stylize(match_style, start, end)
+    first_match = min((start for start, _ in hit.highlights), default=0)
+    after_matches = max((end for _, end in hit.highlights), default=0)
+
+    citation = citations.PATTERN.search(hit.snippet, after_matches)
+    if citation:
+        snippet = snippet[: citation.start()]
+    cut = first_match - _LEAD_IN
+    if cut <= _LEAD_IN:
+        return snippet
+    space = snippet.plain.find(" ", cut, first_match)
+    if space >= 0:
+        cut = space + 1
+    return Text("…") + snippet[cut:]
 
 
 class SearchScreen(Page):
@@ -58,48 +87,39 @@ class SearchScreen(Page):
         return action not in ("search", "undo")
 
     def _cells(self, hit: Hit) -> list[Text]:
-        palette = self.palette
-        snippet = Text(printable(hit.snippet))
-        for start, end in hit.highlights:
-            snippet.stylize(f"bold {palette.warn}", start, end)
-        if cited := citations.PATTERN.search(
-            hit.snippet, max((end for _, end in hit.highlights), default=0)
-        ):
-            snippet = snippet[: cited.start()]
-        if (skip := min((start for start, _ in hit.highlights), default=0) - _LEAD_IN) > _LEAD_IN:
-            snippet = (
-                Text("…") + snippet[snippet.plain.find(" ", skip, skip + _LEAD_IN) + 1 or skip :]
-            )
+        kind = "source" if hit.artifact_id else "state"
         return [
             plain(hit.dossier_name),
-            plain("source" if hit.artifact_id else "state", palette.muted),
-            snippet,
+            plain(kind, self.palette.muted),
+            _snippet(hit, match_style=f"bold {self.palette.warn}"),
         ]
 
     def _indexing(self, done: int, total: int) -> None:
         """Called from the indexing thread."""
-        if total > 50:
-            self.call_later(
-                partial(
-                    self.set_title,
-                    "Search",
-                    right=plain(f"indexing {done:,} of {total:,}…", self.palette.warn),
-                )
-            )
+        if total > _QUICKLY_INDEXED:
+            progress = plain(f"indexing {done:,} of {total:,}…", self.palette.warn)
+            self.call_later(partial(self.set_title, "Search", right=progress))
 
     async def load(self) -> None:
         query = self.typed.value
         if not self._searched:
             self.set_title("Search")
         hits, warnings, _ = await self.service.search(
-            query, limit=40, typing=True, progress=self._indexing
+            query, limit=_MOST_HITS, typing=True, progress=self._indexing
         )
         self.query_one(Warnings).show(warnings)
-        summary = count(len(hits), "hit") if query.strip() else ""
+        if query.strip():
+            summary = count(len(hits), "hit")
+            empty = "Nothing found. Try fewer or other words."
+        else:
+            summary = ""
+            empty = _ADVICE
         self.set_title("Search", right=plain(summary, self.palette.muted))
         self.set_class(bool(hits), "-found")
-        empty = "Nothing found. Try fewer or other words." if query.strip() else _ADVICE
-        self.table.show(hits, empty, None if query == self._searched else 0)
+        if query == self._searched:
+            self.table.show(hits, empty)
+        else:
+            self.table.show(hits, empty, cursor=0)
         self._searched = query
 
     @on(Input.Changed)
@@ -119,18 +139,13 @@ class SearchScreen(Page):
             excerpt = await self.service.read_around(hit.slug, hit.artifact_id, hit.line_number)
             show_excerpt(self.source_view, excerpt, Citation(hit.artifact_id, hit.line_number))
         else:
-            state, line = (
-                (await self.service.recall(hit.slug)).data,
-                await self.service.body_line(hit),
-            )
-            self.state_view.show(
-                state.distilled_state, [source.id for source in state.artifacts], keep_place=False
-            )
+            state = (await self.service.recall(hit.slug)).data
+            line = await self.service.body_line(hit)
+            sources = [source.id for source in state.artifacts]
+            self.state_view.show(state.distilled_state, sources, keep_place=False)
             self.state_view.reveal(range(line, line + 1), mark=True)
-        self.state_view.display, self.source_view.display = (
-            not hit.artifact_id,
-            bool(hit.artifact_id),
-        )
+        self.state_view.display = not hit.artifact_id
+        self.source_view.display = bool(hit.artifact_id)
         self.query_one("#preview").border_title = plain(hit.title)
 
     @on(Table.Chosen)
@@ -142,4 +157,5 @@ class SearchScreen(Page):
         if hit.artifact_id:
             await self.open(SourceScreen(hit.slug, Citation(hit.artifact_id, hit.line_number)))
         else:
-            await self.open(RecallScreen(hit.slug, await self.service.body_line(hit)))
+            line = await self.service.body_line(hit)
+            await self.open(RecallScreen(hit.slug, line))

@@ -1,6 +1,5 @@
 """One source, with the cited lines highlighted."""
 
-from rich.text import Text
 from textual import getters
 from textual.app import ComposeResult
 from textual.widgets import Static
@@ -20,9 +19,8 @@ def show_excerpt(view: LinesView, excerpt: Excerpt, citation: Citation) -> None:
     view.show(excerpt.content, keep_place=False)
     if citation.first is not None:
         last = citation.last or citation.first
-        view.reveal(
-            range(citation.first - excerpt.first_line, last + 1 - excerpt.first_line), mark=True
-        )
+        cited_rows = range(citation.first - excerpt.first_line, last + 1 - excerpt.first_line)
+        view.reveal(cited_rows, mark=True)
 
 
 class SourceScreen(Page):
@@ -62,14 +60,15 @@ class SourceScreen(Page):
         return change.folder == self.folder
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action != "part":
+            return True
         shown = self._excerpt
-        return action != "part" or bool(
-            shown and shown.last_line - shown.first_line + 1 < shown.total_lines
-        )
+        return shown is not None and shown.last_line - shown.first_line + 1 < shown.total_lines
 
     async def load(self) -> None:
         excerpt = await self.service.read_around(self.folder, self.citation.artifact_id, self._line)
-        palette, cited = self.palette, self.citation
+        palette = self.palette
+        cited = self.citation
         if excerpt != self._excerpt:
             show_excerpt(self.view, excerpt, cited)
             if self._line != (cited.first or 1):
@@ -82,13 +81,9 @@ class SourceScreen(Page):
             f"{excerpt.captured_at.astimezone():%F}",
             *excerpt.provenance.values(),
         ]
-        beyond = (
-            "the citation points past the end" if (cited.last or 0) > excerpt.total_lines else ""
-        )
-        parts: list[Text] = [
-            *(plain(fact, palette.muted) for fact in facts),
-            plain(beyond, palette.bad),
-        ]
+        parts = [plain(fact, palette.muted) for fact in facts]
+        if cited.last and cited.last > excerpt.total_lines:
+            parts.append(plain("the citation points past the end", palette.bad))
         self.query_one("#about", Static).update(dotted(parts, palette))
         self.show_keys()
 
@@ -97,9 +92,13 @@ class SourceScreen(Page):
         self.action_back()
 
     def action_part(self, step: int) -> None:
-        if shown := self._excerpt:
-            self._line = shown.last_line + 1 if step > 0 else max(1, shown.first_line - 1)
-            self.reload()
+        if not self._excerpt:
+            return
+        if step > 0:
+            self._line = self._excerpt.last_line + 1
+        else:
+            self._line = max(1, self._excerpt.first_line - 1)
+        self.reload()
 
     def action_copy(self) -> None:
         self.shell.spawn(self.shell.copy(str(self.citation), "the citation"))

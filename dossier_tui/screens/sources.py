@@ -1,5 +1,8 @@
 """A dossier's sources."""
 
+from collections.abc import Iterable
+from typing import NamedTuple
+
 from rich.text import Text
 from textual import on
 from textual.app import ComposeResult
@@ -15,12 +18,21 @@ from dossier_tui.widgets.table import Column, Table
 from dossier_tui.wording import plain
 
 _COLUMNS = (
-    Column("", 5),
-    Column("Title", 16, 1, most=60),
-    Column("Type", 17),
-    Column("Origin", 12, 1, most=70),
-    Column("Date", 10),
+    Column("", width=5),
+    Column("Title", width=16, stretch=1, most=60),
+    Column("Type", width=17),
+    Column("Origin", width=12, stretch=1, most=70),
+    Column("Date", width=10),
 )
+
+
+class NumberedSource(NamedTuple):
+    number: int  # as citations of it are shown
+    source: Artifact
+
+
+def numbered(sources: Iterable[Artifact]) -> list[NumberedSource]:
+    return [NumberedSource(number, source) for number, source in enumerate(sources, start=1)]
 
 
 class SourcesScreen(DetailPage):
@@ -32,35 +44,33 @@ class SourcesScreen(DetailPage):
 
     def __init__(self, folder: str, name: str) -> None:
         super().__init__(folder, name)
-        self.table = Table[tuple[int, Artifact]](_COLUMNS, self._cells, lambda row: row[1].id)
+        self.table = Table[NumberedSource](_COLUMNS, self._cells, lambda row: row.source.id)
 
     def content(self) -> ComposeResult:
         yield self.table
 
-    def _cells(self, row: tuple[int, Artifact]) -> list[Text]:
-        number, source = row
-        details = (
-            source.type.replace("_", " "),
-            source.origin or "unknown",
-            f"{source.captured_at.astimezone():%F}",
-        )
+    def _cells(self, row: NumberedSource) -> list[Text]:
+        source = row.source
+        muted = self.palette.muted
         return [
-            plain(f"[{number}]", self.palette.violet),
+            plain(f"[{row.number}]", self.palette.violet),
             plain(source.title),
-            *(plain(d, self.palette.muted) for d in details),
+            plain(source.type.replace("_", " "), muted),
+            plain(source.origin or "unknown", muted),
+            plain(f"{source.captured_at.astimezone():%F}", muted),
         ]
 
     async def load(self) -> None:
         sources, problems, _ = await self.service.list_sources(self.folder)
         self.set_title("Sources", right=plain(count(len(sources), "source"), self.palette.muted))
-        self.table.show(list(enumerate(sources, 1)), "\nNo sources yet. Press a to archive a file.")
+        self.table.show(numbered(sources), "\nNo sources yet. Press a to archive a file.")
         for problem in problems:
             self.shell.tell(problem, "warning")
 
     @on(Table.Chosen)
     async def action_choose(self) -> None:
         if row := self.table.current:
-            await self.open(SourceScreen(self.folder, Citation(row[1].id)))
+            await self.open(SourceScreen(self.folder, Citation(row.source.id)))
 
     async def action_link(self) -> None:
         await self.open(link_dialog(self.shell, self.folder))

@@ -71,12 +71,15 @@ class TopicPage(Page):
             await self.open(page(topic.folder, topic.fields.name))
 
     async def action_edit(self, field: str) -> None:
-        if topic := self.required_topic():
+        topic = self.required_topic()
+        if topic:
             topic = await with_own_edits(self.shell, topic, field)
-            await self.open(edit_dialog(self.shell, topic, field).about(topic.folder, field))
+            dialog = edit_dialog(self.shell, topic, field)
+            await self.open(dialog.about(topic.folder, field))
 
     def action_copy(self) -> None:
-        if topic := self.required_topic():
+        topic = self.required_topic()
+        if topic:
             self.shell.spawn(self._copy(topic))
 
     async def _copy(self, topic: Topic) -> None:
@@ -103,7 +106,8 @@ class TopicPage(Page):
         return ""
 
     async def action_note(self) -> None:
-        if topic := self.required_topic():
+        topic = self.required_topic()
+        if topic:
             await self.open(NoteDialog(self.shell, topic, self.decided_by))
 
     async def action_history(self) -> None:
@@ -128,5 +132,6 @@ class TopicPage(Page):
         await self.action_on_topic("merge")
 
     def action_editor(self) -> None:
-        if topic := self.required_topic():
+        topic = self.required_topic()
+        if topic:
             self.shell.spawn(ExternalEdit(self.app, topic.folder, topic.fields.name).begin())

@@ -27,4 +27,4 @@ async def test_a_crash_names_the_log_and_prints_no_local_variables(ctx, home, ca
     assert "Dossier had to stop: broke after 20 letters" in printed
     assert "not-for-the-terminal" not in printed
     assert "RuntimeError: broke after" in caplog.text
-    caplog.clear()  # any other test fails if an error is logged
+    caplog.get_records("call").clear()  # a test that leaves an error logged fails
