@@ -4,13 +4,13 @@ import asyncio
 import logging
 import weakref
 from collections.abc import Sequence
-from functools import partial
 from typing import cast
 
 from textual import events, on
 from textual.binding import Binding
 from textual.dom import DOMNode
 from textual.notifications import SeverityLevel
+from textual.worker import Worker
 
 from dossier_core.model.errors import DossierError
 from dossier_core.model.listing import Change
@@ -22,8 +22,9 @@ from dossier_core.service.commit import Saved
 from dossier_core.service.facade import DossierService
 from dossier_core.service.outcomes import ConflictOpened
 from dossier_tui import clipboard
-from dossier_tui.doings import Doing, Doings
+from dossier_tui.doings import Doing, Doings, folder_of
 from dossier_tui.hosting import Hosting
+from dossier_tui.keymap import apply_keymap
 from dossier_tui.messages import CopilotFinished, ThemeSwitched, TopicCreated
 from dossier_tui.news import News
 from dossier_tui.palette import DARK, LIGHT, Palette, palette_of
@@ -119,6 +120,7 @@ class DossierApp(BaseApp, inherit_bindings=False):
         asyncio.get_running_loop().set_task_factory(None)
 
     async def on_mount(self) -> None:
+        apply_keymap(self, self.service.context.store.config.keys)
         self.board = await self.service.board()
         self.news.start()
         await self.push_screen(LeadScreen())
@@ -166,8 +168,11 @@ class DossierApp(BaseApp, inherit_bindings=False):
             page.show_status()
 
     def spawn(self, work: Work, owner: DOMNode | None = None, *, replacing: str = "") -> None:
-        worker = (owner or self).run_worker(
-            partial(self.guarded, work), group=replacing, exclusive=bool(replacing)
+        async def run() -> None:
+            await self.guarded(work)
+
+        worker: Worker[None] = (owner or self).run_worker(
+            run, group=replacing, exclusive=bool(replacing)
         )
         # Python warns of work that was cancelled before it began, unless it is closed.
         weakref.finalize(worker, work.close)
@@ -222,7 +227,7 @@ class DossierApp(BaseApp, inherit_bindings=False):
         self.doings.undo()
 
     def saved(self, result: Result[Saved], what: str, *, undoable: bool = True) -> None:
-        folder = result.data.slug
+        folder = folder_of(result.data)
         if undoable:
             self.doings.add_save(result.data, what)
         else:

@@ -6,19 +6,26 @@ from functools import partial
 from typing import NamedTuple
 
 from dossier_core.model.errors import DossierError
+from dossier_core.model.references import FolderName
 from dossier_core.model.text import clip
 from dossier_core.service.commit import Saved
 from dossier_tui.news import News
 from dossier_tui.window import Window, Work
 
 _NAME_COLUMNS = 20  # leaves room on an 80-column status line for what was done
+_NO_TOPIC = FolderName("")
+
+
+def folder_of(saved: Saved) -> FolderName:
+    """The app knows the topic of a save by its slug, which is its folder's name."""
+    return FolderName(saved.slug)
 
 
 class Doing(NamedTuple):
     """One change. It has a `way_back`, or else a `why_not`."""
 
     what: str
-    folder: str = ""
+    folder: FolderName = _NO_TOPIC
     way_back: Callable[[], Awaitable[object]] | None = None
     why_not: str = ""
     stands: Callable[[], bool] = lambda: True  # false once something else has replaced it
@@ -30,7 +37,7 @@ class Doings:
         self._news = news
         self._can_undo_here = can_undo_here
         self._done: list[Doing] = []
-        self._saves: dict[str, list[Saved]] = {}  # by folder, the oldest first
+        self._saves: dict[FolderName, list[Saved]] = {}  # the oldest first
         self._under_way: list[asyncio.Event] = []
 
     @property
@@ -51,15 +58,15 @@ class Doings:
 
         self._app.spawn(make())
 
-    async def saves_of(self, folder: str) -> list[Saved]:
+    async def saves_of(self, folder: FolderName) -> list[Saved]:
         """The person's saves of a topic, those still under way included."""
         for ended in list(self._under_way):
             await ended.wait()
         return list(self._saves.get(folder, ()))
 
     def note_save(self, saved: Saved) -> None:
-        self._saves.setdefault(saved.slug, []).append(saved)
-        self._news.look_again(saved.slug)
+        self._saves.setdefault(folder_of(saved), []).append(saved)
+        self._news.look_again(folder_of(saved))
 
     def add(self, doing: Doing) -> None:
         """Make it the last thing done, and say so."""
@@ -71,13 +78,14 @@ class Doings:
 
     def add_save(self, saved: Saved, what: str) -> None:
         self.note_save(saved)
+        folder = folder_of(saved)
         if saved.artifact_ids:
-            self.add(Doing(what, saved.slug, why_not="A source stays in the archive for good."))
+            self.add(Doing(what, folder, why_not="A source stays in the archive for good."))
         elif saved.revision != saved.previous_revision:
-            self.add(Doing(what, saved.slug, way_back=partial(self._reverse, saved)))
+            self.add(Doing(what, folder, way_back=partial(self._reverse, saved)))
         else:
-            unchanged = Doing("Nothing changed", saved.slug)
-            self._app.report(self._named(unchanged), about=saved.slug)
+            unchanged = Doing("Nothing changed", folder)
+            self._app.report(self._named(unchanged), about=folder)
 
     def add_clash(self) -> None:
         why_not = "Nothing was overwritten; press ! to settle it."

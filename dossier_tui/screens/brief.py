@@ -11,6 +11,7 @@ from textual.containers import Horizontal
 from dossier_core.model.brief import Item
 from dossier_core.model.ids import slugify
 from dossier_core.model.leads import Scope
+from dossier_core.model.references import FolderName
 from dossier_core.service.briefing import Brief
 from dossier_tui.doings import Doing
 from dossier_tui.keys import CITATION_KEYS, key
@@ -80,7 +81,7 @@ class BriefScreen(TopicPage):
             return None
         topics = chain(brief.discuss, brief.changed, brief.finished, brief.unchanged)
         found = next(topic for topic in topics if topic.slug == item.slug)
-        return Topic(folder=found.slug, revision=found.revision, fields=found.fields)
+        return Topic(folder=FolderName(found.slug), revision=found.revision, fields=found.fields)
 
     @property
     def decided_by(self) -> str:

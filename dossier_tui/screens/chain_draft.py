@@ -4,6 +4,7 @@ from functools import partial
 
 from dossier_core.chains.edits import Operation
 from dossier_core.chains.graph import Graph
+from dossier_core.model.references import FolderName
 from dossier_tui.doings import Doing
 from dossier_tui.shell import Shell
 
@@ -25,7 +26,7 @@ class UnsavedEdits(dict[tuple[str, str], list[Operation]]):
 
 
 class ChainDraft:
-    def __init__(self, app: Shell, folder: str, chain: str) -> None:
+    def __init__(self, app: Shell, folder: FolderName, chain: str) -> None:
         self._app = app
         self._folder = folder
         self._chain = chain

@@ -10,6 +10,7 @@ from textual.widgets import Static
 
 from dossier_core.chains.graph import Node
 from dossier_core.model.errors import DossierError
+from dossier_core.model.references import FolderName
 from dossier_core.service.chain_reports import Report
 from dossier_core.service.chain_viewing import ChainView
 from dossier_tui.screens import chain_panes
@@ -41,7 +42,7 @@ class ChainPage(DetailPage):
     side = getters.query_one(ChainSide)
     notices = getters.query_one("#notices", Static)
 
-    def __init__(self, folder: str, name: str) -> None:
+    def __init__(self, folder: FolderName, name: str) -> None:
         super().__init__(folder, name)
         self.shown: ChainView | None = None
         self._chain_name = ""

@@ -7,6 +7,7 @@ from textual.message import Message
 from textual.widgets import Input
 
 from dossier_core.chains.graph import Node
+from dossier_core.model.references import FolderName
 from dossier_core.service.chain_viewing import ChainView
 from dossier_tui.messages import CopilotFinished
 from dossier_tui.screens import chain_panes
@@ -32,7 +33,7 @@ class ChainSide(Vertical):
             super().__init__()
             self.run_id = run_id
 
-    def __init__(self, folder: str) -> None:
+    def __init__(self, folder: FolderName) -> None:
         super().__init__()
         self.pane = "node"
         self._folder = folder

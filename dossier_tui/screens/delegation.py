@@ -4,6 +4,7 @@ from textual import getters
 from textual.app import ComposeResult
 
 from dossier_core.model.errors import DossierError
+from dossier_core.model.references import FolderName
 from dossier_core.model.text import escaped
 from dossier_tui.keys import key
 from dossier_tui.screens.detail import DetailPage
@@ -16,7 +17,7 @@ class DelegationScreen(DetailPage):
     BINDINGS = [key("y", "copy", "copy", "Copy as Markdown", show=True)]
     view = getters.query_one(MarkdownView)
 
-    def __init__(self, folder: str, name: str) -> None:
+    def __init__(self, folder: FolderName, name: str) -> None:
         super().__init__(folder, name)
         self._note = ""
 

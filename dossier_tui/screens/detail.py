@@ -3,11 +3,12 @@
 from rich.text import Text
 
 from dossier_core.model.listing import Change
+from dossier_core.model.references import FolderName
 from dossier_tui.screens.page import Page
 
 
 class DetailPage(Page):
-    def __init__(self, folder: str, name: str) -> None:
+    def __init__(self, folder: FolderName, name: str) -> None:
         super().__init__()
         self.folder = folder
         self._opened_as = name

@@ -19,7 +19,7 @@ class ExternalEdit:
         self._shell = shell_of(app)
         self._service = self._shell.service
         self._folder = folder
-        self._name = name
+        self._topic_name = name
 
     async def begin(self) -> None:
         kept = await self._service.kept_draft(self._folder)
@@ -96,7 +96,7 @@ class ExternalEdit:
 
         async def discard() -> None:
             await self._service.discard_draft(draft)
-            self._shell.report(f"Discarded your edit of {self._name}")
+            self._shell.report(f"Discarded your edit of {self._topic_name}")
 
         options = [
             Option(save, plain("Save it")),
@@ -104,7 +104,7 @@ class ExternalEdit:
             Option(discard, plain("Discard it")),
         ]
         dialog = PickDialog(
-            f"Save your edit? · {self._name}",
+            f"Save your edit? · {self._topic_name}",
             options,
             lambda chosen: chosen(),
             closes_first=True,

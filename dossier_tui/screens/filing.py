@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dossier_core.model.errors import DossierError, invalid
+from dossier_core.model.references import FolderName
 from dossier_core.service.conflicts import Resolution
-from dossier_core.service.outcomes import LikelyDuplicates
-from dossier_core.service.promoting import Candidate, Material
+from dossier_core.service.outcomes import Candidate, LikelyDuplicates
+from dossier_core.service.promoting import Material
 from dossier_tui.messages import TopicCreated
 from dossier_tui.screens import registry
 from dossier_tui.screens.dialogs import LineDialog, Option, PickDialog
@@ -18,8 +19,8 @@ from dossier_tui.wording import plain
 
 
 class _Merge(NamedTuple):
-    source: str
-    target: str  # the one that survives
+    source: FolderName
+    target: FolderName  # the one that survives
 
 
 def _suggested(app: Shell, candidates: Sequence[Candidate], verb: str = "") -> list[Option[str]]:
@@ -111,7 +112,8 @@ def merge_dialog(app: Shell, topic: Topic, likeliest: Sequence[Candidate] = ()) 
         app.settled(result, "Merged the other topic in")
         return None
 
-    async def pick_survivor(other: str) -> PickDialog[_Merge]:
+    async def pick_survivor(picked: str) -> PickDialog[_Merge]:
+        other = FolderName(picked)
         other_name = app.board.name_of(other) or other
         options = [
             Option(_Merge(source=topic.folder, target=other), plain(other_name)),

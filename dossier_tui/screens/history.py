@@ -5,6 +5,7 @@ from textual import getters, on
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical
 
+from dossier_core.model.references import FolderName
 from dossier_core.service.history import Event
 from dossier_tui.keys import UNDO_KEY, key
 from dossier_tui.screens.detail import DetailPage
@@ -35,7 +36,7 @@ class HistoryScreen(DetailPage):
     ]
     view = getters.query_one(DiffView)
 
-    def __init__(self, folder: str, name: str) -> None:
+    def __init__(self, folder: FolderName, name: str) -> None:
         super().__init__(folder, name)
         self._pinned: Event | None = None
         self.table = Table[Event](_COLUMNS, self._cells, lambda event: (event.ts, event.revision))

@@ -1,6 +1,7 @@
 """The choices of a merge that was begun here. Nothing is stored until they are applied."""
 
 from dossier_core.model.listing import Change
+from dossier_core.model.references import FolderName
 from dossier_core.model.result import Result
 from dossier_core.service.commit import Saved
 from dossier_core.service.conflicts import Comparison, Resolution
@@ -11,7 +12,7 @@ from dossier_tui.screens.conflict import ConflictScreen
 class MergeScreen(ConflictScreen):
     BINDINGS = [key("X", "discard", "cancel", "Cancel the merge")]
 
-    def __init__(self, source: str, target: str) -> None:
+    def __init__(self, source: FolderName, target: FolderName) -> None:
         super().__init__(target, conflict_id=f"merge of {source} into {target}")
         self._source = source
 

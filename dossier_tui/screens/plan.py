@@ -5,6 +5,7 @@ from textual.app import ComposeResult
 from textual.widgets import Static
 
 from dossier_core.model.errors import DossierError
+from dossier_core.model.references import FolderName
 from dossier_core.plans.state import Step
 from dossier_core.service.planning import Status
 from dossier_tui.keys import key
@@ -21,7 +22,7 @@ class PlanScreen(DetailPage):
     AUTO_FOCUS = "Table"
     BINDINGS = [key("y", "copy", "copy prompt", "Copy the prompt for what comes next", show=True)]
 
-    def __init__(self, folder: str, name: str) -> None:
+    def __init__(self, folder: FolderName, name: str) -> None:
         super().__init__(folder, name)
         self._status = Status("", "")
         self.table = Table[Step](

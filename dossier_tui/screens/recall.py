@@ -11,6 +11,7 @@ from dossier_core.model.citations import Citation
 from dossier_core.model.errors import DossierError
 from dossier_core.model.listing import Change
 from dossier_core.model.notices import code_of
+from dossier_core.model.references import FolderName
 from dossier_core.model.sections import Heading
 from dossier_core.model.text import lines
 from dossier_core.service.reading import Recall
@@ -55,7 +56,7 @@ class RecallScreen(TopicPage):
 
     def __init__(self, folder: str, line: int | None = None) -> None:
         super().__init__()
-        self.folder = folder
+        self.folder = FolderName(folder)  # a search hit or a suggestion gives its slug
         self.state: Recall | None = None
         self._line = line  # of the body, from 0, to open at
         self.outline = Table[Heading](

@@ -13,6 +13,7 @@ from textual.binding import Binding
 from textual.screen import Screen
 
 from dossier_core.model.leads import Scope
+from dossier_core.model.references import FolderName
 from dossier_tui.keys import key
 from dossier_tui.screens.topic import Topic
 from dossier_tui.shell import Shell
@@ -63,7 +64,7 @@ class TopicKey(FeatureKey):
     """A key that acts on the topic under the cursor. It has one of `opens` and `does`."""
 
     # A `DetailPage`, which is given the topic's folder and name.
-    opens: Lazy[[str, str], AnyScreen] | None = None
+    opens: Lazy[[FolderName, str], AnyScreen] | None = None
     # An async function. If it answers a screen, such as a dialog, that is opened.
     does: Lazy[[Shell, Topic], Awaitable[AnyScreen | None]] | None = None
 

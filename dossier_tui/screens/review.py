@@ -8,6 +8,7 @@ from textual.widgets import Static
 
 from dossier_core.chains.outputs import Fact
 from dossier_core.model.errors import DossierError
+from dossier_core.model.references import FolderName
 from dossier_core.service.chain_driver import Progress
 from dossier_core.service.chain_reports import Gate
 from dossier_tui.doings import Doing
@@ -60,7 +61,7 @@ class ReviewScreen(DetailPage):
     diff = getters.query_one("#diff", DiffView)
     text = getters.query_one("#text", LinesView)
 
-    def __init__(self, folder: str, name: str, run_id: str) -> None:
+    def __init__(self, folder: FolderName, name: str, run_id: str) -> None:
         super().__init__(folder, name)
         self._run_id = run_id
         self._gate: Gate | None = None

@@ -9,6 +9,7 @@ from textual.app import ComposeResult
 
 from dossier_core.model.artifact import Artifact
 from dossier_core.model.citations import Citation
+from dossier_core.model.references import FolderName
 from dossier_core.model.text import count
 from dossier_tui.keys import key
 from dossier_tui.screens.detail import DetailPage
@@ -42,7 +43,7 @@ class SourcesScreen(DetailPage):
         key("a", "link", "add source", "Archive a file as a source", show=True),
     ]
 
-    def __init__(self, folder: str, name: str) -> None:
+    def __init__(self, folder: FolderName, name: str) -> None:
         super().__init__(folder, name)
         self.table = Table[NumberedSource](_COLUMNS, self._cells, lambda row: row.source.id)
 

@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 from dossier_core.model.fields import Fields
+from dossier_core.model.references import FolderName
 
 
 class Topic(NamedTuple):
-    folder: str
+    folder: FolderName
     revision: str
     fields: Fields

@@ -129,13 +129,13 @@ async def test_the_editor_works_on_a_copy_while_the_endpoint_serves(
 ):
     create(ctx)
     script = (
-        "import pathlib, sys, time; go, draft = map(pathlib.Path, sys.argv[1:]); go.write_text('')\n"
+        "import pathlib, sys, time\n"
+        "go, draft = map(pathlib.Path, sys.argv[1:]); go.write_text('')\n"
         "while go.exists(): time.sleep(0.02)\n"
         "draft.write_text(draft.read_text().replace('Drafted', 'Edited'))"
     )
-    monkeypatch.setenv(
-        "VISUAL", shlex.join([sys.executable, "-c", script, str(waiting := tmp_path / "waiting")])
-    )
+    waiting = tmp_path / "waiting"
+    monkeypatch.setenv("VISUAL", shlex.join([sys.executable, "-c", script, str(waiting)]))
     async with running(home, serve=True) as ui:
         await ui.press("enter", "enter")
         await ui.sees("● MCP")

@@ -44,6 +44,14 @@ async def test_a_chain_is_made_and_edited_with_validation_in_place(ctx, home):
         assert graph(ctx) == saved
 
 
+async def test_the_connect_key_asks_which_node_to_connect_to(ctx, home, tmp_path):
+    create(ctx)
+    begin(ctx, tmp_path / "work", "portfolio")
+    async with running(home, (120, 40)) as ui:
+        await ui.press("enter", "C", "greater_than_sign")
+        await ui.sees("Connect ", "disconnect")
+
+
 async def test_a_gate_announces_itself_and_is_answered_fact_by_fact(ctx, home, tmp_path):
     create(ctx)
     begin(ctx, tmp_path / "work", "portfolio")
@@ -80,7 +88,8 @@ async def test_a_gate_announces_itself_and_is_answered_fact_by_fact(ctx, home, t
 
 async def test_a_review_of_files_shows_their_diff_and_approving_writes_them(ctx, home, tmp_path):
     create(ctx)
-    (work := tmp_path / "work").mkdir()
+    work = tmp_path / "work"
+    work.mkdir()
     (work / "index.html").write_text("old page\n")
     begin(
         ctx, work, "build", chain_editing.Operation("insert", type="review", before="materialize")

@@ -1,4 +1,6 @@
 from dossier_tui.screens import registry
+from tests.support import create
+from tests.tui.driver import running
 
 
 def test_everything_that_is_loaded_on_demand_exists():
@@ -8,6 +10,15 @@ def test_everything_that_is_loaded_on_demand_exists():
     assert listed
     for lazy in listed:
         assert lazy.load().__name__ == lazy.name
+
+
+async def test_a_listed_key_is_remapped_by_its_id_from_the_start(ctx, home):
+    create(ctx)
+    with ctx.store.config_path.open("a") as file:
+        file.write("\nkeys:\n  plan: Z\n")
+    async with running(home) as ui:
+        await ui.press("enter", "Z")
+        await ui.sees("Pricing › Plan")
 
 
 def test_each_listed_key_has_its_own_id_and_does_one_thing():
