@@ -80,10 +80,8 @@ async def test_a_gate_announces_itself_and_is_answered_fact_by_fact(ctx, home, t
         await ui.sees("A page.")
         await ui.press("ctrl+r")
         await ui.sees("could not be started", "The run is kept")
-    assert (
-        "design: " in (last := chain_reports.report(ctx, "pricing").data.log[-1][1])
-        and "not be started" in last
-    )
+    _, last_logged = chain_reports.report(ctx, "pricing").data.log[-1]
+    assert "design: " in last_logged and "not be started" in last_logged
 
 
 async def test_a_review_of_files_shows_their_diff_and_approving_writes_them(ctx, home, tmp_path):
