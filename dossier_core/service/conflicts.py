@@ -1,4 +1,4 @@
-"""Conflicts: listing them, showing what is in dispute, and settling them against the dossier as it is now."""
+"""Conflicts: listing them, showing their disputes, and settling them on the present version."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -8,9 +8,10 @@ from typing import NamedTuple, cast
 from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.fields import Updates, checked, choice
 from dossier_core.model.ids import revision_of
+from dossier_core.model.notices import Notice
 from dossier_core.model.proposal import Proposal
 from dossier_core.model.reconcile import reconcile
-from dossier_core.model.references import Ref
+from dossier_core.model.references import Ref, Slug
 from dossier_core.model.result import Result
 from dossier_core.model.settlement import SIDES, Dispute, Settlement, Side
 from dossier_core.service import merging, seen
@@ -29,7 +30,7 @@ KEEP = (*SIDES, "discard")
 class ConflictSummary(NamedTuple):
     id: str
     dossier_id: str
-    slug: str
+    slug: Slug
     name: str
     kind: str
     ts: datetime
@@ -62,40 +63,38 @@ class Resolution(NamedTuple):
     keep: str = ""  # a side for all that is in dispute
     body: str | None = None  # or the settled text
     fields: Mapping[str, object] = {}
-    revision: str = (
-        ""  # what the person was looking at; if the dossier has moved on, nothing is applied
-    )
+    revision: str = ""  # what the person saw; if the dossier has moved on, nothing is applied
 
 
 def _summary(folder: Folder, name: str, conflict: Conflict) -> ConflictSummary:
     return ConflictSummary(
-        conflict.id,
-        conflict.dossier_id,
-        folder.slug,
-        name,
-        conflict.kind,
-        conflict.ts,
-        conflict.actor,
+        id=conflict.id,
+        dossier_id=conflict.dossier_id,
+        slug=folder.slug,
+        name=name,
+        kind=conflict.kind,
+        ts=conflict.ts,
+        actor=conflict.actor,
     )
 
 
 def list_conflicts(ctx: Context, ref: Ref = "") -> Result[list[ConflictSummary]]:
-    store = ctx.store
+    """Those of one dossier or, given none, of all."""
+    summaries = []
+    warnings: list[str] = []
+    for folder, name in _folders_with_names(ctx, ref):
+        conflicts, unreadable = folder.conflicts.all()
+        summaries += [_summary(folder, name, conflict) for conflict in conflicts]
+        warnings += unreadable
+    return Result(summaries, warnings)
+
+
+def _folders_with_names(ctx: Context, ref: Ref) -> list[tuple[Folder, str]]:
     if ref:
-        folder = store.locate(ref, by_name=True)
-        named = [(folder, folder.read().fields.name)]
-    else:
-        named = [
-            (store.folder(row.folder), row.fields.name)
-            for row in store.catalog.snapshot().rows
-            if row.conflicts
-        ]
-    found, warnings = [], []
-    for folder, name in named:
-        conflicts, problems = folder.conflicts.all()
-        found += [_summary(folder, name, conflict) for conflict in conflicts]
-        warnings += problems
-    return Result(found, warnings)
+        folder = ctx.store.locate(ref, by_name=True)
+        return [(folder, folder.read().fields.name)]
+    rows = ctx.store.catalog.snapshot().rows
+    return [(ctx.store.folder(row.folder), row.fields.name) for row in rows if row.conflicts]
 
 
 def _settlement(ctx: Context, folder: Folder, current: Document, conflict: Conflict) -> Settlement:
@@ -107,8 +106,8 @@ def _settlement(ctx: Context, folder: Folder, current: Document, conflict: Confl
         edits=conflict.edits,
         fields=conflict.fields,
     )
-    then = _refused_at(ctx, folder, conflict) or current
-    return reconcile(proposal, current.state, by_entry=True, refused_at=then.state)
+    refused_at = _refused_at(ctx, folder, conflict) or current
+    return reconcile(proposal, current.state, by_entry=True, refused_at=refused_at.state)
 
 
 def _base_of(
@@ -124,8 +123,11 @@ def _refused_at(ctx: Context, folder: Folder, conflict: Conflict) -> Document | 
     if conflict.refused_at:
         return folder.version(conflict.refused_at)
     history = History(folder, ctx.store.now())  # before format 3, only the log says
-    opened = (entry for entry in history.entries if conflict.id in entry.message)
-    revision = next((entry.before_revision for entry in opened), "")
+    revision = ""
+    for entry in history.entries:
+        if conflict.id in entry.message:  # the first to name it is the one that opened it
+            revision = entry.before_revision
+            break
     return history.version(revision) or history.at(conflict.ts)
 
 
@@ -139,7 +141,7 @@ def _comparison(
     labels: tuple[str, str],
     citing: Sequence[Folder],
 ) -> Result[Comparison]:
-    sources = [artifact.id for cited in citing for artifact in cited.archive.all()[0]]
+
     detail = ConflictDetail(
         conflict=_summary(folder, current.fields.name, conflict),
         revision=revision,
@@ -148,9 +150,17 @@ def _comparison(
         proposed_fields=conflict.fields,
         artifact_ids=conflict.artifact_ids,
         labels=labels,
-        sources=list(dict.fromkeys(sources)),
+        sources=_artifact_ids(citing),
     )
-    return Result(Comparison(detail, settlement))
+    return Result(Comparison(detail=detail, settlement=settlement))
+
+
+def _artifact_ids(folders: Sequence[Folder]) -> list[str]:
+    ids = []
+    for folder in folders:
+        artifacts, _unreadable = folder.archive.all()
+        ids += [artifact.id for artifact in artifacts]
+    return list(dict.fromkeys(ids))
 
 
 def _merge_comparison(
@@ -169,26 +179,36 @@ def _merge_comparison(
 
 def compare(ctx: Context, ref: Ref, conflict_id: str) -> Result[Comparison]:
     folder = ctx.store.locate(ref, by_name=True)
-    current, conflict = folder.read(), folder.conflicts.read(conflict_id)
+    current = folder.read()
+    conflict = folder.conflicts.read(conflict_id)
     if conflict.kind == MERGE:
         source = merging.source_of(ctx, folder, conflict)
         return _merge_comparison(source, source.read(), folder, current, conflict)
-    by = f" by {conflict.actor}" if conflict.actor else ""
+
     return _comparison(
         folder,
         current,
         conflict,
         _settlement(ctx, folder, current, conflict),
         revision=current.revision,
-        labels=("Current", f"Proposed{by}, {conflict.ts.astimezone():%m/%d %H:%M}"),
+        labels=("Current", _proposal_label(conflict)),
         citing=[folder],
     )
 
 
+def _proposal_label(conflict: Conflict) -> str:
+    when = f"{conflict.ts.astimezone():%m/%d %H:%M}"
+    if conflict.actor:
+        return f"Proposed by {conflict.actor}, {when}"
+    return f"Proposed, {when}"
+
+
 def compare_merge(ctx: Context, source_ref: Ref, target_ref: Ref) -> Result[Comparison]:
     """What merging two topics would leave to decide. It stores nothing."""
-    source, target = ctx.store.locate(source_ref), ctx.store.locate(target_ref)
-    theirs, ours = source.read(), target.read()
+    source = ctx.store.locate(source_ref)
+    target = ctx.store.locate(target_ref)
+    theirs = source.read()
+    ours = target.read()
     merging.refuse_merged(ctx, source, theirs, target, ours)
     return _merge_comparison(source, theirs, target, ours, merging.proposal_for(ctx, theirs, ours))
 
@@ -199,12 +219,14 @@ def _pair_revision(target: Document, source: Document) -> str:
 
 def show_conflict(ctx: Context, ref: Ref, conflict_id: str) -> Result[ConflictDetail]:
     advice = (
-        "Ask the person which side of the disputes to keep (current, proposed or both), then settle "
-        "it with that. The rest of the proposal is applied either way; discard applies none of it."
+        "Ask the person which side of the disputes to keep (current, proposed or both), "
+        "then settle it with that. "
+        "The rest of the proposal is applied either way; discard applies none of it."
     )
     folder = ctx.store.locate(ref, by_name=True)
     seen.note_told(ctx, folder, folder.read())
-    return Result(compare(ctx, ref, conflict_id).data.detail, next_actions=[advice])
+    comparison = compare(ctx, ref, conflict_id).data
+    return Result(comparison.detail, next_actions=[advice])
 
 
 def _settled(ctx: Context, resolution: Resolution, settlement: Settlement, revision: str) -> Edit:
@@ -212,12 +234,16 @@ def _settled(ctx: Context, resolution: Resolution, settlement: Settlement, revis
         message = "The dossier changed while this conflict was being settled. Look at it again."
         raise DossierError("concurrent_edit", message, details={"current_revision": revision})
     side = choice("side", resolution.keep or "current", SIDES)
-    single = settlement.pick_rest(cast(Side, side))
-    return Edit(
-        updates=checked({**settlement.updates, **resolution.fields}, ctx.store.today()),
-        body=settlement.body if resolution.body is None else resolution.body,
-        warnings=[f"The {title} stays as it is: a dossier has only one." for title in single],
-    )
+    staying = settlement.pick_rest(cast(Side, side))
+    warnings = [
+        Notice("value_kept", f"The {title} stays as it is: a dossier has only one.")
+        for title in staying
+    ]
+    updates = checked({**settlement.updates, **resolution.fields}, ctx.store.today())
+    body = resolution.body
+    if body is None:
+        body = settlement.body
+    return Edit(updates=updates, body=body, warnings=warnings)
 
 
 def _merge_as_settled(
@@ -233,9 +259,9 @@ def resolve_merge(
     ctx: Context, source_ref: Ref, target_ref: Ref, resolution: Resolution
 ) -> Result[Saved]:
     """Merge two topics with the choices that were made on `compare_merge`."""
-    return _merge_as_settled(
-        ctx, ctx.store.locate(source_ref), ctx.store.locate(target_ref), resolution
-    )
+    source = ctx.store.locate(source_ref)
+    target = ctx.store.locate(target_ref)
+    return _merge_as_settled(ctx, source, target, resolution)
 
 
 def resolve(ctx: Context, ref: Ref, conflict_id: str, resolution: Resolution) -> Result[Saved]:
@@ -243,32 +269,36 @@ def resolve(ctx: Context, ref: Ref, conflict_id: str, resolution: Resolution) ->
     if not resolution.keep and resolution.body is None:
         raise invalid("Say what to keep (current, proposed or both), or give the settled text.")
     keep = choice("side", resolution.keep or "current", KEEP)
-    outcome = (
-        "discarded"
-        if keep == "discard"
-        else f"kept {keep}"
-        if resolution.body is None
-        else "piece by piece"
-    )
-    closing = Edit(event="conflict_resolved", message=f"Conflict {conflict_id} settled: {outcome}")
+    discards = keep == "discard"
+    if not discards:
+        conflict = folder.conflicts.read(conflict_id)
+        if conflict.kind == MERGE:
+            source = merging.source_of(ctx, folder, conflict)
+            return _merge_as_settled(ctx, source, folder, resolution)
+    message = f"Conflict {conflict_id} settled: {_how_settled(keep, resolution)}"
 
     def decide(current: Document) -> Edit:
-        if keep == "discard":
-            return closing
-        settlement = _settlement(ctx, folder, current, folder.conflicts.read(conflict_id))
-        edit = _settled(ctx, resolution, settlement, current.revision)
-        return edit._replace(event=closing.event, message=closing.message)
+        edit = Edit()
+        if not discards:
+            settlement = _settlement(ctx, folder, current, folder.conflicts.read(conflict_id))
+            edit = _settled(ctx, resolution, settlement, current.revision)
+        return edit._replace(event="conflict_resolved", message=message)
 
-    if keep != "discard" and (conflict := folder.conflicts.read(conflict_id)).kind == MERGE:
-        source = merging.source_of(ctx, folder, conflict)
-        return _merge_as_settled(ctx, source, folder, resolution)
     with writing(ctx, folder):
         folder.conflicts.require(conflict_id)
         done = commit(ctx, folder, decide)
         folder.conflicts.close(conflict_id)
-    if resolution.body is None or keep == "discard":
+    if discards or resolution.body is None:
         seen.note_told(ctx, folder, done.after)
     else:
         with suppress(OSError, DossierError):  # bookkeeping: the settlement is committed
             seen.note_saved(ctx, folder, done.after)
     return done.result.warn(*body_warnings(ctx, folder, done.after, done.before.body))
+
+
+def _how_settled(keep: str, resolution: Resolution) -> str:
+    if keep == "discard":
+        return "discarded"
+    if resolution.body is None:
+        return f"kept {keep}"
+    return "piece by piece"

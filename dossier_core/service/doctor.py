@@ -3,23 +3,29 @@
 import shlex
 import shutil
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from dossier_core.model import citations, sections
+from dossier_core.model.artifact import Artifact
 from dossier_core.model.errors import DossierError, explained
 from dossier_core.model.listing import Row
 from dossier_core.model.text import count
-from dossier_core.service.checks import dead_citations
+from dossier_core.service.checks import dead_citations, first_few
 from dossier_core.service.commit import heal
 from dossier_core.service.context import Context
 from dossier_core.service.history import recovery_advice
 from dossier_core.service.merging import INTENT
 from dossier_core.store import files, git, layout, unmerged
+from dossier_core.store.document import Document
 from dossier_core.store.folder import Folder
 
+_CITATIONS_NAMED = 10
+_FILES_NAMED = 3
+_LINES_NAMED = 5
+_TEMPORARY = f"{files.TEMP_PREFIX}*"
 _LEFTOVER_AGE = 120  # seconds; a younger temporary file may belong to a write in progress
 
 
@@ -31,56 +37,67 @@ class Finding(NamedTuple):
     advice: str
 
 
-_Found = tuple[Finding, Callable[[], object] | None]  # with its safe fix, if it has one
+_Fix = Callable[[], object]
+
+
+class _Fault(NamedTuple):
+    finding: Finding
+    fix: _Fix | None = None  # only where one is safe
+
+
+def _error(check: str, subject: str, message: str, *, advice: str) -> _Fault:
+    finding = Finding(
+        severity="error", check=check, subject=subject, message=message, advice=advice
+    )
+    return _Fault(finding)
+
+
+def _warning(
+    check: str, subject: str, message: str, *, advice: str, fix: _Fix | None = None
+) -> _Fault:
+    finding = Finding(
+        severity="warning", check=check, subject=subject, message=message, advice=advice
+    )
+    return _Fault(finding, fix)
 
 
 def examine(ctx: Context, *, fix: bool = False) -> list[Finding]:
     findings = []
-    for finding, mend in _store_findings(ctx):
-        try:
-            with explained():
-                mended = fix and mend and (mend(), True)
-        except DossierError as error:
-            findings.append(finding._replace(advice=f"The fix failed: {error.message}"))
+    for fault in _store_faults(ctx):
+        if fix and fault.fix:
+            findings.append(_after_fixing(fault.finding, fault.fix))
         else:
-            findings.append(finding._replace(severity="fixed", advice="") if mended else finding)
+            findings.append(fault.finding)
     return findings
 
 
-def _store_findings(ctx: Context) -> Iterator[_Found]:
+def _after_fixing(finding: Finding, fix: _Fix) -> Finding:
+    try:
+        with explained():
+            fix()
+    except DossierError as error:
+        return finding._replace(advice=f"The fix failed: {error.message}")
+    return finding._replace(severity="fixed", advice="")
+
+
+def _store_faults(ctx: Context) -> Iterator[_Fault]:
     snapshot = ctx.store.catalog.snapshot()
     for broken in snapshot.unreadable:
         advice = _advice_for_unreadable(ctx, ctx.store.folder(broken.folder))
-        yield Finding("error", "unreadable", broken.folder, broken.message, advice), None
+        yield _error("unreadable", broken.folder, broken.message, advice=advice)
     for dossier_id, rows in snapshot.copies.items():
+        folders = ", ".join(row.folder for row in rows)
         advice = "Move the copy out of the store, or delete its `id:` line so that it gets its own."
-        yield (
-            Finding(
-                "error",
-                "duplicate_id",
-                ", ".join(row.folder for row in rows),
-                f"share {dossier_id}",
-                advice,
-            ),
-            None,
-        )
-    yield from _git_findings(ctx.store.home)
-    yield from _leftovers("store", [*ctx.store.home.glob(f"{files.TEMP_PREFIX}*")])
+        yield _error("duplicate_id", folders, f"share {dossier_id}", advice=advice)
+    yield from _git_faults(ctx.store.home)
+    yield from _leftovers("store", ctx.store.home.glob(_TEMPORARY))
     for row in snapshot.rows:
         try:
             with explained():
-                yield from _dossier_findings(ctx, row, ctx.store.folder(row.folder))
+                yield from _dossier_faults(ctx, row, ctx.store.folder(row.folder))
         except DossierError as error:
-            yield (
-                Finding(
-                    "error",
-                    "unreadable",
-                    row.slug,
-                    error.message,
-                    "Check the folder's permissions.",
-                ),
-                None,
-            )
+            advice = "Check the folder's permissions."
+            yield _error("unreadable", row.slug, error.message, advice=advice)
 
 
 def _advice_for_unreadable(ctx: Context, folder: Folder) -> str:
@@ -94,16 +111,15 @@ def _advice_for_unreadable(ctx: Context, folder: Folder) -> str:
     return recovery_advice(ctx, folder)
 
 
-def _git_findings(home: Path) -> Iterator[_Found]:
+def _git_faults(home: Path) -> Iterator[_Fault]:
     if not git.in_repository(home):
         return
     if not git.ignores_what_is_local(home):
         message = ".gitignore lacks Dossier's lines, so git may take in the endpoint's token"
         advice = "`dossier doctor --fix` adds them."
-        finding = Finding("warning", "gitignore", "store", message, advice)
-        yield finding, partial(git.write_ignore_file, home)
-    kinds = {path: layout.kind_of(path) for path in git.tracked(home)}
-    local = [path for path, kind in kinds.items() if kind and not kind.travels]
+        fix = partial(git.write_ignore_file, home)
+        yield _warning("gitignore", "store", message, advice=advice, fix=fix)
+    local = [path for path in git.tracked(home) if _is_local(path)]
     if layout.ENDPOINT in local:
         local.remove(layout.ENDPOINT)
         untrack = shlex.join(["git", "-C", str(home), "rm", "--cached", layout.ENDPOINT])
@@ -111,117 +127,114 @@ def _git_findings(home: Path) -> Iterator[_Found]:
             f"Run `{untrack}`. Earlier commits still hold the token: "
             "for a new one, close the app, delete the file and run `dossier init`."
         )
-        message = "git tracks the endpoint's token"
-        yield Finding("error", "tracked_token", "store", message, advice), None
+        yield _error("tracked_token", "store", "git tracks the endpoint's token", advice=advice)
     if local:
-        message = f"git tracks {count(len(local), 'local file')}: {', '.join(local[:3])}"
+        named = ", ".join(local[:_FILES_NAMED])
+        message = f"git tracks {count(len(local), 'local file')}: {named}"
         command = "git ls-files -ciz --exclude-standard | xargs -0 git rm --cached"
-        advice = f"Run `{command}` in {home}."
-        yield Finding("warning", "tracked_local", "store", message, advice), None
+        yield _warning("tracked_local", "store", message, advice=f"Run `{command}` in {home}.")
 
 
-def _leftovers(subject: str, paths: list[Path]) -> Iterator[_Found]:
-    def remove() -> None:
-        for path in old:
-            shutil.rmtree(path) if path.is_dir() else path.unlink()
+def _is_local(path: str) -> bool:
+    kind = layout.kind_of(path)
+    return kind is not None and not kind.travels
 
-    if old := [path for path in paths if time.time() - path.lstat().st_mtime > _LEFTOVER_AGE]:
+
+def _leftovers(subject: str, temporary: Iterable[Path]) -> Iterator[_Fault]:
+    old = [path for path in temporary if time.time() - path.lstat().st_mtime > _LEFTOVER_AGE]
+    if old:
         message = f"{count(len(old), 'temporary file')} from an interrupted write"
-        yield (
-            Finding(
-                "warning",
-                "temporary_files",
-                subject,
-                message,
-                "`dossier doctor --fix` removes them.",
-            ),
-            remove,
+        advice = "`dossier doctor --fix` removes them."
+        yield _warning(
+            "temporary_files", subject, message, advice=advice, fix=partial(_remove, old)
         )
 
 
-def _dossier_findings(ctx: Context, row: Row, folder: Folder) -> Iterator[_Found]:
-    def warning(check: str, message: str, advice: str) -> _Found:
-        return Finding("warning", check, row.slug, message, advice), None
+def _remove(paths: Sequence[Path]) -> None:
+    for path in paths:
+        if path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink()
 
+
+def _dossier_faults(ctx: Context, row: Row, folder: Folder) -> Iterator[_Fault]:
     version = folder.read()
-    artifacts, bad_artifacts = folder.archive.all()
-    for problem in (*bad_artifacts, *folder.conflicts.all()[1]):
-        yield (
-            Finding(
-                "error",
-                "unreadable",
-                row.slug,
-                problem,
-                "Mend the file or move it out of the store.",
-            ),
-            None,
-        )
-    if dead := dead_citations(folder, version.body):
-        message = "; ".join(dead[:10]) + (f"; and {len(dead) - 10} more" if dead[10:] else "")
-        yield (
-            Finding(
-                "error",
-                "dead_citation",
-                row.slug,
-                message,
-                "Correct the citation, or link the source.",
-            ),
-            None,
-        )
+    artifacts, unreadable_artifacts = folder.archive.all()
+    _conflicts, unreadable_conflicts = folder.conflicts.all()
+    for problem in (*unreadable_artifacts, *unreadable_conflicts):
+        advice = "Mend the file or move it out of the store."
+        yield _error("unreadable", row.slug, problem, advice=advice)
+    dead = dead_citations(folder, version.body)
+    if dead:
+        advice = "Correct the citation, or link the source."
+        yield _error("dead_citation", row.slug, first_few(dead, _CITATIONS_NAMED), advice=advice)
+    yield from _stored_value_faults(ctx, row, folder, version)
+    yield from _missing_evidence(row, version, artifacts)
+    yield from _unfinished_business(row, folder)
+    yield from _history_faults(folder)
+    yield from _leftovers(row.slug, folder.path.rglob(_TEMPORARY))
+
+
+def _stored_value_faults(
+    ctx: Context, row: Row, folder: Folder, version: Document
+) -> Iterator[_Fault]:
+    rewrite = partial(heal, ctx, row.folder)
     if unmerged.pending(folder):
+        message = "git left conflict markers in dossier.md"
         advice = "`dossier doctor --fix` takes them out, and keeps both sides."
-        finding = warning("git_markers", "git left conflict markers in dossier.md", advice)[0]
-        yield finding, partial(heal, ctx, row.folder)
+        yield _warning("git_markers", row.slug, message, advice=advice, fix=rewrite)
+    unfixable = list(row.notes)
     if version.repairs:
-        finding = warning(
-            "healable", "; ".join(version.notes), "`dossier doctor --fix` writes these down."
-        )[0]
-        yield finding, partial(heal, ctx, row.folder)
-    if others := [note for note in row.notes if not (version.repairs and note in version.notes)]:
-        yield warning("by_hand", "; ".join(others), f"Look at it in {folder.path}.")
-    if unknown := [artifact.path.name for artifact in artifacts if not artifact.origin]:
-        message = f"{count(len(unknown), 'artifact')} without an origin: {', '.join(unknown[:3])}"
-        yield warning(
-            "no_origin",
-            message,
-            "Add sources with `dossier link`, which records where they came from.",
-        )
-    if uncited := [
-        item for item in sections.items(version.body, "Decisions") if not citations.find_all(item)
-    ]:
-        yield warning(
-            "uncited_decision",
-            f"{count(len(uncited), 'decision')} without a source",
-            "Link and cite the evidence.",
-        )
+        advice = "`dossier doctor --fix` writes these down."
+        yield _warning("healable", row.slug, "; ".join(version.notes), advice=advice, fix=rewrite)
+        unfixable = [note for note in row.notes if note not in version.notes]
+    if unfixable:
+        advice = f"Look at it in {folder.path}."
+        yield _warning("by_hand", row.slug, "; ".join(unfixable), advice=advice)
+
+
+def _missing_evidence(
+    row: Row, version: Document, artifacts: Sequence[Artifact]
+) -> Iterator[_Fault]:
+    without_origin = [artifact.path.name for artifact in artifacts if not artifact.origin]
+    if without_origin:
+        named = ", ".join(without_origin[:_FILES_NAMED])
+        message = f"{count(len(without_origin), 'artifact')} without an origin: {named}"
+        advice = "Add sources with `dossier link`, which records where they came from."
+        yield _warning("no_origin", row.slug, message, advice=advice)
+    decisions = sections.items(version.body, "Decisions")
+    uncited = [decision for decision in decisions if not citations.find_all(decision)]
+    if uncited:
+        message = f"{count(len(uncited), 'decision')} without a source"
+        yield _warning("uncited_decision", row.slug, message, advice="Link and cite the evidence.")
+
+
+def _unfinished_business(row: Row, folder: Folder) -> Iterator[_Fault]:
     for conflict_id in row.conflicts:
-        yield warning(
-            "open_conflict",
-            f"{conflict_id} is open",
-            f"See `dossier conflicts {row.slug} {conflict_id}`.",
-        )
+        advice = f"See `dossier conflicts {row.slug} {conflict_id}`."
+        yield _warning("open_conflict", row.slug, f"{conflict_id} is open", advice=advice)
     if (folder.path / INTENT).exists():
-        yield warning(
-            "interrupted_merge",
-            "a merge of this topic was interrupted",
-            "Run the same merge again.",
-        )
-    if damaged := folder.audit.damaged_lines():
-        where = ", ".join(f"{log.name}:{line}" for log, line in damaged[:5])
-        yield warning(
-            "damaged_audit",
-            f"damaged audit lines: {where}",
-            "They are skipped; delete them if you like.",
-        )
+        message = "a merge of this topic was interrupted"
+        yield _warning("interrupted_merge", row.slug, message, advice="Run the same merge again.")
+
+
+def _history_faults(folder: Folder) -> Iterator[_Fault]:
+    damaged = folder.audit.damaged_lines()
+    if damaged:
+        where = ", ".join(f"{log.name}:{line}" for log, line in damaged[:_LINES_NAMED])
+        advice = "They are skipped; delete them if you like."
+        yield _warning("damaged_audit", folder.slug, f"damaged audit lines: {where}", advice=advice)
     for pack in folder.versions.damaged():
         message = f"{pack.path} is damaged ({pack.cause}), so the versions in it cannot be restored"
-        advice = "Put back a copy from a backup, or move it out of the store. The current version is unharmed."
-        yield Finding("error", "damaged_pack", row.slug, message, advice), None
+        advice = (
+            "Put back a copy from a backup, or move it out of the store. "
+            "The current version is unharmed."
+        )
+        yield _error("damaged_pack", folder.slug, message, advice=advice)
     if folder.packs_due():
-        finding = warning(
-            "unpacked_history",
-            "older versions are not packed",
-            "`dossier doctor --fix` packs them.",
-        )[0]
-        yield finding, folder.pack_history
-    yield from _leftovers(row.slug, [*folder.path.rglob(f"{files.TEMP_PREFIX}*")])
+        message = "older versions are not packed"
+        advice = "`dossier doctor --fix` packs them."
+        yield _warning(
+            "unpacked_history", folder.slug, message, advice=advice, fix=folder.pack_history
+        )

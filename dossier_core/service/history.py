@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.fields import Fields, describe
+from dossier_core.model.notices import Notice
 from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.model.text import count
@@ -51,7 +52,8 @@ def _open(ctx: Context, folder: Folder) -> _Opened:
         current = folder.read()
     except (DossierError, OSError) as error:
         history = Timeline(folder, None, ctx.store.now())
-        warning = f"{folder.why_unreadable(error)}. {_way_back(folder, history)}"
+        cause = folder.why_unreadable(error)
+        warning = Notice("unreadable", f"{cause}. {_way_back(folder, history)}")
         return _Opened(history=history, current=None, warnings=[warning])
     return _Opened(history=Timeline(folder, current, ctx.store.now()), current=current, warnings=[])
 
@@ -63,7 +65,10 @@ def _way_back(folder: Folder, history: Timeline) -> str:
     command = shlex.join(["dossier", "restore", folder.slug, revision[:12]])
     if not folder.file.exists():
         return f"`{command}` brings back the last version on record."
-    return f"Mend the file, or `{command}` brings back the last version on record and keeps this file beside it."
+    return (
+        f"Mend the file, or `{command}` brings back the last version on record "
+        "and keeps this file beside it."
+    )
 
 
 def recovery_advice(ctx: Context, folder: Folder) -> str:
@@ -78,47 +83,61 @@ def timeline(ctx: Context, ref: Ref, limit: int = 50, offset: int = 0) -> Result
     """Newest first, leaving out the `offset` newest."""
     if limit < 1:
         raise invalid("limit starts at 1.")
-    history, _, warnings = _open(ctx, ctx.store.locate(ref, by_name=True))
-    made = history.revisions()
-    entries = [
-        e
-        for e in history.entries
-        if e.event != "merge_started" and (e.event != go_format.ADOPTED or e in made)
-    ]
-    entries = entries[: max(0, len(entries) - offset)]
-    if len(entries) > limit:
-        warnings.append(f"{len(entries) - limit} earlier events; raise the limit to see them.")
+    opened = _open(ctx, ctx.store.locate(ref, by_name=True))
+    entries = _entries_to_show(opened.history)
+    end = max(0, len(entries) - offset)
+    entries = entries[:end]
+    warnings = opened.warnings
+    left_out = len(entries) - limit
+    if left_out > 0:
+        warnings.append(Notice("more", f"{left_out} earlier events; raise the limit to see them."))
     me = ctx.author
     # Oldest first, so that each version is read once.
-    events = [_event(history, entry, me) for entry in entries[-limit:]]
-    return Result(events[::-1], warnings)
+    events = [_event(opened.history, entry, me) for entry in entries[-limit:]]
+    events.reverse()
+    return Result(events, warnings)
+
+
+def _entries_to_show(history: Timeline) -> list[Entry]:
+    revisions = history.revisions()
+    shown = []
+    for entry in history.entries:
+        if entry.event == "merge_started":
+            continue
+        if entry.event == go_format.ADOPTED and entry not in revisions:
+            continue
+        shown.append(entry)
+    return shown
 
 
 def _changes(history: Timeline, entry: Entry) -> list[str]:
     """From the entry where it tells all, since reading a page of large versions is slow."""
-    changes = [entry.message] if entry.message else []
+    changes = []
+    if entry.message:
+        changes.append(entry.message)
     edited = entry.edited
     if edited is None and entry.makes_version:
-        before, after = (
-            history.version(entry.before_revision),
-            history.version(entry.after_revision),
-        )
+        before = history.version(entry.before_revision)
+        after = history.version(entry.after_revision)
         if before and after:
             edited = edited_sections(before, after)
             # The Go tool's version can hold a later change of lead than its entry made.
             if not entry.message and not go_format.wrote(entry):
                 changes += describe(before.fields, after.fields)
     if edited:
-        changes.append(f"edited {', '.join(heading or 'the text' for heading in edited)}")
+        headings = ", ".join(heading or "the text" for heading in edited)
+        changes.append(f"edited {headings}")
     return changes
 
 
 def _event(history: Timeline, entry: Entry, me: str) -> Event:
-    changes = _changes(history, entry)
-    if not entry.before_revision and entry.after_revision:
-        changes.insert(
-            0, "first version on record" if entry.event == go_format.ADOPTED else "created"
-        )
+    changes = []
+    is_first = entry.after_revision and not entry.before_revision
+    if is_first and entry.event == go_format.ADOPTED:
+        changes.append("first version on record")
+    elif is_first:
+        changes.append("created")
+    changes += _changes(history, entry)
     if entry.artifacts_added:
         changes.append(f"added {count(len(entry.artifacts_added), 'source')}")
     actor = entry.actor or "unknown"
@@ -139,46 +158,54 @@ def _lines(version: Document | None) -> list[str]:
     """Fields and body, without the timestamps that differ between any two versions."""
     if not version:
         return []
-    values = ((key, version.fields.value(key)) for key in Fields._fields)
-    fields = [
-        f"{key}: {text}"
-        for key, value in values
-        for text in ([value] if isinstance(value, str) else value)
-        if text
-    ]
-    return [*fields, "", *version.body.replace("\r\n", "\n").removesuffix("\n").split("\n")]
+    field_lines = []
+    for key in Fields._fields:
+        value = version.fields.value(key)
+        texts = [value] if isinstance(value, str) else value
+        field_lines += [f"{key}: {text}" for text in texts if text]
+    body = version.body.replace("\r\n", "\n").removesuffix("\n")
+    return [*field_lines, "", *body.split("\n")]
 
 
 def diff(ctx: Context, ref: Ref, start: str | None = None, end: str = "current") -> Result[Diff]:
     """With no `start`, the last change; with an empty one, all of `end` as new."""
-    history, _, warnings = _open(ctx, ctx.store.locate(ref, by_name=True))
+    opened = _open(ctx, ctx.store.locate(ref, by_name=True))
+    history = opened.history
     if start is None:
-        earlier = (
-            e.before_revision
-            for e in reversed(history.revisions())
-            if history.version(e.before_revision)
-        )
-        start = next(earlier, "")
-    old_name, old = history.lookup(start) if start else ("", None)
+        start = _before_last_change(history)
+    old_name = ""
+    old = None
+    if start:
+        old_name, old = history.lookup(start)
     new_name, new = history.lookup(end)
-    rows = unified_diff(_lines(old), _lines(new), old_name or "nothing", new_name, lineterm="")
-    return Result(Diff(old_name, new_name, "".join(f"{row}\n" for row in rows)), warnings)
+    lines = unified_diff(
+        _lines(old), _lines(new), fromfile=old_name or "nothing", tofile=new_name, lineterm=""
+    )
+    text = "".join(f"{line}\n" for line in lines)
+    return Result(Diff(from_revision=old_name, to_revision=new_name, diff=text), opened.warnings)
+
+
+def _before_last_change(history: Timeline) -> str:
+    """The newest earlier revision that was kept, if any was."""
+    for entry in reversed(history.revisions()):
+        if history.version(entry.before_revision):
+            return entry.before_revision
+    return ""
 
 
 def restore(ctx: Context, ref: Ref, revision: str, base_revision: str = "") -> Result[Saved]:
     """Save an earlier version's body and fields as a new version."""
     folder = ctx.store.locate(ref)
     with writing(ctx, folder):
-        history, current, _ = _open(ctx, folder)
-        if not current:
-            return recover(ctx, folder, history, revision)
-    name, old = history.lookup(revision)
-    base = history.version(base_revision) or current
+        opened = _open(ctx, folder)
+        if not opened.current:
+            return recover(ctx, folder, opened.history, revision)
+    name, wanted = opened.history.lookup(revision)
+    base = opened.history.version(base_revision) or opened.current
     request = SaveRequest(
-        base_revision or base.revision,
-        old.body,
-        (),
-        base.fields.changes_to(old.fields),
+        base_revision=base_revision or base.revision,
+        body=wanted.body,
+        fields=base.fields.changes_to(wanted.fields),
         message=f"restored {name[:12]}",
         reverts=True,
     )

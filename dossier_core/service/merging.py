@@ -3,11 +3,11 @@
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import cast
 
 from dossier_core.model import combining
 from dossier_core.model.errors import DossierError, invalid
-from dossier_core.model.fields import MERGED_INTO, checked, choice
+from dossier_core.model.fields import MERGED_INTO, Updates, checked, choice
+from dossier_core.model.notices import Notice
 from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.model.settlement import Settlement, Side
@@ -22,13 +22,16 @@ from dossier_core.store.conflicts import MERGE, Conflict
 from dossier_core.store.document import Document
 from dossier_core.store.folder import Folder
 
-KEEP = {"target": "current", "source": "proposed", "both": "both"}
-# In the source's folder while a merge is under way: which revision of the target will hold which of the source.
+KEEP: dict[str, Side] = {"target": "current", "source": "proposed", "both": "both"}
+# A file in the source's folder while a merge is under way. It says which revision of the target
+# will hold which revision of the source.
 INTENT = ".merging"
 
-# One side for everything; the ids of the conflicts to settle by keeping both; or a side or text for each dispute.
+# One side for everything; or the ids of the conflicts to settle by keeping both; or a side or a
+# text for each dispute.
 Answers = str | Sequence[str] | Mapping[str, str]
-# Makes the choices, and answers the edit for the target.
+# Given the source's version (`theirs`) and the target's (`ours`), it makes the choices and answers
+# the edit for the target.
 Decide = Callable[[Settlement, Document, Document], Edit]
 
 
@@ -42,15 +45,18 @@ def source_of(ctx: Context, target: Folder, conflict: Conflict) -> Folder:
     )
 
 
+def _is_merge_from(ctx: Context, source: Folder, target: Folder, conflict: Conflict) -> bool:
+    if conflict.kind != MERGE:
+        return False
+    try:
+        return source_of(ctx, target, conflict).name == source.name
+    except DossierError:
+        return False
+
+
 def _conflicts_between(ctx: Context, source: Folder, target: Folder) -> list[Conflict]:
-    found = []
-    for conflict in target.conflicts.all()[0]:
-        try:
-            if conflict.kind == MERGE and source_of(ctx, target, conflict).name == source.name:
-                found.append(conflict)
-        except DossierError:
-            continue
-    return found
+    conflicts, _unreadable = target.conflicts.all()
+    return [conflict for conflict in conflicts if _is_merge_from(ctx, source, target, conflict)]
 
 
 def settlement_for(source: Folder, theirs: Document, target: Folder, ours: Document) -> Settlement:
@@ -61,132 +67,168 @@ def settlement_for(source: Folder, theirs: Document, target: Folder, ours: Docum
 
 
 def proposal_for(ctx: Context, theirs: Document, ours: Document) -> Conflict:
-    proposal = Conflict("", ours.id, MERGE, ctx.store.now(), ours.revision, theirs.body)
-    return proposal._replace(actor=ctx.actor, source_id=theirs.id)
+    return Conflict(
+        id="",
+        dossier_id=ours.id,
+        kind=MERGE,
+        ts=ctx.store.now(),
+        base_revision=ours.revision,
+        body=theirs.body,
+        actor=ctx.actor,
+        source_id=theirs.id,
+    )
 
 
 @contextmanager
 def _both_locked(ctx: Context, source: Folder, target: Folder) -> Iterator[None]:
-    first, second = sorted(
-        (source, target), key=lambda folder: folder.name
-    )  # one order, so no deadlock
+    """Always in the same order, so that two merges cannot deadlock."""
+    first, second = sorted((source, target), key=lambda folder: folder.name)
     with writing(ctx, first), writing(ctx, second):
         yield
 
 
 def merge(ctx: Context, source_ref: Ref, target_ref: Ref, answers: Answers = ()) -> Result[Saved]:
-    source, target = ctx.store.locate(source_ref), ctx.store.locate(target_ref)
+    """Raises `MergeDisputed` if the answers leave something undecided."""
+    source = ctx.store.locate(source_ref)
+    target = ctx.store.locate(target_ref)
 
     def decide(settlement: Settlement, theirs: Document, ours: Document) -> Edit:
-        known = _conflicts_between(ctx, source, target)
-        warnings = _answer(settlement, answers, [conflict.id for conflict in known])
+        already_open = _conflicts_between(ctx, source, target)
+        warnings = _apply_answers(settlement, answers, [conflict.id for conflict in already_open])
         if not settlement.undecided:
-            return Edit(settlement.updates, settlement.body, warnings=warnings)
-        conflict = (
-            known[0] if known else open_conflict(ctx, target, ours, proposal_for(ctx, theirs, ours))
-        )
-        open_disputes = [settlement.disputes[n] for n in settlement.undecided]
+            return Edit(updates=settlement.updates, body=settlement.body, warnings=warnings)
+        if already_open:
+            conflict = already_open[0]
+        else:
+            conflict = open_conflict(ctx, target, ours, proposal_for(ctx, theirs, ours))
         raise MergeDisputed(
             source_slug=source.slug,
             slug=target.slug,
             conflict_id=conflict.id,
-            disputes=open_disputes,
+            disputes=[settlement.disputes[index] for index in settlement.undecided],
         )
 
     return carry_out(ctx, source, target, decide)
 
 
-def _answer(settlement: Settlement, answers: Answers, conflict_ids: Sequence[str]) -> list[str]:
-    if isinstance(answers, Mapping):
-        names = {name_key(d.title): n for n, d in enumerate(settlement.disputes)}
-        for name, answer in answers.items():
-            keys = (
-                ("importance", "urgency")
-                if name == "priority"
-                else (name_key(name.replace("_", " ")),)
-            )
-            if not (indexes := [names[key] for key in keys if key in names]):
-                raise invalid(
-                    f'"{name}" is not in dispute. In dispute: {", ".join(names) or "nothing"}.'
-                )
-            for index in indexes:
-                if side := KEEP.get(answer.strip().lower()):
-                    settlement.pick(index, cast(Side, side))
-                else:
-                    settlement.edit(index, answer)
-        return []
+def _apply_answers(
+    settlement: Settlement, answers: Answers, conflict_ids: Sequence[str]
+) -> list[Notice]:
     if not answers:
         return []
-    if not isinstance(answers, str) and (unknown := set(answers) - set(conflict_ids)):
-        raise invalid(f"{', '.join(sorted(unknown))}: no such open conflict between these two.")
-    side = KEEP[choice("side", answers, tuple(KEEP))] if isinstance(answers, str) else "both"
+    if isinstance(answers, Mapping):
+        _answer_each(settlement, answers)
+        return []
+    if isinstance(answers, str):
+        side = KEEP[choice("side", answers, tuple(KEEP))]
+    else:
+        _require_open(answers, conflict_ids)
+        side = "both"
+    staying = settlement.pick_rest(side)
     return [
-        f"The target's {title} stays: a dossier has only one."
-        for title in settlement.pick_rest(cast(Side, side))
+        Notice("value_kept", f"The target's {title} stays: a dossier has only one.")
+        for title in staying
     ]
+
+
+def _require_open(given_ids: Sequence[str], open_ids: Sequence[str]) -> None:
+    unknown = sorted(set(given_ids) - set(open_ids))
+    if unknown:
+        raise invalid(f"{', '.join(unknown)}: no such open conflict between these two.")
+
+
+def _answer_each(settlement: Settlement, answers: Mapping[str, str]) -> None:
+    for name, answer in answers.items():
+        side = KEEP.get(answer.strip().lower())
+        for index in _disputes_named(settlement, name):
+            if side:
+                settlement.pick(index, side)
+            else:
+                settlement.edit(index, answer)
+
+
+def _disputes_named(settlement: Settlement, name: str) -> list[int]:
+    """Their indexes. `priority` names two fields."""
+    index_of = {name_key(dispute.title): index for index, dispute in enumerate(settlement.disputes)}
+    if name == "priority":
+        keys = ["importance", "urgency"]
+    else:
+        keys = [name_key(name.replace("_", " "))]
+    indexes = [index_of[key] for key in keys if key in index_of]
+    if not indexes:
+        in_dispute = ", ".join(index_of) or "nothing"
+        raise invalid(f'"{name}" is not in dispute. In dispute: {in_dispute}.')
+    return indexes
 
 
 def refuse_merged(
     ctx: Context, source: Folder, theirs: Document, target: Folder, ours: Document
 ) -> None:
-    """A source that already points at this target passes, so that an interrupted merge can finish."""
+    """A source that points at this target passes, so that an interrupted merge can finish."""
     if theirs.merged_into not in ("", ours.id):
-        raise invalid(f"{source.slug} is already merged. {merged_warnings(ctx, theirs)[0]}")
+        raise _already_merged(ctx, source, theirs)
     if ours.merged_into:
-        raise invalid(f"{target.slug} is already merged. {merged_warnings(ctx, ours)[0]}")
+        raise _already_merged(ctx, target, ours)
+
+
+def _already_merged(ctx: Context, folder: Folder, version: Document) -> DossierError:
+    [where_to_go] = merged_warnings(ctx, version)
+    return invalid(f"{folder.slug} is already merged. {where_to_go}")
 
 
 def carry_out(ctx: Context, source: Folder, target: Folder, decide: Decide) -> Result[Saved]:
-    """Artifacts, then the target, then the source. Run again after an interruption, it does what is left."""
+    """Write the artifacts, then the target, then the source.
+
+    Run again after an interruption, it does what is left.
+    """
     if source.path.resolve() == target.path.resolve():
         raise invalid("A dossier cannot be merged into itself.")
     with _both_locked(ctx, source, target):
-        theirs, ours = source.read(), target.read()
+        theirs = source.read()
+        ours = target.read()
         refuse_merged(ctx, source, theirs, target, ours)
-        intent = files.read_record(source.path / INTENT) or {}
-        taken_in = intent.get("source") == theirs.revision and intent.get("target") in (
-            ours.revision,
-            *target.revisions(),
-        )
-        result = Result(Saved(ours.id, target.slug, ours.revision, ours.revision))
-        if not taken_in and not theirs.merged_into:
+        if _is_taken_in(source, theirs, target, ours) or theirs.merged_into:
+            unchanged = Saved(
+                id=ours.id,
+                slug=target.slug,
+                revision=ours.revision,
+                previous_revision=ours.revision,
+            )
+            result = Result(unchanged)
+        else:
             result = _take_in(ctx, source, theirs, target, decide)
         if not theirs.merged_into:
-            pointer = {
-                "status": "archived",
-                "next_action": f"{MERGED_INTO}{ours.id} ({target.slug})",
-            }
-            commit(
-                ctx,
-                source,
-                lambda _: Edit(pointer, event="archived", touch=False, merged_into=ours.id),
-            )
-        for one, other in ((source, target), (target, source)):
-            for conflict in _conflicts_between(ctx, one, other):
-                other.conflicts.close(conflict.id)
+            _archive_with_pointer(ctx, source, target, target_id=ours.id)
+        _close_merge_conflicts(ctx, source=source, target=target)
+        _close_merge_conflicts(ctx, source=target, target=source)
         (source.path / INTENT).unlink(missing_ok=True)
-    left = [
-        name
-        for name in ("conflicts", "chains", "plan")
-        if set(files.names_in(source.path / name)) - {"resolved"}
-    ]
-    return result.warn(*(f"What is in {source.slug}/{name} stays there." for name in left))
+    return result.warn(*_left_behind(source))
+
+
+def _is_taken_in(source: Folder, theirs: Document, target: Folder, ours: Document) -> bool:
+    """Whether an interrupted merge got as far as writing the target."""
+    intent = files.read_record(source.path / INTENT) or {}
+    if intent.get("source") != theirs.revision:
+        return False
+    return intent.get("target") in (ours.revision, *target.revisions())
 
 
 def _take_in(
     ctx: Context, source: Folder, theirs: Document, target: Folder, decide: Decide
 ) -> Result[Saved]:
+    copied_ids: list[str] = []
+
     def note_intent(new: Document) -> None:
-        files.write(
-            source.path / INTENT, json.dumps({"source": theirs.revision, "target": new.revision})
-        )
+        intent = {"source": theirs.revision, "target": new.revision}
+        files.write(source.path / INTENT, json.dumps(intent))
 
     def edit_for(ours: Document) -> Edit:
-        edit = decide(settlement_for(source, theirs, target, ours), theirs, ours)
+        settlement = settlement_for(source, theirs, target, ours)
+        edit = decide(settlement, theirs, ours)
         updates = checked(edit.updates, ctx.store.today())
         observe(ctx, target, ours)
         record(ctx, target, ours, "merge_started", f"Merging {source.slug}")
-        copied.extend(target.archive.copy_from(source.archive))
+        copied_ids.extend(target.archive.copy_from(source.archive))
         return edit._replace(
             updates=updates,
             event="merge_completed",
@@ -194,8 +236,31 @@ def _take_in(
             before_commit=note_intent,
         )
 
-    copied: list[str] = []
     done = commit(ctx, target, edit_for)
     seen.note_told(ctx, target, done.after)
-    result = done.result._replace(data=done.result.data._replace(artifact_ids=copied))
+    saved = done.result.data._replace(artifact_ids=copied_ids)
+    result = done.result._replace(data=saved)
     return result.warn(*body_warnings(ctx, target, done.after, done.before.body))
+
+
+def _archive_with_pointer(ctx: Context, source: Folder, target: Folder, *, target_id: str) -> None:
+    pointer: Updates = {
+        "status": "archived",
+        "next_action": f"{MERGED_INTO}{target_id} ({target.slug})",
+    }
+    edit = Edit(updates=pointer, event="archived", touch=False, merged_into=target_id)
+    commit(ctx, source, lambda _: edit)
+
+
+def _close_merge_conflicts(ctx: Context, *, source: Folder, target: Folder) -> None:
+    for conflict in _conflicts_between(ctx, source, target):
+        target.conflicts.close(conflict.id)
+
+
+def _left_behind(source: Folder) -> list[Notice]:
+    warnings = []
+    for name in ("conflicts", "chains", "plan"):
+        contents = set(files.names_in(source.path / name)) - {"resolved"}
+        if contents:
+            warnings.append(Notice("file_kept", f"What is in {source.slug}/{name} stays there."))
+    return warnings

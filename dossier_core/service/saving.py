@@ -1,4 +1,4 @@
-"""Saving: fields, a whole body or sections, merged with whatever happened since the writer last looked."""
+"""Saving fields, a whole body or sections, merged with what happened since the writer looked."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -9,6 +9,7 @@ from dossier_core.model.artifact import NewArtifact
 from dossier_core.model.differences import describe_changes
 from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.fields import Updates, checked, choice
+from dossier_core.model.notices import Notice
 from dossier_core.model.proposal import Proposal
 from dossier_core.model.reconcile import reconcile
 from dossier_core.model.references import Ref
@@ -46,9 +47,19 @@ def save(ctx: Context, ref: Ref, request: SaveRequest) -> Result[Saved]:
     _require_sense(request)
     updates = checked(request.fields, ctx.store.today())
     dossier_id = folder.read().id
-    seen = Seen() if request.reverts else seen_by.last_seen(ctx, dossier_id)
+    if request.reverts:
+        seen = Seen()
+    else:
+        seen = seen_by.last_seen(ctx, dossier_id)
     with staging(ctx, folder, dossier_id, request.artifacts) as pending:
-        attempt = _Save(ctx, folder, _with_refs(request, pending), updates, pending, seen)
+        attempt = _Save(
+            ctx=ctx,
+            folder=folder,
+            request=_with_refs_bound(request, pending),
+            updates=updates,
+            pending=pending,
+            seen=seen,
+        )
         done = commit(ctx, folder, attempt.decide, pending)
     if request.reverts:
         seen_by.note_told(ctx, folder, done.after)
@@ -69,24 +80,33 @@ def _require_sense(request: SaveRequest) -> None:
             "An empty body would erase the whole state. Leave the body out to keep it as it is, "
             "or send it alone to empty it. Nothing was saved."
         )
-    edited = sum(len(edit.text) for edit in request.sections)
-    limits.BODY.check(len((request.body or "").encode()) + edited)
+    body_size = len((request.body or "").encode())
+    sections_size = sum(len(edit.text) for edit in request.sections)
+    limits.BODY.check(body_size + sections_size)
 
 
-def _with_refs(request: SaveRequest, pending: Sequence[Pending]) -> SaveRequest:
-    refs = [
-        (new.ref.lstrip("@"), staged.id)
-        for new, staged in zip(request.artifacts, pending, strict=True)
-        if new.ref
+def _with_refs_bound(request: SaveRequest, pending: Sequence[Pending]) -> SaveRequest:
+    """A text cites a new artifact by a ref of the writer's choosing. Put its id there."""
+    ids_by_ref: dict[str, str] = {}
+    for artifact, staged in zip(request.artifacts, pending, strict=True):
+        if not artifact.ref:
+            continue
+        ref = artifact.ref.lstrip("@")
+        if ref in ids_by_ref:
+            raise invalid("Two artifacts have the same ref.")
+        ids_by_ref[ref] = staged.id
+    body = request.body
+    if body:
+        body = citations.bind_refs(body, ids_by_ref)
+    edits = [
+        edit._replace(text=citations.bind_refs(edit.text, ids_by_ref)) for edit in request.sections
     ]
-    if len(ids := dict(refs)) < len(refs):
-        raise invalid("Two artifacts have the same ref.")
-    body = request.body and citations.bind_refs(request.body, ids)
-    edits = [edit._replace(text=citations.bind_refs(edit.text, ids)) for edit in request.sections]
     return request._replace(body=body, sections=edits)
 
 
 class _Save(NamedTuple):
+    """One save: what was asked for, and what its writer had seen."""
+
     ctx: Context
     folder: Folder
     request: SaveRequest
@@ -111,9 +131,11 @@ class _Save(NamedTuple):
             return self.seen.revision
         raise DossierError(
             "base_revision_required",
-            "Replacing text needs the revision that it was based on, so that nobody's work is overwritten.",
+            "Replacing text needs the revision that it was based on, "
+            "so that nobody's work is overwritten.",
             next_actions=[
-                "Recall it and pass its revision (base_revision, or --base), or append to a section instead."
+                "Recall it and pass its revision (base_revision, or --base), "
+                "or append to a section instead."
             ],
         )
 
@@ -123,11 +145,10 @@ class _Save(NamedTuple):
         merged = reconcile(self.proposal(base), current.state, by_entry=False)
         disputed = list(dict.fromkeys(dispute.title for dispute in merged.disputes))
         if disputed and self.request.refuse_clash:
-            raise DossierError(
-                "concurrent_edit", f"Someone has changed {', '.join(disputed)} since."
-            )
+            titles = ", ".join(disputed)
+            raise DossierError("concurrent_edit", f"Someone has changed {titles} since.")
         if disputed:
-            raise self.conflict(current, base, revision, disputed)
+            raise self.keep_as_conflict(current, base, revision, disputed)
         seen_by.refuse_dropping_unread(self.seen, current.body, merged.body)
         return Edit(
             updates=merged.updates,
@@ -137,7 +158,7 @@ class _Save(NamedTuple):
             warnings=self.merge_warnings(base, current),
         )
 
-    def held(self, current: Document) -> Document | None:
+    def version_in_mind(self, current: Document) -> Document | None:
         """The version that the writer had in mind when it saved."""
         given = self.request.base_revision
         revision = self.seen.base_for(given)
@@ -146,19 +167,25 @@ class _Save(NamedTuple):
             return base_version(self.ctx.store, self.folder, current, revision)
         return seen_by.view_of(self.ctx, self.folder, current, self.seen)
 
-    def merge_warnings(self, base: Document | None, current: Document) -> list[str]:
-        start = base
+    def merge_warnings(self, base: Document | None, current: Document) -> list[Notice]:
+        """Tells the writer what others changed that it has not seen."""
+        known = base
         if not self.request.base_revision and self.ctx.reader and self.seen.revision:
-            start = self.held(current)
-        changes = describe_changes(start.state, current.state) if start else []
-        return [f"{_MERGED}: {', '.join(changes)}."] if changes else []
+            known = self.version_in_mind(current)
+        if not known:
+            return []
+        changes = describe_changes(known.state, current.state)
+        if not changes:
+            return []
+        return [Notice("merged_with_changes", f"{_MERGED}: {', '.join(changes)}.")]
 
-    def conflict(
+    def keep_as_conflict(
         self, current: Document, base: Document | None, revision: str, disputed: list[str]
-    ) -> DossierError:
-        ctx, folder = self.ctx, self.folder
+    ) -> SaveDisputed:
+        ctx = self.ctx
+        folder = self.folder
         body = self.proposal(base).body_on((base or current).body)
-        current.revised(self.updates, body, None)  # raises if it could never be applied
+        _require_applicable(current, self.updates, body)
         for pending in self.pending:
             folder.archive.admit(pending)
         proposal = Conflict(
@@ -177,9 +204,11 @@ class _Save(NamedTuple):
         )
         conflict = open_conflict(ctx, folder, current, proposal)
         seen_by.note_told(ctx, folder, current)
-        cause = f"Someone else changed {', '.join(disputed)}"
-        if not base:
-            cause = f"The base revision {self.request.base_revision or revision} is unknown"
+        if base:
+            cause = f"Someone else changed {', '.join(disputed)}"
+        else:
+            named = self.request.base_revision or revision
+            cause = f"The base revision {named} is unknown"
         return SaveDisputed(
             cause,
             slug=folder.slug,
@@ -190,18 +219,18 @@ class _Save(NamedTuple):
 
     def note_for_reader(self, done: Committed) -> None:
         """The writer now knows its own change, but not what it was merged with."""
-        ctx = self.ctx
-        if ctx.session_id:
-            session = SessionFile(ctx.store.home, ctx.session_id)
-            if session.read().dossier_id == done.after.id:
-                session.update({"turns_since_save": -1, "reminded": False})
-        if not seen_by.is_tracked(ctx) or not (held := self.held(done.before)):
+        _reset_save_reminder(self.ctx, done.after.id)
+        if not seen_by.is_tracked(self.ctx):
+            return
+        in_mind = self.version_in_mind(done.before)
+        if not in_mind:
             return
         view = done.after
-        if held.state != done.before.state:
-            view = held.revised(self.updates, self.proposal(held).body_on(held.body), None)
+        if in_mind.state != done.before.state:
+            body = self.proposal(in_mind).body_on(in_mind.body)
+            view = in_mind.revised(self.updates, body, now=None)
         seen_by.note_saved(
-            ctx,
+            self.ctx,
             self.folder,
             view,
             self.seen.unread,
@@ -210,29 +239,45 @@ class _Save(NamedTuple):
         )
 
 
+def _require_applicable(current: Document, updates: Updates, body: str | None) -> None:
+    """A proposal that could never be written is refused now, not kept as a conflict."""
+    current.revised(updates, body, now=None)
+
+
+def _reset_save_reminder(ctx: Context, dossier_id: str) -> None:
+    if not ctx.session_id:
+        return
+    session = SessionFile(ctx.store.home, ctx.session_id)
+    if session.read().dossier_id == dossier_id:
+        # The end of the turn that saved brings the count to zero.
+        session.update({"turns_since_save": -1, "reminded": False})
+
+
 def update(
     ctx: Context, ref: Ref, fields: Mapping[str, object], base_revision: str = ""
 ) -> Result[Saved]:
-    return save(ctx, ref, SaveRequest(base_revision, fields=fields))
+    return save(ctx, ref, SaveRequest(base_revision=base_revision, fields=fields))
 
 
 def edit_questions(ctx: Context, ref: Ref, action: str, questions: Sequence[str]) -> Result[Saved]:
-    """Add to, set or clear the open questions. Adding happens under the lock, so it cannot lose another's."""
+    """Add to, set or clear the open questions. It adds under the lock, so loses nobody else's."""
     action = choice("action", action, ("add", "set", "clear"))
-    if bool(questions) == (action == "clear"):
-        raise invalid(
-            "clear takes no questions." if questions else f"Give at least one question to {action}."
-        )
+    if action == "clear" and questions:
+        raise invalid("clear takes no questions.")
+    if action != "clear" and not questions:
+        raise invalid(f"Give at least one question to {action}.")
 
     def decide(current: Document) -> Edit:
-        kept = current.fields.open_questions if action == "add" else ()
-        return Edit(checked({"open_questions": [*kept, *questions]}, ctx.store.today()))
+        wanted = list(questions)
+        if action == "add":
+            wanted = [*current.fields.open_questions, *questions]
+        return Edit(updates=checked({"open_questions": wanted}, ctx.store.today()))
 
     return commit(ctx, ctx.store.locate(ref), decide).result
 
 
 def undo(ctx: Context, saved: Saved) -> Result[Saved]:
-    """Reverse one save, keeping what others have changed since. A creation is reversed by archiving."""
+    """Reverse one save, keeping what others have changed since. A new dossier is archived."""
     request = SaveRequest(
         base_revision=saved.revision, message="undo", refuse_clash=True, reverts=True
     )

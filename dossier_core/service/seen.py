@@ -23,10 +23,12 @@ _VIEWS_NAMED = 500
 
 
 def _reader(ctx: Context) -> str:
-    """Commands run outside any session count as one reader. The app shows everything, so is none."""
+    """Commands outside any session count as one reader. The app shows everything, so is none."""
     if ctx.reader:
         return ctx.reader
-    return _COMMAND_LINE if ctx.actor == _COMMAND_LINE else ""
+    if ctx.actor == _COMMAND_LINE:
+        return _COMMAND_LINE
+    return ""
 
 
 def is_tracked(ctx: Context) -> bool:
@@ -48,32 +50,41 @@ def _remember(ctx: Context, dossier_id: str, seen: Seen) -> None:
     if not is_tracked(ctx):
         return
     ReaderFile(ctx.store, _reader(ctx), dossier_id).write(seen)
-    if ctx.session_id:
-        file = SessionFile(ctx.store.home, ctx.session_id)
-        session = file.read()
-        whole = "" if seen.unread else seen.revision
-        if session.dossier_id == dossier_id and session.last_seen_revision != whole:
-            with suppress(OSError):
-                file.update({"last_seen_revision": whole})
+    if not ctx.session_id:
+        return
+    file = SessionFile(ctx.store.home, ctx.session_id)
+    session = file.read()
+    seen_whole = "" if seen.unread else seen.revision
+    if session.dossier_id == dossier_id and session.last_seen_revision != seen_whole:
+        with suppress(OSError):
+            file.update({"last_seen_revision": seen_whole})
 
 
-def _with_view(ctx: Context, seen: Seen, told: str, view: str) -> Seen:
-    views = {revision: known for revision, known in seen.views.items() if revision != told}
+def _with_view(ctx: Context, seen: Seen, *, told: str, view: str) -> Seen:
+    """Let the revision that the reader was `told` stand for its `view`. The newest comes last."""
+    views = dict(seen.views)
+    views.pop(told, None)
     if told != view:
         views[told] = view
     newest_first = list(dict.fromkeys(reversed(views.values())))
-    for old in newest_first[_VIEWS_KEPT : _VIEWS_KEPT + 1]:
-        if old != seen.revision:
-            unshelve(ctx.store, old)
-    return seen._replace(views=dict(list(views.items())[-_VIEWS_NAMED:]))
+    if len(newest_first) > _VIEWS_KEPT:
+        pushed_out = newest_first[_VIEWS_KEPT]
+        if pushed_out != seen.revision:
+            unshelve(ctx.store, pushed_out)
+    latest = list(views.items())[-_VIEWS_NAMED:]
+    return seen._replace(views=dict(latest))
 
 
 def view_of(ctx: Context, folder: Folder, current: Document, seen: Seen) -> Document | None:
-    """The version that the reader has in mind. One that has read nothing knows only the headings."""
-    revision = seen.revision or next(reversed(list(seen.views.values())), "")
+    """The version that the reader has in mind. One that read nothing knows only the headings."""
+    revision = seen.revision
+    if not revision and seen.views:
+        revision = list(seen.views.values())[-1]
     if revision:
         return base_version(ctx.store, folder, current, revision)
-    return current.revised({}, headings_only(current.body), None) if ctx.reader else None
+    if not ctx.reader:
+        return None
+    return current.revised({}, headings_only(current.body), now=None)
 
 
 def note_read(
@@ -88,15 +99,18 @@ def note_read(
         return
     before = last_seen(ctx, version.id)
     number, total = page
-    earlier_pages = before.pages if before.paged_revision == version.revision else ()
-    pages = {*earlier_pages, number} if total > 1 else set()
-    if shown == version.body or len(pages) == total:
-        now = Seen(version.revision)
+    pages_read = set()
+    if total > 1:
+        pages_read.add(number)
+        if before.paged_revision == version.revision:
+            pages_read.update(before.pages)
+    if shown == version.body or len(pages_read) == total:
+        after = Seen(revision=version.revision)
     else:
-        now = _after_partial_read(ctx, folder, version, shown, before)
-        now = now._replace(pages=tuple(sorted(pages)), paged_revision=version.revision)
-    if now != before:
-        _remember(ctx, version.id, now)
+        after = _after_partial_read(ctx, folder, version, shown, before)
+        after = after._replace(pages=tuple(sorted(pages_read)), paged_revision=version.revision)
+    if after != before:
+        _remember(ctx, version.id, after)
 
 
 def _after_partial_read(
@@ -104,19 +118,22 @@ def _after_partial_read(
 ) -> Seen:
     earlier = base_version(ctx.store, folder, version, before.revision)
     if not earlier:
-        unread = marks(version.body) - marks(shown)
-        return Seen(version.revision, unread) if ctx.reader else before
+        if not ctx.reader:
+            return before
+        return Seen(revision=version.revision, unread=marks(version.body) - marks(shown))
     body = with_shown_sections(earlier.body, version.body, shown)
-    view = version if body == version.body else version.revised({}, body, None)
+    view = version
+    if body != version.body:
+        view = version.revised({}, body, now=None)
     shelve(ctx.store, folder, view)
-    now = before._replace(revision=view.revision, unread=before.unread - marks(shown))
-    return _with_view(ctx, now, told=version.revision, view=view.revision)
+    after = before._replace(revision=view.revision, unread=before.unread - marks(shown))
+    return _with_view(ctx, after, told=version.revision, view=view.revision)
 
 
 def note_unread(ctx: Context, ref: Ref) -> None:
     """Record that the caller holds none of the body, as after a compaction."""
     version = ctx.store.locate(ref).read()
-    _remember(ctx, version.id, Seen(version.revision, marks(version.body)))
+    _remember(ctx, version.id, Seen(revision=version.revision, unread=marks(version.body)))
 
 
 def note_saved(
@@ -131,8 +148,9 @@ def note_saved(
     """Record the version that the caller has in mind after its save, whose reply named `told`."""
     shelve(ctx.store, folder, known)
     views = last_seen(ctx, known.id).views
-    seen = Seen(known.revision if has_read else "", unread, views=views)
-    _remember(ctx, known.id, _with_view(ctx, seen, told or known.revision, known.revision))
+    seen = Seen(revision=known.revision if has_read else "", unread=unread, views=views)
+    seen = _with_view(ctx, seen, told=told or known.revision, view=known.revision)
+    _remember(ctx, known.id, seen)
 
 
 def note_told(ctx: Context, folder: Folder, version: Document) -> None:
@@ -141,9 +159,12 @@ def note_told(ctx: Context, folder: Folder, version: Document) -> None:
         return
     with suppress(OSError, DossierError):  # bookkeeping: the reply stands without it
         seen = last_seen(ctx, version.id)
-        if view := view_of(ctx, folder, version, seen):
-            shelve(ctx.store, folder, view)
-            _remember(ctx, version.id, _with_view(ctx, seen, version.revision, view.revision))
+        view = view_of(ctx, folder, version, seen)
+        if not view:
+            return
+        shelve(ctx.store, folder, view)
+        seen = _with_view(ctx, seen, told=version.revision, view=view.revision)
+        _remember(ctx, version.id, seen)
 
 
 def refuse_dropping_unread(seen: Seen, current: str, new: str) -> None:
@@ -157,6 +178,7 @@ def refuse_dropping_unread(seen: Seen, current: str, new: str) -> None:
             f"{count(len(dropped), 'line')} that you have not seen. Nothing was saved.",
             details={"reason": "partial_read"},
             next_actions=[
-                "Append with `sections`, or first read what you are replacing: that section, or every page."
+                "Append with `sections`, or first read what you are replacing: "
+                "that section, or every page."
             ],
         )

@@ -4,13 +4,17 @@ from typing import NamedTuple
 
 from dossier_core.model.dates import stamp
 from dossier_core.model.errors import DossierError
+from dossier_core.model.notices import Notice
 from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.service import context_files
 from dossier_core.service.context import Context
 from dossier_core.service.reading import Recall, recall
+from dossier_core.store.document import Document
+from dossier_core.store.folder import Folder
 from dossier_core.store.sessions import SessionFile
 
+_GAPS_NAMED = 3
 _CAPABILITIES = (
     "mcp",
     "session_start_hook",
@@ -41,21 +45,31 @@ def _file(ctx: Context) -> SessionFile:
             "harness_capability_unavailable",
             "This call carries no session id, so there is no session to bind.",
             next_actions=[
-                "Pass session_id, or use dossier_recall and save with its revision. `dossier init` mends this."
+                "Pass session_id, or use dossier_recall and save with its revision. "
+                "`dossier init` mends this."
             ],
         )
     return SessionFile(ctx.store.home, ctx.session_id)
 
 
+def _binding(ctx: Context, folder: Folder, version: Document) -> Binding:
+    return Binding(
+        session_id=ctx.session_id, dossier_id=version.id, slug=folder.slug, name=version.fields.name
+    )
+
+
 def bound_id(ctx: Context) -> str:
-    return _file(ctx).read().dossier_id if ctx.session_id else ""
+    if not ctx.session_id:
+        return ""
+    return _file(ctx).read().dossier_id
 
 
 def active(ctx: Context) -> Result[Binding]:
-    if not (dossier_id := _file(ctx).read().dossier_id):
-        return Result(Binding(ctx.session_id))
+    dossier_id = _file(ctx).read().dossier_id
+    if not dossier_id:
+        return Result(Binding(session_id=ctx.session_id))
     folder = ctx.store.locate(dossier_id)
-    return Result(Binding(ctx.session_id, dossier_id, folder.slug, folder.read().fields.name))
+    return Result(_binding(ctx, folder, folder.read()))
 
 
 def switch(ctx: Context, ref: Ref) -> Result[Binding]:
@@ -64,63 +78,75 @@ def switch(ctx: Context, ref: Ref) -> Result[Binding]:
     folder = ctx.store.locate(ref, by_name=True)
     version = folder.read()
     if file.read().dossier_id != version.id:
-        claude_code = ctx.actor != "cli"
+        is_claude_code = ctx.actor != "cli"
         binding = {
             "session_binding_id": ctx.session_id,
-            "harness": "claude-code" if claude_code else "cli",
+            "harness": "claude-code" if is_claude_code else "cli",
             "dossier_id": version.id,
             "bound_at": stamp(ctx.store.now()),
             "last_seen_revision": "",
-            "capabilities": dict.fromkeys(_CAPABILITIES, claude_code),
+            "capabilities": dict.fromkeys(_CAPABILITIES, is_claude_code),
             "turns_since_save": 0,
             "reminded": False,
         }
         file.update(binding, sync=True)
-    return Result(Binding(ctx.session_id, version.id, folder.slug, version.fields.name))
+    return Result(_binding(ctx, folder, version))
 
 
 def resume(ctx: Context, ref: Ref = "", *, paged: bool = True) -> Result[Resumed]:
     """Bind to `ref` if one is given, and answer the bound dossier's state with the guide."""
     if ref:
-        ref = switch(ctx, ref).data.slug
-    guides = [
-        context_files.text_of(ctx, name)
-        for name in (context_files.GUIDE, context_files.INSTRUCTIONS)
-    ]
-    if not (ref := ref or _file(ctx).read().dossier_id):
+        bound = switch(ctx, ref).data.slug
+    else:
+        bound = _file(ctx).read().dossier_id
+    resumed = Resumed(
+        session_id=ctx.session_id,
+        state=None,
+        revision=None,
+        distillation_guide=context_files.text_of(ctx, context_files.GUIDE),
+        operating_instructions=context_files.text_of(ctx, context_files.INSTRUCTIONS),
+    )
+    if not bound:
         advice = "No dossier is bound. Pass an id to bind one; dossier_list shows them."
-        return Result(Resumed(ctx.session_id, None, None, *guides), next_actions=[advice])
-    state, warnings, next_actions = recall(ctx, ref, page=1 if paged else None)
-    gaps = _capture_gaps(ctx, ref)
-    today, after = ctx.store.today(), ctx.store.config.monitor_days
-    due = [
-        monitor
-        for monitor in state.monitors
-        if monitor.is_due(after) and state.frontmatter.fields.live
-    ]
-    next_actions = [
-        *next_actions,
-        *(f"Poll {m.label} {m.url} ({m.age(today)}): {m.why}" for m in due),
-    ]
-    if (plan := state.plan) and plan.outcome == "valid":
-        next_actions.insert(
-            0,
-            f'The plan is at {plan.progress}; its current step is "{plan.current}" '
-            f"(files in {plan.path}). Finish it with dossier_plan.",
-        )
+        return Result(resumed, next_actions=[advice])
+    recalled = recall(ctx, bound, page=1 if paged else None)
+    state = recalled.data
     return Result(
-        Resumed(ctx.session_id, state, state.revision, *guides), [*warnings, *gaps], next_actions
+        resumed._replace(state=state, revision=state.revision),
+        warnings=[*recalled.warnings, *_capture_gaps(ctx, bound)],
+        next_actions=[*_plan_actions(state), *recalled.next_actions, *_monitor_actions(ctx, state)],
     )
 
 
-def _capture_gaps(ctx: Context, ref: Ref) -> list[str]:
-    """Transcripts that could not be archived since the state was last written."""
-    gaps: list[str] = []
+def _plan_actions(state: Recall) -> list[str]:
+    plan = state.plan
+    if not plan or plan.outcome != "valid":
+        return []
+    return [
+        f'The plan is at {plan.progress}; its current step is "{plan.current}" '
+        f"(files in {plan.path}). Finish it with dossier_plan."
+    ]
+
+
+def _monitor_actions(ctx: Context, state: Recall) -> list[str]:
+    if not state.frontmatter.fields.live:
+        return []
+    actions = []
+    for monitor in state.monitors:
+        if monitor.is_due(ctx.store.config.monitor_days):
+            age = monitor.age(ctx.store.today())
+            actions.append(f"Poll {monitor.label} {monitor.url} ({age}): {monitor.why}")
+    return actions
+
+
+def _capture_gaps(ctx: Context, ref: Ref) -> list[Notice]:
+    """Transcripts that could not be archived since a session last wrote the state."""
+    gaps = []
     for entry in reversed(ctx.store.locate(ref).audit.entries()):
         if entry.event == "transcript_capture_unavailable":
-            gaps.append(
-                f"A session's transcript was not archived on {entry.ts:%Y-%m-%d}: {entry.message}"
-            )
-        elif entry.session_id and entry.before_revision != entry.after_revision and entry.actor:
+            day = f"{entry.ts:%Y-%m-%d}"
+            message = f"A session's transcript was not archived on {day}: {entry.message}"
+            gaps.append(Notice("transcript_gap", message))
+        elif entry.session_id and entry.actor and entry.before_revision != entry.after_revision:
             break
-    return gaps[:3]
+    return gaps[:_GAPS_NAMED]
