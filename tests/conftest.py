@@ -9,6 +9,9 @@ from hypothesis import HealthCheck, settings
 from tests.support import DATA, Cli, opened
 
 LONG = bool(os.environ.get("DOSSIER_LONG_TESTS"))
+OUTSIDE_PREFIXES = ("CLAUDE", "ANTHROPIC", "DOSSIER", "XDG_")
+OUTSIDE_NAMES = ("VISUAL", "EDITOR", "NO_COLOR")
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -24,11 +27,7 @@ settings.load_profile("seeded")
 def scratch_environment(tmp_path, monkeypatch):
     """No test sees the real home, store, cache or Claude Code settings."""
     for name in list(os.environ):
-        if name.startswith(("CLAUDE", "ANTHROPIC", "DOSSIER", "XDG_")) or name in (
-            "VISUAL",
-            "EDITOR",
-            "NO_COLOR",
-        ):
+        if name.startswith(OUTSIDE_PREFIXES) or name in OUTSIDE_NAMES:
             monkeypatch.delenv(name)
     (tmp_path / "user").mkdir()
     monkeypatch.setenv("HOME", str(tmp_path / "user"))
@@ -40,11 +39,8 @@ def scratch_environment(tmp_path, monkeypatch):
 def nothing_fails_unexpectedly(caplog):
     """The app and the tools log a bug and carry on; a test must not."""
     yield
-    ours = [
-        r
-        for r in caplog.get_records("call")
-        if r.levelno >= logging.ERROR and r.name.startswith("dossier")
-    ]
+    errors = [record for record in caplog.get_records("call") if record.levelno >= logging.ERROR]
+    ours = [record for record in errors if record.name.startswith("dossier")]
     assert not ours, "\n".join(logging.Formatter().format(record) for record in ours)
 
 
@@ -68,6 +64,7 @@ def go_home(home):
 
 @pytest.fixture
 def go(go_home, ctx):
+    """A context on a copy of the store that the Go tool wrote."""
     return ctx
 
 

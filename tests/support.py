@@ -1,3 +1,5 @@
+"""What tests of every package use: short ways into a store, the executable and the tools."""
+
 import asyncio
 import json
 import os
@@ -18,8 +20,21 @@ from dossier_core.store.root import Store
 DATA = Path(__file__).parent / "data"
 DOSSIER = str(Path(sys.executable).with_name("dossier"))
 NOW = datetime(2026, 12, 25, 12, tzinfo=UTC)
-BODY = "# Pricing\n\n## Situation\nSeats undercharge.\n\n## Findings\n- One.\n\n## Current State\nDrafted.\n"
-POSTGRES, POSTGRES_CONFLICT = "postgres-16-upgrade", "conf_20261225103138"
+BODY = """\
+# Pricing
+
+## Situation
+Seats undercharge.
+
+## Findings
+- One.
+
+## Current State
+Drafted.
+"""
+POSTGRES = "postgres-16-upgrade"
+POSTGRES_CONFLICT = "conf_20261225103138"
+POLL_SECONDS = 0.02
 
 
 def opened(home, clock=None, actor="cli"):
@@ -27,7 +42,8 @@ def opened(home, clock=None, actor="cli"):
 
 
 def create(ctx, name="Pricing", body=BODY, artifacts=(), **fields):
-    return creating.create(ctx, creating.NewDossier(name, body, fields, artifacts)).data
+    new = creating.NewDossier(name, body, fields, artifacts)
+    return creating.create(ctx, new).data
 
 
 def state(ctx, ref="pricing"):
@@ -54,50 +70,63 @@ def hand_edit(path, old, new):
 
 def tree(folder):
     """Every lasting file with its content."""
-    paths = (path for path in folder.rglob("*") if path.is_file() and ".run" not in path.parts)
-    return {
-        str(path.relative_to(folder)): path.read_bytes() for path in paths if path.name != ".lock"
-    }
+    contents = {}
+    for path in folder.rglob("*"):
+        is_transient = ".run" in path.parts or path.name == ".lock"
+        if path.is_file() and not is_transient:
+            contents[str(path.relative_to(folder))] = path.read_bytes()
+    return contents
 
 
 @contextmanager
 def refused(code, saying=""):
     with pytest.raises(DossierError) as caught:
         yield caught
-    assert (caught.value.code, saying) == (
-        code,
-        saying if saying in caught.value.message else caught.value.message,
-    )
+    error = caught.value
+    assert error.code == code, error.message
+    assert saying in error.message
 
 
 def conflict_from(ctx, ref="pricing", base="", **request):
+    """Make a save that has to clash, and answer the id of its conflict."""
     with refused("concurrent_edit") as caught:
         save(ctx, ref, base, **request)
     return caught.value.details["conflict_id"]
 
 
 def eventually(condition, patience=20):
+    """Wait until `condition` answers something true, and answer that."""
     deadline = time.monotonic() + patience
-    while not (found := condition()):
+    while True:
+        found = condition()
+        if found:
+            return found
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)
-    return found
+        time.sleep(POLL_SECONDS)
 
 
 async def soon(condition, patience=20):
+    """As `eventually`, while the event loop keeps running."""
     deadline = time.monotonic() + patience
-    while not (found := condition()):
+    while True:
+        found = condition()
+        if found:
+            return found
         assert time.monotonic() < deadline, "it never happened"
-        await asyncio.sleep(0.02)
-    return found
+        await asyncio.sleep(POLL_SECONDS)
 
 
 class Cli:
     """The real executable, with nothing in its environment but a scratch home and a store."""
 
     def __init__(self, home):
-        self.env = {"HOME": os.environ["HOME"], "DOSSIER_HOME": str(home), "PATH": "/usr/bin:/bin"}
-        self.env |= {"TZ": "UTC", "LANG": "C.UTF-8"}
+        self.env = {
+            "HOME": os.environ["HOME"],
+            "DOSSIER_HOME": str(home),
+            "PATH": "/usr/bin:/bin",
+            "TZ": "UTC",
+            "LANG": "C.UTF-8",
+        }
         self.cwd = None
 
     def __call__(self, *args, code=0, stdin="", **env):
@@ -112,7 +141,8 @@ class Cli:
             timeout=120,
         )
         assert done.returncode == code, done.stderr
-        assert "Traceback" not in done.stderr and "unexpectedly" not in done.stderr
+        assert "Traceback" not in done.stderr
+        assert "unexpectedly" not in done.stderr
         return done
 
     def json(self, *args, **options):
@@ -123,6 +153,8 @@ class Cli:
 
 
 class Agent:
+    """Calls tools through the real MCP client, by their names without `dossier_`."""
+
     def __init__(self, client):
         self.client = client
 
@@ -170,14 +202,13 @@ async def http_agent(home):
 
 @asynccontextmanager
 async def hosted(home):
-    """The app's endpoint without its screens. Yields the states that it reports and the calls that it gets."""
+    """The app's endpoint without its screens. Yields lists of its states and of its calls."""
     from dossier_core.mcp.host import Endpoint
     from dossier_core.service.facade import DossierService
 
     states, calls = [], []
-    endpoint = Endpoint(
-        service := DossierService(opened(home, actor="app")), states.append, calls.append
-    )
+    service = DossierService(opened(home, actor="app"))
+    endpoint = Endpoint(service, states.append, calls.append)
     task = asyncio.create_task(endpoint.run())
     try:
         await soon(lambda: states)

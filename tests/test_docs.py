@@ -4,6 +4,8 @@ import pytest
 
 from tests.reference import DOCS, PAGES
 
+LINK = re.compile(r"\]\(([\w./-]+\.\w+)[)#]")
+
 
 @pytest.mark.parametrize("file", PAGES)
 def test_the_generated_references_are_current(file):
@@ -12,12 +14,9 @@ def test_the_generated_references_are_current(file):
 
 def test_every_link_between_pages_leads_somewhere():
     pages = [DOCS.parent / "README.md", *DOCS.rglob("*.md")]
-    links = [
-        (page, link)
-        for page in pages
-        for link in re.findall(r"\]\(([\w./-]+\.\w+)[)#]", page.read_text(encoding="utf-8"))
-    ]
-    assert (
-        links
-        and [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
-    )
+    links = []
+    for page in pages:
+        targets = LINK.findall(page.read_text(encoding="utf-8"))
+        links += [page.parent / target for target in targets]
+    assert links
+    assert [link for link in links if not link.exists()] == []

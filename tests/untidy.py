@@ -6,7 +6,9 @@ import re
 SECTIONS = ("Situation", "Decisions", "Findings", "Current State", "Next Steps", "Risks")
 SUBHEADINGS = ("Acme", "Globex", "Rejected")
 REPEATED = ("- Price: 10k", "- SOC 2: no")
-_HEADING = re.compile(rf"(#*) ?({'|'.join((*SECTIONS, *SUBHEADINGS, 'Appendix'))})")
+_TITLES = "|".join([*SECTIONS, *SUBHEADINGS, "Appendix"])
+_HEADING = re.compile(rf"(#*) ?({_TITLES})")
+_UNDERLINE_LEVELS = {"=": 1, "-": 2}
 _STATEMENT = re.compile(r"\bs\d+\w*|Price: 10k|SOC 2: no")
 
 
@@ -44,17 +46,19 @@ class Writer:
 
     def content(self):
         names = self.rng.sample(SUBHEADINGS, self.rng.choice([0, 0, 1, 2]))
-        own = [self.entries()] if not names or self.rng.random() < 0.6 else []
-        return "\n\n".join([*own, *(f"### {name}\n{self.entries()}" for name in names)])
+        parts = []
+        if not names or self.rng.random() < 0.6:
+            parts.append(self.entries())
+        parts += [f"### {name}\n{self.entries()}" for name in names]
+        return "\n\n".join(parts)
 
     def section(self, name):
         heading = self.rng.choice([f"## {name}\n", f"## {name}\n\n", f"{name}\n-----\n"])
         return f"{heading}{self.content()}\n"
 
     def body(self, *, cut_off=True):
-        sections = [
-            self.section(name) for name in self.rng.sample(SECTIONS, self.rng.randint(2, 5))
-        ]
+        names = self.rng.sample(SECTIONS, self.rng.randint(2, 5))
+        sections = [self.section(name) for name in names]
         if cut_off and self.rng.random() < 0.4:
             sections[self.rng.randrange(len(sections))] += f"\n{self.cut_off()}\n"
         if self.rng.random() < 0.4:
@@ -65,32 +69,50 @@ class Writer:
     def changed(self, body):
         """With an entry added under some heading, and a plain item removed or reworded."""
         rows = body.split("\n")
-        plain = [
-            n
-            for n, row in enumerate(rows[:-1])
-            if re.fullmatch(r"- s\w+", row) and not rows[n + 1].startswith(" ")
-        ]
-        if plain:
-            at = self.rng.choice(plain)
-            rows[at : at + 1] = self.rng.choice([[], [f"{rows[at]}x{self.word()}"]])
-        places = [n for n, row in enumerate(rows) if row[:1] == "#" and _HEADING.fullmatch(row)]
-        if places:
-            rows[self.rng.choice(places)] += f"\n{self.entry()}\n"
+        plain_items = _plain_items(rows)
+        if plain_items:
+            position = self.rng.choice(plain_items)
+            reworded = f"{rows[position]}x{self.word()}"
+            rows[position : position + 1] = self.rng.choice([[], [reworded]])
+        headings = [position for position, row in enumerate(rows) if _is_hash_heading(row)]
+        if headings:
+            rows[self.rng.choice(headings)] += f"\n{self.entry()}\n"
         return "\n".join(rows)
+
+
+def _plain_items(rows):
+    """The positions of list items that are one word, with nothing indented below them."""
+    positions = []
+    for position, (row, below) in enumerate(itertools.pairwise(rows)):
+        if re.fullmatch(r"- s\w+", row) and not below.startswith(" "):
+            positions.append(position)
+    return positions
+
+
+def _is_hash_heading(row):
+    return row.startswith("#") and _HEADING.fullmatch(row)
 
 
 def statements(body):
     """Each statement with the headings and the list items that it stands under."""
-    found, headings, parents = set(), {}, {}
-    rows = body.split("\n")
-    for row, below in zip(rows, [*rows[1:], ""], strict=True):
-        if heading := _HEADING.fullmatch(row):
-            level = len(heading[1]) or {"=": 1, "-": 2}[below[0]]
-            headings = {above: name for above, name in headings.items() if above < level}
-            headings[level] = heading[2]
-        elif statement := _STATEMENT.search(row):
+    found = set()
+    headings = {}  # by level
+    parents = {}  # by indent
+    for row, below in itertools.pairwise([*body.split("\n"), ""]):
+        heading = _HEADING.fullmatch(row)
+        statement = _STATEMENT.search(row)
+        if heading:
+            hashes, title = heading.groups()
+            level = len(hashes) or _UNDERLINE_LEVELS[below[0]]
+            headings = _shallower(headings, level)
+            headings[level] = title
+        elif statement:
             indent = len(row) - len(row.lstrip())
-            parents = {above: name for above, name in parents.items() if above < indent}
+            parents = _shallower(parents, indent)
             found.add((*headings.values(), *parents.values(), statement[0]))
             parents[indent] = statement[0]
     return found
+
+
+def _shallower(names_by_depth, limit):
+    return {depth: name for depth, name in names_by_depth.items() if depth < limit}

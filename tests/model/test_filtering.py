@@ -6,7 +6,24 @@ from dossier_core.model.filtering import RowFilter
 from dossier_core.model.listing import Row
 
 NAMES = ("Zoë's budget", "Zone map", "Budget zoo", "Other")
-ROWS = [Row(name, "", "", Fields(name), 0, "", 0, (), (), ()) for name in NAMES]
+
+
+def row_named(name):
+    return Row(
+        folder=name,
+        id="",
+        stored_slug="",
+        fields=Fields(name),
+        touched=0,
+        revision="",
+        digest=0,
+        conflicts=(),
+        notes=(),
+        holds=(),
+    )
+
+
+ROWS = [row_named(name) for name in NAMES]
 
 
 def test_every_word_has_to_be_there_in_any_case_and_accent():

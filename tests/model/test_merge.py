@@ -12,10 +12,13 @@ from tests.support import BODY, refused
 
 
 def edited(rows, rng, tag):
+    """With up to three lines inserted, removed or replaced."""
     rows = list(rows)
-    for n in range(rng.randint(1, 3)):
-        at = rng.randrange(len(rows))
-        rows[at : at + rng.randint(0, 1)] = [f"{tag}{n}\n"] * rng.randint(0, 1)
+    for number in range(rng.randint(1, 3)):
+        start = rng.randrange(len(rows))
+        added = [f"{tag}{number}\n" for _ in range(rng.randint(0, 1))]
+        end = start + rng.randint(0, 1)
+        rows[start:end] = added
     return rows
 
 
@@ -26,10 +29,11 @@ def test_line_merges_agree_with_git(tmp_path):
     clean = 0
     for _ in range(200):
         ours, theirs = edited(base, rng, "ours"), edited(base, rng, "theirs")
-        for name, rows in zip("obt", (ours, base, theirs), strict=True):
+        versions = {"ours": ours, "base": base, "theirs": theirs}
+        for name, rows in versions.items():
             (tmp_path / name).write_text("".join(rows))
         git = subprocess.run(
-            ["git", "merge-file", "-p", *"obt"], cwd=tmp_path, capture_output=True, text=True
+            ["git", "merge-file", "-p", *versions], cwd=tmp_path, capture_output=True, text=True
         )
         parts = list(merge_lines(base, ours, theirs))
         assert bool(clashes(parts)) == bool(git.returncode)

@@ -33,9 +33,8 @@ def test_sections_add_up_to_the_body_and_have_distinct_keys(body):
 
 @given(markdown)
 def test_an_append_can_be_found_in_its_section(body):
-    assert (
-        "- added" in sections.find(sections.apply(body, [SectionEdit("A", "- added")]), "a").content
-    )
+    appended = sections.apply(body, [SectionEdit("A", "- added")])
+    assert "- added" in sections.find(appended, "a").content
 
 
 @given(
@@ -64,7 +63,8 @@ def test_appending_joins_a_list_replaces_a_placeholder_and_creates_in_order():
         ("Next Steps", "Then go."),
     ]
     assert sections.apply(body, [SectionEdit(*edit) for edit in edits]) == (
-        "# T\n\n## Situation\nNew.\n\n## Decisions\n- d\n\n## Findings\n- a\n- b\n\n## Next Steps\nWait\n\nThen go.\n"
+        "# T\n\n## Situation\nNew.\n\n## Decisions\n- d\n\n"
+        "## Findings\n- a\n- b\n\n## Next Steps\nWait\n\nThen go.\n"
     )
 
 

@@ -1,9 +1,10 @@
 import itertools
-import os
 import random
 import shutil
 import signal
 import time
+from contextlib import suppress
+from functools import partial
 
 import pytest
 
@@ -12,9 +13,16 @@ from dossier_core.model.sections import SectionEdit
 from dossier_core.service import conflicts, doctor, history, merging
 from tests.conftest import LONG
 from tests.support import BODY, append, body_of, conflict_from, create, opened, save, state
-from tests.survival.faults import BUG, DONE, FAULTS, REFUSED, SURVIVED, with_fault
-
-pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+from tests.survival.faults import (
+    BUG,
+    DONE,
+    FAULTS,
+    PROCESSES,
+    REFUSED,
+    SURVIVED,
+    run_with_fault,
+    start_process,
+)
 
 
 def cited_save(ctx, text="- Cited."):
@@ -32,18 +40,22 @@ def resolve(ctx):
         conflicts.resolve(ctx, "pricing", conflict, conflicts.Resolution("both"))
 
 
-OPERATIONS = {
-    "save": cited_save,
-    "resolve": resolve,
-    "merge": lambda ctx: merging.merge(ctx, "other", "pricing", "both"),
-}
+def merge(ctx):
+    merging.merge(ctx, "other", "pricing", "both")
+
+
+OPERATIONS = {"save": cited_save, "resolve": resolve, "merge": merge}
+
+
+def open_and_run(operation, home):
+    operation(opened(home))
 
 
 def content(ctx):
+    """The fields and the lines, without citations, whose ids differ from one copy to another."""
     found = state(ctx)
-    return found.frontmatter.fields, [
-        line.partition("[src:")[0] for line in found.distilled_state.split("\n")
-    ]
+    lines = [line.partition("[src:")[0] for line in found.distilled_state.split("\n")]
+    return found.frontmatter.fields, lines
 
 
 def assert_sound(ctx):
@@ -51,47 +63,49 @@ def assert_sound(ctx):
     assert history.timeline(ctx, "pricing").data
 
 
+def create_two_topics_and_a_conflict(ctx):
+    base = create(ctx).revision
+    source = NewArtifact("N", "n", ref="n")
+    create(ctx, "Other", "## Situation\nOther. [src:@n#L1]\n", [source], next_action="Its")
+    save(ctx, base=base, body=BODY.replace("One", "Two"), fields={"next_action": "Mine"})
+    clashing = BODY.replace("One", "Three")
+    conflict_from(ctx, base=base, body=clashing, fields={"next_action": "Theirs"})
+
+
 @pytest.mark.parametrize("fault", FAULTS)
 @pytest.mark.parametrize("name", OPERATIONS)
 def test_a_fault_at_every_file_operation_leaves_the_old_or_the_new(
     ctx, home, tmp_path, name, fault
 ):
-    base = create(ctx).revision
-    create(
-        ctx,
-        "Other",
-        "## Situation\nOther. [src:@n#L1]\n",
-        [NewArtifact("N", "n", ref="n")],
-        next_action="Its",
-    )
-    save(ctx, base=base, body=BODY.replace("One", "Two"), fields={"next_action": "Mine"})
-    conflict_from(
-        ctx, base=base, body=BODY.replace("One", "Three"), fields={"next_action": "Theirs"}
-    )
+    create_two_topics_and_a_conflict(ctx)
     operation = OPERATIONS[name]
 
     def copy(label):
         return opened(shutil.copytree(home, tmp_path / label))
 
-    operation(reference := copy("reference"))
+    reference = copy("reference")
+    operation(reference)
     old, new = content(ctx), content(reference)
     for nth in itertools.count(1):
         trial = copy(str(nth))
-        outcome = with_fault(lambda: operation(trial), fault, nth)  # noqa: B023
-        assert outcome != BUG and content(trial) in (
-            [new] if outcome in (DONE, SURVIVED) else [old, new]
-        ), nth
+        outcome = run_with_fault(partial(open_and_run, operation, trial.store.home), fault, nth)
+        assert outcome != BUG, nth
+        if outcome in (DONE, SURVIVED):
+            assert content(trial) == new, nth
+        else:
+            assert content(trial) in (old, new), nth
         if name == "save" and outcome == REFUSED:
             assert content(trial) == old and not state(trial).artifacts, nth
         assert_sound(trial)
+
         if name != "save":
             operation(trial)  # running it again finishes it, and doubles nothing
             assert content(trial) == new, nth
-            assert (
-                not state(trial).conflicts
-                if name == "resolve"
-                else state(trial, "other").frontmatter.fields.merged_into
-            )
+        if name == "resolve":
+            assert not state(trial).conflicts
+        if name == "merge":
+            assert state(trial, "other").frontmatter.fields.merged_into
+
         append(trial, "- The next command works.")
         assert history.timeline(trial, "pricing").data[0].changes == ["edited Findings"]
         trial.store.catalog.close()
@@ -100,31 +114,43 @@ def test_a_fault_at_every_file_operation_leaves_the_old_or_the_new(
     assert nth > 20
 
 
+def save_for_ever(home, turn, acknowledgements):
+    for number in itertools.count():
+        line = f"- {turn}.{number}."
+        cited_save(opened(home), line)
+        acknowledgements.send(line)
+
+
+def acknowledged_before_a_kill(home, turn, delay):
+    reader, writer = PROCESSES.Pipe(duplex=False)
+    saver = start_process(save_for_ever, home, turn, writer)
+    writer.close()
+    with reader:
+        lines = [reader.recv()]
+        time.sleep(delay)
+        saver.kill()
+        saver.join()
+        assert saver.exitcode == -signal.SIGKILL
+        with suppress(EOFError):
+            while True:
+                lines.append(reader.recv())
+    return lines
+
+
+def cited_lines(body):
+    return [line.partition(" [src:")[0] for line in body.split("\n") if "[src:" in line]
+
+
 def test_random_kills_lose_no_acknowledged_write(ctx, home):
     create(ctx)
-    rng, acknowledged = random.Random(7), []
+    rng = random.Random(7)
+    acknowledged = []
     for turn in range(500 if LONG else 25):
-        reader, writer = os.pipe()
-        if not (pid := os.fork()):
-            try:
-                for n in itertools.count():
-                    cited_save(opened(home), f"- {turn}.{n}.")
-                    os.write(writer, f"- {turn}.{n}.\n".encode())
-            finally:
-                os._exit(1)
-        os.close(writer)
-        with open(reader) as pipe:
-            first = pipe.readline()
-            time.sleep(rng.uniform(0, 0.03))
-            os.kill(pid, signal.SIGKILL)
-            assert os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]) == -signal.SIGKILL
-            acknowledged += (first + pipe.read()).splitlines()
+        acknowledged += acknowledged_before_a_kill(home, turn, delay=rng.uniform(0, 0.03))
         found = state(ctx)
-        lines = [
-            line.partition(" [src:")[0]
-            for line in found.distilled_state.split("\n")
-            if "[src:" in line
-        ]
-        assert set(acknowledged) <= set(lines) and lines[-1] == found.frontmatter.next_action
+        lines = cited_lines(found.distilled_state)
+        assert set(acknowledged) <= set(lines)
+        assert lines[-1] == found.frontmatter.next_action
     assert_sound(ctx)
-    assert len(set(lines)) == len(lines) and body_of(ctx).endswith("Drafted.\n")
+    assert len(set(lines)) == len(lines)
+    assert body_of(ctx).endswith("Drafted.\n")

@@ -1,4 +1,4 @@
-"""Any sequence of writes against a model in which a dossier is a status and a few sections of lines."""
+"""Any sequence of writes, against a model: a next action and a few sections of lines."""
 
 import copy
 import itertools
@@ -22,9 +22,11 @@ picks = st.integers(0, 30)
 
 
 def render(model):
-    return "# Pricing\n" + "".join(
-        f"\n## {h}\n" + "".join(f"- {line}\n" for line in model[h]) for h in HEADINGS
-    )
+    text = "# Pricing\n"
+    for heading in HEADINGS:
+        text += f"\n## {heading}\n"
+        text += "".join(f"- {line}\n" for line in model[heading])
+    return text
 
 
 class Store(RuleBasedStateMachine):
@@ -34,7 +36,8 @@ class Store(RuleBasedStateMachine):
         self.ctx = opened(Path(self.scratch.name))
         self.fresh = (f"line {n}" for n in itertools.count())
         self.model = {heading: [next(self.fresh)] for heading in HEADINGS} | {"next_action": ""}
-        self.versions, self.recorded, self.open = [], [], {}
+        self.versions = []  # each revision, with the model as it was then
+        self.open = {}  # by conflict: the key, its proposed value and the value that this replaced
         create(self.ctx, body=render(self.model))
 
     def teardown(self):
@@ -49,32 +52,36 @@ class Store(RuleBasedStateMachine):
             save(self.ctx, base=revision, **request)
             self.model[key] = value
         else:
-            self.open[conflict_from(self.ctx, base=revision, **request)] = (key, value, base[key])
+            conflict = conflict_from(self.ctx, base=revision, **request)
+            self.open[conflict] = (key, value, base[key])
 
     @rule(heading=headings, pick=picks, whole=st.booleans())
     def rewrite(self, heading, pick, whole):
         revision, base = self.earlier(pick)
         lines = [next(self.fresh)]
-        edit = SectionEdit(heading, f"- {lines[0]}", replace=True)
-        request = {"body": render(base | {heading: lines})} if whole else {"sections": [edit]}
-        self.propose(heading, lines, revision, base, **request)
+        if whole:
+            self.propose(heading, lines, revision, base, body=render(base | {heading: lines}))
+        else:
+            edit = SectionEdit(heading, f"- {lines[0]}", replace=True)
+            self.propose(heading, lines, revision, base, sections=[edit])
 
     @rule(pick=picks)
     def set_field(self, pick):
         value = next(self.fresh)
-        self.propose("next_action", value, *self.earlier(pick), fields={"next_action": value})
+        revision, base = self.earlier(pick)
+        self.propose("next_action", value, revision, base, fields={"next_action": value})
 
     @rule(heading=headings)
     def add(self, heading):
-        append(self.ctx, f"- {(line := next(self.fresh))}", heading)
+        line = next(self.fresh)
+        append(self.ctx, f"- {line}", heading)
         self.model[heading] = [*self.model[heading], line]
 
     @rule(heading=headings, windows=st.booleans())
     def hand_edit(self, heading, windows):
         file = state(self.ctx).path / "dossier.md"
-        text = file.read_text().replace(
-            f"## {heading}\n", f"## {heading}\n- {(line := next(self.fresh))}\n"
-        )
+        line = next(self.fresh)
+        text = file.read_text().replace(f"## {heading}\n", f"## {heading}\n- {line}\n")
         file.write_text(text, newline="\r\n" if windows else "\n")
         self.model[heading] = [line, *self.model[heading]]
 
@@ -89,9 +96,8 @@ class Store(RuleBasedStateMachine):
     @rule(heading=headings)
     def merge(self, heading):
         line = next(self.fresh)
-        source = create(
-            self.ctx, line, f"# Other\n\n## {heading}\n- {self.model[heading][0]}\n- {line}\n"
-        )
+        shared = self.model[heading][0]
+        source = create(self.ctx, line, f"# Other\n\n## {heading}\n- {shared}\n- {line}\n")
         merging.merge(self.ctx, source.slug, "pricing")
         self.model[heading] = [*self.model[heading], line]
 
@@ -106,9 +112,8 @@ class Store(RuleBasedStateMachine):
         after, was = self.actual()[key], self.model[key]
         if key != "next_action":
             assert value[0] in after and set(after) <= {*was, *value}
-        elif (
-            keep == "proposed" or was == based_on
-        ):  # a restore can take back the change that it clashed with
+        elif keep == "proposed" or was == based_on:
+            # A restore can take back the change that it clashed with.
             assert after == value
         else:
             assert value in after and was in after
@@ -122,10 +127,10 @@ class Store(RuleBasedStateMachine):
     @invariant()
     def agrees(self):
         found = state(self.ctx)
-        assert self.actual() == self.model and set(found.conflicts) == set(self.open)
-        assert [row.revision for row in board(self.ctx).rows if row.slug == "pricing"] == [
-            found.revision
-        ]
+        assert self.actual() == self.model
+        assert set(found.conflicts) == set(self.open)
+        listed = [row.revision for row in board(self.ctx).rows if row.slug == "pricing"]
+        assert listed == [found.revision]
         self.versions.append((found.revision, copy.deepcopy(self.model)))
 
 

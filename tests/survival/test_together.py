@@ -35,25 +35,20 @@ async def test_the_app_servers_commands_and_hooks_write_at_once(ctx, home, cli, 
     async def server(name):
         async with stdio_agent(home) as agent:
             for n in turns:
-                await agent(
-                    "save",
-                    id="pricing",
-                    sections=[{"heading": "Findings", "append": f"- {name} {n}."}],
-                )
+                finding = {"heading": "Findings", "append": f"- {name} {n}."}
+                await agent("save", id="pricing", sections=[finding])
 
     def commands():
         for n in turns:
             cli("save", "pricing", "--append", "Findings", "--from-file", "-", stdin=f"- cli {n}.")
 
     def hooks():
+        transcript = tmp_path / "transcript"
+        payload = json.dumps({"session_id": "s", "transcript_path": str(transcript)})
         for n in turns:
-            with (tmp_path / "t").open("a") as file:
+            with transcript.open("a") as file:
                 print(json.dumps({"type": "user", "message": {"content": f"turn {n}"}}), file=file)
-            cli(
-                "hook",
-                "pre-compaction",
-                stdin=json.dumps({"session_id": "s", "transcript_path": str(tmp_path / "t")}),
-            )
+            cli("hook", "pre-compaction", stdin=payload)
 
     async with running(home, serve=True) as ui:
 
@@ -108,10 +103,8 @@ def test_a_hand_edit_at_the_instant_of_the_commit_is_kept_as_a_conflict(ctx, hom
 
     monkeypatch.setattr(os, "replace", edit_and_replace)
     assert "hand edit landed" in append(ctx, "- Saved.").warnings[0]
-    assert (
-        "By hand"
-        in conflicts.show_conflict(ctx, "pricing", state(ctx).conflicts[0]).data.proposed_body
-    )
+    conflict = state(ctx).conflicts[0]
+    assert "By hand" in conflicts.show_conflict(ctx, "pricing", conflict).data.proposed_body
 
 
 async def test_the_app_says_when_watching_fails_or_the_store_vanishes_and_recovers(
@@ -161,7 +154,8 @@ def test_limits_are_refused_under_a_cap_on_memory(ctx, home, cli, args, size, li
     create(ctx)
     before = tree(home / "pricing")
     (home / "huge").mkdir()
-    (file := home / "huge/dossier.md").touch()
+    file = home / "huge/dossier.md"
+    file.touch()
     os.truncate(file, size)
     done = subprocess.run(
         [DOSSIER, *args, "huge" if args == ["show"] else file],
@@ -170,27 +164,21 @@ def test_limits_are_refused_under_a_cap_on_memory(ctx, home, cli, args, size, li
         text=True,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (300 << 20, 300 << 20)),
     )
-    assert (
-        done.returncode == 1
-        and f"limit of {limit}" in done.stderr
-        and tree(home / "pricing") == before
-    )
+    assert done.returncode == 1
+    assert f"limit of {limit}" in done.stderr
+    assert tree(home / "pricing") == before
 
 
 async def test_oversized_requests_and_values_are_refused_by_name(ctx, home):
     create(ctx)
     before = tree(home / "pricing")
     async with stdio_agent(home) as agent:
-        assert (
-            "256 KB"
-            in (await agent.error("update", id="pricing", next_action="x" * 300_000))["message"]
+        long_field = await agent.error("update", id="pricing", next_action="x" * 300_000)
+        assert "256 KB" in long_field["message"]
+        long_body = await agent.error(
+            "promote", name="N", distilled_state_markdown="x" * (17 << 20)
         )
-        assert (
-            "16 MB"
-            in (await agent.error("promote", name="N", distilled_state_markdown="x" * (17 << 20)))[
-                "message"
-            ]
-        )
+        assert "16 MB" in long_body["message"]
     async with hosted(home):
         endpoint = json.loads((home / ".run/endpoint.json").read_text())
         host = endpoint["url"].split("/")[2]

@@ -13,6 +13,8 @@ from tests.untidy import SECTIONS, Writer, statements
 
 
 class Story:
+    """Writes at random, and keeps track of the statements written and those removed on purpose."""
+
     def __init__(self, ctx, seed):
         self.ctx = ctx
         self.rng = random.Random(seed)
@@ -51,31 +53,40 @@ class Story:
         self.propose(revision, body=body)
 
     def settle(self):
-        for conflict in state(self.ctx).conflicts[:1]:
-            keep = self.rng.choice(["current", "proposed", "both"])
-            for dispute in conflicts.show_conflict(self.ctx, "pricing", conflict).data.disputes:
-                given_up = {"current": dispute.proposed, "proposed": dispute.current, "both": ""}
-                words = {path[-1] for path in statements(given_up[keep])}
-                section = dispute.title.split(" › ")[0]
-                self.removed |= {p for p in self.written if p[0] == section and p[-1] in words}
-            conflicts.resolve(self.ctx, "pricing", conflict, conflicts.Resolution(keep))
+        open_conflicts = state(self.ctx).conflicts
+        if not open_conflicts:
+            return
+        conflict = open_conflicts[0]
+        keep = self.rng.choice(["current", "proposed", "both"])
+        for dispute in conflicts.show_conflict(self.ctx, "pricing", conflict).data.disputes:
+            self.removed |= self.given_up(dispute, keep)
+        conflicts.resolve(self.ctx, "pricing", conflict, conflicts.Resolution(keep))
+
+    def given_up(self, dispute, keep):
+        losing_text = {"current": dispute.proposed, "proposed": dispute.current, "both": ""}[keep]
+        words = {path[-1] for path in statements(losing_text)}
+        section = dispute.title.split(" › ")[0]
+        return {path for path in self.written if path[0] == section and path[-1] in words}
 
     def merge_topic(self):
         body = self.writer.body()
         self.written |= statements(body)
-        merging.merge(self.ctx, create(self.ctx, self.writer.word(), body).slug, "pricing", "both")
+        source = create(self.ctx, self.writer.word(), body)
+        merging.merge(self.ctx, source.slug, "pricing", "both")
 
     def step(self):
         actions = [self.edit_section, self.save_body, self.settle, self.merge_topic]
-        self.rng.choices(actions, weights=[5, 4, 3, 1])[0]()
+        [action] = self.rng.choices(actions, weights=[5, 4, 3, 1])
+        action()
         self.versions.append((state(self.ctx).revision, body_of(self.ctx)))
 
     def waiting(self):
-        details = [
-            conflicts.show_conflict(self.ctx, "pricing", conflict).data
-            for conflict in state(self.ctx).conflicts
-        ]
-        return {path for detail in details for path in statements(detail.proposed_body or "")}
+        """The statements that open conflicts propose."""
+        proposed = set()
+        for conflict in state(self.ctx).conflicts:
+            detail = conflicts.show_conflict(self.ctx, "pricing", conflict).data
+            proposed |= statements(detail.proposed_body or "")
+        return proposed
 
 
 @pytest.mark.parametrize("seed", range(400 if LONG else 20))
