@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import islice, pairwise
 from typing import NamedTuple, TypeAlias
 
@@ -54,32 +55,25 @@ def _occurrences(folded: str, terms: tuple[str, ...]) -> _Occurrences:
             if unspaced:
                 spans.append((start, start + 1))
                 continue
-            word = _word_starting_at(folded, start)
-            if word is None:
-                continue
-            stem = _spaced_stem(word)
+            before = folded[start - 1 : start]
+            if before.isalnum() and not analysis.UNSPACED.match(before):
+                continue  # in the middle of a word
+            word = _WORD.match(folded, start)
+            assert word  # the pattern also matches no characters
+            stem = _spaced_stem(word[0])
             if stem == term:
-                spans.append((start, start + len(word)))
+                spans.append(word.span())
             elif _are_akin(stem, term):
                 akin += 1
     return _Occurrences(spans=sorted(spans), akin=akin)
 
 
+@lru_cache(maxsize=1000)  # asked again for every page
 def _prefix_of_its_words(term: str) -> str:
     """A stem is a prefix of its words, but for its last letter ("happi", "hope")."""
     if len(term) >= 3 and term[-1] in "ie" and not analysis.UNSPACED.match(term):
         term = term[:-1]
     return term[:_KIN]
-
-
-def _word_starting_at(folded: str, start: int) -> str | None:
-    """None in the middle of a word."""
-    before = folded[start - 1 : start]
-    if before.isalnum() and not analysis.UNSPACED.match(before):
-        return None
-    word = _WORD.match(folded, start)
-    assert word  # the pattern also matches no characters
-    return word[0]
 
 
 def _spaced_stem(word: str) -> str:
@@ -144,7 +138,8 @@ class Matches:
     def _add_clue(self, starts: Iterable[int], weight: float) -> None:
         clue = len(self._weights)
         self._weights.append(weight)
-        self._marks += [(start, clue) for start in starts]
+        for start in starts:
+            self._marks.append((start, clue))
 
     def _mark_words(self, parsed: Parsed) -> None:
         for concept in parsed.concepts:
