@@ -153,6 +153,5 @@ async def test_keys_come_from_config_yaml(home, alpha, written, pressed):
     with (home / "config.yaml").open("a", encoding="utf-8") as config:
         config.write(f"keys:\n  edit('next_action'): {written}\n")
     async with running(home) as ui:
-        apply_keymap(ui.app, ui.app.service.context.store.config.keys)
         await ui.press("enter", pressed)
         await ui.sees("Next action · Alpha")
