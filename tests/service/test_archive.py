@@ -30,7 +30,8 @@ def test_one_save_adds_a_source_and_cites_it(ctx):
 
 def test_linking_leaves_the_revision_and_records_the_origin(ctx, tmp_path):
     revision = create(ctx).revision
-    (file := tmp_path / "notes.md").write_bytes("\ufeffé\r\n🙂".encode())
+    file = tmp_path / "notes.md"
+    file.write_bytes("\ufeffé\r\n🙂".encode())
     saved = link(ctx, "pricing", Material(file)).data
     excerpt = read_source(ctx, "pricing", saved.artifact_ids[0]).data
     assert (saved.revision, excerpt.content, excerpt.provenance) == (
@@ -96,7 +97,8 @@ def test_link_without_a_target_ranks_and_never_picks(go, home):
             go,
             "",
             Material(
-                text="The staging replica rehearsal of the cutover went well; pg_partman is upgraded."
+                text="The staging replica rehearsal of the cutover went well; "
+                "pg_partman is upgraded."
             ),
         )
     assert (

@@ -82,8 +82,10 @@ def test_a_brief_is_the_net_of_a_known_sequence_of_changes(ctx, home, clock):
         "- **Quiet \\*one\\***: gone quiet: untouched for 40 days\n\n"
         "## What changed\n\n"
         "### Pricing (blocked · due 2026-12-23)\n"
-        "- Status: active → blocked\n- Due: 2027-02-01 → 2026-12-23\n- Next action set\n- No longer asked: Old?\n"
-        f"- **Decided:** Go. [src:{source}#L1]\n- **Found:** By hand.\n- **New source:** Call [src:{source}]\n"
+        "- Status: active → blocked\n- Due: 2027-02-01 → 2026-12-23\n"
+        "- Next action set\n- No longer asked: Old?\n"
+        f"- **Decided:** Go. [src:{source}#L1]\n- **Found:** By hand.\n"
+        f"- **New source:** Call [src:{source}]\n"
         "- **New question:** New?\n- **Next:** Ask\n\n"
         "### Handed on (active)\n- Lead: Wen Okafor → Ada\n\n"
         "## Finished\n\n### Shipped (resolved)\n- Status: active → resolved\n\n"
@@ -98,7 +100,8 @@ def test_meeting_sets_the_baseline_survives_a_rename_and_can_be_undone(ctx, cloc
     clock.days_ago(2)
     append(ctx, "- Recent.")
     clock.days_ago(0)
-    assert "14 days" in (first := brief(ctx, "Wen").data.markdown) and "Recent." in first
+    first = brief(ctx, "Wen").data.markdown
+    assert "14 days" in first and "Recent." in first
     meeting.mark_met(ctx, "Wen")
     for status in ("blocked", "active"):
         save(ctx, fields={"status": status})
@@ -140,7 +143,8 @@ def test_the_go_stores_history_has_a_timeline_diffs_and_restores(go_home, cli):
 
 def test_a_hand_edit_is_in_the_timeline_before_anything_records_it(ctx, home, clock):
     create(ctx)
-    hand_edit(file := home / "pricing/dossier.md", "Drafted", "Done")
+    file = home / "pricing/dossier.md"
+    hand_edit(file, "Drafted", "Done")
     os.utime(file, ((NOW - timedelta(5)).timestamp(),) * 2)
     clock.days_ago(0)
     latest = history.timeline(ctx, "pricing").data[0]
@@ -155,7 +159,8 @@ def test_monitors_that_are_due_are_listed_on_resume(ctx, clock):
     clock.days_ago(0)
     lines = (
         "- [SLACK: #a](https://x.test/a_(b)): Why. (Last polled: 2026-12-20)\n"
-        "* [DOC: b](https://x.test/b): Fresh. (last polled: 25 Dec 2026)\n- [MAIL: c](u): Never.\n- Not a monitor.\n"
+        "* [DOC: b](https://x.test/b): Fresh. (last polled: 25 Dec 2026)\n"
+        "- [MAIL: c](u): Never.\n- Not a monitor.\n"
     )
     create(ctx, body=f"## active monitors\n{lines}")
     assert [monitor.age_days for monitor in monitors.find_all(body_of(ctx), NOW.date())] == [

@@ -27,7 +27,8 @@ def test_a_taken_or_reserved_slug_takes_the_end_of_the_id(ctx, name, stem):
 
 
 def test_import_takes_the_title_and_fields_and_can_be_repeated(ctx, tmp_path):
-    (notes := tmp_path / "notes").mkdir()
+    notes = tmp_path / "notes"
+    notes.mkdir()
     (notes / "a.MD").write_bytes(
         "\ufeff---\r\nStatus: Blocked\r\n---\r\n# Café plan\r\nText".encode()
     )

@@ -19,7 +19,10 @@ def pair(ctx):
         lead="Wen",
         open_questions=["Q1"],
     )
-    body = "# B\n\n## Situation\nSecond.\n\n## Decisions\n- Of B. [src:@n#L1]\n\n## findings\n- Same.\n- Of B.\n"
+    body = (
+        "# B\n\n## Situation\nSecond.\n\n## Decisions\n- Of B. [src:@n#L1]\n\n"
+        "## findings\n- Same.\n- Of B.\n"
+    )
     create(
         ctx,
         "B",
@@ -44,11 +47,13 @@ def test_differences_wait_for_the_person_as_one_conflict(ctx, pair):
 
 
 def test_a_merge_makes_one_outline_and_points_the_source_at_the_survivor(ctx, home, pair):
-    sessions.switch(agent := ctx._replace(session_id="s"), "b")
+    agent = ctx._replace(session_id="s")
+    sessions.switch(agent, "b")
     merge(ctx, "b", "a", {"status": "source", "Situation": "both"})
     merged = state(ctx, "a")
     assert merged.distilled_state == (
-        f"# A\n\n## Situation\nFirst.\n\nSecond.\n\n## Decisions\n- Of B. [src:{merged.artifacts[0].id}#L1]\n\n"
+        f"# A\n\n## Situation\nFirst.\n\nSecond.\n\n"
+        f"## Decisions\n- Of B. [src:{merged.artifacts[0].id}#L1]\n\n"
         "## Findings\n- Same.\n- Of A.\n- Of B.\n"
     )
     assert merged.frontmatter.fields == (

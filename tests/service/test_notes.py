@@ -38,7 +38,8 @@ ROWS = ["```", "```py", "````", "~~~", "- ```", "## Findings", "# Title", "   ##
     after=st.sampled_from(["", "~~~~~\nx\n~~~~~\n"]),
 )
 def test_no_paste_changes_which_sections_there_are(rows, before, after):
-    before = before if not after or before != "~~~\n" else ""
+    if after and before == "~~~\n":
+        before = ""  # the later fence would close this one
     body = f"## Situation\n{before}\n## Decisions\n- Old.\n\n## Findings\n{after}\n## Last\n"
     item = notes.list_item("\n".join(rows), day=DAY, by="Wen")
     noted = sections.apply(body, [sections.SectionEdit("Decisions", item)])

@@ -52,7 +52,10 @@ def test_a_topic_merge_keeps_each_line_under_its_own_subheading(ctx):
 
 def test_a_topic_merge_keeps_each_line_under_its_own_lead_in_or_table_head(ctx):
     target = "**Acme**\n- Price: 10k\n\n| SOC 2 |\n|---|\n| no |\n\nSee the deck.\n"
-    source = "- Loose.\n\n**Globex**\n- Price: 10k\n\n| SOC 2 |\n|---|\n| due |\n\n| SSO |\n|---|\n| no |\n"
+    source = (
+        "- Loose.\n\n**Globex**\n- Price: 10k\n\n"
+        "| SOC 2 |\n|---|\n| due |\n\n| SSO |\n|---|\n| no |\n"
+    )
     assert merged(ctx, target, source) == (
         "- Loose.\n\n**Acme**\n- Price: 10k\n\n| SOC 2 |\n|---|\n| no |\n\nSee the deck.\n\n"
         "**Globex**\n- Price: 10k\n\n| SOC 2 |\n|---|\n| due |\n\n| SSO |\n|---|\n| no |\n"
