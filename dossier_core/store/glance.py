@@ -62,9 +62,9 @@ def _current_key(home: Path, catalog: Catalog) -> int | None:
     descriptor = os.open(home, os.O_RDONLY)
     try:
         names = catalog.candidates()
-        signatures = [files.signature(f"{name}/dossier.md", descriptor) for name in names]
+        signatures = (files.signature(f"{name}/dossier.md", descriptor) for name in names)
+        return _key(signatures, folders=len(names))
     except OSError:
         return None
     finally:
         os.close(descriptor)
-    return _key(signatures, folders=len(names))
