@@ -13,6 +13,7 @@ import click
 from dossier_core.mcp.cutting import CUT_MARK
 from dossier_core.mcp.tools import TOOLS
 from dossier_core.model.errors import Code
+from dossier_core.model.notices import NoticeCode
 from dossier_core.service.demo import build_demo
 from dossier_tui.cli.root import root
 from dossier_tui.keymap import screens_with_keys
@@ -117,7 +118,8 @@ def code_list(names):
 
 def tools():
     rules = (
-        'A reply is one text block of JSON: `{"ok", "data", "warnings", "next_actions"}`. '
+        "A reply is one text block of JSON: "
+        '`{"ok", "data", "warnings", "warning_codes", "next_actions"}`. '
         'A failure sets `isError` and adds `"error": {"code", "message", "details"}`. '
         "An unknown argument is refused. "
         "A list or an object may also be sent as a string of JSON."
@@ -140,12 +142,21 @@ def tools():
     )
     long_replies = [limits, table(("What is long", "The rest comes with"), ways_on), cuts]
     codes = code_list(get_args(Code))
+    warnings = (
+        "## Warnings\n\n"
+        "`warning_codes[i]` is the code of `warnings[i]`. Branch on the code: the words may "
+        "change. `more` marks a page or a part, and `cut` a value that was shortened. When "
+        "`warnings` is itself cut, `warning_codes` is cut at the same place, and `dossier_more` "
+        "has the rest of each. An open app of an earlier release replies without `warning_codes`."
+        f"\n\nCodes: {code_list(get_args(NoticeCode))}."
+    )
     rows = [
         (f"`{tool.name}`", code_list(tool.arguments.model_fields), tool.description)
         for tool in TOOLS.values()
     ]
     listed = table(("Tool", "Arguments", "Does"), rows)
-    return document("# MCP tools", f"{NOTE} {rules}", f"Codes: {codes}.", listed, *long_replies)
+    opening = [f"{NOTE} {rules}", f"Codes: {codes}."]
+    return document("# MCP tools", *opening, listed, warnings, *long_replies)
 
 
 PAGES = {"keys.md": keys, "cli.md": commands, "mcp.md": tools}
