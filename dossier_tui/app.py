@@ -109,7 +109,7 @@ class DossierApp(BaseApp, inherit_bindings=False):
         return self.doings.busy or self.news.pending or (page is not None and page.pending)
 
     async def on_event(self, event: events.Event) -> None:
-        if isinstance(event, events.Key) and not event.is_forwarded:
+        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
             await self._typeahead.take(event)
         else:
             await super().on_event(event)

@@ -18,7 +18,8 @@ from dossier_core.store.root import Store
 
 _PATIENCE = 300  # for the first attempt, which may be copying a gigabyte
 _REPLY_LOST = Notice(
-    "not_recorded", "This was applied, but the app closed before it could reply. Do not repeat it."
+    "already_applied",
+    "This was applied, but the app closed before it could reply. Do not repeat it.",
 )
 
 

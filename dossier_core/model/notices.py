@@ -12,6 +12,7 @@ NoticeCode = Literal[
     "over_token_target",
     "hand_edit_kept",
     "not_recorded",  # the write happened, but a check or a log after it did not
+    "already_applied",  # the write happened, but its reply was lost
     # About a topic or the store
     "open_conflict",
     "merged_away",
@@ -26,6 +27,7 @@ NoticeCode = Literal[
     "cut",
     "not_found",
     "left_out",  # part of the input was not taken
+    "unavailable",  # a program or a server that would do it is not there
     "inexact_search",
     "incomplete",  # something that is expected is missing: a term, evidence, a folder
     # About plans and Claude Code

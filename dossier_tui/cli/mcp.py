@@ -51,4 +51,4 @@ def url(ctx: Context) -> Result[Location]:
         return Result(Location(url=live.url, token=live.token, open=True))
     usual = address.usual(ctx.store)
     location = Location(url=usual.url, token=usual.token, open=False)
-    return Result(location, [Notice("setup", "It answers while the app is open.")])
+    return Result(location, [Notice("unavailable", "It answers while the app is open.")])

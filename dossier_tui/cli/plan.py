@@ -246,7 +246,7 @@ def _hand_over(result: Result[Prompt], *, copy: bool, raw: bool) -> Result[Promp
         say(f"── {heading} ──", err=True)
     if copy and not clipboard.copy(found.prompt):
         text = "Nothing was copied: none of pbcopy, wl-copy, xclip and xsel is working here."
-        return result.warn(Notice("setup", text))
+        return result.warn(Notice("unavailable", text))
     return result
 
 

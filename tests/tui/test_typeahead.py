@@ -59,3 +59,8 @@ async def test_a_paste_keeps_its_place_among_held_keys(ctx, home):
             ui.app.call_later(ui.app._typeahead.take, event)
         await ui.until(lambda: state(ctx, "alpha").frontmatter.next_action)
     assert state(ctx, "alpha").frontmatter.next_action == "apastedz"
+
+
+def test_a_paste_waits_its_turn(ctx, terminal):
+    terminal.wait_for("Commands and topics", "\rn\x15a\x1b[200~pasted\x1b[201~z\r\x10")
+    assert state(ctx, "alpha").frontmatter.next_action == "apastedz"
