@@ -52,6 +52,6 @@ docs: $(VENV)/ready
 snapshots: $(VENV)/ready
 	$(BIN)/pytest -q tests/tui/test_snapshots.py --snapshot-update
 
-# Before a release: records today's commands, tools and public names, which a test then holds in place.
+# Before a release: records today's commands, tools and names in `__all__`, which a test then holds in place.
 released: $(VENV)/ready
 	$(BIN)/python -m tests.released

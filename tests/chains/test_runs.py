@@ -13,7 +13,7 @@ from dossier_core.service import chain_editing, chain_reports, doctor
 from dossier_core.service import chain_running as running
 from dossier_core.service.searching import search
 from tests.support import body_of, create, opened, refused, state, stdio_agent, tree
-from tests.survival.faults import DIED, DONE, with_fault
+from tests.survival.faults import DIED, DONE, run_with_fault
 
 FACTS = (
     "FACT: Founded in 2019 | source: https://a.test | confidence: high\n"
@@ -236,7 +236,10 @@ def steps_logged(run):
     return [(event["event"], event.get("node")) for event in kept]
 
 
-@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def open_and_approve(home):
+    approve_to_the_end(opened(home))
+
+
 def test_a_kill_at_every_event_reruns_nothing_and_skips_no_gate(ctx, home, work, tmp_path):
     chain_editing.new(ctx, "pricing", "site", "portfolio", "A landing page", str(work))
     lengths_at_death = set()
@@ -247,7 +250,7 @@ def test_a_kill_at_every_event_reruns_nothing_and_skips_no_gate(ctx, home, work,
         (work / "index.html").write_text("old page\n")
         trial = opened(shutil.copytree(home, tmp_path / str(nth)))
         running.start(trial, "pricing")
-        outcome = with_fault(partial(approve_to_the_end, trial), "death", nth)
+        outcome = run_with_fault(partial(open_and_approve, trial.store.home), "death", nth)
         assert outcome in (DIED, DONE)
         chains = Chains(trial.store.locate("pricing"))
         lengths_at_death.add(len(chains.run("").events))

@@ -2,6 +2,7 @@
 
 import itertools
 import shutil
+from functools import partial
 
 import pytest
 
@@ -11,7 +12,7 @@ from dossier_core.service.briefing import brief
 from dossier_core.service.listing import list_dossiers
 from tests.gits import cloned, commit_all, git
 from tests.support import append, body_of, create, hand_edit, opened, save, state, tree
-from tests.survival.faults import BUG, DONE, with_fault
+from tests.survival.faults import BUG, DONE, run_with_fault
 
 STYLES = ("merge", "diff3", "zdiff3")
 BODY = "# Pricing\n\n## Findings\n- Seats cost 10.\n- Stale.\n\n## Next Steps\n- Ask.\n"
@@ -229,6 +230,10 @@ def test_markers_that_were_committed_and_merged_again(home):
     assert [body.count(line) for line in ("- Mine.", "- Theirs.", "- Third.")] == [1, 1, 1]
 
 
+def fix_store(home):
+    doctor.examine(opened(home), fix=True)
+
+
 def test_doctor_keeps_both_sides_wherever_its_fix_dies(home):
     mine, theirs = pair(home)
     append(mine, "- Mine.")
@@ -239,7 +244,7 @@ def test_doctor_keeps_both_sides_wherever_its_fix_dies(home):
     for nth in itertools.count(1):
         shutil.rmtree(struck, ignore_errors=True)
         shutil.copytree(home, struck, ignore=shutil.ignore_patterns(".git"))
-        outcome = with_fault(lambda: doctor.examine(opened(struck), fix=True), "death", nth)
+        outcome = run_with_fault(partial(fix_store, struck), "death", nth)
         assert outcome != BUG
         stored = (struck / FILE).read_text()
         assert "- Mine.\n- Theirs.\n" in settle(opened(struck), "current")

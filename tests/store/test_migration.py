@@ -3,6 +3,7 @@ import itertools
 import json
 import os
 import shutil
+from functools import partial
 
 import pytest
 
@@ -13,7 +14,7 @@ from dossier_core.store import config
 from dossier_core.store.root import Store
 from tests.store.readable import everything
 from tests.support import DATA, NOW, hand_edit, opened, save, tree
-from tests.survival.faults import BUG, DONE, with_fault
+from tests.survival.faults import BUG, DONE, run_with_fault
 
 KAFKA = "queue-migration-to-kafka"
 MERGED = "invoice-pdf-redesign"
@@ -89,7 +90,7 @@ def interrupted_copies(original, fault):
     for nth in itertools.count(1):
         shutil.rmtree(home, ignore_errors=True)
         shutil.copytree(original, home, symlinks=True)
-        outcome = with_fault(lambda: reopened(home), fault, nth)
+        outcome = run_with_fault(partial(reopened, home), fault, nth)
         assert outcome != BUG
         assert not reopened(home).warnings
         yield home

@@ -1,6 +1,7 @@
 import itertools
 import shutil
 import subprocess
+from functools import partial
 
 import pytest
 
@@ -10,13 +11,23 @@ from dossier_core.service import doctor, history
 from dossier_core.store import versions
 from dossier_core.store.folder import Folder
 from tests.support import append, body_of, create, opened, refused, save
-from tests.survival.faults import BUG, DONE, FAULTS, with_fault
+from tests.survival.faults import BUG, DONE, FAULTS, run_with_fault
+
+PACK_VERSIONS = 5
+LEFT_LOOSE = 2
 
 
 @pytest.fixture(autouse=True)
 def small_packs(monkeypatch):
-    monkeypatch.setattr(versions, "PACK_VERSIONS", 5)
-    monkeypatch.setattr(versions, "LEFT_LOOSE", 2)
+    monkeypatch.setattr(versions, "PACK_VERSIONS", PACK_VERSIONS)
+    monkeypatch.setattr(versions, "LEFT_LOOSE", LEFT_LOOSE)
+
+
+def pack_small(home):
+    """For a child process, which fixtures do not reach."""
+    versions.PACK_VERSIONS = PACK_VERSIONS
+    versions.LEFT_LOOSE = LEFT_LOOSE
+    Folder(home, "pricing").pack_history()
 
 
 def grow(ctx, appends):
@@ -88,7 +99,7 @@ def test_a_fault_at_any_step_of_packing_loses_no_version(ctx, home, tmp_path, fa
     revisions = grow_loose(ctx, 6)
     for nth in itertools.count(1):
         copy = shutil.copytree(home, tmp_path / f"copy-{nth}")
-        outcome = with_fault(Folder(copy, "pricing").pack_history, fault, nth)
+        outcome = run_with_fault(partial(pack_small, copy), fault, nth)
         assert outcome != BUG
         assert_whole(copy, revisions)
         Folder(copy, "pricing").pack_history()

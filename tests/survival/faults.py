@@ -52,15 +52,6 @@ def run_with_fault(operation, fault, nth):
     return Outcome(process.exitcode)
 
 
-def with_fault(operation, fault, nth):
-    """As `run_with_fault`, for a closure. It forks this process, which is unsafe among threads."""
-    child = os.fork()
-    if child == 0:
-        _run_and_exit(operation, fault, nth)
-    _, status = os.waitpid(child, 0)
-    return Outcome(os.waitstatus_to_exitcode(status))
-
-
 def _run_and_exit(operation, fault, nth):
     saboteur = _Saboteur(fault, nth)
     outcome = BUG
