@@ -25,6 +25,7 @@ from dossier_tui import clipboard
 from dossier_tui.doings import Doing, Doings, folder_of
 from dossier_tui.hosting import Hosting
 from dossier_tui.keymap import apply_keymap
+from dossier_tui.keys import hint_key
 from dossier_tui.messages import CopilotFinished, ThemeSwitched, TopicCreated
 from dossier_tui.news import News
 from dossier_tui.palette import DARK, LIGHT, Palette, palette_of
@@ -232,7 +233,8 @@ class DossierApp(BaseApp, inherit_bindings=False):
             self.doings.add_save(result.data, what)
         else:
             self.doings.note_save(result.data)
-            why_not = "Each topic's history (h) can restore the version before."
+            history_key = hint_key("history", "h")
+            why_not = f"Each topic's history ({history_key}) can restore the version before."
             self.doings.add(Doing(what, folder, why_not=why_not))
         name = self.board.name_of(folder) or folder
         for warning in result.warnings:

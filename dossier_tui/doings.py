@@ -9,6 +9,7 @@ from dossier_core.model.errors import DossierError
 from dossier_core.model.references import FolderName
 from dossier_core.model.text import clip
 from dossier_core.service.commit import Saved
+from dossier_tui.keys import hint_key
 from dossier_tui.news import News
 from dossier_tui.window import Window, Work
 
@@ -73,7 +74,7 @@ class Doings:
         self._done.append(doing)
         message = self._named(doing)
         if doing.way_back and self._can_undo_here():
-            message += " · u undoes it"
+            message += f" · {hint_key('undo', 'u')} undoes it"
         self._app.report(message, about=doing.folder)
 
     def add_save(self, saved: Saved, what: str) -> None:
@@ -88,7 +89,7 @@ class Doings:
             self._app.report(self._named(unchanged), about=folder)
 
     def add_clash(self) -> None:
-        why_not = "Nothing was overwritten; press ! to settle it."
+        why_not = f"Nothing was overwritten; press {hint_key('needs_you', '!')} to settle it."
         self._done.append(Doing("Your edit became a conflict", why_not=why_not))
 
     def undo(self) -> None:
@@ -99,9 +100,8 @@ class Doings:
             await ended.wait()
         self._done = [doing for doing in self._done if doing.stands()]
         if not self._done:
-            self._app.tell(
-                "There is nothing to undo. A topic's history (h) can restore any version."
-            )
+            advice = f"A topic's history ({hint_key('history', 'h')}) can restore any version."
+            self._app.tell(f"There is nothing to undo. {advice}")
             return
         # What cannot be undone stays last, so that another `u` does not reach past it.
         doing = self._done[-1]

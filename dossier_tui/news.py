@@ -8,6 +8,7 @@ from typing import Protocol
 from dossier_core.model.errors import DossierError
 from dossier_core.model.listing import Change, Row
 from dossier_core.model.references import FolderName
+from dossier_tui.keys import hint_key
 from dossier_tui.window import Window
 
 # Of one batch of changes. More than that is a copy or a checkout, not someone's edit.
@@ -63,7 +64,8 @@ class News:
             newly_waiting = set(runs).difference(earlier.gates.get(folder, ()))
             for run in newly_waiting:
                 name = app.board.name_of(folder)
-                message = f"Chain {run.chain} in {name} waits for your review. Press ! to see it."
+                advice = f"Press {hint_key('needs_you', '!')} to see it."
+                message = f"Chain {run.chain} in {name} waits for your review. {advice}"
                 app.tell(message, "warning")
 
     def _follow_the_date(self) -> None:
@@ -106,7 +108,7 @@ class News:
 
     async def _report(self, change: Change, row: Row) -> None:
         if change.new_conflicts:
-            advice = "Both versions are kept; press ! to settle it."
+            advice = f"Both versions are kept; press {hint_key('needs_you', '!')} to settle it."
             self._app.tell(f"New conflict on {row.fields.name}. {advice}", "warning")
         activity = await self._app.service.activity(row.folder)
         if activity:

@@ -10,9 +10,9 @@ from dossier_core.model.errors import DossierError
 from dossier_core.model.result import Result
 from dossier_core.service.chain_driver import Progress
 from dossier_core.service.facade import DossierService
+from dossier_tui.keys import hint_key
 
 log = logging.getLogger(__name__)
-_KEPT = "The run is kept; ctrl+r goes on with it."
 
 
 def _outcome(end: Progress) -> str:
@@ -60,15 +60,15 @@ class Runner:
             return
         del self.tasks[run_id]
         if task.cancelled():
-            self._ended(f"The step was cancelled. {_KEPT}", False)
+            self._ended(f"The step was cancelled. {_run_is_kept()}", False)
             return
         try:
             end = task.result().data
         except DossierError as error:
-            self._ended(f"{error.message}\n{_KEPT}", True)
+            self._ended(f"{error.message}\n{_run_is_kept()}", True)
         except Exception as error:
             log.exception("a run failed unexpectedly")
-            self._ended(f"The step failed unexpectedly: {error!r}\n{_KEPT}", True)
+            self._ended(f"The step failed unexpectedly: {error!r}\n{_run_is_kept()}", True)
         else:
             self._ended(_outcome(end), end.state == "failed")
 
@@ -77,3 +77,7 @@ class Runner:
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
+
+
+def _run_is_kept() -> str:
+    return f"The run is kept; {hint_key('run', 'ctrl+r')} goes on with it."

@@ -17,6 +17,7 @@ class Context(NamedTuple):
 
     @property
     def reader(self) -> str:
+        """Which agent is calling. Empty for a person."""
         return self.session_id or self.connection
 
     @property

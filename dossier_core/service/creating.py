@@ -20,10 +20,10 @@ from dossier_core.service.commit import Saved, record, staging
 from dossier_core.service.context import Context
 from dossier_core.service.material import file_artifact as file_artifact
 from dossier_core.store import files, frontmatter, inputs
-from dossier_core.store.catalog import RESERVED
 from dossier_core.store.document import first_version
 from dossier_core.store.folder import Folder
 from dossier_core.store.locks import locked
+from dossier_core.store.names import RESERVED
 from dossier_core.store.root import Store
 from dossier_core.store.yamltext import list_of, text_of
 

@@ -81,7 +81,7 @@ def _require_sense(request: SaveRequest) -> None:
             "or send it alone to empty it. Nothing was saved."
         )
     body_size = len((request.body or "").encode())
-    sections_size = sum(len(edit.text) for edit in request.sections)
+    sections_size = sum(len(edit.text.encode()) for edit in request.sections)
     limits.BODY.check(body_size + sections_size)
 
 
@@ -127,6 +127,7 @@ class _Save(NamedTuple):
             return self.seen.base_for(self.request.base_revision)
         if not self.proposal(None).replaces_text:
             return current.revision
+        # A connection is not enough: it outlives `/clear`, after which the model has read nothing.
         if self.ctx.session_id and self.seen.revision:
             return self.seen.revision
         raise DossierError(
@@ -162,8 +163,10 @@ class _Save(NamedTuple):
         """The version that the writer had in mind when it saved."""
         given = self.request.base_revision
         revision = self.seen.base_for(given)
-        has_read_later = self.seen.revision and revision != current.revision
-        if given and (self.request.body is not None or not has_read_later):
+        # A whole body is all that its writer has in mind, whatever else it has read.
+        is_whole_body = self.request.body is not None
+        may_have_read_since = bool(self.seen.revision) and revision != current.revision
+        if given and (is_whole_body or not may_have_read_since):
             return base_version(self.ctx.store, self.folder, current, revision)
         return seen_by.view_of(self.ctx, self.folder, current, self.seen)
 
@@ -188,7 +191,7 @@ class _Save(NamedTuple):
         _require_applicable(current, self.updates, body)
         for pending in self.pending:
             folder.archive.admit(pending)
-        proposal = Conflict(
+        unsaved = Conflict(
             id="",
             dossier_id=current.id,
             kind=EDIT,
@@ -202,7 +205,7 @@ class _Save(NamedTuple):
             base_text=base.content.decode() if base else "",
             edits=tuple(self.request.sections),
         )
-        conflict = open_conflict(ctx, folder, current, proposal)
+        conflict = open_conflict(ctx, folder, current, unsaved)
         seen_by.note_told(ctx, folder, current)
         if base:
             cause = f"Someone else changed {', '.join(disputed)}"

@@ -59,6 +59,12 @@ def _if_readable(state: Row | Unreadable | None) -> Row | None:
 
 
 class Catalog:
+    """Every read begins with `refresh`.
+
+    That takes in the journal (`catch_up`) and then, unless `trusts_events`, looks at every folder
+    (`sweep`). Both end in `check`, which rereads folders and tells the listeners.
+    """
+
     def __init__(self, home: Path, cache_folder: Callable[[], Path]) -> None:
         self._home = home
         self._prefix = f"{home}/"  # a sweep joins it to every name
@@ -79,7 +85,7 @@ class Catalog:
     def subscribe(self, listener: Listener) -> Callable[[], None]:
         """Call `listener`, from any thread, with each batch of changes.
 
-        Answers a function that ends that.
+        It runs under the lock, so must not block. Answers a function that ends that.
         """
         self._listeners.append(listener)
         return lambda: self._listeners.remove(listener)
@@ -186,7 +192,10 @@ class Catalog:
         return found
 
     def check(self, folders: Iterable[FolderName], *, announce: bool = False) -> None:
-        """Reread the folders whose files changed. With `announce`, reread them all."""
+        """Reread the folders whose files changed, and tell the listeners of those.
+
+        With `announce`, all count as changed: the write may be to a file that has no signature.
+        """
         changes = []
         names = list(folders)
         with self._lock:

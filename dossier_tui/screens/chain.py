@@ -11,7 +11,7 @@ from textual.binding import Binding
 from dossier_core.chains.edits import Operation
 from dossier_core.chains.graph import AGENT_STEPS, Node
 from dossier_tui.doings import Doing
-from dossier_tui.keys import TYPING_HELP_KEY, UNDO_KEY, key
+from dossier_tui.keys import TYPING_HELP_KEY, UNDO_KEY, hint_key, key
 from dossier_tui.screens import chain_dialogs
 from dossier_tui.screens.chain_page import ChainPage
 from dossier_tui.screens.commands import menu
@@ -199,7 +199,10 @@ class ChainScreen(ChainPage):
     async def _resume(self, run_id: str, *, afresh: bool) -> None:
         run = await self.shell.runner.resume(self.folder, self._chain_name, run_id, afresh=afresh)
         self._followed = self.canvas.selected
-        self._did("Ran the chain", why_not="A run stays on record; ctrl+x stops it.")
+        self._did(
+            "Ran the chain",
+            why_not=f"A run stays on record; {hint_key('stop', 'ctrl+x')} stops it.",
+        )
         if run.run_id == run_id:
             self._look_at(self._run_id)
         else:
@@ -210,7 +213,9 @@ class ChainScreen(ChainPage):
     def action_stop(self) -> None:
         async def stop(run_id: str) -> None:
             await self.shell.runner.stop(self.folder, run_id)
-            self._did("Stopped the run", why_not="ctrl+r runs the chain again.")
+            self._did(
+                "Stopped the run", why_not=f"{hint_key('run', 'ctrl+r')} runs the chain again."
+            )
 
         if self.side.chatting and self.side.chat.thinking:
             self.side.chat.cancel()

@@ -13,6 +13,7 @@ from dossier_core.model.errors import DossierError
 from dossier_core.model.references import FolderName
 from dossier_core.service.chain_reports import Report
 from dossier_core.service.chain_viewing import ChainView
+from dossier_tui.keys import hint_key
 from dossier_tui.screens import chain_panes
 from dossier_tui.screens.chain_draft import ChainDraft
 from dossier_tui.screens.chain_side import PANES, ChainSide
@@ -21,7 +22,6 @@ from dossier_tui.screens.dialogs import Option, PickDialog
 from dossier_tui.widgets.canvas import Canvas
 from dossier_tui.wording import plain, prose
 
-_NO_CHAIN = "This topic has no chain. Press c to make one from a template."
 _LOOK_SECONDS = 1
 
 
@@ -107,7 +107,7 @@ class ChainPage(DetailPage):
         self._signature = await self.service.chain_files_signature(self.folder)
         shown = await self._view()
         if not shown:
-            raise DossierError("not_found", _NO_CHAIN)
+            raise DossierError("not_found", _no_chain())
         if shown.chain.name != asked_for:
             await self._switch_to(shown.chain.name)
             if self.draft.operations:  # they were waiting for it
@@ -223,3 +223,7 @@ class ChainPage(DetailPage):
         overview = await self.service.chain_overview(self.folder)
         options = [Option(name, plain(name)) for name in overview.data.chains]
         await self.open(PickDialog("Go to chain", options, self._switch_to))
+
+
+def _no_chain() -> str:
+    return f"This topic has no chain. Press {hint_key('create', 'c')} to make one from a template."

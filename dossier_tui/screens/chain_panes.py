@@ -10,8 +10,8 @@ from dossier_core.model.text import escaped
 from dossier_core.service.chain_editing import Chain
 from dossier_core.service.chain_reports import Report, RunLine
 from dossier_core.service.chain_viewing import ChainView
+from dossier_tui.keys import hint_key
 
-_NO_RUN = "This chain has not run yet. Press ctrl+r to run it, or ask Claude Code to."
 _COPILOT_ADVICE = (
     "Ask about this chain, or ask for a change: "
     "“add a review after Investigate”, “why did this fail?”"
@@ -93,9 +93,11 @@ def _in_the_run(node: Node, report: Report) -> list[str]:
             rows += ["", "Stopped."]
         else:
             rows += ["", "## Failed", verbatim(report.reason)]
-        rows += ["", "Press ctrl+r to retry, or N for a new run."]
+        retry_key = hint_key("run", "ctrl+r")
+        new_run_key = hint_key("run(True)", "N")
+        rows += ["", f"Press {retry_key} to retry, or {new_run_key} for a new run."]
     if state == "review":
-        rows += ["", "Waiting for you. Press enter to review."]
+        rows += ["", f"Waiting for you. Press {hint_key('choose', 'enter')} to review."]
     for output in report.outputs:
         if output.node == node.id and output.verdict:
             rows += ["", f"## Verdict: {output.verdict}"]
@@ -114,20 +116,20 @@ def node_pane(node: Node, report: Report | None, prompt: str, output: str) -> st
     if prompt:
         rows += ["", "## Prompt", verbatim(prompt)]
     if not report:
-        rows += ["", _NO_RUN]
+        rows += ["", _no_run()]
     return "\n".join(rows)
 
 
 def log_pane(report: Report | None) -> str:
     if not report:
-        return _NO_RUN
+        return _no_run()
     rows = [f"- {moment.astimezone():%H:%M} {escaped(text)}" for moment, text in report.log]
     return "\n".join(rows)
 
 
 def ledger_pane(report: Report | None) -> str:
     if not report:
-        return _NO_RUN
+        return _no_run()
     facts = _facts(report.facts) or ["None yet."]
     gaps = [f"- {escaped(gap)}" for gap in report.gaps] or ["None."]
     return "\n".join(["## Facts", *facts, "", "## Gaps", *gaps])
@@ -135,7 +137,7 @@ def ledger_pane(report: Report | None) -> str:
 
 def runs_pane(runs: Sequence[RunLine], shown: str) -> str:
     if not runs:
-        return _NO_RUN
+        return _no_run()
     rows = []
     for number, run in enumerate(runs, start=1):
         row = f"**{number}** {_started(run)} {_state(run)}"
@@ -144,7 +146,10 @@ def runs_pane(runs: Sequence[RunLine], shown: str) -> str:
         if run.node:
             row += f" at {escaped(run.node)}"
         rows.append(f"- {row}")
-    return "\n".join([*reversed(rows), "", "Click one, or press `[` and `]`."])
+    previous_key = hint_key("other_run(-1)", "[")
+    next_key = hint_key("other_run(1)", "]")
+    advice = f"Click one, or press `{previous_key}` and `{next_key}`."
+    return "\n".join([*reversed(rows), "", advice])
 
 
 def _turn(turn: Turn) -> str:
@@ -158,11 +163,11 @@ def _turn(turn: Turn) -> str:
 def _proposal(card: Chain, *, checked: bool) -> list[str]:
     faults = [f"- ✗ {escaped(str(problem))}" for problem in card.problems]
     if not checked:
-        verdict = "From earlier. Press ctrl+s to check it again."
+        verdict = f"From earlier. Press {hint_key('apply', 'ctrl+s')} to check it again."
     elif faults:
         verdict = "It cannot be applied."
     else:
-        verdict = "Valid. Press ctrl+s to apply it."
+        verdict = f"Valid. Press {hint_key('apply', 'ctrl+s')} to apply it."
     changes = "\n".join(card.changes) or "no change"
     return ["### Proposal", verbatim(changes), *faults, "", f"**{verdict}**"]
 
@@ -190,5 +195,10 @@ def copilot_pane(
     if not rows:
         rows.append(_COPILOT_ADVICE)
     if thinking:
-        rows += ["", "*Thinking… ctrl+x cancels.*"]
+        rows += ["", f"*Thinking… {hint_key('stop', 'ctrl+x')} cancels.*"]
     return "\n".join(rows).rstrip()
+
+
+def _no_run() -> str:
+    run_key = hint_key("run", "ctrl+r")
+    return f"This chain has not run yet. Press {run_key} to run it, or ask Claude Code to."

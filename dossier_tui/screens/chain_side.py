@@ -9,6 +9,7 @@ from textual.widgets import Input
 from dossier_core.chains.graph import Node
 from dossier_core.model.references import FolderName
 from dossier_core.service.chain_viewing import ChainView
+from dossier_tui.keys import hint_key
 from dossier_tui.messages import CopilotFinished
 from dossier_tui.screens import chain_panes
 from dossier_tui.screens.chat import Chat
@@ -113,7 +114,8 @@ class ChainSide(Vertical):
                 shell.post_message(CopilotFinished())
 
         if chat.thinking:
-            shell.tell("The copilot is still on your last question; ctrl+x cancels it.")
+            stop_key = hint_key("stop", "ctrl+x")
+            shell.tell(f"The copilot is still on your last question; {stop_key} cancels it.")
         elif event.value.strip():
             chat.thinking = True
             self.question.clear()

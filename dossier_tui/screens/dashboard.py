@@ -16,10 +16,10 @@ from dossier_core.model.filtering import RowFilter
 from dossier_core.model.leads import Scope
 from dossier_core.model.listing import Row, Unreadable
 from dossier_core.model.text import count
-from dossier_core.service.meeting import Renamed
+from dossier_core.service.renaming_leads import Renamed
 from dossier_tui import wording
 from dossier_tui.doings import Doing
-from dossier_tui.keys import BRIEF_KEY, key
+from dossier_tui.keys import BRIEF_KEY, hint_key, key
 from dossier_tui.palette import Palette
 from dossier_tui.screens.brief import BriefScreen
 from dossier_tui.screens.dialogs import LineDialog
@@ -128,6 +128,7 @@ class DashboardScreen(TopicPage):
     def _show_rows(self, cursor: int | None = None) -> None:
         rows = self._filter.matching(self.typed.value)
         filtering = bool(self.typed.value.strip())
+        # `Row.order` puts live rows first, and filtering keeps the order.
         first_finished = bisect_left(rows, True, key=lambda row: not row.fields.live)
         live = rows[:first_finished]
         finished = rows[first_finished:]
@@ -147,7 +148,7 @@ class DashboardScreen(TopicPage):
             empty = "Nothing matches. Esc clears the filter."
             summary = f"{len(rows):,} of {count(len(self._filter.rows), 'topic')}"
         else:
-            empty = "No topics here yet. Press c to create one."
+            empty = f"No topics here yet. Press {hint_key('create', 'c')} to create one."
             summary = f"{len(live):,} live"
         self.table.show(lines, empty, cursor)
         self.set_title(self.scope.title, right=plain(summary, self.palette.muted))

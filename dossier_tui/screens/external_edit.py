@@ -8,6 +8,7 @@ from textual.app import App
 from dossier_core.model.errors import DossierError
 from dossier_core.service.drafts import Draft
 from dossier_tui.editor import Editor, Ending
+from dossier_tui.keys import hint_key
 from dossier_tui.screens.dialogs import Option, PickDialog
 from dossier_tui.shell import shell_of
 from dossier_tui.wording import plain
@@ -68,7 +69,8 @@ class ExternalEdit:
         return outcome
 
     async def _unchanged(self, draft: Draft, editor: Editor, ending: Ending) -> None:
-        kept = f"If it is still open, save there and press e here. The draft is {draft.path}"
+        again = hint_key("editor", "e")
+        kept = f"If it is still open, save there and press {again} here. The draft is {draft.path}"
         if ending.interrupted:
             self._shell.tell(f"Stopped waiting for {editor.name}. {kept}", "warning")
             return

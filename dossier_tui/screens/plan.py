@@ -8,7 +8,7 @@ from dossier_core.model.errors import DossierError
 from dossier_core.model.references import FolderName
 from dossier_core.plans.state import Step
 from dossier_core.service.planning import Status
-from dossier_tui.keys import key
+from dossier_tui.keys import hint_key, key
 from dossier_tui.screens.detail import DetailPage
 from dossier_tui.screens.page import stylesheet
 from dossier_tui.widgets.table import Column, Table
@@ -70,7 +70,7 @@ class PlanScreen(DetailPage):
         states = [step.state for step in status.steps]
         if moved_on and "current" in states:
             cursor = states.index("current")
-        advice = "No steps yet. Press y to copy the prompt that writes them."
+        advice = f"No steps yet. Press {hint_key('copy', 'y')} to copy the prompt that writes them."
         self.table.show(status.steps, advice, cursor)
 
     def load_failed(self, error: DossierError) -> None:

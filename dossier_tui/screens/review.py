@@ -12,7 +12,7 @@ from dossier_core.model.references import FolderName
 from dossier_core.service.chain_driver import Progress
 from dossier_core.service.chain_reports import Gate
 from dossier_tui.doings import Doing
-from dossier_tui.keys import key
+from dossier_tui.keys import hint_key, key
 from dossier_tui.screens.detail import DetailPage
 from dossier_tui.screens.dialogs import LineDialog
 from dossier_tui.screens.page import stylesheet
@@ -36,7 +36,7 @@ class FactMarks(dict[str, dict[str, bool]]):
 
 def _what_follows(run: Progress) -> str:
     if run.state == "step":
-        return f"{run.node} is next: ctrl+r on the chain runs it"
+        return f"{run.node} is next: {hint_key('run', 'ctrl+r')} on the chain runs it"
     if run.state == "failed":
         return run.reason
     return f"the run is at: {run.state}"

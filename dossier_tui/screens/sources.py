@@ -11,7 +11,7 @@ from dossier_core.model.artifact import Artifact
 from dossier_core.model.citations import Citation
 from dossier_core.model.references import FolderName
 from dossier_core.model.text import count
-from dossier_tui.keys import key
+from dossier_tui.keys import hint_key, key
 from dossier_tui.screens.detail import DetailPage
 from dossier_tui.screens.filing import link_dialog
 from dossier_tui.screens.source import SourceScreen
@@ -64,7 +64,8 @@ class SourcesScreen(DetailPage):
     async def load(self) -> None:
         sources, problems, _ = await self.service.list_sources(self.folder)
         self.set_title("Sources", right=plain(count(len(sources), "source"), self.palette.muted))
-        self.table.show(numbered(sources), "\nNo sources yet. Press a to archive a file.")
+        empty = f"\nNo sources yet. Press {hint_key('link', 'a')} to archive a file."
+        self.table.show(numbered(sources), empty)
         for problem in problems:
             self.shell.tell(problem, "warning")
 

@@ -155,3 +155,10 @@ async def test_keys_come_from_config_yaml(home, alpha, written, pressed):
     async with running(home) as ui:
         await ui.press("enter", pressed)
         await ui.sees("Next action · Alpha")
+
+
+async def test_advice_names_the_remapped_key(home, alpha):
+    async with running(home) as ui:
+        apply_keymap(ui.app, {"link": "f5"})
+        await ui.press("enter", "v")
+        await ui.sees("Press f5 to archive a file")
