@@ -22,7 +22,7 @@ SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
         "editing": ("save", "status", "lead", "next", "rename", "questions", "priority", "archive"),
         "conflicts": ("conflicts", "resolve", "merge"),
     },
-    "History": {"history": ("history", "diff", "restore")},
+    "History": {"history": ("history", "diff", "restore"), "redact": ("redact",)},
     "People": {"meetings": ("brief", "met", "rename-lead", "delegate")},
     "Engineering": {"plan": ("plan",), "chain": ("chain",)},
     "Claude Code": {

@@ -77,6 +77,13 @@ PAGE_KEYS = (
         "List everything that waits for your decision",
         opens=Lazy("needs_you", "NeedsYouScreen"),
     ),
+    PageKey(
+        "Z",
+        "redact",
+        "redact",
+        "Remove a secret from everywhere in the store",
+        opens=Lazy("redact", "RedactScreen"),
+    ),
 )
 
 TOPIC_KEYS = (
