@@ -1,7 +1,7 @@
 """Which Claude Code session a call comes from."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from dossier_core.model.notices import Notice
 
@@ -15,6 +15,16 @@ _STALE = Notice(
 )
 
 
+class Origin(NamedTuple):
+    """Where a call comes from. What is not known is empty."""
+
+    session_id: str = ""
+    warning: str = ""  # about the session id
+    agent_id: str = ""  # of a subagent
+    transcript_path: str = ""
+    cwd: str = ""
+
+
 class Identity:
     """The client's PreToolUse hook calls `bind` with the session and the id of the next tool use.
 
@@ -23,29 +33,47 @@ class Identity:
 
     def __init__(self, environment: Mapping[str, str]) -> None:
         self._environment = environment
-        self._joins: dict[str, str] = {}  # session ids by tool use, the oldest first
+        self._joins: dict[str, Origin] = {}  # by tool use, the oldest first
 
     def join(self, arguments: Mapping[str, Any]) -> None:
-        session_id = arguments.get("session_id")
-        tool_use_id = arguments.get("tool_use_id")
-        if not isinstance(session_id, str) or not isinstance(tool_use_id, str):
+        tool_use_id = _given(arguments, "tool_use_id")
+        if not tool_use_id:
             return
-        self._joins[tool_use_id] = session_id
+        self._joins[tool_use_id] = Origin(
+            session_id=_given(arguments, "session_id"),
+            agent_id=_given(arguments, "agent_id"),
+            transcript_path=_given(arguments, "transcript_path"),
+            cwd=_given(arguments, "cwd"),
+        )
         if len(self._joins) > _MOST_JOINS:
             oldest = next(iter(self._joins))
             del self._joins[oldest]
+
+    def origin(self, explicit: object = None, meta: Mapping[str, Any] | None = None) -> Origin:
+        """`explicit` is a session id that the call itself names."""
+        tool_use_id = str((meta or {}).get(_TOOL_USE_ID))
+        joined = self._joins.pop(tool_use_id, Origin())
+        if explicit and explicit != joined.session_id:
+            # The transcript is that of the calling session, not of the one that it names.
+            return joined._replace(session_id=str(explicit), transcript_path="")
+        if joined.session_id:
+            return joined
+        inherited = self._environment.get("CLAUDE_CODE_SESSION_ID")
+        if inherited:
+            return Origin(session_id=inherited, warning=_STALE)
+        return Origin(session_id=self._environment.get("DOSSIER_SESSION", ""))
 
     def session(
         self, explicit: object = None, meta: Mapping[str, Any] | None = None
     ) -> tuple[str, str]:
         """The session id, empty if unknown, and a warning about it, if any."""
-        tool_use_id = str((meta or {}).get(_TOOL_USE_ID))
-        joined = self._joins.pop(tool_use_id, "")
-        if explicit:
-            return str(explicit), ""
-        if joined:
-            return joined, ""
-        inherited = self._environment.get("CLAUDE_CODE_SESSION_ID")
-        if inherited:
-            return inherited, _STALE
-        return self._environment.get("DOSSIER_SESSION", ""), ""
+        origin = self.origin(explicit, meta)
+        return origin.session_id, origin.warning
+
+
+def _given(arguments: Mapping[str, Any], name: str) -> str:
+    """Empty where the client had no value for the hook's `${name}`."""
+    value = arguments.get(name)
+    if not isinstance(value, str) or value == f"${{{name}}}":
+        return ""
+    return value

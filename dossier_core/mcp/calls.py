@@ -1,11 +1,15 @@
 """A tool call, who made it, and its reply."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, NamedTuple
 
+from dossier_core.claude.identity import Identity
 from dossier_core.mcp.cutting import encoded
 from dossier_core.model.errors import DossierError
 from dossier_core.model.result import Result, envelope
+from dossier_core.service.context import Context
+from dossier_core.store.sessions import checked_id
 
 CALLER_KEY = "dossier/caller"  # in `_meta`, on a call that the stdio server forwards
 
@@ -16,6 +20,8 @@ class Caller(NamedTuple):
     connection: str = ""
     cwd: str = ""
     request_id: str = ""  # set where the call may be made a second time
+    agent_id: str = ""  # of a subagent
+    transcript_path: str = ""
 
 
 class Call(NamedTuple):
@@ -27,6 +33,41 @@ class Call(NamedTuple):
 class Reply(NamedTuple):
     text: str
     failed: bool = False
+
+
+def caller_of(
+    identity: Identity, anyone: Caller, arguments: Mapping[str, Any], meta: Mapping[str, Any]
+) -> Caller:
+    """`anyone` is what is known of every caller on the transport."""
+    forwarded = meta.get(CALLER_KEY)
+    if isinstance(forwarded, dict):
+        fields = {name: str(forwarded.get(name, "")) for name in Caller._fields}
+        return Caller(**fields)
+    origin = identity.origin(arguments.get("session_id"), meta)
+    return anyone._replace(
+        session_id=origin.session_id,
+        warning=origin.warning,
+        agent_id=origin.agent_id,
+        transcript_path=origin.transcript_path,
+        cwd=origin.cwd or anyone.cwd,
+    )
+
+
+def context_for(call: Call, base: Context) -> Context:
+    """The context in which a call runs on the store of `base`."""
+    caller = call.caller
+    ctx = Context(
+        base.store,
+        actor="agent",
+        connection=caller.connection,
+        agent_id=caller.agent_id,
+        transcript_path=caller.transcript_path,
+    )
+    if caller.session_id:
+        ctx = ctx._replace(session_id=checked_id(caller.session_id))
+    if caller.cwd:
+        ctx = ctx._replace(cwd=Path(caller.cwd))
+    return ctx
 
 
 def reply_for(outcome: Result[Any] | DossierError) -> Reply:

@@ -14,6 +14,8 @@ class Context(NamedTuple):
     session_id: str = ""
     connection: str = ""  # stands in for an agent whose session is unknown
     cwd: Path | None = None  # the caller's, where that is not this process's
+    agent_id: str = ""  # of a subagent, which shares its parent's session id
+    transcript_path: str = ""  # of the session, where the client has said
 
     @property
     def reader(self) -> str:

@@ -2,13 +2,18 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from dossier_core.model.errors import invalid
 from dossier_core.model.text import is_token
 from dossier_core.store import files
 from dossier_core.store.locks import locked
+
+if TYPE_CHECKING:
+    from dossier_core.store.root import Store
 
 
 class Session(NamedTuple):
@@ -19,6 +24,17 @@ class Session(NamedTuple):
     reminded: bool = False
     archived_bytes: int = 0  # how much of the transcript is in an archive
     transcript_path: str = ""
+    harness: str = ""  # what bound it: claude-code or cli
+    cwd: str = ""  # the folder that it last worked in
+    last_active: str = ""
+
+
+class SessionRecord(NamedTuple):
+    session_id: str
+    dossier_id: str
+    last_active: datetime
+    cwd: str  # empty if unknown
+    transcript_path: str  # empty until the client has run the session
 
 
 def checked_id(session_id: str) -> str:
@@ -49,3 +65,31 @@ class SessionFile:
             record = files.read_record(self._path) or {}
             record.update(changes)
             files.write(self._path, json.dumps(record, indent=2) + "\n", sync=sync)
+
+
+def sessions_of(store: "Store", dossier_id: str) -> list[SessionRecord]:
+    """The sessions that are bound to a dossier, the last active first."""
+    records = []
+    for path in (store.home / "sessions").glob("*.json"):
+        if not is_token(path.stem):
+            continue
+        session = SessionFile(store.home, path.stem).read()
+        if session.dossier_id != dossier_id:
+            continue
+        record = SessionRecord(
+            session_id=path.stem,
+            dossier_id=dossier_id,
+            last_active=_last_active(session),
+            cwd=session.cwd,
+            transcript_path=session.transcript_path,
+        )
+        records.append(record)
+    return sorted(records, key=lambda record: record.last_active, reverse=True)
+
+
+def _last_active(session: Session) -> datetime:
+    """An earlier release noted only when a session was bound."""
+    for noted in (session.last_active, session.bound_at):
+        with suppress(ValueError, OverflowError):
+            return datetime.fromisoformat(noted).astimezone(UTC)
+    return datetime.fromtimestamp(0, UTC)
