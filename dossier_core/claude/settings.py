@@ -29,10 +29,15 @@ def hook_groups(executable: str, options: Sequence[str]) -> dict[str, Settings]:
         command = shlex.join([executable, "hook", name, *options])
         hook = {"type": "command", "command": command, "timeout": _TIMEOUTS[event]}
         groups[event] = {"matcher": "*", "hooks": [hook]}
-    identity = {"session_id": "${session_id}", "tool_use_id": "${tool_use_id}"}
+    identity = _placeholders("session_id", "tool_use_id", "agent_id", "transcript_path", "cwd")
     join = {"type": "mcp_tool", "server": SERVER, "tool": JOIN_TOOL, "input": identity}
     groups["PreToolUse"] = {"matcher": f"{ALLOW_RULE}__.*", "hooks": [join]}
     return groups
+
+
+def _placeholders(*names: str) -> dict[str, str]:
+    """The client fills these in from the hook's payload: an object as JSON, one it lacks as ""."""
+    return {name: f"${{{name}}}" for name in names}
 
 
 def has_hook(settings: Settings, event: str) -> bool:

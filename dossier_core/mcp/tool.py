@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Annotated, Any, NamedTuple, TypeVar, get_type_hints
 
+from mcp.types import ToolAnnotations
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from dossier_core.mcp.bound import RAISED_REPLY, REPLY, Bound
@@ -54,6 +55,21 @@ class Tool(NamedTuple):
     repeatable: bool  # running it again completes it rather than doubles it
     always_load: bool  # shown to the model without its having to ask
     bound: Bound = _USUAL_BOUND
+    destructive: bool = False  # it may replace or remove something, rather than only add
+    idempotent: bool = False  # the same call again changes nothing more
+    session_only: bool = False  # it writes only the caller's binding and transcript
+    # For a tool that can go outside the store: what one call would do there, or an empty text.
+    outside: Callable[[Context, Any], str] | None = None
+
+    def annotations(self) -> ToolAnnotations:
+        """Plan mode refuses all but read-only tools, and binding leaves every state as it is."""
+        changes_no_state = self.read_only or self.session_only
+        return ToolAnnotations(
+            read_only_hint=changes_no_state,
+            destructive_hint=self.destructive,
+            idempotent_hint=changes_no_state or self.idempotent,
+            open_world_hint=self.outside is not None,
+        )
 
 
 def tool(
@@ -62,6 +78,10 @@ def tool(
     repeatable: bool = False,
     always_load: bool = False,
     bound: Bound = _USUAL_BOUND,
+    destructive: bool = False,
+    idempotent: bool = False,
+    session_only: bool = False,
+    outside: Callable[[Context, Any], str] | None = None,
 ) -> Callable[[Callable[[Context, A], Result[Any]]], Tool]:
     """Make a tool of a function, defined by its name, its docstring and the type of its `args`."""
 
@@ -76,6 +96,10 @@ def tool(
             repeatable=repeatable,
             always_load=always_load,
             bound=bound,
+            destructive=destructive,
+            idempotent=idempotent,
+            session_only=session_only,
+            outside=outside,
         )
 
     return define
