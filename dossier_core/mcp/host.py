@@ -15,6 +15,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from dossier_core.claude.identity import Identity
 from dossier_core.mcp import address
+from dossier_core.mcp.asking import CLIENT_ITSELF
 from dossier_core.mcp.calls import Call, Caller, Reply
 from dossier_core.mcp.dispatch import dispatch
 from dossier_core.mcp.server import build_server
@@ -118,7 +119,8 @@ class Endpoint:
             await asyncio.wait_for(self._stopping.wait(), _RECHECK)
 
     async def _answer(self, call: Call) -> Reply:
-        self._on_call(call)
+        if call.caller.connection != CLIENT_ITSELF.connection:  # filling a menu is not news
+            self._on_call(call)
         return await self._service.run(dispatch, call)
 
     async def _serve(self) -> None:

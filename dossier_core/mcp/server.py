@@ -1,6 +1,5 @@
 """The MCP server that both transports run."""
 
-from collections.abc import Awaitable, Callable, Mapping
 from functools import cache
 from typing import Any
 
@@ -9,7 +8,9 @@ from mcp.server import Server, ServerRequestContext
 
 from dossier_core import __version__
 from dossier_core.claude.identity import JOIN_TOOL, Identity
-from dossier_core.mcp.calls import CALLER_KEY, Call, Caller, Reply
+from dossier_core.mcp import prompts, resources
+from dossier_core.mcp.asking import Answer
+from dossier_core.mcp.calls import Call, Caller, Reply, caller_of
 from dossier_core.mcp.tool import Tool
 from dossier_core.mcp.tools import TOOLS
 
@@ -52,19 +53,9 @@ def _untitled(schema: Any) -> Any:
     return kept
 
 
-def build_server(
-    answer: Callable[[Call], Awaitable[Reply]], identity: Identity, anyone: Caller
-) -> Server[Any]:
+def build_server(answer: Answer, identity: Identity, anyone: Caller) -> Server[Any]:
     """`anyone` is what is known of every caller on this transport."""
     definitions = _definitions()
-
-    def caller_of(arguments: Mapping[str, Any], meta: Mapping[str, Any]) -> Caller:
-        forwarded = meta.get(CALLER_KEY)
-        if isinstance(forwarded, dict):
-            fields = {name: str(forwarded.get(name, "")) for name in Caller._fields}
-            return Caller(**fields)
-        session_id, warning = identity.session(arguments.get("session_id"), meta)
-        return anyone._replace(session_id=session_id, warning=warning)
 
     async def list_tools(_ctx: ServerRequestContext[Any], _params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=list(definitions.values()))
@@ -77,10 +68,23 @@ def build_server(
             identity.join(arguments)
             reply = Reply("{}")
         else:
-            caller = caller_of(arguments, params.meta or {})
+            caller = caller_of(identity, anyone, arguments, params.meta or {})
             reply = await answer(Call(name=params.name, arguments=arguments, caller=caller))
         content = types.TextContent(type="text", text=reply.text)
         return types.CallToolResult(content=[content], is_error=reply.failed)
+
+    async def list_resources(_ctx: object, _params: object) -> types.ListResourcesResult:
+        return await resources.list_topics(answer)
+
+    async def read_resource(
+        _ctx: object, params: types.ReadResourceRequestParams
+    ) -> types.ReadResourceResult:
+        return await resources.read_topic(answer, params.uri)
+
+    async def get_prompt(
+        _ctx: object, params: types.GetPromptRequestParams
+    ) -> types.GetPromptResult:
+        return await prompts.get_prompt(answer, params.name, params.arguments or {})
 
     def input_schema(name: str) -> dict[str, Any] | None:
         if name not in definitions:
@@ -94,4 +98,17 @@ def build_server(
         get_tool_input_schema=input_schema,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
+        on_list_resources=list_resources,
+        on_list_resource_templates=_list_templates,
+        on_read_resource=read_resource,
+        on_list_prompts=_list_prompts,
+        on_get_prompt=get_prompt,
     )
+
+
+async def _list_templates(_ctx: object, _params: object) -> types.ListResourceTemplatesResult:
+    return types.ListResourceTemplatesResult(resource_templates=[resources.TEMPLATE])
+
+
+async def _list_prompts(_ctx: object, _params: object) -> types.ListPromptsResult:
+    return types.ListPromptsResult(prompts=[prompts.BRIEF])
