@@ -32,7 +32,7 @@ def _definition(tool: Tool) -> types.Tool:
         name=tool.name,
         description=tool.description,
         input_schema=_untitled(tool.arguments.model_json_schema()),
-        annotations=types.ToolAnnotations(read_only_hint=tool.read_only, open_world_hint=False),
+        annotations=tool.annotations(),
         _meta={
             # Without this, Claude Code moves a reply over 50,000 characters to a file.
             "anthropic/maxResultSizeChars": 500_000,
