@@ -29,6 +29,8 @@ class Config(NamedTuple):
     theme: str = "dossier-dark"
     me: str = ""
     keys: Mapping[str, str] = {}  # from a binding's id to its keys, joined by commas
+    mask_secrets: bool = True
+    secret_patterns: tuple[str, ...] = ()  # regular expressions, besides those built in
 
 
 class _Setting(NamedTuple):
@@ -70,10 +72,36 @@ def _texts_by_name(setting: _Setting) -> dict[str, str]:
     return texts
 
 
+def _switch(setting: _Setting) -> bool:
+    word = setting.text.lower()
+    if word in ("true", "yes", "on"):
+        return True
+    if word in ("false", "no", "off"):
+        return False
+    raise setting.must_be("true or false")
+
+
+def _patterns(setting: _Setting) -> tuple[str, ...]:
+    from dossier_core.model.secret_patterns import fault_in
+
+    items = setting.value if isinstance(setting.value, list) else [setting.value]
+    patterns = []
+    for item in items:
+        if not isinstance(item, str):
+            raise setting.must_be("a list of regular expressions, each in single quotes")
+        fault = fault_in(item)
+        if fault:
+            raise invalid(f"{setting.place}: '{item}' under {setting.name} {fault}.")
+        patterns.append(item)
+    return tuple(patterns)
+
+
 _READERS: Mapping[type, Callable[[_Setting], object]] = {
     str: _text,
     int: _whole_number,
     dict: _texts_by_name,
+    bool: _switch,
+    tuple: _patterns,
 }
 
 
