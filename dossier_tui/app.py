@@ -54,9 +54,15 @@ class DossierApp(BaseApp, inherit_bindings=False):
     BINDINGS = [Binding("ctrl+q", "quit", priority=True), Binding("ctrl+c", "quit")]
 
     def __init__(
-        self, service: DossierService, *, sample: bool = False, serve: bool = True
+        self,
+        service: DossierService,
+        *,
+        sample: bool = False,
+        serve: bool = True,
+        topic: str = "",  # the folder of one to open at
     ) -> None:
         super().__init__()
+        self._first_topic = topic
         self.service = service
         self.board = Board()
         self.status = Status(sample=sample)
@@ -125,6 +131,8 @@ class DossierApp(BaseApp, inherit_bindings=False):
         self.board = await self.service.board()
         self.news.start()
         await self.push_screen(LeadScreen())
+        if self._first_topic:
+            await self.push_screen(registry.RECALL(self._first_topic))
         self.call_after_refresh(self._start_background_work)
 
     def _start_background_work(self) -> None:

@@ -23,7 +23,7 @@ def waiting_for_person(board: Board) -> int:
 
 class Status:
     def __init__(self, *, sample: bool) -> None:
-        self._sample = sample
+        self.sample = sample
         self.endpoint = ""
         self.serving = False
         self.message = ""
@@ -53,7 +53,7 @@ class Status:
 
         light = ("● ", palette.good) if self.serving else ("○ ", palette.muted)
         details = []
-        if self._sample:
+        if self.sample:
             details.append(plain("sample data", palette.muted))
         details.append(Text.assemble(light, plain(self.endpoint, palette.muted)))
 

@@ -3,6 +3,7 @@
 import os
 import sys
 from pathlib import Path
+from typing import NoReturn
 
 import click
 
@@ -13,7 +14,7 @@ from dossier_core.model.text import printable
 from dossier_core.service.context import Context
 from dossier_core.service.opening import is_plausible, no_store, open_store
 from dossier_core.store.root import Store
-from dossier_tui.cli.arguments import chosen_store, home_option, home_was_named
+from dossier_tui.cli.arguments import chosen_store, home_option, home_was_named, optional_dossier
 from dossier_tui.cli.common import failures_reported, open_context
 from dossier_tui.cli.printing import print_json
 
@@ -32,7 +33,7 @@ def _require_consent_to_a_new_store() -> None:
         raise no_store(store)
 
 
-def _run(context: Context, *, sample: bool = False) -> None:
+def _run(context: Context, *, sample: bool = False, topic: str = "") -> NoReturn:
     # Textual reads these two when it is imported.
     # At its 60 frames a second, a key that takes two frames waits up to 33 ms between them.
     # While the app is idle, none is drawn.
@@ -46,17 +47,21 @@ def _run(context: Context, *, sample: bool = False) -> None:
     log_to_file(context.store)
     # A key press waits this long, several times over, for a busy background thread.
     sys.setswitchinterval(0.001)
-    app = DossierApp(DossierService(context), sample=sample)
+    app = DossierApp(DossierService(context), sample=sample, topic=topic)
     app.run()
     sys.exit(app.return_code or 0)
 
 
 @click.command()
+@optional_dossier
 @home_option
-def tui() -> None:
-    """Open the app."""
+def tui(dossier: str = "") -> None:
+    """Open the app, at a dossier if one is named."""
     with failures_reported():
         _require_terminal()
+        if dossier:
+            context = open_context(actor="app", if_missing="report")
+            _run(context, topic=context.store.locate(dossier, by_name=True).name)
         _require_consent_to_a_new_store()
         _run(open_context(actor="app"))
 

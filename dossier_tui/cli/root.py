@@ -27,6 +27,7 @@ SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
     "Engineering": {"plan": ("plan",), "chain": ("chain",)},
     "Claude Code": {
         "setup": ("init", "install", "uninstall", "context", "hook"),
+        "work": ("work",),
         "sessions": ("active", "switch"),
         "mcp": ("mcp",),
     },

@@ -10,6 +10,7 @@ from textual.widgets import Static
 from dossier_core.model.errors import DossierError
 from dossier_tui import wording
 from dossier_tui.screens.page import Page, stylesheet
+from dossier_tui.screens.recent_sessions import session_lines
 from dossier_tui.screens.source import SourceScreen
 from dossier_tui.widgets.markdown import MarkdownView
 
@@ -52,6 +53,8 @@ class Preview(Vertical):
                 facts = wording.prose(error.message, shell.palette.bad)
             else:
                 facts = wording.state_facts(state, shell.board.today, shell.palette)
+                sessions = await session_lines(shell, state.frontmatter.id)
+                facts = Text("\n").join([facts, *sessions])
                 body = state.distilled_state
                 sources = [artifact.id for artifact in state.artifacts]
         self._facts.update(facts)

@@ -20,6 +20,7 @@ from dossier_tui.keys import CITATION_KEYS, key
 from dossier_tui.screens.dialogs import Option, PickDialog
 from dossier_tui.screens.filing import link_dialog
 from dossier_tui.screens.page import stylesheet
+from dossier_tui.screens.recent_sessions import session_lines
 from dossier_tui.screens.source import SourceScreen
 from dossier_tui.screens.sources import NumberedSource, numbered
 from dossier_tui.screens.topic import Topic
@@ -109,6 +110,7 @@ class RecallScreen(TopicPage):
     async def load(self) -> None:
         result = await self.service.recall(self.folder)
         state = result.data
+        sessions = await session_lines(self.shell, state.frontmatter.id)
         self.state = state
         palette = self.palette
         self.set_title(state.frontmatter.name, right=plain(state.tokens, palette.muted))
@@ -117,7 +119,7 @@ class RecallScreen(TopicPage):
         for warning in result.warnings:
             if code_of(warning) != "open_conflict":  # the facts say so already
                 facts.append(prose(warning, palette.warn))
-        self.facts.update(Text("\n").join(facts))
+        self.facts.update(Text("\n").join([*facts, *sessions]))
 
         self.view.show(state.distilled_state, [artifact.id for artifact in state.artifacts])
         headings = sections.headings(lines(state.distilled_state))

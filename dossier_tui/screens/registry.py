@@ -97,6 +97,20 @@ TOPIC_KEYS = (
     ),
     TopicKey("P", "plan", "plan", "Show the step plan", opens=Lazy("plan", "PlanScreen")),
     TopicKey("C", "chain", "chain", "Show the agent chain", opens=Lazy("chain", "ChainScreen")),
+    TopicKey(
+        "W",
+        "work",
+        "work",
+        "Work on it in Claude Code, resuming its last session",
+        does=Lazy("work", "resume"),
+    ),
+    TopicKey(
+        "N",
+        "work_afresh",
+        "new session",
+        "Work on it in a new Claude Code session",
+        does=Lazy("work", "start_afresh"),
+    ),
 )
 
 # Opened by screens that these import themselves, or by the landing screen, which must start fast.
