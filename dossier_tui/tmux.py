@@ -9,6 +9,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from dossier_core.claude.launching import Launch, unavailable
@@ -39,14 +40,15 @@ def _tmux(*arguments: str) -> str:
     return done.stdout.strip()
 
 
-def pane_of(session_id: str) -> str:
-    """The pane in which this session is running. Empty if there is none."""
-    listed = _tmux("list-panes", "-a", "-F", f"#{{pane_id}} #{{pane_dead}} #{{{_SESSION_OPTION}}}")
+def pane_of(session_ids: Sequence[str]) -> str:
+    """The pane of the first of these sessions that is running in one. Empty if none is."""
+    listed = _tmux("list-panes", "-s", "-F", f"#{{pane_id}} #{{pane_dead}} #{{{_SESSION_OPTION}}}")
+    panes = {}
     for line in listed.splitlines():
-        pane, *facts = line.split()
-        if facts == ["0", session_id]:
-            return pane
-    return ""
+        match line.split():
+            case [pane, "0", session_id]:
+                panes[session_id] = pane
+    return next((panes[session_id] for session_id in session_ids if session_id in panes), "")
 
 
 def go_to(pane: str) -> None:

@@ -59,8 +59,7 @@ def prepare(
     folder = _folder(ctx, version.id, here=here)
     warnings = [*merged_warnings(ctx, version), *folder.warnings]
 
-    earlier = working.recent_sessions(ctx, version.id)
-    resumable = [session for session in earlier if os.path.isfile(session.transcript_path)]
+    resumable = working.recent_sessions(ctx, version.id)
     resumes = bool(resumable) and not new
     name = one_line(printable(version.fields.name))
     if resumes:

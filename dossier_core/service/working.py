@@ -1,5 +1,6 @@
 """Where a topic was last worked on, in which sessions, and what a spell of work changed."""
 
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -43,8 +44,15 @@ class Changes(NamedTuple):
 
 
 def recent_sessions(ctx: Context, dossier_id: str) -> list[SessionRecord]:
-    """Those that the client has really run on this machine, the last active first."""
-    return [session for session in sessions_of(ctx.store, dossier_id) if session.transcript_path]
+    """Those that the client still has, and so can resume. The last active comes first."""
+    bound = sessions_of(ctx.store, dossier_id)
+    return [session for session in bound if os.path.isfile(session.transcript_path)]
+
+
+def session_ids(ctx: Context, ref: Ref) -> list[str]:
+    """Of all that are bound to the topic, even one in which nothing has been said yet."""
+    dossier_id = ctx.store.locate(ref, by_name=True).read().id
+    return [session.session_id for session in sessions_of(ctx.store, dossier_id)]
 
 
 def last_folder(ctx: Context, dossier_id: str) -> Path | None:

@@ -5,10 +5,11 @@ import sys
 
 import click
 
-from dossier_core.claude.launching import Launch, prepare
+from dossier_core.claude.launching import prepare
 from dossier_core.model.errors import invalid
 from dossier_core.model.references import Ref
 from dossier_core.service import working
+from dossier_core.service.context import Context
 from dossier_tui import tmux
 from dossier_tui.cli.arguments import dossier_argument, home_option
 from dossier_tui.cli.common import failures_reported, open_context
@@ -45,11 +46,11 @@ def work(dossier: Ref, prompt: str, new: bool, here: bool, window: bool) -> None
         if window and not tmux.is_inside():
             raise invalid("--window works only inside tmux.")
         ctx = open_context(if_missing="report")._replace(session_id="")
+        if not new and _went_to_its_window(ctx, dossier, has_prompt=bool(prompt.strip())):
+            return
         launch, warnings, _ = prepare(ctx, dossier, prompt, new=new, here=here)
         for warning in warnings:
             say(f"warning: {warning}", err=True)
-        if _went_to_its_window(launch, has_prompt=bool(prompt.strip())):
-            return
         say(launch.summary, err=True)
         if window:
             tmux.open_window(launch)
@@ -60,14 +61,14 @@ def work(dossier: Ref, prompt: str, new: bool, here: bool, window: bool) -> None
     sys.exit(code)
 
 
-def _went_to_its_window(launch: Launch, *, has_prompt: bool) -> bool:
+def _went_to_its_window(ctx: Context, dossier: Ref, *, has_prompt: bool) -> bool:
     """Two clients must not run one session."""
-    if not (launch.resumes and tmux.is_inside()):
+    if not tmux.is_inside():
         return False
-    pane = tmux.pane_of(launch.session_id)
+    pane = tmux.pane_of(working.session_ids(ctx, dossier))
     if not pane:
         return False
-    running = f"The last session on {launch.name} is running in another tmux window."
+    running = "A session on this topic is running in another tmux window."
     if has_prompt:
         raise invalid(f"{running} Type the prompt there, or pass --new.")
     tmux.go_to(pane)

@@ -65,6 +65,12 @@ def _begin(shell: Shell, topic: Topic, *, new: bool) -> None:
 
 
 async def _work(shell: Shell, topic: Topic, *, new: bool) -> None:
+    if tmux.is_inside() and not new:
+        bound = await shell.service.run(working.session_ids, topic.folder)
+        pane = await asyncio.to_thread(tmux.pane_of, bound)
+        if pane:  # two clients must not run one session
+            await asyncio.to_thread(tmux.go_to, pane)
+            return
     launch, warnings, _ = await shell.service.run(prepare, topic.folder, new=new)
     before = await shell.service.run(working.mark, topic.folder)
     if tmux.is_inside():
@@ -105,10 +111,6 @@ async def _in_this_terminal(app: App[Any], launch: Launch, heading: str) -> int:
 
 
 async def _in_window(shell: Shell, launch: Launch, before: Mark) -> None:
-    pane = await asyncio.to_thread(tmux.pane_of, launch.session_id)
-    if pane:
-        await asyncio.to_thread(tmux.go_to, pane)
-        return
     await asyncio.to_thread(tmux.open_window, launch)
     shell.report(f"Claude Code is on {launch.name} in a new tmux window")
     follow = _report_when_closed(shell, launch.session_id, before)
@@ -117,7 +119,7 @@ async def _in_window(shell: Shell, launch: Launch, before: Mark) -> None:
 
 async def _report_when_closed(shell: Shell, session_id: str, before: Mark) -> None:
     """No page opens, since the person may be in the middle of something else by then."""
-    while await asyncio.to_thread(tmux.pane_of, session_id):
+    while await asyncio.to_thread(tmux.pane_of, [session_id]):
         await asyncio.sleep(_WINDOW_SECONDS)
     changes = await shell.service.run(working.changes_since, before)
     shell.tell(f"Claude Code has closed. {changes.summary}")
