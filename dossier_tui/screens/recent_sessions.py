@@ -12,7 +12,7 @@ from dossier_tui.shell import Shell
 from dossier_tui.wording import plain
 
 _MOST_SHOWN = 3
-_FOLDER_CHARACTERS = 36
+_FOLDER_CHARACTERS = 30  # so that a line fits 80 columns
 
 
 async def session_lines(shell: Shell, dossier_id: str) -> list[Text]:
