@@ -12,7 +12,8 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from dossier_core.claude import settings
+from dossier_core.claude import permissions, settings
+from dossier_core.claude.identity import JOIN_TOOL
 from dossier_core.claude.settings import Settings
 from dossier_core.model.errors import DossierError, invalid, not_utf8
 from dossier_core.model.ids import revision_of
@@ -22,10 +23,13 @@ from dossier_core.store import files
 _SKILL_FILE = "SKILL.md"
 _HOOK_EVENTS = {  # by the capability that each gives
     "state at session start": "SessionStart",
-    "session identity": "PreToolUse",
     "transcript at compaction": "PreCompact",
     "transcript at session end": "SessionEnd",
     "save reminder": "Stop",
+}
+_HOOK_TOOLS = {
+    "session identity": JOIN_TOOL,
+    "promoting and linking unasked": permissions.PERMIT_TOOL,
 }
 
 
@@ -69,15 +73,28 @@ class ClaudeCode:
         # What was there before, and each skill's hash as written, so that uninstalling is exact.
         self._record = self._folder / "dossier-install.json"
 
-    def plan_install(self, executable: Path, options: Sequence[str]) -> list[FileChange]:
-        """What installing would change, if anything. `options` go on each command line."""
+    def plan_install(
+        self, executable: Path, options: Sequence[str], *, store_only: Sequence[str] = ()
+    ) -> list[FileChange]:
+        """What installing would change, if anything.
+
+        `options` go on each command line, and the tools in `store_only` get allow rules.
+        """
+        old_record = files.read_record(self._record) or {}
         add_server = partial(settings.add_server, executable=str(executable), options=options)
-        add_hooks = partial(settings.add_hooks, executable=str(executable), options=options)
+        add_hooks = partial(
+            settings.add_hooks,
+            executable=str(executable),
+            options=options,
+            store_only=store_only,
+            added_before=old_record.get("rules", ()),
+        )
         changes = _plan_edit(self._servers, f"register `{executable} mcp serve`", add_server)
-        hooks_summary = "add five hooks and allow Dossier's tools without a prompt"
+        hooks_summary = "add six hooks and allow the calls that stay in Dossier's store"
+        for rule in self.blanket_rules():
+            hooks_summary += f"; remove the rule {rule}"
         changes += _plan_edit(self._settings, hooks_summary, add_hooks)
 
-        old_record = files.read_record(self._record) or {}
         written = dict(old_record.get("skills", {}))
         for skill in self._skills():
             installed = skill.installed_revision()
@@ -88,7 +105,11 @@ class ClaudeCode:
             if installed != skill.bundled_revision():
                 changes.append(FileChange(skill.path, f"write the skill /{skill.name}", skill.text))
 
-        record = {"before": old_record.get("before", self._footprints()), "skills": written}
+        record = {
+            "before": old_record.get("before", self._footprints()),
+            "skills": written,
+            "rules": permissions.rules_for(store_only),
+        }
         if record != old_record:
             content = json.dumps(record, indent=2)
             note = FileChange(self._record, "note what was added", content, backed_up=False)
@@ -134,14 +155,21 @@ class ClaudeCode:
         """What the config provides now."""
         found = [self._tools_capability()]
         config = _read_settings(self._settings)
-        for name, event in _HOOK_EVENTS.items():
+        hooks = {name: settings.has_hook(config, event) for name, event in _HOOK_EVENTS.items()}
+        hooks |= {name: settings.has_tool_hook(config, tool) for name, tool in _HOOK_TOOLS.items()}
+        for name, is_there in hooks.items():
             if config.get("disableAllHooks"):
                 found.append(Capability(name, available=False, note="disableAllHooks is set"))
             else:
-                found.append(Capability(name, available=settings.has_hook(config, event)))
+                found.append(Capability(name, available=is_there))
         for skill in self._skills():
             found.append(Capability(f"skill /{skill.name}", available=skill.path.exists()))
         return found
+
+    def blanket_rules(self) -> list[str]:
+        """The user's rules that allow every tool, even one that goes outside the store."""
+        rules = settings.allow_rules(_read_settings(self._settings))
+        return [rule for rule in rules if rule in permissions.BLANKET_RULES]
 
     def _tools_capability(self) -> Capability:
         command = settings.server_command(_read_settings(self._servers))

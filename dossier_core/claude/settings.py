@@ -5,12 +5,13 @@ import shlex
 from collections.abc import Sequence
 from typing import Any
 
+from dossier_core.claude import permissions
 from dossier_core.claude.hooks import EVENTS
 from dossier_core.claude.identity import JOIN_TOOL
 
 Settings = dict[str, Any]
-SERVER = "dossier"
-ALLOW_RULE = f"mcp__{SERVER}"
+SERVER = permissions.SERVER
+ALLOW_RULE = f"mcp__{SERVER}"  # what earlier releases added
 _HOOK_NAMES = "|".join(EVENTS)
 _OUR_COMMAND = re.compile(rf"""(^|[/\s"'])dossier["']?\s(.*\s)?hook\s+({_HOOK_NAMES})\b""")
 _SECTIONS = ("mcpServers", "hooks", "permissions")  # the top-level keys that an install adds to
@@ -31,8 +32,19 @@ def hook_groups(executable: str, options: Sequence[str]) -> dict[str, Settings]:
         groups[event] = {"matcher": "*", "hooks": [hook]}
     identity = _placeholders("session_id", "tool_use_id", "agent_id", "transcript_path", "cwd")
     join = {"type": "mcp_tool", "server": SERVER, "tool": JOIN_TOOL, "input": identity}
-    groups["PreToolUse"] = {"matcher": f"{ALLOW_RULE}__.*", "hooks": [join]}
+    groups["PreToolUse"] = {"matcher": f"{permissions.TOOL_PREFIX}.*", "hooks": [join]}
     return groups
+
+
+def _permit_group(store_only: Sequence[str]) -> Settings:
+    """Those tools have allow rules, and need not wait for this hook."""
+    hook = {
+        "type": "mcp_tool",
+        "server": SERVER,
+        "tool": permissions.PERMIT_TOOL,
+        "input": _placeholders("tool_name", "tool_input"),
+    }
+    return {"matcher": permissions.matcher_without(store_only), "hooks": [hook]}
 
 
 def _placeholders(*names: str) -> dict[str, str]:
@@ -45,6 +57,21 @@ def has_hook(settings: Settings, event: str) -> bool:
         if any(_is_ours(hook) for hook in _list_at(group, "hooks")):
             return True
     return False
+
+
+def has_tool_hook(settings: Settings, tool: str) -> bool:
+    """Whether a PreToolUse hook calls this tool of Dossier's."""
+    for group in _list_at(_object_at(settings, "hooks"), "PreToolUse"):
+        hooks = [hook for hook in _list_at(group, "hooks") if isinstance(hook, dict)]
+        if any(_is_ours(hook) and hook.get("tool") == tool for hook in hooks):
+            return True
+    return False
+
+
+def allow_rules(settings: Settings) -> list[str]:
+    """Those that name Dossier or one of its tools."""
+    allowed = _list_at(_object_at(settings, "permissions"), "allow")
+    return [rule for rule in allowed if permissions.is_our_rule(rule)]
 
 
 def server_command(config: Settings) -> str:
@@ -62,7 +89,15 @@ def add_server(config: Settings, executable: str, options: Sequence[str]) -> Non
     entry.update(type="stdio", command=executable, args=["mcp", "serve", *options])
 
 
-def add_hooks(settings: Settings, executable: str, options: Sequence[str]) -> None:
+def add_hooks(
+    settings: Settings,
+    executable: str,
+    options: Sequence[str],
+    *,
+    store_only: Sequence[str] = (),
+    added_before: Sequence[str] = (),
+) -> None:
+    """`store_only` names the tools to allow, and `added_before` the rules of the last install."""
     # Older Go installs wrote these two to settings.json, where the client ignores them.
     _drop_go_server(settings)
     _drop_go_instructions(settings)
@@ -71,21 +106,26 @@ def add_hooks(settings: Settings, executable: str, options: Sequence[str]) -> No
     for event, our_group in hook_groups(executable, options).items():
         if isinstance(hooks.get(event), str) and _is_ours(hooks[event]):
             del hooks[event]
-        groups = _without_ours(_ensure_list(hooks, event), keep=our_group)
-        if our_group not in groups:
-            groups.append(our_group)
-        hooks[event] = groups
+        our_groups = [our_group]
+        if event == "PreToolUse":
+            our_groups.append(_permit_group(store_only))
+        groups = _without_ours(_ensure_list(hooks, event), keep=our_groups)
+        hooks[event] = groups + [group for group in our_groups if group not in groups]
 
+    _replace_rules(settings, permissions.rules_for(store_only), added_before)
+
+
+def _replace_rules(settings: Settings, wanted: Sequence[str], added_before: Sequence[str]) -> None:
+    """A rule by which the person allowed one more tool is theirs, and stays."""
+    outdated = [*permissions.BLANKET_RULES, *added_before]
     allowed = _ensure_list(_ensure_object(settings, "permissions"), "allow")
-    if ALLOW_RULE not in allowed:
-        allowed.append(ALLOW_RULE)
+    kept = [rule for rule in allowed if rule in wanted or rule not in outdated]
+    allowed[:] = kept + [rule for rule in wanted if rule not in kept]
 
 
 def footprint(settings: Settings) -> list[str]:
-    """Which of the things that an install may create are there already, as dotted paths."""
-    found = []
-    if ALLOW_RULE in _list_at(_object_at(settings, "permissions"), "allow"):
-        found.append(ALLOW_RULE)
+    """Which of the things that an install may create are there already: rules and dotted paths."""
+    found = allow_rules(settings)
     for section in _SECTIONS:
         if isinstance(settings.get(section), dict):
             found.append(section)
@@ -115,9 +155,10 @@ def remove_all(settings: Settings, theirs: Sequence[str]) -> None:
     for event, groups in list(_object_at(settings, "hooks").items()):
         if isinstance(groups, list):
             shorten("hooks", event, _without_ours(groups))
-    allowed = _list_at(_object_at(settings, "permissions"), "allow")
-    if ALLOW_RULE in allowed and ALLOW_RULE not in theirs:
-        shorten("permissions", "allow", [rule for rule in allowed if rule != ALLOW_RULE])
+    added = [rule for rule in allow_rules(settings) if rule not in theirs]
+    if added:
+        allowed = settings["permissions"]["allow"]
+        shorten("permissions", "allow", [rule for rule in allowed if rule not in added])
 
 
 def _is_ours(hook: object) -> bool:
@@ -127,13 +168,13 @@ def _is_ours(hook: object) -> bool:
     return isinstance(hook, str) and bool(_OUR_COMMAND.search(hook))
 
 
-def _without_ours(groups: list[Any], keep: object = None) -> list[Any]:
-    """An event's groups without Dossier's hooks. The first that equals `keep` stays in place."""
+def _without_ours(groups: list[Any], keep: Sequence[Settings] = ()) -> list[Any]:
+    """An event's groups without Dossier's hooks. One of each in `keep` stays in place."""
     kept = []
     for group in groups:
         hooks = _list_at(group, "hooks")
         their_hooks = [hook for hook in hooks if not _is_ours(hook)]
-        if group == keep and keep not in kept:
+        if group in keep and group not in kept:
             kept.append(group)
         elif len(their_hooks) < len(hooks):
             if their_hooks:

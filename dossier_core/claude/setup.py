@@ -26,7 +26,15 @@ class Setup(NamedTuple):
     capabilities: Sequence[Capability]
 
 
-def init(ctx: Context, ask: Ask, *, offline: bool, vocabulary: Path | None) -> Result[Setup]:
+def init(
+    ctx: Context,
+    ask: Ask,
+    *,
+    offline: bool,
+    vocabulary: Path | None,
+    store_only: Sequence[str] = (),
+) -> Result[Setup]:
+    """`store_only` names the tools that never go outside the store."""
     claude = ClaudeCode()
     warnings = list(context_files.refresh(ctx).warnings)
     if vocabulary:
@@ -35,7 +43,8 @@ def init(ctx: Context, ask: Ask, *, offline: bool, vocabulary: Path | None) -> R
     program = _lasting_program(ask)
     warnings += program.warnings
     options = _store_options(ctx.store.home)
-    applied = _apply_if_agreed(ctx, claude, lambda: claude.plan_install(program.data, options), ask)
+    plan = partial(claude.plan_install, program.data, options, store_only=store_only)
+    applied = _apply_if_agreed(ctx, claude, plan, ask)
     if not offline:
         warnings += _offer_vocabulary(ask)
     warnings += applied.warnings
@@ -52,15 +61,22 @@ def uninstall(ctx: Context, ask: Ask) -> Result[Setup]:
 def wiring_findings() -> list[Finding]:
     """What `dossier doctor` has to say of Claude Code's config."""
     finding = partial(Finding, check="claude_code", subject="Claude Code")
+    claude = ClaudeCode()
     try:
-        capabilities = ClaudeCode().capabilities()
+        capabilities = claude.capabilities()
+        blanket_rules = claude.blanket_rules()
     except DossierError as error:
         return [finding(severity="error", message=error.message, advice="Then run `dossier init`.")]
+    findings = []
     missing = [_label(capability) for capability in capabilities if not capability.available]
-    if not missing:
-        return []
-    message = "not set up: " + ", ".join(missing)
-    return [finding(severity="warning", message=message, advice="Run `dossier init`.")]
+    if missing:
+        message = "not set up: " + ", ".join(missing)
+        findings.append(finding(severity="warning", message=message, advice="Run `dossier init`."))
+    for rule in blanket_rules:
+        message = f"the rule {rule} lets tools read and write outside the store without asking"
+        advice = "Run `dossier init`, which replaces it."
+        findings.append(finding(severity="warning", message=message, advice=advice))
+    return findings
 
 
 def _label(capability: Capability) -> str:

@@ -2,19 +2,19 @@
 
 import logging
 from collections.abc import Callable
-from pathlib import Path
 
 from pydantic import ValidationError
 
+from dossier_core.claude.permissions import PERMIT_TOOL
 from dossier_core.mcp import receipts
 from dossier_core.mcp.bound import Bound, bounded_reply
-from dossier_core.mcp.calls import Call, Caller, Reply
+from dossier_core.mcp.calls import Call, Reply, context_for
+from dossier_core.mcp.permitting import permit
 from dossier_core.mcp.tool import Arguments, Tool
 from dossier_core.mcp.tools import TOOLS
 from dossier_core.model.errors import DossierError, explained, invalid
 from dossier_core.model.notices import Notice
 from dossier_core.service.context import Context
-from dossier_core.store.sessions import checked_id
 
 log = logging.getLogger(__name__)
 
@@ -22,6 +22,8 @@ _MOST_FAULTS = 10
 
 
 def dispatch(ctx: Context, call: Call) -> Reply:
+    if call.name == PERMIT_TOOL:
+        return _answered(ctx, call, lambda: permit(ctx, call, TOOLS))
     tool = TOOLS.get(call.name)
     if not tool:
         # An earlier release's stdio server knows this failure by its first four words.
@@ -59,7 +61,7 @@ def _answered(ctx: Context, call: Call, work: Callable[[], Reply]) -> Reply:
 
 def _run(ctx: Context, tool: Tool, call: Call) -> Reply:
     args = _parse_arguments(tool, call)
-    result = tool.handler(_context_of(ctx, call.caller), args)
+    result = tool.handler(context_for(call, ctx), args)
     writes_for_session = not tool.read_only and "session_id" in tool.arguments.model_fields
     if call.caller.warning and writes_for_session:
         # A forwarded caller's warning arrives as plain text, so it gets its code here.
@@ -69,10 +71,8 @@ def _run(ctx: Context, tool: Tool, call: Call) -> Reply:
 
 
 def _parse_arguments(tool: Tool, call: Call) -> Arguments:
-    given = dict(call.arguments)
-    given.pop("session_id", None)  # any tool may be given it, and the caller has it by now
     try:
-        return tool.arguments.model_validate(given)
+        return tool.parse(call.arguments)
     except ValidationError as error:
         known = ", ".join(tool.arguments.model_fields)
         raise invalid(f"{_faults(error)}. Arguments: {known}.") from None
@@ -84,12 +84,3 @@ def _faults(error: ValidationError) -> str:
         argument = ".".join(str(key) for key in fault["loc"])
         faults.append(f"{argument}: {fault['msg']}")
     return "; ".join(faults)
-
-
-def _context_of(ctx: Context, caller: Caller) -> Context:
-    ctx = ctx._replace(actor="agent", session_id="", connection=caller.connection, cwd=None)
-    if caller.session_id:
-        ctx = ctx._replace(session_id=checked_id(caller.session_id))
-    if caller.cwd:
-        ctx = ctx._replace(cwd=Path(caller.cwd))
-    return ctx

@@ -1,6 +1,6 @@
 """What an MCP tool is made of."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Annotated, Any, NamedTuple, TypeVar, get_type_hints
 
 from mcp.types import ToolAnnotations
@@ -60,6 +60,11 @@ class Tool(NamedTuple):
     session_only: bool = False  # it writes only the caller's binding and transcript
     # For a tool that can go outside the store: what one call would do there, or an empty text.
     outside: Callable[[Context, Any], str] | None = None
+
+    def parse(self, given: Mapping[str, object]) -> Arguments:
+        """Any tool may be given `session_id`, which the caller has by now."""
+        own = {name: value for name, value in given.items() if name != "session_id"}
+        return self.arguments.model_validate(own)
 
     def annotations(self) -> ToolAnnotations:
         """Plan mode refuses all but read-only tools, and binding leaves every state as it is."""

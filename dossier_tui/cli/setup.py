@@ -64,7 +64,11 @@ def _uninstall_text(done: setup.Setup) -> str:
 @reporting(_init_text, if_missing="create")
 def init(ctx: Context, yes: bool, offline: bool, vocabulary: Path | None) -> Result[setup.Setup]:
     """Create the store and connect Claude Code."""
-    return setup.init(ctx, _asker(yes), offline=offline, vocabulary=vocabulary)
+    from dossier_core.mcp.tools import STORE_ONLY  # slow to load, and `hook` is in this module
+
+    return setup.init(
+        ctx, _asker(yes), offline=offline, vocabulary=vocabulary, store_only=STORE_ONLY
+    )
 
 
 @click.command()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import DOSSIER, tree
+from tests.support import DOSSIER, hand_edit, tree
 
 THEIRS = {
     "model": "opus",
@@ -70,7 +70,7 @@ def test_init_adds_keeps_backs_up_and_uninstall_restores(cli, user, home, tmp_pa
 
 
 def test_without_a_terminal_it_shows_the_changes_and_makes_none(cli, user):
-    assert "settings.json: add five hooks" in cli("init").stderr and config(user) == {}
+    assert "settings.json: add six hooks" in cli("init").stderr and config(user) == {}
 
 
 @pytest.mark.parametrize(
@@ -140,3 +140,46 @@ def test_install_makes_a_copy_that_runs_and_is_registered(cli, tmp_path):
     assert "Pricing" in subprocess.check_output(
         group["hooks"][0]["command"], shell=True, env=cli.env, input="{}", text=True
     )
+
+
+def allowed(user):
+    return json.loads((user / ".claude/settings.json").read_text())["permissions"]["allow"]
+
+
+@pytest.mark.parametrize("blanket", ["mcp__dossier", "mcp__dossier__*"])
+def test_doctor_reports_a_rule_for_every_tool_and_init_replaces_it(cli, user, blanket):
+    cli("init", "-y", "--offline")
+    rules = allowed(user)
+    path = user / ".claude/settings.json"
+    settings = json.loads(path.read_text())
+    settings["permissions"]["allow"] = ["Bash(ls)", blanket, "mcp__dossier2"]
+    path.write_text(json.dumps(settings))
+    assert f"the rule {blanket} lets" in cli("doctor").stdout
+
+    assert f"remove the rule {blanket}" in cli("init", "-y", "--offline").stderr
+    assert allowed(user) == ["Bash(ls)", "mcp__dossier2", *rules]
+    assert "mcp__dossier__dossier_save" in rules and "mcp__dossier__dossier_link" not in rules
+    assert "the rule" not in cli("doctor").stdout
+    cli("uninstall", "-y")
+    assert allowed(user) == ["Bash(ls)", "mcp__dossier2"]
+
+
+def test_init_withdraws_its_own_outdated_rule_and_keeps_the_persons(cli, user):
+    cli("init", "-y", "--offline")
+    rules = allowed(user)
+    ours, theirs = "mcp__dossier__dossier_link", "mcp__dossier__dossier_plan"
+    hand_edit(user / ".claude/dossier-install.json", '"rules": [', f'"rules": ["{ours}",')
+    hand_edit(user / ".claude/settings.json", '"allow": [', f'"allow": ["{ours}", "{theirs}",')
+    cli("init", "-y", "--offline")
+    assert allowed(user) == [theirs, *rules]
+
+
+def test_the_settings_in_the_manual_are_those_that_init_writes(cli, user):
+    cli("init", "-y", "--offline")
+    manual = (Path(__file__).parents[2] / "docs/permissions.md").read_text()
+    by_hand = json.loads(manual.split("```json")[1].split("```")[0])
+    written = json.loads((user / ".claude/settings.json").read_text())
+    assert set(by_hand["permissions"]["allow"]) <= set(allowed(user))
+    assert set(by_hand["hooks"]) == set(written["hooks"])
+    [group] = by_hand["hooks"]["PreToolUse"]
+    assert group["hooks"] == [ours["hooks"][0] for ours in written["hooks"]["PreToolUse"]]

@@ -26,3 +26,5 @@ def _tools_in(*modules: ModuleType) -> dict[str, Tool]:
 
 
 TOOLS = _tools_in(sessions, dossiers, archive, conflicts, meetings, plans, chains, replies)
+# Those that no call can take outside the store, which `init` allows by name.
+STORE_ONLY = tuple(name for name, tool in TOOLS.items() if not tool.outside)

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from dossier_core.mcp import pages
 from dossier_core.mcp.tool import Arguments, Id, Offset, tool
-from dossier_core.mcp.tools.dossiers import MaterialArguments
+from dossier_core.mcp.tools.dossiers import MaterialArguments, file_to_read
 from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.result import Result
 from dossier_core.service import merging, promoting, searching, sources
@@ -56,7 +56,7 @@ class LinkArguments(MaterialArguments):
     title: str = ""
 
 
-@tool()
+@tool(outside=file_to_read)
 def dossier_link(ctx: Context, args: LinkArguments) -> Result[Saved]:
     """Archive a text file or some text in a dossier, as a source to cite."""
     return promoting.link(ctx, args.id, args.material(ctx, args.title))
@@ -75,7 +75,7 @@ class MergeArguments(Arguments):
     )
 
 
-@tool(repeatable=True)
+@tool(repeatable=True, destructive=True, idempotent=True)
 def dossier_merge(ctx: Context, args: MergeArguments) -> Result[Saved]:
     """Merge one topic into another and archive it. If they differ, nothing is merged until the
     person has chosen."""

@@ -11,7 +11,7 @@ from dossier_core.mcp.decoding import decoded
 from dossier_core.mcp.tool import Arguments, Id, tool
 from dossier_core.model.errors import invalid
 from dossier_core.model.result import Result
-from dossier_core.service import chain_editing, chain_reports, chain_running
+from dossier_core.service import chain_editing, chain_reports, chain_running, reach
 from dossier_core.service.context import Context
 
 _INSERTABLE_TYPES = TYPES[1:-1]  # all but those that begin and end a chain
@@ -52,7 +52,13 @@ class NewArguments(Arguments):
     gaps: list[str] = []
 
 
-@tool()
+def _new_outside(_ctx: Context, args: NewArguments) -> str:
+    if not args.workspace:
+        return ""
+    return f"gives a chain the workspace {args.workspace}"
+
+
+@tool(idempotent=True, outside=_new_outside)
 def dossier_chain_new(ctx: Context, args: NewArguments) -> Result[chain_editing.Chain]:
     """Build a chain of agent steps from a template. `portfolio` has a review gate and uses only
     approved facts."""
@@ -98,13 +104,22 @@ class EditArguments(ChainArguments):
     operations: list[OperationArguments]
     dry_run: bool = False
 
+    def edits(self) -> list[Operation]:
+        return [Operation(**operation.model_dump()) for operation in self.operations]
 
-@tool()
+
+def _edit_outside(_ctx: Context, args: EditArguments) -> str:
+    if args.dry_run:
+        return ""
+    return reach.of_edit(args.edits())
+
+
+@tool(destructive=True, outside=_edit_outside)
 def dossier_chain_edit(ctx: Context, args: EditArguments) -> Result[chain_editing.Chain]:
     """Change a chain: insert a step or a review gate, remove a node or an edge, add context, set
     the initialiser, or repair it. The operations are simulated and validated together, and applied
     all or not at all."""
-    operations = [Operation(**operation.model_dump()) for operation in args.operations]
+    operations = args.edits()
     if args.dry_run:
         return chain_editing.simulate(ctx, args.id, args.chain, operations)
     return chain_editing.edit(ctx, args.id, args.chain, operations)
@@ -120,7 +135,22 @@ class RunArguments(ChainArguments):
     dry_run: bool = Field(default=False, description="materialize: only show the diff")
 
 
-@tool()
+def _run_outside(ctx: Context, args: RunArguments) -> str:
+    match args.action:
+        case "start":
+            return reach.of_start(ctx, args.id, args.chain)
+        case "submit":
+            return reach.of_submit(ctx, args.id, args.run_id)
+        case "materialize":
+            return reach.of_materialize(ctx, args.id, args.run_id, dry_run=args.dry_run)
+        case "stop":
+            return ""
+        case "retry":
+            return reach.of_retry(ctx, args.id, args.run_id)
+    return reach.of_next(ctx, args.id, args.run_id)
+
+
+@tool(destructive=True, outside=_run_outside)
 def dossier_chain_run(ctx: Context, args: RunArguments) -> Result[Any]:
     """Run a chain. While `state` is step, do what `prompt` says and submit your answer; the reply
     is the next step. If the prompt is cut, read the rest with dossier_more first. At a review, stop

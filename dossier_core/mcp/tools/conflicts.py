@@ -35,7 +35,7 @@ class ConflictArguments(Arguments):
     offset: Offset = 0
 
 
-@tool(repeatable=True)
+@tool(repeatable=True, destructive=True, idempotent=True)
 def dossier_conflict(ctx: Context, args: ConflictArguments) -> Result[Any]:
     """List open conflicts; with `conflict_id`, show what is in dispute; with `resolution` too,
     settle it. The choice is the person's: ask them first."""

@@ -125,7 +125,7 @@ class SaveArguments(SessionArguments):
     artifacts: list[ArtifactArguments] = []
 
 
-@tool(always_load=True)
+@tool(always_load=True, destructive=True)
 def dossier_save(ctx: Context, args: SaveArguments) -> Result[Saved]:
     """Save to a dossier; no confirmation is needed. Prefer `sections` (append never conflicts) to a
     whole body. Archive sources in `artifacts` and cite them in the same call by `ref`. What others
@@ -146,7 +146,7 @@ class UpdateArguments(FieldArguments):
     base_revision: str = ""
 
 
-@tool()
+@tool(destructive=True, idempotent=True)
 def dossier_update(ctx: Context, args: UpdateArguments) -> Result[Saved]:
     """Change a dossier's fields and nothing else. An empty text clears the lead, next action or due
     date."""
@@ -154,12 +154,20 @@ def dossier_update(ctx: Context, args: UpdateArguments) -> Result[Saved]:
 
 
 class MaterialArguments(Arguments):
-    from_file_path: str = Field(default="", description="A text file to archive as a source")
+    from_file_path: str = Field(
+        default="", description="A text file to archive as a source. The user is asked"
+    )
     session_content: str = Field(default="", description="Text to archive as a source")
 
     def material(self, ctx: Context, title: str = "") -> promoting.Material:
         file = ctx.path(self.from_file_path) if self.from_file_path else None
         return promoting.Material(file=file, text=self.session_content, title=title)
+
+
+def file_to_read(_ctx: Context, args: MaterialArguments) -> str:
+    if not args.from_file_path:
+        return ""
+    return f"reads {args.from_file_path}"
 
 
 class PromoteArguments(MaterialArguments, SessionArguments):
@@ -171,7 +179,7 @@ class PromoteArguments(MaterialArguments, SessionArguments):
     )
 
 
-@tool()
+@tool(outside=file_to_read)
 def dossier_promote(ctx: Context, args: PromoteArguments) -> Result[Saved]:
     """Create a dossier for a new topic, and bind this session to it if it is unbound. If it looks
     like one that exists, the candidates come back instead and the person chooses."""

@@ -33,30 +33,52 @@ def dossier_brief(ctx: Context, args: BriefArguments) -> Result[briefing.Brief]:
     return brief_pages.page_of(whole, args.page, ctx.store.today())
 
 
-class HistoryArguments(Arguments):
+class _RevisionArguments(Arguments):
     id: Id
-    action: Literal["timeline", "diff", "restore"] = "timeline"
-    revision: str = Field(
-        default="", description="To restore, or to diff from. Default for diff: the previous one"
-    )
+    revision: str = Field(default="", description="To diff from. Default: the previous one")
     to_revision: str = "current"
     limit: int = 50
     offset: Offset = 0
 
 
-@tool()
+class ChangesArguments(_RevisionArguments):
+    action: Literal["timeline", "diff"] = "timeline"
+
+
+@tool(read_only=True)
+def dossier_changes(ctx: Context, args: ChangesArguments) -> Result[Any]:
+    """Read a dossier's history: who changed it and when, or the diff of two revisions. It works in
+    plan mode too."""
+    if args.action == "timeline":
+        return _timeline(ctx, args)
+    return _diff(ctx, args)
+
+
+class HistoryArguments(_RevisionArguments):
+    action: Literal["timeline", "diff", "restore"] = "timeline"
+    revision: str = Field(
+        default="", description="To restore, or to diff from. Default for diff: the previous one"
+    )
+
+
+@tool(destructive=True)
 def dossier_history(ctx: Context, args: HistoryArguments) -> Result[Any]:
-    """See who changed a dossier and when, diff two revisions, or restore one as a new save."""
+    """Restore a dossier's earlier revision as a new save. It also gives the timeline and diffs, but
+    plan mode refuses it: to read history, use dossier_changes."""
     if args.action == "timeline":
         return _timeline(ctx, args)
     if args.action == "diff":
-        return history.diff(ctx, args.id, args.revision or None, args.to_revision)
+        return _diff(ctx, args)
     if not args.revision:
         raise invalid("Name the revision to restore.")
     return history.restore(ctx, args.id, args.revision)
 
 
-def _timeline(ctx: Context, args: HistoryArguments) -> Result[list[history.Event]]:
+def _diff(ctx: Context, args: _RevisionArguments) -> Result[Any]:
+    return history.diff(ctx, args.id, args.revision or None, args.to_revision)
+
+
+def _timeline(ctx: Context, args: _RevisionArguments) -> Result[list[history.Event]]:
     def fetch(limit: int) -> Result[list[history.Event]]:
         result = history.timeline(ctx, args.id, limit, offset=args.offset)
         end = args.offset + limit

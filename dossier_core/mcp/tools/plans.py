@@ -8,7 +8,7 @@ from dossier_core.mcp.tool import Arguments, tool
 from dossier_core.model.result import Result
 from dossier_core.plans.prompts import KINDS
 from dossier_core.plans.state import Evidence
-from dossier_core.service import planning
+from dossier_core.service import planning, reach
 from dossier_core.service.context import Context
 
 _Action = Literal["status", "done", "prompt", "init", "attach", "list", "switch", "validate"]
@@ -31,7 +31,13 @@ class PlanArguments(Arguments):
     result: str = Field(default="", description="done: what that showed")
 
 
-@tool()
+def _plan_outside(ctx: Context, args: PlanArguments) -> str:
+    if not args.id or args.action == "attach":
+        return f"uses the plan in or above {ctx.path(args.path)}"
+    return reach.of_plan(ctx, args.id)
+
+
+@tool(destructive=True, outside=_plan_outside)
 def dossier_plan(ctx: Context, args: PlanArguments) -> Result[Any]:
     """Work through a feature's step plan: see its status, get the prompt for what comes next, and
     finish the current step with evidence (`done`). `attach` ties the workspace's current feature to
