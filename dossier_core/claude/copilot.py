@@ -18,6 +18,7 @@ from dossier_core.service import chain_editing, chain_reports
 from dossier_core.service.commit import writing
 from dossier_core.service.context import Context
 from dossier_core.service.facade import DossierService
+from dossier_core.service.screening import Screen
 from dossier_core.store import files
 
 _PROPOSAL = re.compile(r'```(?:json)?\s*(\{\s*"operations".*?)```', re.DOTALL)
@@ -62,9 +63,7 @@ async def ask(service: DossierService, ref: Ref, name: str, question: str) -> Tu
     log_path = await service.run(_log_path, ref, name)
     await service.run(_remember, ref, name, Turn(speaker="you", text=question))
     answer = await headless.ask(service.context.store.config, prompt, log_path.parent, tools="")
-    turn = _turn_of(answer)
-    await service.run(_remember, ref, name, turn)
-    return turn
+    return await service.run(_remember, ref, name, _turn_of(answer))
 
 
 def _log_path(ctx: Context, ref: Ref, name: str) -> Path:
@@ -72,11 +71,27 @@ def _log_path(ctx: Context, ref: Ref, name: str) -> Path:
     return chains.path(chains.name(name), ".chat.jsonl")
 
 
-def _remember(ctx: Context, ref: Ref, name: str, turn: Turn) -> None:
+def _remember(ctx: Context, ref: Ref, name: str, turn: Turn) -> Turn:
+    """Answers the turn as it is kept."""
+    turn = _masked(ctx, turn)
     record = turn._asdict()
     record["operations"] = [operation._asdict() for operation in turn.operations]
     with writing(ctx, ctx.store.locate(ref)):
         files.append_record(_log_path(ctx, ref, name), record)
+    return turn
+
+
+def _masked(ctx: Context, turn: Turn) -> Turn:
+    """The conversation is a transcript, so both sides are masked."""
+    screen = Screen(ctx, captured=True)
+    operations = []
+    for operation in turn.operations:
+        entry = screen.values(operation._asdict())
+        entry["values"] = screen.values(operation.values)
+        operations += _parse_operations([entry])
+    paragraphs = [screen.text(turn.text)]
+    paragraphs += [f"({warning})" for warning in screen.warnings("this message")]
+    return turn._replace(text="\n\n".join(paragraphs), operations=operations or ())
 
 
 def _turn_of(answer: headless.Answer) -> Turn:

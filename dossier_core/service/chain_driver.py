@@ -14,10 +14,14 @@ from dossier_core.model.artifact import NewArtifact
 from dossier_core.model.citations import Citation
 from dossier_core.model.errors import DossierError, explained, invalid
 from dossier_core.model.ids import derived_id
+from dossier_core.model.notices import Notice
 from dossier_core.model.result import Result
+from dossier_core.model.secrets import MARK
 from dossier_core.model.text import clip, escaped
-from dossier_core.service.commit import Edit, commit, staging
+from dossier_core.service import chain_secrets
+from dossier_core.service.commit import Edit, commit
 from dossier_core.service.context import Context
+from dossier_core.service.screening import Screen
 from dossier_core.store.document import Document
 
 _MOST_NOTES = 10  # of reviewers, in one prompt
@@ -55,7 +59,7 @@ class Driver(NamedTuple):
         return ledger(self.chains.readable_runs(), self.run)
 
     def archive(self, title: str, text: str, kind: str = "source_snapshot") -> str:
-        """Store a text as an artifact, and answer its id.
+        """Store a text that has been screened as an artifact, and answer its id.
 
         The id follows from the run and the text, so a step that is done again after a crash is
         stored once.
@@ -69,9 +73,8 @@ class Driver(NamedTuple):
             provenance={"origin": f"chain {self.run.chain}, {self.run.id}"},
             id=derived_id("art", f"{self.run.id} {title} {materialize.sha256(text)}"),
         )
-        with staging(self.ctx, folder, folder.read().id, [artifact]) as pending:
-            for staged in pending:
-                folder.archive.admit(staged)
+        with folder.archive.stage(artifact, folder.read().id, self.ctx.store.now()) as staged:
+            folder.archive.admit(staged)
         return artifact.id
 
     def file_map(self, maps: Sequence[Output]) -> dict[str, str]:
@@ -114,33 +117,53 @@ class Driver(NamedTuple):
         return notes[-_MOST_NOTES:]
 
     def planned_writes(self, maps: Sequence[Output]) -> list[materialize.Write]:
-        return materialize.plan(self.run, self.file_map(maps), self.ctx.store.home)
+        store = self.ctx.store
+        writes = materialize.plan(self.run, self.file_map(maps), store.home)
+        return [chain_secrets.unmasked(write, store.config.secret_patterns) for write in writes]
 
-    def write_files(self, node_id: str, maps: Sequence[Output]) -> None:
+    def require_writable(self, sent: str, screened: str) -> None:
+        """Refuse an output if masking it would change what is written to the workspace."""
+        if not self.run.graph.initialiser.workspace:
+            return
+        store = self.ctx.store
+        sent_files = outputs.file_map(sent)
+        screened_files = outputs.file_map(screened)
+        if sent_files.keys() != screened_files.keys():
+            raise invalid("A file's path holds a secret. Give it another name.")
+        marked = {name: text for name, text in screened_files.items() if MARK.search(text)}
+        for write in materialize.plan(self.run, marked, store.home):
+            sent_text = sent_files[write.name]
+            chain_secrets.require_intact(write, sent_text, store.config.secret_patterns)
+
+    def write_files(self, node_id: str, maps: Sequence[Output]) -> list[Notice]:
         """What is replaced is archived and logged first, so that a crash loses nothing."""
         writes = self.planned_writes(maps)
+        screen = Screen(self.ctx, captured=True)
         replaced = {}
         hashes = {}
         for write in writes:
             if write.old and write.old != write.new:
                 title = f"{write.name}, before the chain"
-                replaced[write.name] = self.archive(title, write.old, kind="file_snapshot")
+                snapshot = screen.text(write.old)
+                replaced[write.name] = self.archive(title, snapshot, kind="file_snapshot")
             versions = [text for text in (write.old, write.new) if text is not None]
             hashes[write.name] = [materialize.sha256(text) for text in versions]
         self.append("materializing", node=node_id, replaced=replaced, hashes=hashes)
         materialize.carry_out(writes)
         self.append("materialized", node=node_id, files=[write.name for write in writes])
+        return screen.warnings("the archived copies of the files that were replaced")
 
     def advance(self) -> Result[Progress]:
         """Do what needs no agent and no person."""
+        warnings: list[Notice] = []
         while node := self._due_step("materialize"):
-            self._write_or_fail(node)
+            warnings += self._write_or_fail(node)
         if self.run.graph.verified_only:
             self._block_create_without_facts()
         if self.run.state == "done" and not self.run.summarised:
             commit(self.ctx, self.chains.folder, self._summary)
             self.append("summarised")
-        return self.progress()
+        return self.progress().warn(*warnings)
 
     def _due_step(self, node_type: str) -> Node | None:
         """The step that the run waits at, if it is of this type."""
@@ -149,12 +172,13 @@ class Driver(NamedTuple):
             return node
         return None
 
-    def _write_or_fail(self, node: Node) -> None:
+    def _write_or_fail(self, node: Node) -> list[Notice]:
         try:
             with explained():
-                self.write_files(node.id, self.run.maps_before(node.id))
+                return self.write_files(node.id, self.run.maps_before(node.id))
         except DossierError as error:
             self.append("failed", node=node.id, reason=f"{error.message} No file was written.")
+            return []
 
     def _block_create_without_facts(self) -> None:
         node = self._due_step("create")
@@ -174,7 +198,8 @@ class Driver(NamedTuple):
 
     def _summary_line(self) -> str:
         run = self.run
-        request = escaped(clip(run.graph.initialiser.request, _REQUEST_CHARACTERS))
+        goal = Screen(self.ctx, captured=True).text(run.graph.initialiser.request)
+        request = escaped(clip(goal, _REQUEST_CHARACTERS))
         line = f"- [{self.ctx.store.today()}] Chain {run.chain} finished: {request}"
         line = line.rstrip(".") + "."
         if run.written:

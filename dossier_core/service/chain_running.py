@@ -22,6 +22,7 @@ from dossier_core.model.text import clip
 from dossier_core.service.chain_driver import Driver, Progress
 from dossier_core.service.commit import writing
 from dossier_core.service.context import Context
+from dossier_core.service.screening import Screen
 
 DECISIONS = ("approve", "reject", "changes")
 _SUMMARY_CHARACTERS = 1500
@@ -61,8 +62,12 @@ def submit(ctx: Context, ref: Ref, run_id: str, name: str, text: str) -> Result[
         _require_waiting_at(driver.run, node)
         if not text.strip():
             raise invalid("The output is empty.")
-        output = _record_output(driver, node, text)
-        result = driver.advance()
+        screen = Screen(ctx)
+        screened = screen.text(text)
+        if node.type in PRODUCERS:
+            driver.require_writable(text, screened)
+        output = _record_output(driver, node, screened)
+        result = driver.advance().warn(*screen.warnings(f"the output of {node.id}"))
     if outputs.has_files(text) and not output.files:
         ignored = "Only create and doc steps carry files; those in this output are ignored."
         return result.warn(Notice("left_out", ignored))
@@ -135,6 +140,8 @@ def review(
     decision = choice("decision", decision, DECISIONS)
     if decision == "changes" and not note.strip():
         raise invalid("Say what should change, in a note.")
+    screen = Screen(ctx)
+    note = screen.text(note)
     with _driving(ctx, ref, run_id) as driver:
         node = _waiting_review(driver.run, seen_events)
         decided = _decide_facts(driver.facts(), facts, approve_candidates=decision == "approve")
@@ -153,7 +160,7 @@ def review(
             facts=[fact._asdict() for fact in decided],
             artifact_id=artifact_id,
         )
-        return driver.advance()
+        return driver.advance().warn(*screen.warnings("the note"))
 
 
 def _waiting_review(run: Run, seen_events: int) -> Node:
@@ -228,6 +235,7 @@ def note_cost(ctx: Context, ref: Ref, run_id: str, node: str, usd: float) -> Non
 
 def note_interruption(ctx: Context, ref: Ref, run_id: str, node: str, reason: str) -> None:
     """For the log alone: the run stays at its step."""
+    reason = Screen(ctx, captured=True).text(reason)
     with _driving(ctx, ref, run_id) as driver:
         driver.append("interrupted", node=node, reason=reason)
 
@@ -245,9 +253,9 @@ def write_files(ctx: Context, ref: Ref, run_id: str = "", *, dry_run: bool = Fal
         node_id = _writing_node(driver.run)
         if driver.run.failure:
             driver.append("retried")
-        driver.write_files(node_id, maps)
+        warnings = driver.write_files(node_id, maps)
         driver.advance()
-        return Result(difference)
+        return Result(difference, warnings)
 
 
 def _latest_maps(run: Run) -> list[Output]:

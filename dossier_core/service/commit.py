@@ -14,6 +14,7 @@ from dossier_core.model.references import Ref, Slug
 from dossier_core.model.result import Result
 from dossier_core.model.text import clip
 from dossier_core.service.context import Context
+from dossier_core.service.screening import Screen
 from dossier_core.store import files, unmerged
 from dossier_core.store.archive import Pending
 from dossier_core.store.audit import Entry
@@ -58,12 +59,19 @@ class Committed(NamedTuple):
 def staging(
     ctx: Context, folder: Folder, dossier_id: str, artifacts: Sequence[NewArtifact]
 ) -> Iterator[list[Pending]]:
-    """Check and write the artifacts before the lock is taken, since a large one takes a while."""
+    """Screen and write the artifacts before the lock is taken, since a large one takes a while."""
     with ExitStack() as stack:
-        yield [
-            stack.enter_context(folder.archive.stage(new, dossier_id, ctx.store.now()))
-            for new in artifacts
-        ]
+        pending = []
+        for given in artifacts:
+            screen = Screen(ctx)
+            new = screen.artifact(given)
+            staged = stack.enter_context(folder.archive.stage(new, dossier_id, ctx.store.now()))
+            pending.append(staged._replace(warnings=screen.warnings(f"source {staged.id}")))
+        yield pending
+
+
+def warnings_of(artifacts: Sequence[Pending]) -> list[Notice]:
+    return [warning for pending in artifacts for warning in pending.warnings]
 
 
 @contextmanager
@@ -128,7 +136,7 @@ def _write(
     ctx: Context, folder: Folder, current: Document, edit: Edit, artifacts: Sequence[Pending]
 ) -> Committed:
     new = _edited(ctx, current, edit)
-    warnings = [*edit.warnings, *_stored_value_warnings(folder, current)]
+    warnings = [*edit.warnings, *warnings_of(artifacts), *_stored_value_warnings(folder, current)]
     if new is not current or artifacts or edit.event:
         observe(ctx, folder, current)
     placed = _put_in_place(folder, current, new, edit, artifacts)
@@ -212,7 +220,9 @@ def _record_edit(
     edit: Edit,
     added: Sequence[Pending],
 ) -> None:
-    remarks = [edit.message, *describe(before.fields, after.fields)]
+    # A hook has nobody to warn, so the log keeps the count too.
+    masks = [warning for warning in warnings_of(added) if warning.code == "secret_masked"]
+    remarks = [edit.message, *describe(before.fields, after.fields), *masks]
     record(
         ctx,
         folder,

@@ -16,10 +16,12 @@ from dossier_core.model.references import FolderName
 from dossier_core.model.result import Result
 from dossier_core.service import seen
 from dossier_core.service.checks import body_warnings
-from dossier_core.service.commit import Saved, record, staging
+from dossier_core.service.commit import Saved, record, staging, warnings_of
 from dossier_core.service.context import Context
 from dossier_core.service.material import file_artifact as file_artifact
+from dossier_core.service.screening import Screen
 from dossier_core.store import files, frontmatter, inputs
+from dossier_core.store.archive import Pending
 from dossier_core.store.document import first_version
 from dossier_core.store.folder import Folder
 from dossier_core.store.locks import locked
@@ -46,8 +48,10 @@ def create(
     `last_check` may refuse; no other dossier is created between it and this one.
     """
     store = ctx.store
-    fields = Fields("").updated(checked({**new.fields, "name": new.name}, store.today()))
-    body = new.body
+    screen = Screen(ctx)
+    values = screen.values({**new.fields, "name": new.name})
+    fields = Fields("").updated(checked(values, store.today()))
+    body = new.body and screen.text(new.body)
     if body is None:
         body = sections.outline(fields.name)
     limits.BODY.check(len(body.encode()))
@@ -55,7 +59,8 @@ def create(
     draft = store.folder(FolderName(files.temp_path(store.home).name))
     draft.path.mkdir(mode=0o700)
     try:
-        ids = _archive(ctx, draft, dossier_id, new.artifacts)
+        archived = _archive(ctx, draft, dossier_id, new.artifacts)
+        ids = [staged.id for staged in archived]
         body = citations.bind_refs(body, _ids_by_ref(new.artifacts, ids))
         with locked(store.run() / "create.lock"):
             last_check()
@@ -78,17 +83,17 @@ def create(
         previous_revision="",
         artifact_ids=ids,
     )
-    return Result(saved, body_warnings(ctx, folder, version))
+    about_secrets = [*screen.warnings("the new topic"), *warnings_of(archived)]
+    return Result(saved, [*about_secrets, *body_warnings(ctx, folder, version)])
 
 
 def _archive(
     ctx: Context, folder: Folder, dossier_id: str, artifacts: Sequence[NewArtifact]
-) -> list[str]:
-    """Answers their ids."""
+) -> list[Pending]:
     with staging(ctx, folder, dossier_id, artifacts) as pending:
         for staged in pending:
             folder.archive.admit(staged)
-    return [staged.id for staged in pending]
+    return pending
 
 
 def _ids_by_ref(artifacts: Sequence[NewArtifact], ids: Sequence[str]) -> dict[str, str]:
@@ -197,8 +202,11 @@ def _import(ctx: Context, path: Path, lead: str) -> Result[Imported]:
         raise invalid(f"{path} is empty.")
     note = _read_note(ctx, path, text)
     name = _name_for(note, path)
+    screen = Screen(ctx)
+    names = (name, screen.text(name))
+    bodies = (note.body, screen.text(note.body))
     for row in ctx.store.catalog.snapshot().rows:
-        if row.fields.name == name and ctx.store.folder(row.folder).read().body == note.body:
+        if row.fields.name in names and ctx.store.folder(row.folder).read().body in bodies:
             return Result(Imported(path=path, id=row.id, slug=row.slug, outcome="already there"))
     fields = dict(note.fields)
     if lead:

@@ -1,6 +1,6 @@
 """Saving fields, a whole body or sections, merged with what happened since the writer looked."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ from dossier_core.service.checks import body_warnings
 from dossier_core.service.commit import Committed, Edit, Saved, commit, open_conflict, staging
 from dossier_core.service.context import Context
 from dossier_core.service.outcomes import SaveDisputed
+from dossier_core.service.screening import Screen
 from dossier_core.store.archive import Pending
 from dossier_core.store.conflicts import EDIT, Conflict
 from dossier_core.store.document import Document
@@ -45,13 +46,17 @@ class SaveRequest(NamedTuple):
 def save(ctx: Context, ref: Ref, request: SaveRequest) -> Result[Saved]:
     folder = ctx.store.locate(ref)
     _require_sense(request)
-    updates = checked(request.fields, ctx.store.today())
-    dossier_id = folder.read().id
+    current = folder.read()
     if request.reverts:
         seen = Seen()
     else:
-        seen = seen_by.last_seen(ctx, dossier_id)
-    with staging(ctx, folder, dossier_id, request.artifacts) as pending:
+        seen = seen_by.last_seen(ctx, current.id)
+    base_revision = seen.base_for(request.base_revision) or seen.revision
+    screen = Screen(ctx, stored=lambda: _stored_texts(ctx, folder, current, base_revision))
+    if not request.reverts:
+        request = _screened(request, screen)
+    updates = checked(request.fields, ctx.store.today())
+    with staging(ctx, folder, current.id, request.artifacts) as pending:
         attempt = _Save(
             ctx=ctx,
             folder=folder,
@@ -66,7 +71,34 @@ def save(ctx: Context, ref: Ref, request: SaveRequest) -> Result[Saved]:
     else:
         with suppress(OSError, DossierError):  # bookkeeping: the save itself is committed
             attempt.note_for_reader(done)
-    return done.result.warn(*body_warnings(ctx, folder, done.after, done.before.body))
+    return done.result.warn(
+        *screen.warnings("this save"), *body_warnings(ctx, folder, done.after, done.before.body)
+    )
+
+
+def _stored_texts(
+    ctx: Context, folder: Folder, current: Document, base_revision: str = ""
+) -> Iterator[str]:
+    """The bodies and fields that a writer may be sending back."""
+    versions = [current]
+    if base_revision:
+        versions.append(base_version(ctx.store, folder, current, base_revision) or current)
+    for version in versions:
+        fields = version.fields
+        yield from (version.body, fields.name, fields.next_action, *fields.open_questions)
+
+
+def _screened(request: SaveRequest, screen: Screen) -> SaveRequest:
+    edits = [
+        edit._replace(heading=screen.text(edit.heading), text=screen.text(edit.text))
+        for edit in request.sections
+    ]
+    return request._replace(
+        body=request.body and screen.text(request.body),
+        sections=edits,
+        fields=screen.values(request.fields),
+        message=screen.text(request.message),
+    )
 
 
 def _require_sense(request: SaveRequest) -> None:
@@ -269,6 +301,9 @@ def edit_questions(ctx: Context, ref: Ref, action: str, questions: Sequence[str]
         raise invalid("clear takes no questions.")
     if action != "clear" and not questions:
         raise invalid(f"Give at least one question to {action}.")
+    folder = ctx.store.locate(ref)
+    screen = Screen(ctx, stored=lambda: _stored_texts(ctx, folder, folder.read()))
+    questions = [screen.text(question) for question in questions]
 
     def decide(current: Document) -> Edit:
         wanted = list(questions)
@@ -276,7 +311,7 @@ def edit_questions(ctx: Context, ref: Ref, action: str, questions: Sequence[str]
             wanted = [*current.fields.open_questions, *questions]
         return Edit(updates=checked({"open_questions": wanted}, ctx.store.today()))
 
-    return commit(ctx, ctx.store.locate(ref), decide).result
+    return commit(ctx, folder, decide).result.warn(*screen.warnings("the questions"))
 
 
 def undo(ctx: Context, saved: Saved) -> Result[Saved]:

@@ -2,7 +2,7 @@
 
 import filecmp
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from itertools import chain
@@ -29,6 +29,7 @@ class Pending(NamedTuple):
     id: str
     temp: Path
     target: Path
+    warnings: Sequence[Notice] = ()  # of secrets in it
 
 
 class _Measures(NamedTuple):
@@ -181,7 +182,7 @@ def _fill(spool: IO[bytes], blocks: Iterable[bytes]) -> _Measures:
     return _Measures(size=size, lines=lines, sha256=digest.hexdigest())
 
 
-def _pieces(new: NewArtifact) -> Iterable[str]:
+def pieces_of(new: NewArtifact) -> Iterable[str]:
     if isinstance(new.content, Path):
         return inputs.stream_text(new.content, limits.ARTIFACT, "binary_artifact_unsupported")
     if isinstance(new.content, str):
@@ -190,7 +191,7 @@ def _pieces(new: NewArtifact) -> Iterable[str]:
 
 
 def _blocks(new: NewArtifact) -> Iterator[bytes]:
-    for piece in _pieces(new):
+    for piece in pieces_of(new):
         if "\0" in piece:
             raise DossierError(
                 "binary_artifact_unsupported",
