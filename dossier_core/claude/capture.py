@@ -1,22 +1,24 @@
-"""Archives the part of a bound session's transcript that is not in the archive yet."""
+"""Archives the part of a bound session's conversation that is not in the archive yet."""
 
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 
-from dossier_core.claude.transcript import TranscriptReader
+from dossier_core.claude.conversation import Conversation, all_record_ids
+from dossier_core.claude.ledger import Progress, add_archived_ids, archived_ids
+from dossier_core.claude.passages import Masker
 from dossier_core.model.artifact import NewArtifact
 from dossier_core.model.errors import DossierError
 from dossier_core.model.ids import derived_id
 from dossier_core.model.references import Ref
+from dossier_core.model.text import count
 from dossier_core.service.commit import Edit, commit, staging
 from dossier_core.service.context import Context
 from dossier_core.store.folder import Folder
 from dossier_core.store.locks import locked
 from dossier_core.store.sessions import SessionFile
 
-_ARCHIVED_IDS = ".archived-messages"
 _LOCK_PATIENCE = 30  # seconds
 
 
@@ -32,24 +34,39 @@ def capture(ctx: Context, transcript: str, occasion: str) -> None:
             _note_failure(ctx, folder, occasion, "the client named no transcript file.")
             return
         try:
-            archived = _archive(ctx, folder, Path(transcript), session.archived_bytes, occasion)
+            with _one_at_a_time(ctx, folder):
+                archived = _archive(ctx, folder, Path(transcript), session.archived_bytes, occasion)
             session_file.update({"archived_bytes": archived})
         except DossierError as error:
             _note_failure(ctx, folder, occasion, error.message)
         except OSError as error:
-            _note_failure(ctx, folder, occasion, f"{transcript}: {error.strerror}.")
+            path = error.filename or transcript
+            _note_failure(ctx, folder, occasion, f"{path}: {error.strerror}.")
 
 
 def capture_before_switch(ctx: Context, ref: Ref) -> None:
     """What was said about one dossier belongs in its archive, not in that of the next."""
     session = SessionFile(ctx.store.home, ctx.session_id).read()
-    if not session.transcript_path:
+    transcript = ctx.transcript_path or session.transcript_path
+    if not transcript or not session.dossier_id:
         return
     # Binding reports a bad reference, and an old dossier that has gone must not block it.
-    with suppress(DossierError):
-        next_dossier = ctx.store.locate(ref, by_name=True).read()
-        if next_dossier.id != session.dossier_id:
-            capture(ctx._replace(actor="hook"), session.transcript_path, "a change of topic")
+    with suppress(DossierError, OSError):
+        next_folder = ctx.store.locate(ref, by_name=True)
+        if next_folder.read().id == session.dossier_id:
+            return
+        capture(ctx._replace(actor="hook"), transcript, "a change of topic")
+        # A later fork repeats the whole conversation, and is bound to the next dossier.
+        elsewhere = archived_ids(ctx.store.locate(session.dossier_id)) - archived_ids(next_folder)
+        add_archived_ids(next_folder, elsewhere.intersection(all_record_ids(Path(transcript))))
+
+
+@contextmanager
+def _one_at_a_time(ctx: Context, folder: Folder) -> Iterator[None]:
+    """A session and its fork hold the same records, and may end together."""
+    lock = ctx.store.run("capture") / derived_id("topic", folder.name)
+    with locked(lock, patience=_LOCK_PATIENCE):
+        yield
 
 
 def _note_failure(ctx: Context, folder: Folder, occasion: str, cause: str) -> None:
@@ -58,47 +75,50 @@ def _note_failure(ctx: Context, folder: Folder, occasion: str, cause: str) -> No
 
 
 def _archive(ctx: Context, folder: Folder, transcript: Path, offset: int, occasion: str) -> int:
-    """Answers how many bytes of the transcript are now archived."""
-    with transcript.open("rb") as file:
-        if offset <= transcript.stat().st_size:  # otherwise it was replaced, and is read afresh
-            file.seek(offset)
-        reader = TranscriptReader(file, _archived_ids(folder))
-        texts = iter(reader)
-        first_text = next(texts, None)
-        if first_text is None:
-            return reader.offset
-        # The id follows from the part that is read, so a capture that died before its
-        # bookkeeping is not stored twice.
-        artifact_id = derived_id("art", f"{ctx.session_id} {offset} {transcript.stat().st_size}")
-        _store(ctx, folder, artifact_id, chain([first_text], texts), occasion)
-    _add_archived_ids(folder, reader.new_ids)
-    return reader.offset
+    """Answers how many bytes of the session's own file are now archived."""
+    progress = Progress(ctx.store.home, ctx.session_id)
+    add_archived_ids(folder, progress.unrecorded_ids())
+    config = ctx.store.config
+    conversation = Conversation(
+        transcript,
+        offsets={**progress.subagent_offsets(), transcript.name: offset},
+        seen=archived_ids(folder),
+        masker=Masker(enabled=config.mask_secrets, extra_patterns=config.secret_patterns),
+    )
+    artifact = _unarchived(ctx, conversation, offset, occasion)
+    if artifact:
+        with staging(ctx, folder, folder.read().id, [artifact]) as pending:
+            progress.begin(pending[0].target, conversation.new_ids)
+            note = Edit(message=_archived_message(conversation.masker.count), touch=False)
+            commit(ctx, folder, lambda _: note, pending)
+    add_archived_ids(folder, conversation.new_ids)
+    subagent_offsets = dict(conversation.offsets)
+    own_offset = subagent_offsets.pop(transcript.name)
+    progress.finish(subagent_offsets)
+    return own_offset
 
 
-def _store(
-    ctx: Context, folder: Folder, artifact_id: str, texts: Iterable[str], occasion: str
-) -> None:
+def _unarchived(
+    ctx: Context, conversation: Conversation, offset: int, occasion: str
+) -> NewArtifact | None:
+    """The rest of the conversation, as a stream that is read while it is staged."""
+    texts = iter(conversation)
+    first_text = next(texts, None)
+    if first_text is None:
+        return None
     now = ctx.store.now().astimezone()
-    artifact = NewArtifact(
+    return NewArtifact(
         title=f"Transcript up to {occasion}, {now:%Y-%m-%d %H:%M}",
-        content=texts,
+        content=chain([first_text], texts),
         type="transcript",
         content_format="txt",
         provenance={"origin": f"Claude Code session {ctx.session_id}", "harness": "claude-code"},
-        id=artifact_id,
+        # The id follows from the part that is read, so the same part is not stored twice.
+        id=derived_id("art", f"{ctx.session_id} {offset} {conversation.size()}"),
     )
-    note = Edit(message="transcript archived", touch=False)
-    with staging(ctx, folder, folder.read().id, [artifact]) as pending:
-        commit(ctx, folder, lambda _: note, pending)
 
 
-def _archived_ids(folder: Folder) -> set[str]:
-    path = folder.path / _ARCHIVED_IDS
-    if not path.exists():
-        return set()
-    return set(path.read_text(encoding="ascii", errors="replace").split("\n"))
-
-
-def _add_archived_ids(folder: Folder, record_ids: Iterable[str]) -> None:
-    with (folder.path / _ARCHIVED_IDS).open("a", encoding="ascii") as file:
-        file.write("".join(f"\n{record_id}" for record_id in record_ids))
+def _archived_message(secrets: int) -> str:
+    if not secrets:
+        return "transcript archived"
+    return f"transcript archived; {count(secrets, 'secret')} masked"
