@@ -10,7 +10,7 @@ from dossier_core.store.files import read_record
 
 
 class Conversation:
-    """`offsets` says how far each file has been read, by its name, and moves on with the reading."""
+    """`offsets` says how far each file has been read, by name, and moves on with the reading."""
 
     def __init__(
         self, transcript: Path, offsets: Mapping[str, int], seen: set[str], masker: Masker

@@ -28,7 +28,7 @@ def add_archived_ids(folder: Folder, record_ids: Iterable[str]) -> None:
 
 
 class Progress:
-    """`sessions/<id>.capture`: how far a session's subagents are archived, and what is under way."""
+    """`sessions/<id>.capture`: how far subagents are archived, and what is under way."""
 
     def __init__(self, home: Path, session_id: str) -> None:
         self._path = home / "sessions" / f"{checked_id(session_id)}.capture"

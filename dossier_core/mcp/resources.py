@@ -22,13 +22,6 @@ _FIELD_LABELS = {
     "next_action": "Next action",
 }
 
-TEMPLATE = types.ResourceTemplate(
-    name="topic",
-    uri_template=_PREFIX + "{id}",
-    description="The fields and distilled state of any topic, by its slug or id",
-    mime_type=_MARKDOWN,
-)
-
 
 async def list_topics(answer: Answer) -> types.ListResourcesResult:
     """The live topics, the most pressing first."""

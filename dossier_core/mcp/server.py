@@ -107,7 +107,8 @@ def build_server(answer: Answer, identity: Identity, anyone: Caller) -> Server[A
 
 
 async def _list_templates(_ctx: object, _params: object) -> types.ListResourceTemplatesResult:
-    return types.ListResourceTemplatesResult(resource_templates=[resources.TEMPLATE])
+    """None: Claude Code puts a template first in its menu, where Tab takes it for the topic."""
+    return types.ListResourceTemplatesResult(resource_templates=[])
 
 
 async def _list_prompts(_ctx: object, _params: object) -> types.ListPromptsResult:

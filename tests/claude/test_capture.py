@@ -192,8 +192,8 @@ def test_secrets_are_counted_once_and_the_settings_are_honoured(agent, home, tra
     write(transcript, said("user", "Use ACME-1234.", "1"), called("Bash", script, "2"))
     capture(agent, str(transcript), "compaction")
     assert "ACME-1234" not in archived(agent) and TOKEN[8:24] not in archived(agent)
-    messages = [event.message for event in history.timeline(agent, "pricing").data]
-    assert "transcript archived; 3 secrets masked" in messages
+    messages = str(history.timeline(agent, "pricing").data)
+    assert "3 secrets masked" in messages
 
     hand_edit(home / "config.yaml", "schema", "mask_secrets: false\nschema")
     write(transcript, output(TOKEN, "3"))

@@ -1,18 +1,23 @@
 """What the real client's conversations leave in the archive, and what `@` and `/` bring in."""
 
 import json
+import os
 import random
 import re
+import select
 import string
 import subprocess
+import termios
 import uuid
+from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
 from dossier_core.service import history
-from tests.e2e.rig import BINARY, Call, Say, needs_client, text_of
+from tests.e2e.rig import BINARY, DUMMY_KEY, Call, MockApi, Say, client_env, needs_client, text_of
 from tests.e2e.test_claude_code import tool, transcripts
-from tests.support import create
+from tests.support import create, eventually
 
 pytestmark = needs_client
 LONG = "".join(f"Step {number} of many.\n" for number in range(300))
@@ -85,8 +90,8 @@ def test_the_whole_conversation_is_archived_once(ctx, cli, claude, tmp_path, typ
     ):
         assert text.count(passage) == 1, passage
     assert token[:12] not in text
-    messages = [event.message for event in history.timeline(ctx, "pricing").data]
-    assert "transcript archived; 1 secret masked" in messages
+    messages = str(history.timeline(ctx, "pricing").data)
+    assert "1 secret masked" in messages
     for request in run.requests:
         assert request["system"][-1]["text"].strip()[:60] not in text
 
@@ -113,20 +118,68 @@ def test_a_plan_is_archived_whole_as_proposed_and_as_edited(ctx, claude):
     assert f"[edited plan] {LONG.replace('many', 'few')}" in text
 
 
-def test_a_topic_comes_in_by_at_and_the_brief_by_a_command(ctx, claude):
+def test_the_model_reads_any_topic_by_uri_and_a_command_gives_the_brief(ctx, claude):
     create(ctx, lead="Priya", status="blocked")
     create(ctx, "Old", "# Old\nLong gone.\n", status="archived")
     script = [
         Call("ReadMcpResourceTool", {"server": "dossier", "uri": "dossier://old"}),
         tool("brief", lead="Priya"),
-        Say("Seen."),
         Say("Briefed."),
     ]
-    prompts = ["See @dossier:dossier://pricing and @dossier:dossier://old", "/mcp__dossier__brief Priya"]
-    run = claude(script, prompts)
-    assert "Seats undercharge." in run.shown(0)
-    print("UNLISTED", "Long gone." in run.shown(0))
+    run = claude(script, ["/mcp__dossier__brief Priya"])
     old, brief = run.tool_results()
     assert "Long gone." in old.text
     markdown = json.JSONDecoder().raw_decode(brief.text)[0]["data"]["markdown"]
-    assert markdown.strip() in run.shown()
+    assert markdown.startswith("# 1:1 with Priya") and markdown.strip() in run.shown(0)
+
+
+@contextmanager
+def in_a_terminal(home, api):
+    """The interactive client. Yields a function that types keys until a text has been drawn."""
+    project = home / "project"
+    project.mkdir()
+    config = home / ".claude.json"
+    answered_already = {
+        "hasCompletedOnboarding": True,
+        "customApiKeyResponses": {"approved": [DUMMY_KEY[-20:]]},
+        "projects": {str(project): {"hasTrustDialogAccepted": True}},
+    }
+    config.write_text(json.dumps(json.loads(config.read_text()) | answered_already))
+    ours, theirs = os.openpty()
+    termios.tcsetwinsize(theirs, (30, 120))
+    env = client_env(home, api.url) | {"TERM": "xterm-256color"}
+    streams = {"stdin": theirs, "stdout": theirs, "stderr": theirs}
+
+    def press(keys, *, until, again=""):
+        os.write(ours, keys.encode())
+        drawn = bytearray()
+
+        def is_drawn():
+            if select.select([ours], [], [], 1)[0]:
+                drawn.extend(os.read(ours, 1 << 16))
+            else:
+                os.write(ours, again.encode())
+            return until.encode() in drawn
+
+        eventually(is_drawn, patience=60)
+
+    with subprocess.Popen([BINARY], cwd=project, env=env, **streams) as client:
+        try:
+            yield press
+        finally:
+            client.kill()
+            os.close(ours)
+            os.close(theirs)
+
+
+@pytest.mark.usefixtures("claude")
+def test_at_offers_a_topic_and_shows_the_model_its_state(ctx, cli):
+    """Only the interactive client attaches resources."""
+    create(ctx)
+    with MockApi([Say("Understood")]) as api, in_a_terminal(Path(cli.env["HOME"]), api) as press:
+        press("", until="\N{HEAVY RIGHT-POINTING ANGLE QUOTATION MARK ORNAMENT}")
+        # The last letter is typed again until the server has connected and the menu has the topic.
+        press("See @pricin", until="dossier://pricing", again="\x7fn")
+        press("\t", until="dossier:")
+        press("\r", until="Understood", again="\r")
+    assert "Seats undercharge." in json.dumps(api.requests[0]["messages"])

@@ -35,9 +35,9 @@ async def test_live_topics_are_listed_and_any_is_read(ctx, home, connected):
         text = await read(agent, listed[1].uri)
         assert text.endswith(BODY)
         assert "Next action: Ask finance\nOpen question: Per seat?\n" in text
-        [template] = (await agent.client.list_resource_templates()).resource_templates
+        assert not (await agent.client.list_resource_templates()).resource_templates
         for ref in (old.slug, old.id):
-            assert "Long gone." in await read(agent, template.uri_template.format(id=ref))
+            assert "Long gone." in await read(agent, f"dossier://{ref}")
 
         for uri in ("dossier://nothing", "dossier://", "dossier://..%2Fconfig.yaml", "x://pricing"):
             with pytest.raises(MCPError) as caught:
