@@ -17,6 +17,8 @@ TYPES = ("initialiser", *AGENT_STEPS, "review", "materialize", "context")
 EDGE_KINDS = ("flow", "midput", "reject")
 POLICIES = ("open", "verified-only")
 CONTEXT_SOURCES = ("text", "file", "artifact", "url")
+_YES = ("true", "yes", "on")
+_NO = ("false", "no", "off", "")
 
 
 class Node(NamedTuple):
@@ -32,6 +34,7 @@ class Node(NamedTuple):
     file: str = ""
     artifact: str = ""
     url: str = ""
+    web: bool = False  # whether the step may search and fetch when it is done unattended
 
     @property
     def label(self) -> str:
@@ -48,10 +51,21 @@ class Node(NamedTuple):
         for key, value in given.items():
             if key in ("facts", "gaps"):
                 fields[key] = list_of(value)
+            elif key == "web":
+                fields[key] = _allows_web(value, node_id=given.get("id", self.id))
             else:
                 fields[key] = text_of(value)
         fields["type"] = _standard_spelling(fields["type"])
         return Node(**fields)
+
+
+def _allows_web(value: Any, *, node_id: str) -> bool:
+    if isinstance(value, bool):
+        return value
+    word = text_of(value).lower()
+    if word not in _YES + _NO:
+        raise invalid(f'Node {node_id}: web is true or false, not "{word}".')
+    return word in _YES
 
 
 def _standard_spelling(node_type: str) -> str:
@@ -145,9 +159,9 @@ def _walk(starts: Iterable[str], neighbours: Callable[[str], list[str]]) -> list
     return found
 
 
-def _node_data(node: Node) -> dict[str, str | list[str]]:
+def _node_data(node: Node) -> dict[str, str | bool | list[str]]:
     """Only the values that are set."""
-    data: dict[str, str | list[str]] = {}
+    data: dict[str, str | bool | list[str]] = {}
     for key, value in node._asdict().items():
         if not value:
             continue

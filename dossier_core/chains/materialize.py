@@ -8,11 +8,12 @@ from difflib import unified_diff
 from pathlib import Path
 from typing import NamedTuple
 
+from dossier_core.chains.inventory import Inventory
 from dossier_core.chains.outputs import LARGEST_FILE, require_safe_path
 from dossier_core.chains.run import Run
 from dossier_core.model.errors import invalid, not_utf8
 from dossier_core.store import files
-from dossier_core.store.names import may_be_within
+from dossier_core.store.names import composed, may_be_within
 
 
 class Write(NamedTuple):
@@ -40,9 +41,11 @@ def plan(run: Run, file_map: Mapping[str, str], store: Path) -> list[Write]:
         path = _destination(name, root=root, store=store)
         if any(_overlap(path, other.path) for other in writes):
             raise invalid(f'"{name}" is the same file as another in the map.')
-        write = Write(name=name, path=path, old=_present_text(name, path), new=new)
-        _require_no_lost_edit(run, write)
-        writes.append(write)
+        writes.append(Write(name=name, path=path, old=_present_text(name, path), new=new))
+    inventory = Inventory(store, run.id)
+    for write in writes:
+        _require_no_lost_edit(run, write, root=root, inventory=inventory)
+    _require_none_deleted(run, writes, root=root, inventory=inventory)
     return writes
 
 
@@ -76,16 +79,39 @@ def _present_text(name: str, path: Path) -> str | None:
         raise not_utf8(path) from None
 
 
-def _require_no_lost_edit(run: Run, write: Write) -> None:
+def _require_no_lost_edit(run: Run, write: Write, *, root: Path, inventory: Inventory) -> None:
     if write.old is None or write.old == write.new:
         return
     changed_since_start = write.path.stat().st_ctime_ns > run.events[0]["began_ns"]
     known_to_run = sha256(write.old) in run.hashes.get(write.name, ())
     if changed_since_start and not known_to_run:
+        # Following this advice must not count as deleting it.
+        inventory.release(str(write.path.relative_to(root)))
         raise invalid(
             f'"{write.name}" has changed since the run began. '
             "Move it aside and retry, or start a new run."
         )
+
+
+def _require_none_deleted(
+    run: Run, writes: Sequence[Write], *, root: Path, inventory: Inventory
+) -> None:
+    """Once a run is done, asking for its files again is a way to get them back."""
+    absent = {}
+    for write in writes:
+        if write.old is None:
+            absent[_folded(write.name)] = write.name
+            absent[_folded(str(write.path.relative_to(root)))] = write.name
+    if not absent or run.state == "done":
+        return
+    for earlier in [*inventory.names(), *run.written]:
+        name = absent.get(_folded(earlier))
+        if name and not os.path.lexists(root / earlier):
+            raise invalid(f'"{name}" was deleted during the run. To write it, start a new run.')
+
+
+def _folded(name: str) -> str:
+    return composed(name.casefold())
 
 
 def diff(writes: Sequence[Write]) -> str:

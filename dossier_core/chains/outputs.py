@@ -5,10 +5,11 @@ What cannot be read is refused, never taken as a pass.
 
 import re
 from collections.abc import Sequence
-from fnmatch import fnmatch
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from dossier_core.chains import fences
+from dossier_core.chains.protected import protected_part
 from dossier_core.model import sections
 from dossier_core.model.errors import invalid
 from dossier_core.model.ids import derived_id
@@ -39,28 +40,11 @@ _VERDICT = re.compile(
     r"|FAIL\b[*_]*(?! ?(?:/|or\b))(?P<issue>.*))",  # but not the "FAIL or PASS" of an instruction
     re.IGNORECASE,
 )
-_FENCED = re.compile(r"(?P<fence>`{3,})[\w+-]*\n(?P<code>.*\n)(?P=fence)\n", re.DOTALL)
 _FINDING = re.compile(r"^[-*+ ]*(FACT|GAP)\**:\** *(\S.*)$", re.MULTILINE | re.IGNORECASE)
 _FACT_DETAIL = re.compile(r"\s*\|\s*(source|confidence):\s*", re.IGNORECASE)
 _LIST_ITEM = re.compile(r"^[-*+] +(\S.*)$", re.MULTILINE)
 _DRIVE_LETTER = re.compile(r"[A-Za-z]:")
 _FACT_ID_LENGTH = 13
-_PROTECTED = (
-    ".git",
-    ".ssh",
-    ".env*",
-    "*.pem",
-    "*.key",
-    "*.p12",
-    "*.pfx",
-    "*.ppk",
-    "*.jks",
-    "*.keystore",
-    "id_rsa*",
-    "id_dsa*",
-    "id_ecdsa*",
-    "id_ed25519*",
-)
 _FILLER = re.compile(
     r"lorem ipsum|\bexample\.(?:com|org|net)\b|\b(?:john|jane) doe\b"
     r"|your (?:name|company|email) here|123 main st|\b555-01\d\d\b",
@@ -104,35 +88,33 @@ def require_safe_path(path: str) -> None:
         raise invalid(f'"{path}" is not a file\'s path.')
     if path.startswith(("/", "~")) or _DRIVE_LETTER.match(path) or ".." in parts:
         raise invalid(f'"{path}" leads outside the workspace. Use a relative path without "..".')
-    if any(_is_protected(part) for part in parts):
-        raise invalid(f'"{path}" is protected: chains never write .git, .ssh, .env* or key files.')
+    protected = protected_part(path)
+    if protected:
+        raise invalid(
+            f'"{path}" is protected: chains never write {protected}, '
+            "or other credentials and settings of tools."
+        )
 
 
 check_path = require_safe_path  # the name that it was released under
 
 
-def _is_protected(name: str) -> bool:
-    return any(fnmatch(name.lower(), pattern) for pattern in _PROTECTED)
-
-
 def file_map(text: str) -> dict[str, str]:
     """The content of each file in an output, by its path."""
-    _preamble, *pieces = _HEADER.split(text)
+    preamble, *pieces = _HEADER.split(text)
     if not pieces:
         raise invalid(f"The output has no file map. {_FILE_MAP_FORMAT}")
     found: dict[str, str] = {}
-    for header, block in _pairs(pieces):
-        given_path = header.strip()
+    blocks = [(header.strip(), block) for header, block in _pairs(pieces)]
+    contents = fences.contents(preamble, blocks)
+    for (given_path, _block), content in zip(blocks, contents, strict=True):
         require_safe_path(given_path)
         path = str(PurePosixPath(given_path))
         if any(_overlap(path, earlier) for earlier in found):
             raise invalid(f'"{path}" is in the file map twice, or as both a file and a folder.')
-        content = block.rstrip("\n")
-        if content.strip():
-            content += "\n"
         if len(content.encode()) > LARGEST_FILE:
             raise invalid(f'"{path}" is over the limit of 1 MB.')
-        found[path] = _unfenced(content)
+        found[path] = content
     return found
 
 
@@ -146,17 +128,6 @@ def _overlap(path: str, other_path: str) -> bool:
     one = f"{path.lower()}/"
     other = f"{other_path.lower()}/"
     return one.startswith(other) or other.startswith(one)
-
-
-def _unfenced(content: str) -> str:
-    """Agents often put a whole file in one code fence, which is no part of it."""
-    fenced = _FENCED.fullmatch(content)
-    if not fenced:
-        return content
-    has_several_blocks = "\n" + fenced["fence"] in fenced["code"]
-    if has_several_blocks:
-        return content
-    return fenced["code"]
 
 
 def has_files(text: str) -> bool:

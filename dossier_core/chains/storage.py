@@ -10,6 +10,7 @@ from pathlib import Path
 from dossier_core.chains import courses
 from dossier_core.chains import graph as graphs
 from dossier_core.chains.graph import Graph
+from dossier_core.chains.inventory import Inventory
 from dossier_core.chains.run import Event, Run, reviews_of
 from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.ids import new_id, slugify
@@ -160,6 +161,9 @@ class Chains:
             "follows": [],
         }
         run_id = _id_after(self.run_ids())
+        if graph.writes_files:
+            workspace = Path(graph.initialiser.workspace).expanduser()
+            Inventory(self.folder.home, run_id).take(workspace)
         files.make_folder(self._runs)
         line = json.dumps(first, ensure_ascii=False) + "\n"
         files.write(self.run_path(run_id), line, commits=True)
@@ -176,3 +180,5 @@ class Chains:
         event["id"] = log.append(self.folder.home, event, follows)
         run.other_ends = ()
         run.apply(event)
+        if run.summarised:
+            Inventory(self.folder.home, run.id).discard()

@@ -123,6 +123,8 @@ def _node_faults(graph: Graph, node: Node) -> Iterator[str]:
         sources = [key for key in CONTEXT_SOURCES if getattr(node, key)]
         if len(sources) != 1:
             yield f"give it exactly one of {', '.join(CONTEXT_SOURCES)}."
+    if node.web and node.type not in AGENT_STEPS:
+        yield "only a step that an agent does can use the web; move web to one."
     if node.type == "review" and not graph.upstream(node.id, AGENT_STEPS):
         yield "there is no step before it to review; put it after one."
     if len(graph.after(node.id, "reject")) > 1:

@@ -1,4 +1,4 @@
-"""One question to headless Claude Code, which may read but not write."""
+"""One question to headless Claude Code, which may read its folder and write nothing."""
 
 import asyncio
 import os
@@ -6,14 +6,17 @@ import shlex
 import signal
 from contextlib import suppress
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import NamedTuple
 
+from dossier_core.claude import confinement
 from dossier_core.model.errors import DossierError
 from dossier_core.model.text import clip
 from dossier_core.store.config import Config
 from dossier_core.store.files import parse_record
 
-READ_ONLY_TOOLS = "Read,Glob,Grep,WebFetch,WebSearch"
+READ_ONLY_TOOLS = "Read,Glob,Grep"
+WEB_TOOLS = "WebFetch,WebSearch"
 _CAUSE_CHARACTERS = 400
 
 
@@ -41,7 +44,16 @@ async def ask(
     tools: str = READ_ONLY_TOOLS,
 ) -> Answer:
     """Cancelling this, or passing the time limit, ends the client and all that it started."""
-    client = await _start(config.claude_command, _options(tools, also_reads), folder)
+    # In a private file, since the settings may hold keys and anyone can list a command's arguments.
+    with NamedTemporaryFile("w", prefix="dossier-", suffix=".json") as settings:
+        settings.write(confinement.settings_for(folder))
+        settings.flush()
+        options = _options(tools, also_reads, settings_file=settings.name)
+        return await _converse(config, prompt, folder, options)
+
+
+async def _converse(config: Config, prompt: str, folder: Path, options: list[str]) -> Answer:
+    client = await _start(config.claude_command, options, folder)
     time_limit = config.step_seconds or None
     try:
         stdout, stderr = await asyncio.wait_for(client.communicate(prompt.encode()), time_limit)
@@ -56,13 +68,15 @@ async def ask(
     return _answer_of(exit_code, stdout, stderr)
 
 
-def _options(tools: str, also_reads: Path | None) -> list[str]:
-    options = ["-p", "--output-format", "json"]
-    # No MCP servers and no hooks: either could write.
-    options += ["--strict-mcp-config", "--settings", '{"disableAllHooks":true}']
+def _options(tools: str, also_reads: Path | None, *, settings_file: str) -> list[str]:
+    options = ["-p", "--output-format", "json", "--no-session-persistence"]
+    # Confined to its folders, whatever the user's or the project's settings allow.
+    options += ["--restricted", "--settings", settings_file]
+    options += ["--strict-mcp-config"]  # a server could write
     options += ["--tools", tools]
-    if tools:
-        options += ["--allowedTools", tools]
+    web_tools = [tool for tool in tools.split(",") if tool in WEB_TOOLS.split(",")]
+    if web_tools:
+        options += ["--allowedTools", ",".join(web_tools)]
     if also_reads:
         options += ["--add-dir", str(also_reads)]
     return options

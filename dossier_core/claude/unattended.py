@@ -1,9 +1,11 @@
 """Does a run's steps through headless Claude Code, until a gate, the end or a failure."""
 
 import asyncio
+import shutil
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from dossier_core.chains.storage import Chains
@@ -19,9 +21,11 @@ from dossier_core.service.facade import DossierService
 _TRIES = 3  # for an answer in the form that the step asks for
 
 
-class _Folders(NamedTuple):
+class _Assignment(NamedTuple):
+    prompt: str
     workspace: Path  # where the client works
-    dossier: Path  # whose artifacts it may read
+    handouts: Path  # copies of the artifacts that the prompt names
+    tools: str
 
 
 async def run_steps(
@@ -54,14 +58,21 @@ async def _note_interruption(
 
 
 async def _do_step(service: DossierService, ref: Ref, step: Progress) -> Result[Progress]:
-    folders = await service.run(_folders, ref, step.run_id)
+    with TemporaryDirectory(prefix="dossier-step-") as handouts:
+        assignment = await service.run(_assignment, ref, step, Path(handouts).resolve())
+        return await _try_until_accepted(service, ref, step, assignment)
+
+
+async def _try_until_accepted(
+    service: DossierService, ref: Ref, step: Progress, assignment: _Assignment
+) -> Result[Progress]:
     node = step.node or ""
     refusal = ""
     for _ in range(_TRIES):
-        prompt = step.prompt or ""
+        prompt = assignment.prompt
         if refusal:
             prompt += f"\n# Your last answer was refused\n{refusal}\n"
-        answer = await _ask_and_note_cost(service, ref, step, prompt, folders)
+        answer = await _ask_and_note_cost(service, ref, step, assignment._replace(prompt=prompt))
         try:
             return await service.run(chain_running.submit, ref, step.run_id, node, answer)
         except DossierError as error:
@@ -74,12 +85,18 @@ async def _do_step(service: DossierService, ref: Ref, step: Progress) -> Result[
 
 
 async def _ask_and_note_cost(
-    service: DossierService, ref: Ref, step: Progress, prompt: str, folders: _Folders
+    service: DossierService, ref: Ref, step: Progress, assignment: _Assignment
 ) -> str:
     config = service.context.store.config
     node = step.node or ""
     try:
-        answer = await headless.ask(config, prompt, folders.workspace, also_reads=folders.dossier)
+        answer = await headless.ask(
+            config,
+            assignment.prompt,
+            assignment.workspace,
+            also_reads=assignment.handouts,
+            tools=assignment.tools,
+        )
     except headless.ClientFailed as failure:
         if failure.cost_usd:
             await service.run(chain_running.note_cost, ref, step.run_id, node, failure.cost_usd)
@@ -88,10 +105,23 @@ async def _ask_and_note_cost(
     return answer.text
 
 
-def _folders(ctx: Context, ref: Ref, run_id: str) -> _Folders:
+def _assignment(ctx: Context, ref: Ref, step: Progress, handouts: Path) -> _Assignment:
+    """The store stays closed to a step, so it gets copies of what its prompt points at."""
     folder = ctx.store.locate(ref)
-    initialiser = Chains(folder).run(run_id).graph.initialiser
-    workspace = Path(initialiser.workspace or folder.path).expanduser()
+    run = Chains(folder).run(step.run_id)
+    artifact_ids = [output.artifact_id for output in run.outputs.values()]
+    artifact_ids += [node.artifact for node in run.graph.nodes if node.artifact]
+    prompt = step.prompt or ""
+    for artifact_id in artifact_ids:
+        stored = folder.archive.find(artifact_id)
+        if stored and str(stored.artifact.path) in prompt:
+            copy = shutil.copy(stored.artifact.path, handouts)
+            prompt = prompt.replace(str(stored.artifact.path), str(copy))
+
+    workspace = Path(run.graph.initialiser.workspace or handouts).expanduser()
     if not workspace.is_dir():
-        workspace = folder.path
-    return _Folders(workspace=workspace, dossier=folder.path)
+        workspace = handouts
+    tools = headless.READ_ONLY_TOOLS
+    if run.graph.node(step.node or "").web:
+        tools += f",{headless.WEB_TOOLS}"
+    return _Assignment(prompt=prompt, workspace=workspace, handouts=handouts, tools=tools)

@@ -1,6 +1,6 @@
 """Making, inspecting and changing a dossier's chains."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -45,6 +45,8 @@ def _revision(graph: Graph) -> str:
 
 def _explain(graph: Graph, node: Node) -> str:
     clauses = [f"{node.id} ({node.type})"]
+    if node.web:
+        clauses.append("may use the web")
     for kind, words in _EDGE_WORDS.items():
         targets = graph.after(node.id, kind)
         if targets:
@@ -123,7 +125,17 @@ def show(ctx: Context, ref: Ref, name: str = "") -> Result[Chain]:
 def validate(ctx: Context, ref: Ref, name: str = "") -> Result[Chain]:
     result = show(ctx, ref, name)
     validation.require_valid(list(result.data.problems))
-    return result
+    return Result(result.data, warnings=list(_web_notices(result.data.graph)))
+
+
+def _web_notices(graph: Graph) -> Iterator[Notice]:
+    for node in graph.nodes:
+        contexts = [graph.node(context_id) for context_id in graph.before(node.id, "midput")]
+        if node.web:
+            yield Notice("setup", f"{node.id} may use the web when it runs unattended.")
+        elif any(context.url for context in contexts):
+            advice = "Set `web: true` on it."
+            yield Notice("incomplete", f"Unattended, {node.id} cannot fetch its URL. {advice}")
 
 
 def simulate(ctx: Context, ref: Ref, name: str, operations: Sequence[Operation]) -> Result[Chain]:

@@ -74,7 +74,7 @@ def test_auto_does_each_step_with_read_only_tools_until_the_gate_and_then_the_en
     assert tree(work) == WRITTEN
     offered = {definition["name"] for definition in api.requests[0]["tools"]}
     offered.discard("DeferredToolPlaceholder")
-    assert offered == {"Read", "Glob", "Grep", "WebFetch", "WebSearch"}
+    assert offered == {"Read", "Glob", "Grep"}
     assert "has no file map" in text_of(api.requests[-2]["messages"][0]["content"])
 
 

@@ -1,7 +1,7 @@
 policy: open
 nodes:
 - {id: initialiser, type: initialiser}
-- {id: investigate, type: investigate}
+- {id: investigate, type: investigate, web: true}
 - {id: doc, type: doc}
 - {id: evaluate, type: evaluate}
 edges:
