@@ -109,6 +109,8 @@ def _closing_before_another(block: _Block, outer: _Fence) -> _Fence | None:
     fences = block.fences
     if not fences or fences[-1].row != block.filled[-1]:
         return None
+    if fences[0].row == block.filled[0] and fences[0].language in _MARKDOWN:
+        return None  # they end the file's last block, and the fence around the file
     closing = _closing(block.before(fences[-1]), outer)
     if not closing:
         return None
