@@ -2,10 +2,11 @@
 
 from dossier_core.claude.lengths import units
 from dossier_core.model.result import Result
-from dossier_core.model.text import clip, one_line
+from dossier_core.model.text import clip, count, one_line
 from dossier_core.service import seen, sessions
 from dossier_core.service.context import Context
 from dossier_core.service.reading import Recall
+from dossier_core.store.sessions import SessionFile
 
 _CAP = 9_900  # over 10,000 UTF-16 units, the client shows only a preview
 # A character is at most two units, so this many facts of this length fit the cap.
@@ -20,6 +21,7 @@ def greeting(ctx: Context) -> str:
     state = resumed.state
     if not state:
         return ""
+    result = result._replace(next_actions=[*_overdue_save(ctx), *result.next_actions])
     facts = _facts(state, result)
     head = "\n".join(facts)
     body = f"<distilled-state>\n{state.distilled_state}\n</distilled-state>"
@@ -37,6 +39,15 @@ def greeting(ctx: Context) -> str:
         "Call dossier_session now to get it and the guide."
     )
     return "\n".join(lines)
+
+
+def _overdue_save(ctx: Context) -> list[str]:
+    """With `-p` the Stop hook cannot ask for a save, so a resumed session is asked here."""
+    session = SessionFile(ctx.store.home, ctx.session_id).read()
+    turns = session.turns_since_save
+    if session.reminded or not 0 < ctx.store.config.save_reminder_turns <= turns:
+        return []
+    return [f"{count(turns, 'turn')} without a save. Save what is new before you answer."]
 
 
 def _facts(state: Recall, result: Result[sessions.Resumed]) -> list[str]:

@@ -13,7 +13,6 @@ from dossier_core.model.errors import DossierError, explained
 from dossier_core.model.text import clip, count, printable
 from dossier_core.service.context import Context
 from dossier_core.store import files
-from dossier_core.store.glance import glance
 from dossier_core.store.root import Store
 from dossier_core.store.sessions import SessionFile
 
@@ -83,25 +82,56 @@ def run(
 
 def _run(name: str, payload: dict[str, Any], store: Store) -> str:
     session_id = str(payload.get("session_id") or os.environ.get("DOSSIER_SESSION", ""))
-    is_bound = session_id and SessionFile(store.home, session_id).read().dossier_id
-    if not is_bound:
-        if name == "session-start" and store.home.is_dir():
+    # The payload's folder follows each `cd`, and the project's is where the session was started.
+    folder = os.environ.get("CLAUDE_PROJECT_DIR") or payload.get("cwd")
+    ctx = Context(
+        store,
+        actor="hook",
+        session_id=session_id,
+        transcript_path=str(payload.get("transcript_path") or ""),
+    )
+    if folder:
+        ctx = ctx._replace(cwd=Path(str(folder)))
+    is_new_fork = name == "session-start" and payload.get("source") == "fork"
+    if not _is_bound(ctx, is_new_fork=is_new_fork):
+        # A fork has its parent's conversation, which holds this line or a dossier's state.
+        if name == "session-start" and not is_new_fork and store.home.is_dir():
             return _library_line(store)
         return ""
 
-    ctx = Context(store, actor="hook", session_id=session_id)
-    transcript = str(payload.get("transcript_path") or "")
+    SessionFile(store.home, session_id).note_activity(
+        store.now(), cwd=ctx.cwd, transcript_path=ctx.transcript_path
+    )
     if name == "session-start":
         return _session_start(ctx)
     if name == "stop":
-        return _stop(ctx, transcript, continuing=bool(payload.get("stop_hook_active")))
+        return _stop(ctx, continuing=bool(payload.get("stop_hook_active")))
     if name == "session-end":
-        return _session_end(ctx, transcript)
-    return _pre_compaction(ctx, transcript)
+        return _session_end(ctx, ctx.transcript_path)
+    return _pre_compaction(ctx, ctx.transcript_path)
+
+
+def _is_bound(ctx: Context, *, is_new_fork: bool) -> bool:
+    """A fork is bound here, if its parent was."""
+    if not ctx.session_id or not ctx.store.home.is_dir():
+        return False
+    session_file = SessionFile(ctx.store.home, ctx.session_id)
+    session = session_file.read()
+    if not is_new_fork and not session.awaits_parent:
+        return bool(session.dossier_id)
+
+    from dossier_core.claude import forks
+
+    if is_new_fork:
+        forks.note_fork(ctx)
+    forks.inherit(ctx)
+    return bool(session_file.read().dossier_id)
 
 
 def _library_line(store: Store) -> str:
     """What an unbound session is told: how many topics there are, and the names that fit."""
+    from dossier_core.store.glance import glance
+
     library = glance(store.home, store.catalog)
     if not library.total and not library.unreadable:
         return ""
@@ -138,6 +168,7 @@ def _pre_compaction(ctx: Context, transcript: str) -> str:
 def _session_end(ctx: Context, transcript: str) -> str:
     from dossier_core.claude.capture import capture
     from dossier_core.service.context_files import refresh_if_installed
+    from dossier_core.store.glance import glance
 
     capture(ctx, transcript, "session end")
     refresh_if_installed(ctx)
@@ -146,7 +177,7 @@ def _session_end(ctx: Context, transcript: str) -> str:
     return ""
 
 
-def _stop(ctx: Context, transcript: str, *, continuing: bool) -> str:
+def _stop(ctx: Context, *, continuing: bool) -> str:
     """Count turns, and ask once for a save when too many have passed without one.
 
     The client is `continuing` when a stop hook has sent it back to work, which is no new turn.
@@ -158,20 +189,18 @@ def _stop(ctx: Context, transcript: str, *, continuing: bool) -> str:
         turns += 1
     turns = max(turns, 0)
     save_is_due = 0 < ctx.store.config.save_reminder_turns <= turns
-    remind = save_is_due and not continuing and not session.reminded
-    session_file.update(
-        {
-            "turns_since_save": turns,
-            "reminded": session.reminded or remind,
-            "transcript_path": transcript,
-        }
-    )
+    # With `-p`, the answer to a reminder would be printed in place of the real one.
+    is_attended = os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0"
+    remind = save_is_due and is_attended and not continuing and not session.reminded
+    session_file.update({"turns_since_save": turns, "reminded": session.reminded or remind})
     if not remind:
         return ""
     slug = ctx.store.locate(session.dossier_id).slug
-    reason = (
+    reminder = (
         f"Dossier: {count(turns, 'turn')} without a save to {slug}. "
         "Save any new decisions, findings and the current state now with dossier_save. "
         "If there is nothing new, just finish."
     )
-    return json.dumps({"decision": "block", "reason": reason})
+    # A `block` decision also gives the model a turn, but is shown to the user as a problem.
+    output = {"hookEventName": EVENTS["stop"], "additionalContext": reminder}
+    return json.dumps({"hookSpecificOutput": output})

@@ -23,6 +23,7 @@ class Origin(NamedTuple):
     agent_id: str = ""  # of a subagent
     transcript_path: str = ""
     cwd: str = ""
+    tool_use_id: str = ""
 
 
 class Identity:
@@ -44,6 +45,7 @@ class Identity:
             agent_id=_given(arguments, "agent_id"),
             transcript_path=_given(arguments, "transcript_path"),
             cwd=_given(arguments, "cwd"),
+            tool_use_id=tool_use_id,
         )
         if len(self._joins) > _MOST_JOINS:
             oldest = next(iter(self._joins))
@@ -72,8 +74,7 @@ class Identity:
 
 
 def _given(arguments: Mapping[str, Any], name: str) -> str:
-    """Empty where the client had no value for the hook's `${name}`."""
     value = arguments.get(name)
-    if not isinstance(value, str) or value == f"${{{name}}}":
+    if not isinstance(value, str):
         return ""
     return value

@@ -22,6 +22,7 @@ class Caller(NamedTuple):
     request_id: str = ""  # set where the call may be made a second time
     agent_id: str = ""  # of a subagent
     transcript_path: str = ""
+    tool_use_id: str = ""
 
 
 class Call(NamedTuple):
@@ -49,6 +50,7 @@ def caller_of(
         warning=origin.warning,
         agent_id=origin.agent_id,
         transcript_path=origin.transcript_path,
+        tool_use_id=origin.tool_use_id,
         cwd=origin.cwd or anyone.cwd,
     )
 
@@ -62,6 +64,7 @@ def context_for(call: Call, base: Context) -> Context:
         connection=caller.connection,
         agent_id=caller.agent_id,
         transcript_path=caller.transcript_path,
+        tool_use_id=caller.tool_use_id,
     )
     if caller.session_id:
         ctx = ctx._replace(session_id=checked_id(caller.session_id))

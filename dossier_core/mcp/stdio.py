@@ -5,17 +5,20 @@ import json
 import os
 import time
 from collections.abc import Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from http.client import HTTPConnection, HTTPException
 from typing import Any
 
 from mcp.server.stdio import stdio_server
+from mcp.types import ListToolsResult
 
+from dossier_core.claude import forks
 from dossier_core.claude.identity import Identity
 from dossier_core.mcp import address, receipts
-from dossier_core.mcp.calls import CALLER_KEY, Call, Caller, Reply, reply_for
+from dossier_core.mcp.calls import CALLER_KEY, Call, Caller, Reply, context_for, reply_for
 from dossier_core.mcp.dispatch import dispatch
 from dossier_core.mcp.server import build_server
+from dossier_core.mcp.tools import TOOLS
 from dossier_core.model import limits
 from dossier_core.model.errors import DossierError
 from dossier_core.model.ids import new_id
@@ -31,12 +34,15 @@ class _Front:
         self.service = DossierService(context)
         self._store = context.store
         self._shun_until = 0.0
+        self._served_by: dict[address.Address, set[str]] = {}  # tool names, for each app met
 
     async def answer(self, call: Call) -> Reply:
         try:
             limits.REQUEST.check(_text_length(call.arguments))
         except DossierError as error:
             return reply_for(error)
+        if call.caller.session_id:
+            await self.service.run(_inherit_if_forked, call)
         app = address.live(self._store)
         if app and time.monotonic() >= self._shun_until:
             caller = call.caller._replace(request_id=new_id("req"))
@@ -53,17 +59,24 @@ class _Front:
         If the app gave no reply, the call's receipt shows whether it was applied.
         """
         try:
+            if app not in self._served_by:
+                self._served_by[app] = _tools_in_common(app)
+            if call.name not in self._served_by[app]:
+                return None
             reply = _call_tool(app, call)
-            lacks_tool = _is_not_found(reply) and call.name not in _tool_names(app)
         except TimeoutError:
             self._shun_until = time.monotonic() + _SHUN_FOR
             return None
         except (OSError, HTTPException, ValueError, LookupError, TypeError):
             return None
         receipts.discard(self._store, call.caller.request_id)
-        if lacks_tool:  # the app is older than this server
-            return None
         return reply
+
+
+def _inherit_if_forked(base: Context, call: Call) -> None:
+    # The call itself reports a bad session id or a broken store.
+    with suppress(DossierError, OSError):
+        forks.inherit(context_for(call, base))
 
 
 def _call_tool(app: address.Address, call: Call) -> Reply:
@@ -76,17 +89,16 @@ def _call_tool(app: address.Address, call: Call) -> Reply:
     return Reply(text=result["content"][0]["text"], failed=result.get("isError", False))
 
 
-def _is_not_found(reply: Reply) -> bool:
-    """Every release gives this code for a missing tool, as it does for a missing dossier."""
-    if not reply.failed:
-        return False
-    code: str = json.loads(reply.text)["error"]["code"]
-    return code == "not_found"
+def _tools_in_common(app: address.Address) -> set[str]:
+    """The tools that the app describes as this server does.
 
-
-def _tool_names(app: address.Address) -> list[str]:
+    An app left open across an upgrade may lack a tool, or keep fewer promises for it: it would
+    take a subagent for its parent, for one.
+    """
     result = _request(app, "tools/list", params={})
-    return [tool["name"] for tool in result["tools"]]
+    listed = ListToolsResult.model_validate(result).tools
+    hints = {tool.name: tool.annotations for tool in listed}
+    return {name for name, tool in TOOLS.items() if hints.get(name) == tool.annotations()}
 
 
 def _request(app: address.Address, method: str, params: Mapping[str, object]) -> Any:

@@ -15,6 +15,9 @@ from dossier_core.store.folder import Folder
 from dossier_core.store.sessions import SessionFile
 
 _GAPS_NAMED = 3
+_SUBAGENT_ADVICE = (
+    "You are a subagent, so the session's binding is unchanged. Name this dossier in each call."
+)
 _CAPABILITIES = (
     "mcp",
     "session_start_hook",
@@ -64,6 +67,15 @@ def bound_id(ctx: Context) -> str:
     return _file(ctx).read().dossier_id
 
 
+def binds_on_promoting(ctx: Context) -> bool:
+    """A new dossier becomes the topic of a session that has none, unless a subagent made it."""
+    return bool(ctx.session_id) and not ctx.agent_id and not bound_id(ctx)
+
+
+def note_activity(ctx: Context) -> None:
+    _file(ctx).note_activity(ctx.store.now(), cwd=ctx.cwd, transcript_path=ctx.transcript_path)
+
+
 def active(ctx: Context) -> Result[Binding]:
     dossier_id = _file(ctx).read().dossier_id
     if not dossier_id:
@@ -73,10 +85,15 @@ def active(ctx: Context) -> Result[Binding]:
 
 
 def switch(ctx: Context, ref: Ref) -> Result[Binding]:
-    """Bind the session. A reference that finds nothing leaves the old binding as it was."""
+    """Bind the session. A reference that finds nothing leaves the old binding as it was.
+
+    So does a subagent, whose session is its parent's.
+    """
     file = _file(ctx)
     folder = ctx.store.locate(ref, by_name=True)
     version = folder.read()
+    if ctx.agent_id:
+        return Result(_binding(ctx, folder, version))
     if file.read().dossier_id != version.id:
         is_claude_code = ctx.actor != "cli"
         binding = {
@@ -90,6 +107,7 @@ def switch(ctx: Context, ref: Ref) -> Result[Binding]:
             "reminded": False,
         }
         file.update(binding, sync=True)
+    note_activity(ctx)
     return Result(_binding(ctx, folder, version))
 
 
@@ -111,10 +129,13 @@ def resume(ctx: Context, ref: Ref = "", *, paged: bool = True) -> Result[Resumed
         return Result(resumed, next_actions=[advice])
     recalled = recall(ctx, bound, page=1 if paged else None)
     state = recalled.data
+    actions = [*_plan_actions(state), *recalled.next_actions, *_monitor_actions(ctx, state)]
+    if ref and ctx.agent_id:
+        actions.append(_SUBAGENT_ADVICE)
     return Result(
         resumed._replace(state=state, revision=state.revision),
         warnings=[*recalled.warnings, *_capture_gaps(ctx, bound)],
-        next_actions=[*_plan_actions(state), *recalled.next_actions, *_monitor_actions(ctx, state)],
+        next_actions=actions,
     )
 
 

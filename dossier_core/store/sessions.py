@@ -24,9 +24,13 @@ class Session(NamedTuple):
     reminded: bool = False
     archived_bytes: int = 0  # how much of the transcript is in an archive
     transcript_path: str = ""
-    harness: str = ""  # what bound it: claude-code or cli
     cwd: str = ""  # the folder that it last worked in
     last_active: str = ""
+    forked_at: str = ""  # until the session that it was forked from is known
+
+    @property
+    def awaits_parent(self) -> bool:
+        return bool(self.forked_at) and not self.dossier_id
 
 
 class SessionRecord(NamedTuple):
@@ -65,6 +69,15 @@ class SessionFile:
             record = files.read_record(self._path) or {}
             record.update(changes)
             files.write(self._path, json.dumps(record, indent=2) + "\n", sync=sync)
+
+    def note_activity(self, now: datetime, *, cwd: Path | None, transcript_path: str) -> None:
+        """Record when and where the session worked, so that it can be archived and resumed."""
+        activity = {"last_active": now.astimezone(UTC).isoformat()}
+        if cwd:
+            activity["cwd"] = str(cwd)
+        if transcript_path:
+            activity["transcript_path"] = transcript_path
+        self.update(activity)
 
 
 def sessions_of(store: "Store", dossier_id: str) -> list[SessionRecord]:

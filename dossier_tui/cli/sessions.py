@@ -4,6 +4,7 @@ import os
 
 import click
 
+from dossier_core.claude.capture import capture_before_switch
 from dossier_core.claude.identity import Identity
 from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
@@ -42,4 +43,6 @@ def active(ctx: Context, session: str) -> Result[sessions.Binding]:
 @reporting(_binding_line)
 def switch(ctx: Context, dossier: Ref, session: str) -> Result[sessions.Binding]:
     """Bind a session to a dossier."""
-    return sessions.switch(_in_session(ctx, session), dossier)
+    ctx = _in_session(ctx, session)
+    capture_before_switch(ctx, dossier)
+    return sessions.switch(ctx, dossier)

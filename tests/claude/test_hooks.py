@@ -116,7 +116,9 @@ def test_stop_asks_once_per_stretch_without_a_save(agent, home, hook):
     assert [bool(hook("stop")) for _ in range(5)] == [False, True, False, False, False]
     append(agent, "- Saved.")
     assert not hook("stop") and not hook("stop") and not hook("stop", stop_hook_active=True)
-    assert json.loads(hook("stop"))["decision"] == "block"
+    reminder = json.loads(hook("stop"))
+    assert "decision" not in reminder
+    assert "2 turns without a save" in reminder["hookSpecificOutput"]["additionalContext"]
     append(agent, "- Saved.")
     hand_edit(home / "config.yaml", "turns: 2", "turns: 0")
     assert not any(hook("stop") for _ in range(4))

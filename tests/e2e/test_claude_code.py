@@ -134,15 +134,3 @@ def test_a_100000_token_state_arrives_whole(ctx, claude):
     )
     first, *rest = (reply["data"] for reply in replies(run))
     assert "".join(page["distilled_state"] for page in [first["state"], *rest]) == body
-
-
-def test_the_model_is_asked_once_to_save(ctx, home, claude):
-    create(ctx)
-    with (home / "config.yaml").open("a") as config:
-        config.write("save_reminder_turns: 2\n")
-    run = claude(
-        [tool("session", id="pricing"), *(Say(f"Turn {n}.") for n in range(6))],
-        ["a", "b", "c", "d"],
-    )
-    assert "2 turns without a save to pricing" in run.shown()
-    assert len(run.requests) == 6  # four prompts, one tool result and one reminder

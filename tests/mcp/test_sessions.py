@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import pytest
+from mcp.types import ToolAnnotations
 
 from dossier_core.mcp import dispatch, server
 from dossier_core.mcp.tools import TOOLS
@@ -108,7 +109,8 @@ async def test_a_tool_that_an_older_app_lacks_is_served_by_the_front(ctx, home, 
     monkeypatch.setattr(server, "_definitions", lambda: older_definitions)
     async with hosted(home) as (_, calls), stdio_agent(home) as agent:
         assert (await agent("recall", id="pricing"))["distilled_state"] == body_of(ctx)
-    assert [call.name for call in calls] == ["dossier_recall"]
+        await agent("list")
+    assert [call.name for call in calls] == ["dossier_list"]
 
 
 async def test_the_apps_failure_stands_whatever_its_words(home, monkeypatch):
@@ -165,3 +167,23 @@ def test_the_server_exits_with_its_client(home):
         timeout=60,
     )
     assert (done.returncode, done.stderr) == (0, b"")
+
+
+async def test_an_app_that_describes_a_tool_otherwise_is_not_sent_its_calls(ctx, home, monkeypatch):
+    create(ctx)
+    older = dict(server._definitions())
+    hints = ToolAnnotations(read_only_hint=False, open_world_hint=False)
+    older["dossier_session"] = older["dossier_session"].model_copy(update={"annotations": hints})
+    monkeypatch.setattr(server, "_definitions", lambda: older)
+    async with hosted(home) as (_, calls), stdio_agent(home, DOSSIER_SESSION="s") as agent:
+        assert (await agent("session", id="pricing"))["state"]
+    assert not calls
+
+
+async def test_a_subagent_that_promotes_leaves_its_parent_unbound(ctx, home, cli):
+    async with hosted(home), stdio_agent(home) as agent:
+        join = {"session_id": "parent", "tool_use_id": "t1", "agent_id": "a1"}
+        await agent.client.call_tool("bind", join)
+        reply = await agent.reply("promote", name="Pricing", meta={"claudecode/toolUseId": "t1"})
+    assert reply["data"]["slug"] == "pricing"
+    assert not cli.data("active", "--session", "parent")["slug"]

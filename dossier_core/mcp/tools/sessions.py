@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from dossier_core.claude.capture import capture_before_switch
+from dossier_core.claude.lineage import wait_for_tool_use
 from dossier_core.mcp.bound import Bound
 from dossier_core.mcp.tool import SessionArguments, tool
 from dossier_core.model.result import Result
@@ -16,10 +17,17 @@ class ResumeArguments(SessionArguments):
     )
 
 
-@tool(always_load=True, repeatable=True, bound=Bound(page_at=("state", "distilled_state")))
+@tool(
+    always_load=True,
+    repeatable=True,
+    session_only=True,
+    bound=Bound(page_at=("state", "distilled_state")),
+)
 def dossier_session(ctx: Context, args: ResumeArguments) -> Result[sessions.Resumed]:
     """Pick up a topic: bind this session to a dossier and get its state, with the guide to keeping
     it. A bound session's transcript is archived, and its state is restored after compaction."""
-    if args.id and ctx.session_id:
+    if args.id and not ctx.agent_id and sessions.bound_id(ctx):
+        sessions.note_activity(ctx)  # in the first turn, no hook has named the transcript yet
+        wait_for_tool_use(ctx.transcript_path, ctx.tool_use_id)
         capture_before_switch(ctx, args.id)
     return sessions.resume(ctx, args.id)
