@@ -22,7 +22,6 @@ class Origin(NamedTuple):
     warning: str = ""  # about the session id
     agent_id: str = ""  # of a subagent
     transcript_path: str = ""
-    cwd: str = ""
     tool_use_id: str = ""
 
 
@@ -44,7 +43,6 @@ class Identity:
             session_id=_given(arguments, "session_id"),
             agent_id=_given(arguments, "agent_id"),
             transcript_path=_given(arguments, "transcript_path"),
-            cwd=_given(arguments, "cwd"),
             tool_use_id=tool_use_id,
         )
         if len(self._joins) > _MOST_JOINS:

@@ -51,7 +51,6 @@ def caller_of(
         agent_id=origin.agent_id,
         transcript_path=origin.transcript_path,
         tool_use_id=origin.tool_use_id,
-        cwd=origin.cwd or anyone.cwd,
     )
 
 

@@ -50,7 +50,8 @@ class _Front:
             reply = await asyncio.to_thread(self._forward, app, call)
             if reply is not None:
                 return reply
-        self.service.watch()
+        if call.name in TOOLS:  # a hook's question is answered here even while the app is open
+            self.service.watch()
         return await self.service.run(dispatch, call)
 
     def _forward(self, app: address.Address, call: Call) -> Reply | None:
