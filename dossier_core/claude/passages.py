@@ -11,6 +11,7 @@ from dossier_core.model.secrets import masked
 
 TOOL_CHARACTERS = 2000
 _PLAN_TOOL = "ExitPlanMode"
+_OWN_SERVER = "dossier"
 
 _Object = Mapping[str, Any]  # of JSON, in which any key may be absent or of another type
 
@@ -110,6 +111,18 @@ def _attached(attachment: _Object) -> list[Passage]:
             return [Whole("file", _file_text(path, attachment.get("content")))]
         case {"type": "directory", "path": str(path), "content": str(names)}:
             return [Whole("folder", f"{path}\n{names}")]
+        case {"type": "mcp_resource", "server": str(server), "uri": str(uri)}:
+            texts = [f"{server}:{uri}"]
+            if server != _OWN_SERVER:  # a topic's state is in its history already
+                texts += _resource_texts(attachment.get("content"))
+            return [Whole("resource", "\n".join(texts))]
+    return []
+
+
+def _resource_texts(content: object) -> list[str]:
+    match content:
+        case {"contents": list(parts)}:
+            return [str(part["text"]) for part in _blocks(parts) if "text" in part]
     return []
 
 

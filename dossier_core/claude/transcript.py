@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
-from dossier_core.claude.passages import Masker, Passage, passages_of
 from dossier_core.claude.passages import TOOL_CHARACTERS as TOOL_CHARACTERS
+from dossier_core.claude.passages import Masker, Passage, passages_of
 from dossier_core.store.files import parse_record
 
 _LARGEST_RECORD = 24 << 20  # parsing takes several times a record's size in memory

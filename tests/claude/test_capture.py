@@ -108,6 +108,15 @@ def test_files_and_plans_are_whole():
     ]
 
 
+def test_a_resource_is_kept_unless_it_is_a_topic():
+    content = {"contents": [{"text": "Its text."}, {"blob": "AAAA"}]}
+    text = text_of(
+        attached("mcp_resource", "1", server="wiki", uri="page://1", content=content),
+        attached("mcp_resource", "2", server="dossier", uri="dossier://a", content=content),
+    )
+    assert text == "[resource] wiki:page://1\nIts text.\n\n[resource] dossier:dossier://a\n\n"
+
+
 KEYS = st.sampled_from(["type", "prompt", "commandMode", "filename", "content", "file", "origin"])
 WORDS = st.sampled_from(["queued_command", "prompt", "file", "text", "\0\ud800", None, 1])
 VALUES = st.recursive(WORDS, lambda inner: st.lists(inner) | st.dictionaries(KEYS, inner))
