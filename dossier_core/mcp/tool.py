@@ -1,9 +1,8 @@
 """What an MCP tool is made of."""
 
 from collections.abc import Callable, Mapping
-from typing import Annotated, Any, NamedTuple, TypeVar, get_type_hints
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, TypeVar, get_type_hints
 
-from mcp.types import ToolAnnotations
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from dossier_core.mcp.bound import RAISED_REPLY, REPLY, Bound
@@ -11,6 +10,9 @@ from dossier_core.mcp.decoding import decoded
 from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.service.context import Context
+
+if TYPE_CHECKING:
+    from mcp.types import ToolAnnotations
 
 Id = Annotated[Ref, Field(description="The dossier's slug or id")]
 Offset = Annotated[int, Field(ge=0, description="Where to go on from, as the reply before said")]
@@ -66,8 +68,10 @@ class Tool(NamedTuple):
         own = {name: value for name, value in given.items() if name != "session_id"}
         return self.arguments.model_validate(own)
 
-    def annotations(self) -> ToolAnnotations:
+    def annotations(self) -> "ToolAnnotations":
         """Plan mode refuses all but read-only tools, and binding leaves every state as it is."""
+        from mcp.types import ToolAnnotations  # slow to load, and `init` reads the tools too
+
         changes_no_state = self.read_only or self.session_only
         return ToolAnnotations(
             read_only_hint=changes_no_state,

@@ -152,9 +152,10 @@ def _run_outside(ctx: Context, args: RunArguments) -> str:
 
 @tool(destructive=True, outside=_run_outside)
 def dossier_chain_run(ctx: Context, args: RunArguments) -> Result[Any]:
-    """Run a chain. While `state` is step, do what `prompt` says and submit your answer; the reply
-    is the next step. If the prompt is cut, read the rest with dossier_more first. At a review, stop
-    and tell the person. Only the chain writes files: do not write them yourself."""
+    """Run a chain, which may write files in its workspace and read its context files. While `state`
+    is step, do what `prompt` says and submit your answer; the reply is the next step. If the prompt
+    is cut, read the rest with dossier_more first. At a review, stop and tell the person. Only the
+    chain writes files: do not write them yourself."""
     match args.action:
         case "start":
             return chain_running.start(ctx, args.id, args.chain)
