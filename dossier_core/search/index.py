@@ -6,6 +6,7 @@ import shutil
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 from typing import TypeAlias
 from weakref import WeakKeyDictionary, proxy
 
@@ -177,9 +178,8 @@ class SearchIndex:
 
     def _update(self, suspects: set[FolderName], progress: Progress | None) -> None:
         self._wait_for_merge()
-        self._store.cache.mkdir(mode=0o700, parents=True, exist_ok=True)
         with ExitStack() as file_lock:
-            file_lock.enter_context(exclusive(self._store.cache / "search.lock", _PATIENCE))
+            file_lock.enter_context(holding_index(self._store))
             if not self._is_open_and_intact():
                 suspects = suspects | self._reopen()
             self._index_in_batches(self._stale(suspects), progress, file_lock)
@@ -258,6 +258,15 @@ class SearchIndex:
     def _wait_for_merge(self) -> None:
         if self._merger:
             self._merger.join()
+
+
+@contextmanager
+def holding_index(store: Store) -> Iterator[Path]:
+    """Keep everyone else from writing to the index. Yields the lock's own file."""
+    store.cache.mkdir(mode=0o700, parents=True, exist_ok=True)
+    lock = store.cache / "search.lock"
+    with exclusive(lock, _PATIENCE):
+        yield lock
 
 
 def folder_key(name: FolderName) -> str:

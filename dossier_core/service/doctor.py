@@ -18,6 +18,9 @@ from dossier_core.service.commit import heal
 from dossier_core.service.context import Context
 from dossier_core.service.history import recovery_advice
 from dossier_core.service.merging import INTENT
+from dossier_core.service.redacting.finding import Stored, stored_secrets
+from dossier_core.service.redacting.naming import Names
+from dossier_core.service.redacting.surveying import PENDING
 from dossier_core.store import files, git, layout, unmerged
 from dossier_core.store.document import Document
 from dossier_core.store.folder import Folder
@@ -90,6 +93,7 @@ def _store_faults(ctx: Context) -> Iterator[_Fault]:
         advice = "Move the copy out of the store, or delete its `id:` line so that it gets its own."
         yield _error("duplicate_id", folders, f"share {dossier_id}", advice=advice)
     yield from _git_faults(ctx.store.home)
+    yield from _secret_faults(ctx)
     yield from _leftovers("store", ctx.store.home.glob(_TEMPORARY))
     for row in snapshot.rows:
         try:
@@ -133,6 +137,24 @@ def _git_faults(home: Path) -> Iterator[_Fault]:
         message = f"git tracks {count(len(local), 'local file')}: {named}"
         command = "git ls-files -ciz --exclude-standard | xargs -0 git rm --cached"
         yield _warning("tracked_local", "store", message, advice=f"Run `{command}` in {home}.")
+
+
+def _secret_faults(ctx: Context) -> Iterator[_Fault]:
+    if (ctx.store.home / PENDING).exists():
+        message = "a redaction was interrupted"
+        advice = "Run `dossier redact` again, as you did then."
+        yield _warning("interrupted_redaction", "store", message, advice=advice)
+    by_topic: dict[str, list[Stored]] = {}
+    for stored in stored_secrets(ctx.store):
+        by_topic.setdefault(stored.entry.topic or "store", []).append(stored)
+    for topic, secrets in by_topic.items():
+        targets = list({stored.target for stored in secrets})
+        names = Names(ctx.store.home, targets)
+        kinds = ", ".join(sorted({stored.kind for stored in secrets}))
+        paths = sorted({names.shown(stored.entry.relative) for stored in secrets})
+        message = f"{count(len(targets), 'secret')} ({kinds}) in {first_few(paths, _FILES_NAMED)}"
+        advice = "`dossier redact --found` shows every place, and asks before removing them."
+        yield _warning("stored_secret", names.cleaned(topic), message, advice=advice)
 
 
 def _is_local(path: str) -> bool:

@@ -117,6 +117,14 @@ def _parse(line: bytes, previous: str = "") -> Event | None:
     return Event(id=f"ev_{digest.hex()}", follows=follows, ts=moment, record=record)
 
 
+def early_id(line: bytes) -> str:
+    """The id that a line has from its hash. Empty if it has one of its own, or is damaged."""
+    event = _parse(line)
+    if event and event.is_early:
+        return event.id
+    return ""
+
+
 def read_file(path: Path) -> list[Event]:
     """In the order of the lines. An early event follows the line before it."""
     events: list[Event] = []

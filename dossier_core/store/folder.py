@@ -10,7 +10,7 @@ from dossier_core.model.errors import DossierError
 from dossier_core.model.ids import new_id
 from dossier_core.model.references import FolderName, slug_of
 from dossier_core.model.text import is_token
-from dossier_core.store import files, frontmatter, unmerged
+from dossier_core.store import files, frontmatter, renamed, unmerged
 from dossier_core.store.archive import Archive
 from dossier_core.store.audit import AuditLog
 from dossier_core.store.document import Document
@@ -83,7 +83,19 @@ class Folder:
         return self.versions.revisions()
 
     def version(self, revision: str, shelf: Path | None = None) -> Document | None:
-        """A version from the history, or from another shelf of files named by revision."""
+        """A version from the history, or from another shelf of files named by revision.
+
+        A revision from before a redaction stands for what it became.
+        """
+        found = self._version(revision, shelf)
+        if found:
+            return found
+        successor = renamed.revision_now(self.home, revision)
+        if successor == revision:
+            return None
+        return self._version(successor, shelf)
+
+    def _version(self, revision: str, shelf: Path | None) -> Document | None:
         if not is_token(revision):
             return None
         path = (shelf or self.history) / f"{revision}.md"

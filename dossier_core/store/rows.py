@@ -36,7 +36,7 @@ def read_row(home: Path, name: FolderName) -> Row | Unreadable:
         fields=version.fields,
         touched=version.last_touched_at.timestamp(),
         revision=version.revision,
-        digest=_digest(version.fields, version.body, sources),
+        digest=digest(version.fields, version.body, sources),
         conflicts=conflicts,
         notes=(*version.notes, *stray_copies),
         holds=holds,
@@ -44,7 +44,7 @@ def read_row(home: Path, name: FolderName) -> Row | Unreadable:
     )
 
 
-def _digest(fields: Fields, body: str, sources: list[str]) -> int:
+def digest(fields: Fields, body: str, sources: list[str]) -> int:
     """Of what a brief reports. Meetings store it, so the recipe cannot change."""
     reported = (fields._replace(lead=""), body.split(), sources)
     return zlib.crc32(ascii(reported).encode())

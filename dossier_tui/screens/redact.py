@@ -1,0 +1,116 @@
+"""Removing a text from everywhere in the store: type it unseen, see where it is, and agree."""
+
+from collections.abc import Sequence
+
+from rich.text import Text
+from textual import events, on
+from textual.app import ComposeResult
+from textual.widgets import Input, Static
+
+from dossier_core.model.errors import DossierError
+from dossier_core.model.text import count
+from dossier_core.service import redacting
+from dossier_core.service.redacting import Place, Target
+from dossier_tui.keys import key
+from dossier_tui.screens.page import Page, stylesheet
+from dossier_tui.widgets.table import Column, Table
+from dossier_tui.wording import plain
+
+_COLUMNS = (Column("Place", width=40, stretch=1, most=110), Column("Where", width=16))
+_INVITATION = "Enter shows where it is. With no text, it looks for stored secrets."
+
+
+class HiddenField(Input):
+    def on_paste(self, event: events.Paste) -> None:
+        """Textual would keep only the first line. Any white space matches a line's end."""
+        event.prevent_default()
+        event.stop()
+        self.insert_text_at_cursor(" ".join(event.text.splitlines()))
+
+
+class RedactScreen(Page):
+    DEFAULT_CSS = stylesheet("redact")
+    AUTO_FOCUS = "HiddenField"
+    BINDINGS = [
+        key("y", "remove_text", "remove", "Remove it from these places for good", show=True)
+    ]
+    _targets: Sequence[Target] = ()  # those whose places are in view
+
+    def content(self) -> ComposeResult:
+        self.field = HiddenField(placeholder="The text to remove", password=True)
+        self.remark = Static(plain(_INVITATION), id="remark")
+        self.table = Table[Place](_COLUMNS, self._cells, lambda place: (place.path, place.what))
+        yield self.field
+        yield self.remark
+        yield self.table
+
+    def _cells(self, place: Place) -> list[Text]:
+        return [plain(place.path), plain(place.detail, self.palette.muted)]
+
+    async def load(self) -> None:
+        self.set_title("Redact")
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "remove_text":
+            return bool(self._targets)
+        return super().check_action(action, parameters)
+
+    def _show(
+        self, remark: str, places: Sequence[Place] = (), targets: Sequence[Target] = ()
+    ) -> None:
+        self._targets = targets
+        self.remark.update(plain(remark))
+        self.table.show(list(places), "")
+        self.show_keys()
+
+    @on(Input.Changed)
+    def _forget_places(self) -> None:
+        if self.field.value or self._targets:
+            self._show(_INVITATION)
+
+    @on(Input.Submitted)
+    def _submitted(self) -> None:
+        self._show("Looking…")
+        self.shell.spawn(self._look(self.field.value), owner=self)
+
+    async def _look(self, text: str) -> None:
+        try:
+            if text:
+                targets = [redacting.checked(text)]
+            else:
+                targets = await self.service.run(redacting.found)
+            previewed = await self.service.run(redacting.preview, targets)
+        except DossierError as error:
+            self._show(error.message)
+            return
+        if text != self.field.value:
+            return
+        if not targets:
+            self._show("No secrets were found.")
+            return
+        places = previewed.data.places
+        what = "The text is" if text else f"{count(len(targets), 'secret')} found,"
+        question = f"{what} in {count(len(places), 'place')}. Remove for good? There is no undo."
+        if not places:
+            question = "No file holds that text. Removing it still clears the caches."
+        self._show("\n".join([question, *previewed.warnings]), places, targets)
+        self.table.focus()
+
+    def action_remove_text(self) -> None:
+        targets = self._targets
+        self._show("Removing…")
+        self.shell.spawn(self._remove(targets))  # it goes on if the person leaves
+
+    async def _remove(self, targets: Sequence[Target]) -> None:
+        try:
+            result = await self.service.run(redacting.redact, targets)
+        except DossierError as error:
+            self.shell.complain(error)
+            if self.is_attached:
+                self._show("\n".join([error.message, *error.next_actions]))
+            return
+        done = f"Removed from {count(len(result.data.places), 'place')}"
+        self.shell.report(done)
+        if self.is_attached:
+            self.field.clear()
+            self._show("\n".join([f"{done}.", *result.warnings, *result.next_actions]))
