@@ -42,12 +42,12 @@ def test_work_starts_bound_then_resumes_in_its_folder_or_starts_afresh(ctx, cli,
     with MockApi([Say("First answer."), Say("Second answer."), Say("Third answer.")]) as api:
         cli.env |= client_env(Path(cli.env["HOME"]), api.url)
         cli.cwd = project
-        cli("work", "pricing", "- it's \"quoted\"")
+        cli("work", "pricing", '- it\'s "quoted"')
         cli.cwd = tmp_path
         cli("work", "pricing", "--", "--version")
         cli("work", "pricing", "mcp", "--new")  # which is also a command of the client's
     first, resumed, fresh = map(shown, api.requests)
-    assert "Seats undercharge" in first and "- it's \"quoted\"" in first
+    assert "Seats undercharge" in first and '- it\'s "quoted"' in first
     assert "First answer." in resumed and "--version" in resumed
     assert "First answer." not in fresh and "Seats undercharge" in fresh
     assert str(project) in fresh
