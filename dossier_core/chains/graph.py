@@ -34,7 +34,7 @@ class Node(NamedTuple):
     file: str = ""
     artifact: str = ""
     url: str = ""
-    web: bool = False  # whether the step may search and fetch when it is done unattended
+    web: str = ""  # "true" if the step may search and fetch when it is done unattended
 
     @property
     def label(self) -> str:
@@ -52,20 +52,20 @@ class Node(NamedTuple):
             if key in ("facts", "gaps"):
                 fields[key] = list_of(value)
             elif key == "web":
-                fields[key] = _allows_web(value, node_id=given.get("id", self.id))
+                fields[key] = _web_setting(value, node_id=given.get("id", self.id))
             else:
                 fields[key] = text_of(value)
         fields["type"] = _standard_spelling(fields["type"])
         return Node(**fields)
 
 
-def _allows_web(value: Any, *, node_id: str) -> bool:
-    if isinstance(value, bool):
-        return value
-    word = text_of(value).lower()
-    if word not in _YES + _NO:
-        raise invalid(f'Node {node_id}: web is true or false, not "{word}".')
-    return word in _YES
+def _web_setting(value: object, *, node_id: str) -> str:
+    word = str(value or "").strip().lower()
+    if word in _YES:
+        return "true"
+    if word in _NO:
+        return ""
+    raise invalid(f'Node {node_id}: web is true or false, not "{word}".')
 
 
 def _standard_spelling(node_type: str) -> str:
@@ -167,6 +167,8 @@ def _node_data(node: Node) -> dict[str, str | bool | list[str]]:
             continue
         if isinstance(value, tuple):
             data[key] = list(value)
+        elif key == "web":
+            data[key] = True  # as a text, YAML would quote it
         else:
             data[key] = value
     return data

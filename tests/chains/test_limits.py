@@ -9,6 +9,7 @@ from dossier_core.chains.outputs import file_map
 from dossier_core.service import chain_editing, chain_running
 from tests.chains.test_runs import WRITTEN, begin, drive, work
 from tests.support import hand_edit, refused, tree
+from tests.tui.driver import running
 
 __all__ = ["work"]
 
@@ -99,3 +100,10 @@ def test_show_and_validate_say_which_steps_may_use_the_web(ctx, cli, work):
     hand_edit(chain.path, "Web: No", "web: maybe")
     with refused("invalid_input", "web is true or false"):
         chain_editing.show(ctx, "pricing")
+
+
+async def test_the_canvas_shows_that_a_step_may_use_the_web(ctx, home, work):
+    begin(ctx, work, "research")
+    async with running(home, (120, 40)) as ui:
+        await ui.press("enter", "C")
+        await ui.sees("web: true")
