@@ -15,9 +15,9 @@ def test_everything_that_is_loaded_on_demand_exists():
 async def test_a_listed_key_is_remapped_by_its_id_from_the_start(ctx, home):
     create(ctx)
     with ctx.store.config_path.open("a") as file:
-        file.write("\nkeys:\n  plan: Z\n")
+        file.write("\nkeys:\n  plan: Y\n")
     async with running(home) as ui:
-        await ui.press("enter", "Z")
+        await ui.press("enter", "Y")
         await ui.sees("Pricing › Plan")
 
 
