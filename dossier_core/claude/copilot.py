@@ -15,6 +15,7 @@ from dossier_core.model.errors import DossierError
 from dossier_core.model.references import Ref
 from dossier_core.resources import asset
 from dossier_core.service import chain_editing, chain_reports
+from dossier_core.service.chain_secrets import screened_operation
 from dossier_core.service.commit import writing
 from dossier_core.service.context import Context
 from dossier_core.service.facade import DossierService
@@ -84,14 +85,10 @@ def _remember(ctx: Context, ref: Ref, name: str, turn: Turn) -> Turn:
 def _masked(ctx: Context, turn: Turn) -> Turn:
     """The conversation is a transcript, so both sides are masked."""
     screen = Screen(ctx, captured=True)
-    operations = []
-    for operation in turn.operations:
-        entry = screen.values(operation._asdict())
-        entry["values"] = screen.values(operation.values)
-        operations += _parse_operations([entry])
+    operations = [screened_operation(screen, operation) for operation in turn.operations]
     paragraphs = [screen.text(turn.text)]
     paragraphs += [f"({warning})" for warning in screen.warnings("this message")]
-    return turn._replace(text="\n\n".join(paragraphs), operations=operations or ())
+    return turn._replace(text="\n\n".join(paragraphs), operations=operations)
 
 
 def _turn_of(answer: headless.Answer) -> Turn:

@@ -13,13 +13,15 @@ from dossier_core.model.secret_shapes import Secret
 
 # The kind, and how a name for it ends.
 _NAMES = (
-    ("password", r"pass(?:word|wd|phrase|(?<=_pass))"),
+    ("passphrase", r"passphrase"),
+    ("password", r"pass(?:word|wd|(?<=_pass))"),
     ("password", r"pwd"),
     ("secret", r"secret"),
     ("token", r"token"),
     ("token", r"_auth"),
     ("api-key", r"key"),
 )
+_CHOSEN_BY_PEOPLE = ("password", "passphrase")
 _STAGE = r"(?:_(?:base|value|prod|production|staging|dev|test|live|old|new)|_?\d)?"
 _EQUALS = r"=>|:=|: str =|=(?!=)|:(?:\*\*)?"
 # A space alone assigns only after a flag, and then never takes up a name that follows.
@@ -28,9 +30,22 @@ _SIGN = rf"""(?:\\?["']\]?|\*\*|`)?(?P<sign>[ \t]{{0,20}}(?:{_EQUALS})|{_SPACE})
 _QUOTED = r"""(?P<quote>\\?["'`])(?P<quoted>(?:(?!(?P=quote))[^\r\n]){1,2048}+)(?P=quote)"""
 # It stops at an escaped line break, and at the next item of a query or a list.
 _BARE = r"""(?P<bare>(?:(?![&,;]\w{1,30}=|[,;](?:\s|$))[^\s"'`\\]){1,2048}+)"""
-_IN_URL = re.compile(r"""://[^\s:/\[\]"'<>]{0,100}+:(?P<value>[^\s/"'<>\\]{1,256})@[\w\[$<{]""")
-_CURL_USER = re.compile(
-    r"""curl [^\n]{0,200}?(?:-u|--user) ["']?[\w.@-]{1,64}:([^\s"'\\]{1,256})"""
+# Places that hold a password whatever it looks like.
+_LOGINS = (
+    r"""://[^\s:/\[\]"'<>]{0,100}+:([^\s/"'<>\\]{1,256})@[\w\[$<{]""",
+    r"""curl [^\n]{0,200}?(?:-u|--user) ["']?[\w.@-]{1,64}:([^\s"'\\]{1,256})""",
+    r"""mysql(?:dump)? (?>[^\n]{0,200}?-u)[^\n]{1,100}? -p(?!\d+\b)["']?([^\s"'\\]{4,256})""",
+    r"password>([^\s<>]{4,256})</",
+    r"identified by '([^\s']{4,256})'",
+    r"""password\r?\n[ \t]{1,40}value: ["']?([^\s"']{4,256})""",
+)
+# Places that hold a secret if what is there looks random, with its kind.
+_HINTS = (
+    ("password", r"""password (?:is:? |was )?["'`]?([^\s"'`\\,;()\[\]=]{8,256}+)(?![(\[=])"""),
+    ("password", r'"auth\\?": ?\\?"([\w+/]{16,2048}+={0,2})'),
+    ("token", r"sig(?<=[?&]sig)=([\w%+/]{30,256})"),
+    ("token", r"cookie: [^\n]{0,200}?(?:session|sess|sid|auth)\w{0,10}=([\w%.+/-]{16,2048})"),
+    ("token", r"/bot(\d{8,12}:[\w-]{35})"),
 )
 _BEARER = re.compile(r"bearer[ \t]{1,4}([\w.~+/-]{12,16000}+={0,2})")
 _AUTHORIZATION = re.compile(
@@ -44,10 +59,10 @@ _SECRET_KEY_NAME = re.compile(
 )
 _NOT_SECRET_NAME = re.compile(r"page|next|continuation|cursor|sync|public|publishable|progress")
 _PLACEHOLDER = re.compile(
-    r"^(?:\$[{(]|\$[a-z_]+$|\$env:|%\(|%\w+%$|%s$|#?\{|<|\[.*\]$|\(.*\)$)|\$\{|\{\{|\[masked:"
+    r"^(?:\$[{(]|\$[a-z_]+$|\$env:|%\(|%\w+%$|%s$|#?\{|<|\[.*\]$|\(.*\)$)|\$\{|\{\{|\[masked:|\[a-z"
     r"|\*{3}|x{4}|•|…|\.{3}|your|example|change[_-]?(?:me|this)|placeholder|redacted|dummy"
     r"|replace[_-]?me|[_-]here$|^(?:none|null|nil|true|false|undefined|string|todo|tbd|unset"
-    r"|required|optional|empty|hidden|pass|pwd|test|fake)$",
+    r"|required|optional|empty|hidden|pass|pwd|test|fake|!vault)$",
     re.IGNORECASE,
 )
 _VARIABLE = re.compile(r"\$?[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$")
@@ -55,6 +70,9 @@ _PLACE = re.compile(r"(?:~|\.{1,2})/|/[a-z]+(?:/|$)|[a-z]{2,10}://|arn:|[A-Z]:\\
 _CODE = re.compile(r"[&*@!]?[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)*(?:[(\[<]|(?<=\w)$)")
 _CODE_SIGN = re.compile(r"[.(\[<]|::|->")
 _WORDS = re.compile(r"(?:[A-Z]?[a-z]{2,20}+[_ ./:-]?|[A-Z]{2,20}+[_ -]?){1,40}+\d{0,2}$")
+_WORD = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z][a-z]{2}")
+_WORDY = 0.7  # the share of a name's letters that lie in words; in a random key it is about 0.4
+_TYPE_NAME = re.compile(r"[A-Z][A-Za-z0-9]{0,30}(?:PrivateKey|SecretKey|Token)[A-Za-z]{0,20}$")
 _SAYS_SECRET = re.compile(r"pass(?:word|wd|phrase)|secret|token|key", re.IGNORECASE)
 _LETTER = re.compile(r"[^\W\d_]")
 _NOT_OF_WORDS = re.compile(r"[\d!#$%^&*+=@]")
@@ -78,16 +96,27 @@ def introduced(text: str, lowered: str) -> Iterator[Secret]:
     """`lowered` is `text` in lower case, with every character in its place."""
     yield from _in_logins(text, lowered)
     yield from _in_headers(text, lowered)
+    yield from _hinted(text, lowered)
     for kind, pattern in _assignments():
         yield from _assigned(text, lowered, kind, pattern)
 
 
 def _in_logins(text: str, lowered: str) -> Iterator[Secret]:
-    for pattern in (_IN_URL, _CURL_USER):
-        for match in pattern.finditer(lowered):
+    for pattern in _LOGINS:
+        for match in re.finditer(pattern, lowered):
             start, end = match.span(1)
             if not _stands_for_one(text[start:end]):
                 yield Secret(kind="password", start=start, end=end)
+
+
+def _hinted(text: str, lowered: str) -> Iterator[Secret]:
+    for kind, pattern in _HINTS:
+        for match in re.finditer(pattern, lowered):
+            start, end = match.span(1)
+            value = text[start:end].rstrip(_CLOSERS)
+            is_mixed = _NOT_OF_WORDS.search(value) and not _is_hyphenated_name(value)
+            if is_mixed and _LETTER.search(value) and not _stands_for_one(value):
+                yield Secret(kind=kind, start=start, end=start + len(value))
 
 
 def _in_headers(text: str, lowered: str) -> Iterator[Secret]:
@@ -144,7 +173,7 @@ def _names_a_secret(name: str, kind: str, *, sign: str) -> bool:
     lowered = name.lower()
     if sign == " " and not name.startswith("--"):
         return False
-    if _NOT_SECRET_NAME.search(lowered.removeprefix("nextauth")) and kind != "password":
+    if _NOT_SECRET_NAME.search(lowered.removeprefix("nextauth")) and kind not in _CHOSEN_BY_PEOPLE:
         return False
     return kind != "api-key" or bool(_SECRET_KEY_NAME.search(lowered))
 
@@ -170,7 +199,9 @@ def _stands_for_one(value: str) -> bool:
 def _is_secret(value: str, kind: str, *, is_quoted: bool, is_setting: bool) -> bool:
     if not is_quoted and _is_code(value):
         return False
-    if kind != "password":
+    if kind == "passphrase" and is_quoted:
+        return len(value) >= _SHORTEST_PASSWORD
+    if kind not in _CHOSEN_BY_PEOPLE:
         if is_setting and not _WORDS.match(value):
             return len(value) >= _SHORTEST_SETTING and bool(_LETTER.search(value))
         return len(value) >= _SHORTEST_KEY and _looks_random(value)
@@ -182,11 +213,16 @@ def _is_secret(value: str, kind: str, *, is_quoted: bool, is_setting: bool) -> b
 
 def _is_code(value: str) -> bool:
     """An attribute, a call, an index or a type."""
+    if _TYPE_NAME.match(value):
+        return True
     code = _CODE.match(value)
     if not code or not _CODE_SIGN.search(code[0]):
         return False
     first_name = _CODE_SIGN.split(code[0])[0].lstrip("&*@!_")
-    return bool(_WORDS.match(first_name)) or len(first_name) == 1
+    if _WORDS.match(first_name) or len(first_name) == 1:
+        return True
+    letters_in_words = sum(len(word) for word in _WORD.findall(code[0]))
+    return letters_in_words >= _WORDY * len(_LETTER.findall(code[0]))
 
 
 def _looks_random(value: str) -> bool:

@@ -6,10 +6,22 @@ would be lost, so its file is refused.
 
 from collections.abc import Iterator, Sequence
 
+from dossier_core.chains.edits import Operation
 from dossier_core.chains.materialize import Write
 from dossier_core.model import secrets
 from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.secrets import Secret
+from dossier_core.service.screening import Screen
+
+
+def screened_operation(screen: Screen, operation: Operation) -> Operation:
+    values: dict[str, str | list[str]] = {}
+    for key, value in operation.values.items():
+        if isinstance(value, str):
+            values[key] = screen.text(value)
+        else:
+            values[key] = [screen.text(item) for item in value]
+    return operation._replace(title=screen.text(operation.title), values=values)
 
 
 def unmasked(write: Write, patterns: Sequence[str]) -> Write:

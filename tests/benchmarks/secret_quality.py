@@ -65,7 +65,9 @@ def write_transcript(path, megabytes, token):
         while file.tell() < megabytes * 1e6:
             text = f"{sources[messages % len(sources)]}\nUse {token}."
             message = {"role": "user", "content": text}
-            print(json.dumps({"type": "user", "uuid": f"u{messages}", "message": message}), file=file)
+            print(
+                json.dumps({"type": "user", "uuid": f"u{messages}", "message": message}), file=file
+            )
             messages += 1
     return messages
 
@@ -99,7 +101,12 @@ def main():
     parser.add_argument("--data", type=Path, nargs="*", default=[])
     parser.add_argument("--megabytes", type=int, default=200, help="0 leaves the timing out")
     options = parser.parse_args()
-    report_cases("tuning set", secret_cases.tuning_secrets(), secret_cases.tuning_harmless())
+    report_cases(
+        "tuning set",
+        secret_cases.tuning_secrets() + secret_cases.known_misses(),
+        secret_cases.tuning_harmless() + secret_cases.known_false_alarms(),
+    )
+    report_cases("later set", secret_cases.later_secrets(), secret_cases.later_harmless())
     for root in options.data:
         report_data(root)
     if options.megabytes:
