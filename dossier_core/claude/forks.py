@@ -35,11 +35,6 @@ def inherit(ctx: Context) -> None:
         return
     parent = SessionFile(ctx.store.home, parent_id).read()
     if parent.dossier_id:
-        # What the parent has archived may be in the archive of a topic that it has since left.
-        archived_bytes = lineage.end_of_copy(
-            transcript, original=parent.transcript_path, original_bytes=parent.archived_bytes
-        )
-        file.update({"archived_bytes": archived_bytes})
         with suppress(DossierError):  # a dossier that has gone leaves the fork unbound
             sessions.switch(ctx._replace(agent_id=""), parent.dossier_id)
             file.update({"turns_since_save": parent.turns_since_save, "reminded": parent.reminded})

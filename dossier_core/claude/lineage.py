@@ -4,7 +4,6 @@ A transcript can be hundreds of megabytes, so these look at its bytes and parse 
 """
 
 import mmap
-import re
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -12,7 +11,6 @@ from contextlib import ExitStack, contextmanager, suppress
 from dossier_core.model.text import is_token
 from dossier_core.store.files import parse_record
 
-_RECORD_ID = re.compile(rb'"uuid": ?"([^"]+)"')
 _WRITE_PATIENCE = 2.0  # seconds; the client writes what it has about ten times a second
 _POLL_INTERVAL = 0.02
 _TAIL_BYTES = 8 << 20
@@ -60,17 +58,3 @@ def _source_of(line: bytes) -> str:
         case {"forkedFrom": {"sessionId": str(source)}} | {"requestSessionId": str(source)}:
             return source
     return ""
-
-
-def end_of_copy(transcript: str, *, original: str, original_bytes: int) -> int:
-    """Where in a fork's transcript the records end that it took from the start of `original`."""
-    with _bytes_of(original) as content:
-        record_ids = set(_RECORD_ID.findall(content, 0, original_bytes))
-    if not record_ids:
-        return 0
-    with _bytes_of(transcript) as content:
-        copied = _RECORD_ID.finditer(content)
-        last = max((found.end() for found in copied if found[1] in record_ids), default=0)
-        if not last:
-            return 0
-        return content.find(b"\n", last) + 1

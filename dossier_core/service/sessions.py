@@ -72,10 +72,6 @@ def binds_on_promoting(ctx: Context) -> bool:
     return bool(ctx.session_id) and not ctx.agent_id and not bound_id(ctx)
 
 
-def note_activity(ctx: Context) -> None:
-    _file(ctx).note_activity(ctx.store.now(), cwd=ctx.cwd, transcript_path=ctx.transcript_path)
-
-
 def active(ctx: Context) -> Result[Binding]:
     dossier_id = _file(ctx).read().dossier_id
     if not dossier_id:
@@ -107,7 +103,7 @@ def switch(ctx: Context, ref: Ref) -> Result[Binding]:
             "reminded": False,
         }
         file.update(binding, sync=True)
-    note_activity(ctx)
+    file.note_activity(ctx.store.now(), cwd=ctx.cwd, transcript_path=ctx.transcript_path)
     return Result(_binding(ctx, folder, version))
 
 

@@ -27,7 +27,6 @@ def dossier_session(ctx: Context, args: ResumeArguments) -> Result[sessions.Resu
     """Pick up a topic: bind this session to a dossier and get its state, with the guide to keeping
     it. A bound session's transcript is archived, and its state is restored after compaction."""
     if args.id and not ctx.agent_id and sessions.bound_id(ctx):
-        sessions.note_activity(ctx)  # in the first turn, no hook has named the transcript yet
         wait_for_tool_use(ctx.transcript_path, ctx.tool_use_id)
         capture_before_switch(ctx, args.id)
     return sessions.resume(ctx, args.id)
