@@ -48,7 +48,7 @@ def test_an_agent_runs_a_chain_up_to_its_gate(ctx, claude, work):
         tool("chain_run", id="pricing", action="submit", node="plan", output="Skipping ahead."),
         Say("It waits for you."),
     ]
-    run = claude(script)
+    run = claude(script, args=["--allowedTools", "mcp__dossier__dossier_chain_new"])
     _, started, gate, skipped = replies(run)
     assert "FACT: claim" in started["data"]["prompt"]
     assert gate["data"]["state"] == "review"
