@@ -10,7 +10,7 @@ from tests.support import DATA, Cli, opened
 
 LONG = bool(os.environ.get("DOSSIER_LONG_TESTS"))
 OUTSIDE_PREFIXES = ("CLAUDE", "ANTHROPIC", "DOSSIER", "XDG_")
-OUTSIDE_NAMES = ("VISUAL", "EDITOR", "NO_COLOR")
+OUTSIDE_NAMES = ("VISUAL", "EDITOR", "NO_COLOR", "TMUX")
 
 settings.register_profile(
     "seeded",

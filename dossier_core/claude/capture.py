@@ -33,6 +33,8 @@ def capture(ctx: Context, transcript: str, occasion: str) -> None:
         if not transcript:
             _note_failure(ctx, folder, occasion, "the client named no transcript file.")
             return
+        if not session.had_turn and not Path(transcript).exists():
+            return  # left before anything was said
         try:
             with _one_at_a_time(ctx, folder):
                 archived = _archive(ctx, folder, Path(transcript), session.archived_bytes, occasion)

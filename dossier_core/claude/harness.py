@@ -151,6 +151,14 @@ class ClaudeCode:
                 files.write(change.path, change.content.encode(errors="backslashreplace"))
         return backups
 
+    def registered_store(self) -> Path | None:
+        """The store that `init` named. With none, the tools and hooks follow `DOSSIER_HOME`."""
+        config = files.read_record(self._servers) or {}
+        match config.get("mcpServers", {}).get(settings.SERVER):
+            case {"args": [*_, "--home", str(home)]}:
+                return Path(home).expanduser().resolve()
+        return None
+
     def capabilities(self) -> list[Capability]:
         """What the config provides now."""
         found = [self._tools_capability()]

@@ -192,7 +192,8 @@ def _stop(ctx: Context, *, continuing: bool) -> str:
     # With `-p`, the answer to a reminder would be printed in place of the real one.
     is_attended = os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0"
     remind = save_is_due and is_attended and not continuing and not session.reminded
-    session_file.update({"turns_since_save": turns, "reminded": session.reminded or remind})
+    reminded = session.reminded or remind
+    session_file.update({"turns_since_save": turns, "reminded": reminded, "had_turn": True})
     if not remind:
         return ""
     slug = ctx.store.locate(session.dossier_id).slug

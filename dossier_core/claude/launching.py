@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from dossier_core.claude import settings
 from dossier_core.claude.harness import ClaudeCode
 from dossier_core.model.errors import DossierError
 from dossier_core.model.notices import Notice
@@ -18,7 +17,7 @@ from dossier_core.model.text import one_line, printable
 from dossier_core.service import sessions, working
 from dossier_core.service.checks import merged_warnings
 from dossier_core.service.context import Context
-from dossier_core.store import files, working_folders
+from dossier_core.store import working_folders
 
 _NEEDED_CAPABILITIES = ("MCP tools", "state at session start")
 # Inherited from another session, these would be taken for the new one's.
@@ -116,25 +115,15 @@ def _client(command: str) -> list[str]:
     return [os.path.abspath(program), *words[1:]]
 
 
-class _Registration(ClaudeCode):
-    def store(self) -> Path | None:
-        """The store that `init` named. With none, the tools and hooks follow `DOSSIER_HOME`."""
-        config = files.read_record(self._servers) or {}
-        match config.get("mcpServers", {}).get(settings.SERVER):
-            case {"args": [*_, "--home", str(home)]}:
-                return Path(home).expanduser().resolve()
-        return None
-
-
 def _require_wiring(home: Path) -> None:
     """Without it the client would start, and know nothing of the topic."""
-    registration = _Registration()
+    registration = ClaudeCode()
     init = shlex.join(["dossier", "init", "--home", str(home)])
     for capability in registration.capabilities():
         if capability.name in _NEEDED_CAPABILITIES and not capability.available:
             cause = capability.note or f"no {capability.name}"
             raise unavailable(f"Claude Code is not set up for Dossier ({cause}). Run `{init}`.")
-    registered = registration.store()
+    registered = registration.registered_store()
     if registered and registered != home:
         raise unavailable(
             f"Claude Code is set up for another store, {registered}. `{init}` moves it to this one."

@@ -30,7 +30,7 @@ def hook_groups(executable: str, options: Sequence[str]) -> dict[str, Settings]:
         command = shlex.join([executable, "hook", name, *options])
         hook = {"type": "command", "command": command, "timeout": _TIMEOUTS[event]}
         groups[event] = {"matcher": "*", "hooks": [hook]}
-    identity = _placeholders("session_id", "tool_use_id", "agent_id", "transcript_path", "cwd")
+    identity = _placeholders("session_id", "tool_use_id", "agent_id", "transcript_path")
     join = {"type": "mcp_tool", "server": SERVER, "tool": JOIN_TOOL, "input": identity}
     groups["PreToolUse"] = {"matcher": f"{permissions.TOOL_PREFIX}.*", "hooks": [join]}
     return groups

@@ -15,6 +15,7 @@ from mcp.types import ListToolsResult
 from dossier_core.claude import forks
 from dossier_core.claude.identity import Identity
 from dossier_core.mcp import address, receipts
+from dossier_core.mcp.asking import CLIENT_ITSELF
 from dossier_core.mcp.calls import CALLER_KEY, Call, Caller, Reply, context_for, reply_for
 from dossier_core.mcp.dispatch import dispatch
 from dossier_core.mcp.server import build_server
@@ -50,7 +51,8 @@ class _Front:
             reply = await asyncio.to_thread(self._forward, app, call)
             if reply is not None:
                 return reply
-        if call.name in TOOLS:  # a hook's question is answered here even while the app is open
+        # Neither a hook's question nor the client's own listing is worth a watcher.
+        if call.name in TOOLS and call.caller.connection != CLIENT_ITSELF.connection:
             self.service.watch()
         return await self.service.run(dispatch, call)
 

@@ -43,7 +43,7 @@ def promote(
         event="promote",
     )
     result = create(ctx, new, last_check=require_no_duplicates)
-    if ctx.session_id and not sessions.bound_id(ctx):
+    if sessions.binds_on_promoting(ctx):
         sessions.switch(ctx, result.data.slug)
         advice = "This session is now bound to it. dossier_session gives the guide to keeping it."
         return result._replace(next_actions=[advice])

@@ -39,7 +39,7 @@ def last_seen(ctx: Context, dossier_id: str) -> Seen:
     if not is_tracked(ctx):
         return Seen()
     seen = ReaderFile(ctx.store, _reader(ctx), dossier_id).read()
-    if not seen.revision and ctx.session_id:
+    if not seen.revision and ctx.session_id and not ctx.agent_id:
         session = SessionFile(ctx.store.home, ctx.session_id).read()
         if session.dossier_id == dossier_id:
             return seen._replace(revision=session.last_seen_revision)
@@ -50,7 +50,7 @@ def _remember(ctx: Context, dossier_id: str, seen: Seen) -> None:
     if not is_tracked(ctx):
         return
     ReaderFile(ctx.store, _reader(ctx), dossier_id).write(seen)
-    if not ctx.session_id:
+    if not ctx.session_id or ctx.agent_id:  # what a subagent read, its parent has not
         return
     file = SessionFile(ctx.store.home, ctx.session_id)
     session = file.read()

@@ -27,6 +27,7 @@ class Session(NamedTuple):
     cwd: str = ""  # the folder that it last worked in
     last_active: str = ""
     forked_at: str = ""  # until the session that it was forked from is known
+    had_turn: bool = False  # before its first, the client writes no transcript
 
     @property
     def awaits_parent(self) -> bool:

@@ -94,7 +94,7 @@ def _editable_keys(node: Node) -> tuple[str, ...]:
     if node.type == "context":
         return (*CONTEXT_SOURCES, "title")
     if node.type in AGENT_STEPS:
-        return ("prompt", "title")
+        return ("prompt", "title", "web")
     return ("title",)
 
 
@@ -102,6 +102,8 @@ def _as_text(node: Node, key: str) -> str:
     value = getattr(node, key)
     if key in _LISTS:
         return "\n".join(value)
+    if isinstance(value, bool):
+        return str(value).lower()
     return str(value)
 
 

@@ -103,7 +103,14 @@ def test_an_unbound_session_is_never_captured(ctx, home, hook, transcript):
     assert tree(home) == before
 
 
+def test_a_session_that_is_left_before_its_first_turn_leaves_no_gap(agent, hook):
+    hook("session-end")
+    later = agent._replace(session_id="s2")
+    assert sessions.resume(later, "pricing").warnings == []
+
+
 def test_a_missing_transcript_is_audited_and_said_at_the_next_resume(agent, hook):
+    hook("stop")
     hook("session-end")
     later = agent._replace(session_id="s2")
     assert "was not archived" in sessions.resume(later, "pricing").warnings[0]

@@ -206,6 +206,8 @@ async def call_readers(call):
     await call("artifact", id=PRICING, artifact_id=SOURCE)
     await call("history", id=PRICING, action="timeline")
     await call("history", id=PRICING, action="diff")
+    await call("changes", id=PRICING, action="timeline")
+    await call("changes", id=PRICING, action="diff")
     await call("conflict")
     await call("conflict", id=QUEUE, conflict_id=QUEUE_CONFLICT, case="(one)")
 

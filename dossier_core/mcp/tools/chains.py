@@ -87,7 +87,7 @@ class OperationArguments(Arguments):
     values: dict[str, str | list[str]] = Field(
         default={},
         description=(
-            "prompt; request, facts, gaps, workspace; "
+            "prompt, web (true or false); request, facts, gaps, workspace; "
             "for context one of text, file, artifact, url; policy"
         ),
     )
