@@ -15,8 +15,10 @@ from dossier_core.model.ids import revision_of, slugify
 from dossier_core.model.notices import Notice
 from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
+from dossier_core.service.chain_secrets import screened_operation
 from dossier_core.service.commit import writing
 from dossier_core.service.context import Context
+from dossier_core.service.screening import Screen
 from dossier_core.store.names import spelling_in
 
 _EDGE_WORDS = {"flow": "then", "reject": "if rejected", "midput": "informs"}
@@ -88,7 +90,8 @@ def new(
         values={"request": goal, "workspace": workspace, "facts": list(facts), "gaps": list(gaps)},
     )
     blank = storage.template(choice("template", template, storage.TEMPLATES))
-    graph = edits.simulate(blank, [fill_in])
+    screen = Screen(ctx)
+    graph = edits.simulate(blank, [screened_operation(screen, fill_in)])
     if graph.writes_files and not workspace:
         raise invalid(
             f"A {template} chain writes files, so it needs a workspace (--workspace): "
@@ -99,7 +102,7 @@ def new(
         if taken := spelling_in(chains.names(), slug):
             raise invalid(f"{chains.path(taken)} exists already. Give another name.")
         chains.write(slug, graph)
-    warnings = []
+    warnings = screen.warnings("the chain")
     if workspace and not Path(workspace).is_dir():
         absent = f"There is no folder {workspace}; it is made when the first file is written."
         warnings.append(Notice("incomplete", absent))
@@ -159,7 +162,9 @@ def edit(
     """
     chains = Chains(ctx.store.locate(ref))
     with writing(ctx, chains.folder):
-        tried = simulate(ctx, ref, name, operations).data
+        screen = Screen(ctx)
+        screened = [screened_operation(screen, operation) for operation in operations]
+        tried = simulate(ctx, ref, name, screened).data
         if revision and revision != tried.revision:
             raise DossierError(
                 "concurrent_edit", "The chain has changed since this was checked. Check it again."
@@ -167,7 +172,7 @@ def edit(
         validation.require_valid(list(tried.problems))
         if tried.changes:
             chains.write(tried.name, tried.graph)
-    return Result(tried._replace(revision=_revision(tried.graph)))
+    return Result(tried._replace(revision=_revision(tried.graph)), screen.warnings("the chain"))
 
 
 def edit_once_valid(

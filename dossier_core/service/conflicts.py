@@ -18,6 +18,7 @@ from dossier_core.service import merging, seen
 from dossier_core.service.checks import body_warnings
 from dossier_core.service.commit import Edit, Saved, commit, writing
 from dossier_core.service.context import Context
+from dossier_core.service.screening import Screen
 from dossier_core.store.conflicts import MERGE, Conflict
 from dossier_core.store.document import Document
 from dossier_core.store.folder import Folder
@@ -239,10 +240,14 @@ def _settled(ctx: Context, resolution: Resolution, settlement: Settlement, revis
         Notice("value_kept", f"The {title} stays as it is: a dossier has only one.")
         for title in staying
     ]
-    updates = checked({**settlement.updates, **resolution.fields}, ctx.store.today())
-    body = resolution.body
-    if body is None:
-        body = settlement.body
+    sides = [text for one in settlement.disputes for text in (one.current, one.proposed)]
+    screen = Screen(ctx, stored=lambda: [settlement.body, *sides])
+    fields = screen.values(resolution.fields)
+    updates = checked({**settlement.updates, **fields}, ctx.store.today())
+    body = settlement.body
+    if resolution.body is not None:
+        body = screen.text(resolution.body)
+    warnings += screen.warnings("the settled text")
     return Edit(updates=updates, body=body, warnings=warnings)
 
 

@@ -1,13 +1,32 @@
 import pytest
 
+from dossier_core.chains.edits import Operation
 from dossier_core.model.artifact import NewArtifact
 from dossier_core.model.notices import code_of
-from dossier_core.service import chain_running, creating, linking, promoting, saving
+from dossier_core.service import (
+    chain_editing,
+    chain_running,
+    conflicts,
+    creating,
+    linking,
+    promoting,
+    saving,
+)
 from dossier_core.service.material import Material
 from dossier_core.store.archive import load
 from tests.chains.test_runs import begin, drive, work  # noqa: F401
 from tests.made_up_secrets import github_token, password, private_key
-from tests.support import append, body_of, create, opened, refused, save, state, stdio_agent
+from tests.support import (
+    append,
+    body_of,
+    conflict_from,
+    create,
+    opened,
+    refused,
+    save,
+    state,
+    stdio_agent,
+)
 
 
 @pytest.fixture
@@ -183,3 +202,20 @@ def test_a_file_that_a_mask_would_change_is_refused(agent, work, line):  # noqa:
     with refused("invalid_input", 'Line 2 of "settings.py" holds a secret'):
         chain_running.submit(agent, "pricing", "", "create", files(content))
     assert drive(agent).state == "done"
+
+
+def test_an_agents_settled_text_and_chain_definitions_are_masked(ctx, agent, home, tmp_path):
+    kept, token = github_token(), github_token()
+    base = create(ctx).revision
+    body = body_of(ctx)
+    save(ctx, base=base, body=body.replace("Drafted.", kept))
+    conflict = conflict_from(agent, base=base, body=body.replace("Drafted.", "Sent."))
+    settled = conflicts.Resolution(body=body.replace("Drafted.", f"{kept} {token}"))
+    assert codes(conflicts.resolve(agent, "pricing", conflict, settled)) == ["secret_masked"]
+    assert f"{kept} [masked:github-token]" in body_of(ctx)
+    made = chain_editing.new(agent, "pricing", "site", "build", f"Use {token}", str(tmp_path))
+    facts = Operation(op="set_initialiser", values={"facts": [token]})
+    edited = chain_editing.edit(agent, "pricing", "site", [facts])
+    assert codes(made) == codes(edited) == ["secret_masked"]
+    chain_running.start(agent, "pricing")
+    assert not holders(home, token)
