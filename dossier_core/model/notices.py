@@ -30,6 +30,8 @@ NoticeCode = Literal[
     "not_found",
     "left_out",  # part of the input was not taken
     "unavailable",  # a program or a server that would do it is not there
+    "private_left_out",
+    "similar_name",  # a new person's name is close to a known one
     "inexact_search",
     "incomplete",  # something that is expected is missing: a term, evidence, a folder
     # About plans and Claude Code

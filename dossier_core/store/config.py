@@ -31,6 +31,7 @@ class Config(NamedTuple):
     keys: Mapping[str, str] = {}  # from a binding's id to its keys, joined by commas
     mask_secrets: bool = True
     secret_patterns: tuple[str, ...] = ()  # regular expressions, besides those built in
+    chase_days: int = 3
 
 
 class _Setting(NamedTuple):

@@ -2,13 +2,13 @@
 
 import click
 
-from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.model.text import count
-from dossier_core.service import briefing, delegating, meeting
+from dossier_core.service import briefing, meeting
 from dossier_core.service.context import Context
-from dossier_tui.cli.arguments import dossier_argument, lead_argument, lead_option
+from dossier_tui.cli.arguments import lead_argument, lead_option
 from dossier_tui.cli.common import reporting
+from dossier_tui.cli.delegation import delegate as delegate
 from dossier_tui.cli.printing import local_time
 
 
@@ -48,11 +48,3 @@ def _renamed_line(renamed: meeting.Renamed) -> str:
 def rename_lead(ctx: Context, lead: str, new_name: str) -> Result[meeting.Renamed]:
     """Rename a lead in every topic."""
     return meeting.rename_lead(ctx, lead, new_name)
-
-
-@click.command()
-@dossier_argument
-@reporting(lambda found: found.note)
-def delegate(ctx: Context, dossier: Ref) -> Result[delegating.Delegation]:
-    """Print the note that hands a topic to a colleague."""
-    return delegating.delegate(ctx, dossier)

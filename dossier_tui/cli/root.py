@@ -23,7 +23,13 @@ SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
         "conflicts": ("conflicts", "resolve", "merge"),
     },
     "History": {"history": ("history", "diff", "restore"), "redact": ("redact",)},
-    "People": {"meetings": ("brief", "met", "rename-lead", "delegate")},
+    "People": {
+        "meetings": ("brief", "met", "rename-lead"),
+        "ask": ("ask",),
+        "person": ("person",),
+        "note": ("note", "inbox", "private"),
+    },
+    "Reports": {"week": ("today", "digest"), "export": ("export",), "delegation": ("delegate",)},
     "Engineering": {"plan": ("plan",), "chain": ("chain",)},
     "Claude Code": {
         "setup": ("init", "install", "uninstall", "context", "hook"),

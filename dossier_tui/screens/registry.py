@@ -78,6 +78,13 @@ PAGE_KEYS = (
         opens=Lazy("needs_you", "NeedsYouScreen"),
     ),
     PageKey(
+        "ctrl+y",
+        "today",
+        "today",
+        "Show what needs you today",
+        opens=Lazy("today", "TodayScreen"),
+    ),
+    PageKey(
         "Z",
         "redact",
         "redact",
@@ -94,6 +101,14 @@ TOPIC_KEYS = (
         "Merge with another topic",
         show=True,
         does=Lazy("filing", "begin_merge"),
+    ),
+    TopicKey("A", "ask", "ask", "Add an ask", does=Lazy("ask_dialog", "begin_ask")),
+    TopicKey(
+        "E",
+        "export",
+        "export",
+        "Export for someone without Dossier",
+        does=Lazy("export", "begin_export"),
     ),
     TopicKey("P", "plan", "plan", "Show the step plan", opens=Lazy("plan", "PlanScreen")),
     TopicKey("C", "chain", "chain", "Show the agent chain", opens=Lazy("chain", "ChainScreen")),

@@ -5,10 +5,12 @@ from types import ModuleType
 from dossier_core.mcp.tool import Tool
 from dossier_core.mcp.tools import (
     archive,
+    asks,
     chains,
     conflicts,
     dossiers,
     meetings,
+    notes,
     plans,
     replies,
     sessions,
@@ -25,6 +27,8 @@ def _tools_in(*modules: ModuleType) -> dict[str, Tool]:
     return tools
 
 
-TOOLS = _tools_in(sessions, dossiers, archive, conflicts, meetings, plans, chains, replies)
+TOOLS = _tools_in(
+    sessions, dossiers, archive, conflicts, meetings, asks, notes, plans, chains, replies
+)
 # Those that no call can take outside the store, which `init` allows by name.
 STORE_ONLY = tuple(name for name, tool in TOOLS.items() if not tool.outside)

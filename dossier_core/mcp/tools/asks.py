@@ -1,0 +1,1 @@
+"""Asks: what is needed, from whom, by when."""

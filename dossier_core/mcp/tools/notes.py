@@ -1,0 +1,1 @@
+"""Notes for a topic, a person or the inbox."""

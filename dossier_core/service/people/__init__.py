@@ -1,0 +1,1 @@
+"""Use cases around people: asks, pages, notes, and what is reported to others."""
