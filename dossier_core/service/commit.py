@@ -39,6 +39,7 @@ class Edit(NamedTuple):
     before_commit: Callable[[Document], None] | None = None  # told the new version
     merges: Sequence[str] = ()  # the revisions that it descends from, besides the current one
     merged_into: str = ""  # the id of the topic that this one goes on in
+    private: bool | None = None  # None leaves the mark as it is
 
 
 class Saved(NamedTuple):
@@ -163,10 +164,13 @@ def _edited(ctx: Context, current: Document, edit: Edit) -> Document:
         limits.BODY.check(len(edit.body.encode()))
     changes_fields = current.repairs or current.fields.updated(edit.updates) != current.fields
     changes_body = edit.body not in (None, current.body)
-    if not (changes_fields or changes_body or edit.merged_into):
+    changes_mark = edit.private not in (None, current.private)
+    if not (changes_fields or changes_body or changes_mark or edit.merged_into):
         return current
     touched_at = ctx.store.now() if edit.touch else None
-    return current.revised(edit.updates, edit.body, touched_at, merged_into=edit.merged_into)
+    return current.revised(
+        edit.updates, edit.body, touched_at, merged_into=edit.merged_into, private=edit.private
+    )
 
 
 def _stored_value_warnings(folder: Folder, current: Document) -> list[Notice]:

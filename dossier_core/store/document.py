@@ -16,7 +16,14 @@ from dossier_core.store.yamltext import Verbatim, YamlError, list_of, text_of
 _OPTIONAL = ("lead", "due_date")
 _FREE_TEXT = ("name", "lead", "next_action", "open_questions")
 _MERGED_INTO = "merged_into"
+_PRIVATE = "private"
+_NOT_PRIVATE = ("", "false", "no", "off", "0")
 _MOST_DIGITS = 11  # of a token target
+
+
+def means_private(stored: str) -> bool:
+    """Anything but a plain no is a yes, so that a mistyped mark publishes nothing."""
+    return stored.strip().lower() not in _NOT_PRIVATE
 
 
 class Document:
@@ -41,6 +48,7 @@ class Document:
         self.created_at = created or self.updated_at
         self.last_touched_at = touched or self.updated_at
         self.token_target = self._token_target()
+        self.private = means_private(self._text(_PRIVATE))
 
     def _text(self, key: str) -> str:
         return text_of(self._values.get(key))
@@ -167,11 +175,18 @@ class Document:
         return self._file.line_of("name")
 
     def revised(
-        self, updates: Updates, body: str | None, now: datetime | None, *, merged_into: str = ""
+        self,
+        updates: Updates,
+        body: str | None,
+        now: datetime | None,
+        *,
+        merged_into: str = "",
+        private: bool | None = None,
     ) -> "Document":
         """The next version, with pending repairs written down.
 
-        Without `body` the text stays, and without `now` the timestamps do.
+        Without `body` the text stays, without `now` the timestamps do, and without `private` the
+        mark does.
         """
         if body is None:
             body = self.body
@@ -185,6 +200,8 @@ class Document:
             survivor = merged_into or self.merged_into
         if survivor != self._text(_MERGED_INTO):
             changes[_MERGED_INTO] = survivor or None
+        if private not in (None, self.private):
+            changes[_PRIVATE] = private or None
         if now:
             changes |= _touched(now)
         # An unchanged body keeps its bytes, even where its line ends are mixed.
