@@ -13,6 +13,10 @@ PATTERN = re.compile(
 )
 _REF = re.compile(r"\[src: ?@([^\]#\s]{1,200})(?=[\]#])")
 _ANY = re.compile(r"\[src:[^\]\n]{0,200}\]", re.IGNORECASE)
+# Looser than PATTERN: a mistyped, unbound or backslash-escaped citation is as useless to a reader.
+MENTION = re.compile(r"\\?\[src: ?(?:art\\?_|@)[^\]\n]{0,200}\]", re.IGNORECASE)
+_RUN = rf"{MENTION.pattern}(?:[,;]? ?{MENTION.pattern})*"
+_REMOVABLE = re.compile(rf"(?P<space> ?)(?:\({_RUN}\)|`{_RUN}`|{_RUN})", re.IGNORECASE)
 _INLINE_CODE = re.compile(r"`[^`\n]*`")
 
 
@@ -74,6 +78,18 @@ def malformed(body: str) -> list[str]:
     """Each distinct text outside code that is meant as a citation and is not one."""
     attempts = dict.fromkeys(_ANY.findall(outside_code(body)))
     return [text for text in attempts if not PATTERN.fullmatch(text)]
+
+
+def without_citations(text: str) -> str:
+    """The text for someone who has no archive to follow a citation into."""
+
+    def gap(match: re.Match[str]) -> str:
+        following = text[match.end() : match.end() + 1]
+        if following.isalnum():
+            return match["space"]
+        return ""
+
+    return _REMOVABLE.sub(gap, text)
 
 
 def bind_refs(text: str, ids: Mapping[str, str]) -> str:
