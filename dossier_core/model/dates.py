@@ -15,16 +15,36 @@ _MONTHS = (
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _SHORTEST_NAME = 3  # letters of a month or a weekday
 _NAMED_DAYS = {"today": 0, "tomorrow": 1, "yesterday": -1}
-_DAYS_IN = {"d": 1, "w": 7}
+_FRIDAY = 5
+_STEPS = {"last": -1, "this": 0, "next": 1}
+_DAYS_IN = {"d": 1, "day": 1, "w": 7, "week": 7, "fortnight": 14}
+_MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
+_NUMBER_WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_SHORTHANDS = {
+    "eod": "today",
+    "end of day": "today",
+    "eow": "end of week",
+    "eom": "end of month",
+    "eoq": "end of quarter",
+    "eoy": "end of year",
+}
 _AHEAD = 1
 _BACK = -1
 _FORMS = {
-    _AHEAD: "2027-01-12, today, tomorrow, a weekday, +3d, +2w, 12 Jan or Jan 12",
-    _BACK: "2026-12-01, yesterday, a weekday, 3d, 2w, 1 Dec or Dec 1",
+    _AHEAD: "2027-01-12, today, tomorrow, a weekday, +3d, +2w, 12 Jan, next friday or end of month",
+    _BACK: "2026-12-01, yesterday, a weekday, 3d, 2w, 1 Dec or last week",
 }
 _YEAR_FIRST = r"(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})(?:[t ]\d\d?:\d\d.*)?"
 _YEAR_LAST = r"(\d{1,2})[-/.](\d{1,2})[-/.](\d{4})"
 _DAY_AND_MONTH_AS_NUMBERS = r"\d{1,2}[/.-]\d{1,2}([/.-]\d{2,4})?"
+_OFFSET = (
+    r"(?P<before>in |[+-]|)(?P<number>\d+ ?|[a-z]+ )"
+    r"(?P<unit>d|w|(?:day|week|fortnight|month|year)s?)(?P<ago> ago)?"
+)
+_PERIOD = (
+    r"(?:(?P<edge>end|start|beginning) of )?(?:(?P<step>last|this|next) )?"
+    r"(?P<unit>week|month|quarter|year)"
+)
 
 
 class _DayOfYear(NamedTuple):
@@ -91,19 +111,119 @@ def _absolute(typed: str) -> date | None:
 
 
 def _relative(typed: str, today: date, direction: int) -> date | None:
+    typed = " ".join(word for word in typed.split() if word != "the")
+    typed = _SHORTHANDS.get(typed, typed)
     if typed in _NAMED_DAYS:
         return today + timedelta(days=_NAMED_DAYS[typed])
-    offset = re.fullmatch(r"(?P<sign>[+-]?)(?P<number>\d+) ?(?P<unit>[dw])", typed)
-    if offset:
-        sign = {"+": _AHEAD, "-": _BACK, "": direction}[offset["sign"]]
-        return today + timedelta(days=sign * int(offset["number"]) * _DAYS_IN[offset["unit"]])
-    weekday = _number_of(typed, _WEEKDAYS)
-    if weekday:
-        return _nearest_weekday(weekday, today, direction)
+    for read in (_offset, _period, _weekday, _end_of_named_month):
+        found = read(typed, today, direction)
+        if found:
+            return found
     day_of_year = _day_of_year(typed)
     if day_of_year:
         return _nearest_day_of_year(day_of_year, today, direction)
     return None
+
+
+def _offset(typed: str, today: date, direction: int) -> date | None:
+    """Such as "+3d", "in 2 weeks" and "a month ago"."""
+    offset = re.fullmatch(_OFFSET, typed)
+    if not offset or (offset["before"] and offset["ago"]):
+        return None
+    number = _amount(offset["number"].strip())
+    if number is None:
+        return None
+    if offset["ago"] or offset["before"] == "-":
+        direction = _BACK
+    elif offset["before"]:
+        direction = _AHEAD
+    unit = offset["unit"].removesuffix("s")
+    if unit in _DAYS_IN:
+        return today + timedelta(days=direction * number * _DAYS_IN[unit])
+    months = direction * number * _MONTHS_IN[unit]
+    last = _first_of_month(today, months + 1) - timedelta(days=1)
+    return last.replace(day=min(today.day, last.day))
+
+
+def _amount(word: str) -> int | None:
+    if word.isdecimal():
+        return int(word)
+    if word == "a":
+        return 1
+    if word in _NUMBER_WORDS:
+        return _NUMBER_WORDS.index(word) + 1
+    return None
+
+
+def _period(typed: str, today: date, direction: int) -> date | None:
+    """Such as "last week" and "end of month".
+
+    A period stands for its first day, except that what is due "this week" is due by its end.
+    """
+    period = re.fullmatch(_PERIOD, typed)
+    if not period or not (period["edge"] or period["step"]):
+        return None
+    unit = period["unit"]
+    step = _STEPS[period["step"] or "this"]
+    is_due_within = not period["edge"] and not step and direction == _AHEAD
+    wants_end = period["edge"] == "end" or is_due_within
+    first, last = _bounds(unit, today, step)
+    if not wants_end:
+        return first
+    if not period["step"] and direction == _BACK and last > today:
+        return _bounds(unit, today, _BACK)[1]
+    if not step and direction == _AHEAD and last < today:  # said at the weekend
+        return _bounds(unit, today, _AHEAD)[1]
+    return last
+
+
+def _bounds(unit: str, today: date, step: int) -> tuple[date, date]:
+    """The first and last day of the period `step` away from today's. A week is Monday to Friday."""
+    if unit == "week":
+        return _in_week(1, today, step), _in_week(_FRIDAY, today, step)
+    length = _MONTHS_IN[unit]
+    months = step * length - (today.month - 1) % length
+    following = _first_of_month(today, months + length)
+    return _first_of_month(today, months), following - timedelta(days=1)
+
+
+def _first_of_month(today: date, months_on: int) -> date:
+    years, month = divmod(today.month - 1 + months_on, len(_MONTHS))
+    return date(today.year + years, month + 1, 1)
+
+
+def _in_week(weekday: int, today: date, weeks_on: int) -> date:
+    return today + timedelta(weeks=weeks_on, days=weekday - today.isoweekday())
+
+
+def _end_of_named_month(typed: str, today: date, direction: int) -> date | None:
+    if not typed.startswith("end of "):
+        return None
+    month = _number_of(typed.removeprefix("end of "), _MONTHS)
+    if not month:
+        return None
+    months_on = (month - today.month) % len(_MONTHS)
+    if direction == _BACK:
+        months_on -= len(_MONTHS)
+    return _first_of_month(today, months_on + 1) - timedelta(days=1)
+
+
+def _weekday(typed: str, today: date, direction: int) -> date | None:
+    """Such as "tue", "last friday" and "friday next week". "Next friday" is next week's."""
+    said = re.fullmatch(r"(?:(last|this|next) )?([a-z]+)\.?(?: (last|this|next) week)?", typed)
+    if not said:
+        return None
+    which, name, week = said.groups()
+    weekday = _number_of(name, _WEEKDAYS)
+    if not weekday or (which and week):
+        return None
+    if week or which == "next":
+        return _in_week(weekday, today, _STEPS[week or which])
+    if which == "last":
+        return _nearest_weekday(weekday, today, _BACK)
+    if which == "this" and weekday == today.isoweekday():
+        return today
+    return _nearest_weekday(weekday, today, direction)
 
 
 def _nearest_weekday(weekday: int, today: date, direction: int) -> date:
@@ -149,6 +269,11 @@ def short_date(day: date, today: date) -> str:
     if day.year == today.year:
         return f"{day:%m/%d}"
     return f"{day:%m/%d/%y}"
+
+
+def in_full(day: date) -> str:
+    """How a typed date is shown back: the weekday is what gives a misreading away."""
+    return f"{day:%a %Y-%m-%d}"
 
 
 def ago(day: date, today: date) -> str:
