@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from dossier_core.model.artifact import Artifact
 from dossier_core.model.citations import Citation
@@ -11,6 +11,8 @@ from dossier_core.model.statements import MOST_STATEMENTS
 from dossier_core.model.statements import Statement as Statement
 from dossier_core.model.statements import new_statements as new_statements
 from dossier_core.model.text import count, escaped, name_key, one_line
+
+ItemKind = Literal["topic", "ask", "agenda"]
 
 _WEEK = 7
 _HEADINGS = {
@@ -39,11 +41,14 @@ class TopicBrief(NamedTuple):
 
 
 class Item(NamedTuple):
-    """Where a topic stands in the Markdown."""
+    """Where a topic, an ask or an agenda item stands in the Markdown."""
 
-    slug: str
+    slug: str  # the topic, or the one that an ask is in; empty for what is on a person's page
     first_line: int  # from 0
     end_line: int
+    kind: ItemKind = "topic"
+    id: str = ""  # a topic's slug, an ask's id, or an agenda item's words
+    part: str = ""  # such as "to_chase", "agenda" or "changed"
 
 
 def reasons_to_discuss(
@@ -112,7 +117,8 @@ def to_markdown(
                 rows.append("")
             first_line = len(rows)
             rows += _rows_of(topic, group)
-            items.append(Item(slug=topic.slug, first_line=first_line, end_line=len(rows)))
+            place = Item(topic.slug, first_line, end_line=len(rows), id=topic.slug, part=group)
+            items.append(place)
     if not items:
         rows += ["", "No open topics, and nothing was finished."]
     return "\n".join(rows) + "\n", items
@@ -123,9 +129,12 @@ def _rows_of(topic: TopicBrief, group: str) -> list[str]:
     if group in _GROUPS_IN_DETAIL:
         return [f"### {name} ({_summary(topic)})", *_details(topic)]
     if group == "discuss":
-        return [f"- **{name}**: {escaped('; '.join(topic.reasons))}"]
+        reasons = "; ".join(topic.reasons) or "settled"
+        return [f"- **{name}**: {escaped(reasons)}"]
     standing = f"- **{name}** ({_summary(topic)})"
-    return [_with_next_action(standing, escaped(topic.fields.next_action))]
+    rows = [_with_next_action(standing, escaped(topic.fields.next_action))]
+    # It has news only if it changed while the brief was open, and so kept its place.
+    return rows + [f"  {row}" for row in _news(topic)]
 
 
 def _summary(topic: TopicBrief) -> str:
@@ -137,13 +146,17 @@ def _summary(topic: TopicBrief) -> str:
     return " · ".join(parts)
 
 
-def _details(topic: TopicBrief) -> Iterator[str]:
+def _news(topic: TopicBrief) -> Iterator[str]:
     for move in topic.moves:
         yield f"- {escaped(move)}"
     for statement in topic.statements:
         yield f"- **{escaped(statement.label)}:** {statement.text}"
     for source in topic.new_sources[-MOST_STATEMENTS:]:
         yield f"- **New source:** {escaped(source.title)} {Citation(source.id)}"
+
+
+def _details(topic: TopicBrief) -> Iterator[str]:
+    yield from _news(topic)
     if not topic.fields.live:
         return
     for question in topic.fields.open_questions:

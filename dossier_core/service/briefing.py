@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from dossier_core.model import brief as rules
 from dossier_core.model.brief import Item, TopicBrief
+from dossier_core.model.brief_order import kept_in_place
 from dossier_core.model.dates import ago, local_day, parse_date, parse_stamp
 from dossier_core.model.errors import DossierError, explained, invalid
 from dossier_core.model.leads import Scope, lead_key
@@ -39,7 +40,12 @@ class _Period(NamedTuple):
     description: str
 
 
-def brief(ctx: Context, lead: str | Scope = "", since: str = "") -> Result[Brief]:
+def brief(
+    ctx: Context, lead: str | Scope = "", since: str = "", *, earlier: Brief | None = None
+) -> Result[Brief]:
+    """Given an `earlier` result, all that it showed keeps its place, and what is new goes last."""
+    places = earlier.items if earlier else ()
+    shown = {item.id for item in places if item.kind == "topic"}
     snapshot = ctx.store.catalog.snapshot()
     if isinstance(lead, Scope):
         scope = lead
@@ -50,12 +56,14 @@ def brief(ctx: Context, lead: str | Scope = "", since: str = "") -> Result[Brief
     baseline = Baseline(since=period.start, meeting=None if since else last_meeting, scope=scope)
 
     in_scope = {row.folder for row in scope.select(snapshot.rows)}
-    groups: dict[str, list[TopicBrief]] = {name: [] for name in _GROUPS}
+    fresh: dict[str, list[str]] = {name: [] for name in _GROUPS}
+    topics: dict[str, TopicBrief] = {}
     sources: list[tuple[str, str]] = []
     warnings = store_warnings(snapshot)
     for row in snapshot.rows:
         is_theirs = row.folder in in_scope
-        if not is_theirs and not baseline.covered(row):  # one that was handed on is still news
+        # One that was handed on is still news.
+        if not is_theirs and not baseline.covered(row) and row.slug not in shown:
             continue
         try:
             with explained():
@@ -65,7 +73,10 @@ def brief(ctx: Context, lead: str | Scope = "", since: str = "") -> Result[Brief
             continue
         sources += [(artifact_id, row.slug) for artifact_id in citable_ids]
         for name in _groups_of(topic, is_theirs=is_theirs):
-            groups[name].append(topic)
+            fresh[name].append(topic.slug)
+        topics[topic.slug] = topic
+    ordered = kept_in_place(fresh, places, kind="topic", existing=topics)
+    groups = {name: [topics[slug] for slug in slugs] for name, slugs in ordered.items()}
 
     markdown, items = rules.to_markdown(_title(scope), period.description, dict(groups))
     made = Brief(
