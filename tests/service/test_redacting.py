@@ -102,7 +102,7 @@ def test_a_text_goes_from_everywhere_and_all_still_works(ctx, home):
     later = ctx.store.place("_personal/inbox") / "note.md"
     later.write_text(SECRET)
     assert search(ctx, SECRET).data
-    (ctx.store.cache / "dossier.log").write_text(f"failed on {SECRET}\n")
+    (ctx.store.cache / "dossier.log").write_text(f"failed on {SECRET} in old-{SECRET.lower()}\n")
     [pack] = (home / "pricing/history").glob("*.xz")
     assert pack in holding(ctx)
     before = events(ctx)

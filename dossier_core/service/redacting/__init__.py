@@ -73,7 +73,7 @@ def redact(ctx: Context, targets: Sequence[Target]) -> Result[Redaction]:
         places = _places(store, first, changes)
         warnings = [*first.warnings, *_consequences(store, changes)]
         _until_gone(store, targets, first, changes)
-        applying.clear_caches(store, first.redactor)
+        applying.clear_caches(store, first)
         (store.home / PENDING).unlink(missing_ok=True)
     done = Redaction(places=places, texts=len(targets), applied=True)
     return Result(done, warnings, next_actions=[_NEXT] if places else [])

@@ -14,7 +14,6 @@ from pathlib import Path
 from dossier_core.model.references import FolderName
 from dossier_core.search.index import holding_index
 from dossier_core.service.redacting.formats import decoded, encoded
-from dossier_core.service.redacting.matching import Redactor
 from dossier_core.service.redacting.surveying import PENDING, Change, Survey
 from dossier_core.service.redacting.walking import entries
 from dossier_core.store import files, layout, logs, renamed
@@ -105,7 +104,7 @@ def _holding_if_topic(store: Store, name: str) -> Iterator[None]:
         yield
 
 
-def clear_caches(store: Store, redactor: Redactor) -> None:
+def clear_caches(store: Store, survey: Survey) -> None:
     """All of them: an index keeps what was deleted from it, in forms that no search would find."""
     (store.home / layout.RUN / "changes").unlink(missing_ok=True)  # every process then sweeps
     (store.home / layout.RUN / "glance").unlink(missing_ok=True)
@@ -116,16 +115,17 @@ def clear_caches(store: Store, redactor: Redactor) -> None:
     with holding_index(store) as lock:
         for path in sorted(store.cache.iterdir()):
             if path.name.startswith(log_name):
-                _redact_log(path, redactor)
+                _redact_log(path, survey)
             elif path.is_dir():
                 shutil.rmtree(path)
             elif path != lock:
                 path.unlink(missing_ok=True)
 
 
-def _redact_log(path: Path, redactor: Redactor) -> None:
+def _redact_log(path: Path, survey: Survey) -> None:
     """In place, since a running app has it open."""
     old = path.read_bytes()
-    new = encoded(redactor.replace(decoded(old)))
+    text = survey.redactor.replace(decoded(old))
+    new = encoded(survey.names.cleaned(text))  # it may name a folder that has been renamed already
     if new != old:
         path.write_bytes(new)
