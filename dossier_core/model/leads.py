@@ -60,7 +60,7 @@ def _groups(rows: Iterable[Row]) -> dict[str, list[Row]]:
     return groups
 
 
-def _summary(lead: str, rows: Sequence[Row]) -> LeadSummary:
+def summary(lead: str, rows: Sequence[Row]) -> LeadSummary:
     statuses = [row.fields.status for row in rows]
     finished = statuses.count("resolved") + statuses.count("archived")
     return LeadSummary(
@@ -76,10 +76,13 @@ def names(rows: Iterable[Row]) -> list[str]:
     return sorted((name for name in _groups(rows) if name), key=fold)
 
 
-def summaries(rows: Sequence[Row]) -> list[LeadSummary]:
-    """All and Unassigned, then each lead by name."""
+def summaries(rows: Sequence[Row], people: Sequence[str] = ()) -> list[LeadSummary]:
+    """All and Unassigned, then each lead by name, among them `people` who may lead nothing."""
     groups = _groups(rows)
-    each = [_summary(name, groups[name]) for name in sorted({"", *groups}, key=fold)]
+    spellings = {lead_key(name): name for name in groups}
+    for name in people:
+        groups[name] = groups.pop(spellings.get(lead_key(name), name), [])
+    each = [summary(name, groups[name]) for name in sorted({"", *groups}, key=fold)]
     everyone = LeadSummary(
         scope=Scope(),
         rows=rows,
@@ -98,22 +101,22 @@ def resolve(typed: str, known: Sequence[str], *, loosely: bool) -> str:
     for name in known:
         if lead_key(name) == lead_key(typed):
             return name
-    near = _near(typed, known)[:_MOST_SUGGESTED]
-    choices = " or ".join(near)
-    if loosely and len(near) == 1:
-        return near[0]
-    if loosely and near:
+    fitting = near(typed, known)[:_MOST_SUGGESTED]
+    choices = " or ".join(fitting)
+    if loosely and len(fitting) == 1:
+        return fitting[0]
+    if loosely and fitting:
         message = f'"{typed}" could be {choices}.'
-        raise DossierError("ambiguous_target", message, details={"candidates": near})
-    if near:
+        raise DossierError("ambiguous_target", message, details={"candidates": fitting})
+    if fitting:
         hint = f"Did you mean {choices}?"
     else:
         hint = f"Leads: {', '.join(known[:_MOST_LISTED]) or 'none yet'}."
     message = f'There is no lead "{typed}". {hint}'
-    raise DossierError("not_found", message, details={"suggestions": near})
+    raise DossierError("not_found", message, details={"suggestions": fitting})
 
 
-def _near(typed: str, known: Sequence[str]) -> list[str]:
+def near(typed: str, known: Sequence[str]) -> list[str]:
     """The names that differ only in accents or, failing that, have words that begin so."""
     query = fold(lead_key(typed))
     ranks = {name: match_rank(query, fold(name)) for name in known}

@@ -12,8 +12,9 @@ from dossier_core.model.references import FolderName
 from dossier_core.service import planning
 from dossier_core.service.chain_reports import RunLine, waiting_gates
 from dossier_core.service.context import Context
-from dossier_core.store import meetings
+from dossier_core.store import meetings, people
 from dossier_core.store.meetings import Meeting
+from dossier_core.store.people import Page
 
 
 class Board(NamedTuple):
@@ -25,6 +26,7 @@ class Board(NamedTuple):
     changed: frozenset[FolderName] = frozenset()  # since their lead was last met
     plans: Mapping[FolderName, planning.Status] = {}
     gates: Mapping[FolderName, Sequence[RunLine]] = {}  # the runs that wait at a review
+    pages: Mapping[str, Page] = {}  # by `lead_key`
 
     def name_of(self, folder: FolderName) -> str:
         for row in self.rows:
@@ -37,15 +39,17 @@ def board(ctx: Context) -> Board:
     snapshot = ctx.store.catalog.snapshot()
     rows = snapshot.rows
     last_meetings = meetings.latest(ctx.store)
+    pages = people.read_all(ctx.store).pages
     return Board(
         rows=rows,
         unreadable=snapshot.unreadable,
-        leads=leads.summaries(rows),
+        leads=leads.summaries(rows, people=[page.name for page in pages]),
         today=ctx.store.today(),
         last_met={key: local_day(meeting.ts) for key, meeting in last_meetings.items()},
         changed=_changed_since(last_meetings, rows),
         plans=plans_of(ctx, [row.folder for row in rows if "plan" in row.holds]),
         gates=_gates_of(ctx, [row.folder for row in rows if "runs" in row.holds]),
+        pages={leads.lead_key(page.name): page for page in pages},
     )
 
 

@@ -6,7 +6,7 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
-from dossier_core.model import leads
+from dossier_core.model import leads, people
 from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.fields import LIVE, STATUSES, choice
 from dossier_core.model.leads import Scope
@@ -15,7 +15,9 @@ from dossier_core.model.notices import Notice
 from dossier_core.model.references import Ref, Slug
 from dossier_core.model.result import Result
 from dossier_core.service.context import Context
+from dossier_core.service.people.persons import aliases_among
 from dossier_core.store.catalog import Snapshot
+from dossier_core.store.people import Page, read_all
 
 _NOTES_NAMED = 10
 _KEYWORD_SCOPES = {"": Scope(), "all": Scope(), "unassigned": Scope(lead="")}
@@ -38,16 +40,19 @@ class Listed(NamedTuple):
     conflicts: int
 
 
-def scope_of(typed: str, rows: Sequence[Row]) -> Scope:
+def scope_of(typed: str, rows: Sequence[Row], pages: Sequence[Page] = ()) -> Scope:
     """The scope that a typed lead stands for.
 
-    `unassigned` and `all` are keywords unless a lead has that name.
+    `unassigned` and `all` are keywords unless a lead has that name. With `pages`, aliases and
+    people who lead nothing count too.
     """
-    known = leads.names(rows)
+    known = [*leads.names(rows), *(page.name for page in pages)]
     key = leads.lead_key(typed)
     if key in _KEYWORD_SCOPES and key not in map(leads.lead_key, known):
         return _KEYWORD_SCOPES[key]
-    return Scope(leads.resolve(typed, known, loosely=True))
+    if not pages:
+        return Scope(leads.resolve(typed, known, loosely=True))
+    return Scope(people.resolve(typed, aliases_among(rows, pages)))
 
 
 def list_dossiers(
@@ -62,7 +67,7 @@ def list_dossiers(
     rows: Sequence[Row] = snapshot.rows
     if lead:
         try:
-            rows = scope_of(lead, rows).select(rows)
+            rows = scope_of(lead, rows, read_all(ctx.store).pages).select(rows)
         except DossierError as error:
             return Result([], [Notice("not_found", error.message), *warnings])
     rows = [row for row in rows if row.fields.status in statuses]

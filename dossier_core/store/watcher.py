@@ -13,7 +13,7 @@ from itertools import islice
 from pathlib import Path
 
 from dossier_core.model.references import FolderName
-from dossier_core.store import files, glance
+from dossier_core.store import files, glance, layout, personal
 from dossier_core.store.catalog import Catalog, Snapshot
 
 MAX_WATCHES = 6000  # under the 8,192 that older kernels allow a user
@@ -21,6 +21,8 @@ _TICK = 1.0
 _SLICE = 100  # folders that each tick checks anyway, for changes in their subfolders
 _CHECKED_WHOLE = 2000  # of more unwatched folders than this, each tick looks at dossier.md alone
 _REWATCH_AFTER = 200  # new folders, which are swept until the watches are set up again
+# Watched if they are there at the start. Each tick checks all of `_personal/` anyway.
+_PERSONAL_FOLDERS = (layout.PERSONAL, layout.PEOPLE, layout.INBOX, layout.PRIVATE_NOTES)
 log = logging.getLogger(__name__)
 
 
@@ -45,6 +47,7 @@ class Watcher:
         self._awaiting_turn: Iterator[FolderName] = iter(())
         self._glanced: Snapshot | None = None
         self._present = True
+        self._personal = personal.signatures(home)
 
     def start(self) -> None:
         self._thread.start()
@@ -123,7 +126,8 @@ class Watcher:
         self._watched = set(folders[:MAX_WATCHES])
         room = max(0, MAX_WATCHES - len(folders))
         sources = [f"{name}/artifacts" for name in folders[:room]]
-        paths = [f"{self._home}/{name}" for name in ("", ".run", *self._watched, *sources)]
+        names = ("", ".run", *_PERSONAL_FOLDERS, *self._watched, *sources)
+        paths = [f"{self._home}/{name}" for name in names]
         return [path for path in paths if os.path.isdir(path)]
 
     def _take(self, paths: Iterable[str]) -> None:
@@ -140,9 +144,17 @@ class Watcher:
                 sources_changed.add(name)
             else:
                 edited.add(name)
+        if layout.PERSONAL in edited:
+            self._check_personal()
         self._catalog.catch_up()
         self._catalog.check(edited)
         self._catalog.check(sources_changed, announce=True)
+
+    def _check_personal(self) -> None:
+        signatures = personal.signatures(self._home)
+        if signatures != self._personal:
+            self._personal = signatures
+            personal.announce(self._catalog)
 
     def _split(self, path: str) -> tuple[FolderName, tuple[str, ...]]:
         """Into the folder, which is empty for the store itself, and the parts below that."""
@@ -156,6 +168,7 @@ class Watcher:
     def _tick(self) -> None:
         self._report_presence()
         self._list_unwatched()
+        self._check_personal()
         turn = self._next_turn()
         self._catalog.catch_up()
         suspects: Iterable[FolderName] = self._unwatched
