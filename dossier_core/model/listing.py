@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from dossier_core.model.ask import Ask
 from dossier_core.model.fields import Fields
 from dossier_core.model.references import FolderName, Slug, slug_of
 
@@ -18,6 +19,8 @@ class Row(NamedTuple):
     notes: tuple[str, ...]  # stored values that were not understood
     holds: tuple[str, ...]  # which of plan/ and runs/ it has
     merged_into: str = ""  # the survivor's id
+    asks: tuple[Ask, ...] = ()
+    private: bool = False
 
     @property
     def slug(self) -> Slug:

@@ -4,13 +4,14 @@ import zlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from dossier_core.model.ask import Ask
 from dossier_core.model.errors import DossierError
 from dossier_core.model.fields import Fields
 from dossier_core.model.listing import Row, Unreadable
 from dossier_core.model.references import FolderName
 from dossier_core.store import cache, files
 
-_CACHE = "catalog-3"
+_CACHE = "catalog-4"
 
 # Of the files that a row was read from: `dossier.md`, its folder and `conflicts/`. A plain tuple,
 # since a sweep makes one for every dossier.
@@ -18,7 +19,9 @@ Signatures = tuple[files.Signature | None, files.Signature | None, files.Signatu
 
 
 def read_row(home: Path, name: FolderName) -> Row | Unreadable:
-    from dossier_core.store.folder import Folder  # brings in YAML, which a warm cache does not need
+    # These bring in YAML and the Markdown scanner, which a warm cache does not need.
+    from dossier_core.store.ask_history import dated_asks
+    from dossier_core.store.folder import Folder
 
     folder = Folder(home, name)
     try:
@@ -41,6 +44,8 @@ def read_row(home: Path, name: FolderName) -> Row | Unreadable:
         notes=(*version.notes, *stray_copies),
         holds=holds,
         merged_into=version.merged_into,
+        asks=dated_asks(folder, version),
+        private=version.private,
     )
 
 
@@ -54,6 +59,7 @@ def save_rows(cache_folder: Path, rows: Sequence[Row], signatures: Sequence[Sign
     """As a column of plain values for each of `Row`'s fields, which is the quickest to load."""
     columns = {name: [getattr(row, name) for row in rows] for name in Row._fields}
     columns["fields"] = [tuple(row.fields) for row in rows]
+    columns["asks"] = [tuple(map(tuple, row.asks)) for row in rows]
     columns["signatures"] = list(signatures)
     cache.save(cache_folder / _CACHE, columns)
 
@@ -63,6 +69,7 @@ def load_rows(cache_folder: Path) -> Iterable[tuple[Row, Signatures]]:
     if not columns:
         return []
     columns["fields"] = map(Fields._make, columns["fields"])
+    columns["asks"] = [asks and tuple(map(Ask._make, asks)) for asks in columns["asks"]]
     values_by_row = zip(*(columns[name] for name in Row._fields), strict=True)
     rows = map(Row._make, values_by_row)
     return zip(rows, columns["signatures"], strict=True)
