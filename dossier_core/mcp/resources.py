@@ -65,6 +65,8 @@ def _lines(recalled: Answered) -> Iterator[str]:
     fields = recalled.data["frontmatter"]
     slug = fields["slug"]
     yield f"Dossier: {fields['name']} ({slug})"
+    if fields["private"]:
+        yield "Private: keep it out of anything that is meant for other people."
     for key, label in _FIELD_LABELS.items():
         if fields[key]:
             yield f"{label}: {fields[key]}"

@@ -164,11 +164,23 @@ def _disputes_named(settlement: Settlement, name: str) -> list[int]:
 def refuse_merged(
     ctx: Context, source: Folder, theirs: Document, target: Folder, ours: Document
 ) -> None:
-    """A source that points at this target passes, so that an interrupted merge can finish."""
+    """Refuse what is merged already, or would stop being private.
+
+    A source that points at this target passes, so that an interrupted merge can finish.
+    """
     if theirs.merged_into not in ("", ours.id):
         raise _already_merged(ctx, source, theirs)
     if ours.merged_into:
         raise _already_merged(ctx, target, ours)
+    if theirs.private and not ours.private and not theirs.merged_into:
+        raise _would_publish(source, target)
+
+
+def _would_publish(source: Folder, target: Folder) -> DossierError:
+    return invalid(
+        f"{source.slug} is private and {target.slug} is not, so merging would publish it. "
+        f"Make {target.slug} private first, or merge it into {source.slug} instead."
+    )
 
 
 def _already_merged(ctx: Context, folder: Folder, version: Document) -> DossierError:

@@ -44,6 +44,7 @@ class Header(NamedTuple):
     importance: str
     urgency: str
     due_date: str
+    private: bool = False
 
     @property
     def fields(self) -> Fields:
@@ -208,4 +209,5 @@ def _header(ctx: Context, folder: Folder, version: Document) -> Header:
         importance=fields.importance,
         urgency=fields.urgency,
         due_date=fields.due_date,
+        private=version.private,
     )

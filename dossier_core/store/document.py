@@ -201,7 +201,7 @@ class Document:
         if survivor != self._text(_MERGED_INTO):
             changes[_MERGED_INTO] = survivor or None
         if private not in (None, self.private):
-            changes[_PRIVATE] = private or None
+            changes[_PRIVATE] = Verbatim("true") if private else None
         if now:
             changes |= _touched(now)
         # An unchanged body keeps its bytes, even where its line ends are mixed.

@@ -21,7 +21,8 @@ from dossier_core.store.document import Document
 from dossier_core.store.merge_base import Ancestry, Recorded, shared_version
 
 # The keys that a conflict carries, or that never clash.
-_MERGED_KEYS = {*Fields._fields, "created_at", "updated_at", "last_touched_at", "merged_into"}
+_TIME_KEYS = ("created_at", "updated_at", "last_touched_at")
+_MERGED_KEYS = {*Fields._fields, *_TIME_KEYS, "merged_into", "private"}
 
 
 class TopicFolder(Recorded, Protocol):
@@ -77,7 +78,7 @@ def read(folder: TopicFolder, content: bytes, modified: float) -> Unmerged | Non
     except DossierError:
         raise _unreadable_side(folder.file, line=hunks[0].start + 1) from None
     ours, *others = sides
-    current = _touched_as_late_as(others, ours)
+    current = _as_private_as(others, _touched_as_late_as(others, ours))
     conflicts: list[Conflict] = []
     for theirs in others:
         if theirs.state == ours.state or any(_proposes(known, ours, theirs) for known in conflicts):
@@ -117,6 +118,15 @@ def _touched_as_late_as(others: Sequence[Document], ours: Document) -> Document:
     if latest <= ours.last_touched_at:
         return ours
     current = ours.revised({}, body=None, now=latest)
+    current.modified = ours.modified
+    return current
+
+
+def _as_private_as(others: Sequence[Document], ours: Document) -> Document:
+    """Our side, private if any side is."""
+    if ours.private or not any(other.private for other in others):
+        return ours
+    current = ours.revised({}, body=None, now=None, private=True)
     current.modified = ours.modified
     return current
 

@@ -21,6 +21,8 @@ def _state_text(state: reading.Recall) -> str:
         ("Due", header.due_date),
         ("Next", header.next_action),
     ]
+    if header.private:
+        facts.append(("Private", "yes: left out of briefs, recaps, digests and exports"))
     for question in header.open_questions:
         facts.append(("Question", question))
     if state.plan:

@@ -1,0 +1,72 @@
+"""Where a note that is not private goes: a topic's notes, or a person's agenda."""
+
+from datetime import date
+from typing import NamedTuple
+
+from dossier_core.model import notes, sections
+from dossier_core.model.result import Result
+from dossier_core.model.sections import SectionEdit
+from dossier_core.service.checks import body_warnings
+from dossier_core.service.commit import Edit, Saved, commit
+from dossier_core.service.context import Context
+from dossier_core.service.people import persons
+from dossier_core.store.document import Document
+from dossier_core.store.folder import Folder
+
+_NOTES = "Notes"
+_AGENDA = "Agenda"
+
+
+def _with_item(body: str, heading: str, item: str) -> str:
+    """Once, however often it is asked for."""
+    if notes.has_item(body, item):
+        return body
+    return sections.apply(body, [SectionEdit(heading=heading, text=item)])
+
+
+class TopicNotes(NamedTuple):
+    ctx: Context
+    folder: Folder
+
+    def holds(self, text: str, day: date) -> bool:
+        return notes.has_item(self.folder.read().body, notes.list_item(text, day=day, by=""))
+
+    def add(self, text: str, day: date) -> Result[Saved | None]:
+        item = notes.list_item(text, day=day, by="")
+
+        def decide(current: Document) -> Edit:
+            return Edit(body=_with_item(current.body, _NOTES, item), message="filed from the inbox")
+
+        done = commit(self.ctx, self.folder, decide)
+        checks = body_warnings(self.ctx, self.folder, done.after, done.before.body)
+        return Result(done.result.data, [*done.result.warnings, *checks])
+
+    def remove(self, text: str, day: date) -> None:
+        item = notes.list_item(text, day=day, by="")
+
+        def decide(current: Document) -> Edit:
+            return Edit(body=notes.without_item(current.body, item), message="back to the inbox")
+
+        commit(self.ctx, self.folder, decide)
+
+
+class Agenda(NamedTuple):
+    ctx: Context
+    person: str
+
+    def holds(self, text: str, _day: date) -> bool:
+        item = notes.agenda_item(text)
+        theirs = [page for page in persons.pages(self.ctx) if page.name == self.person]
+        return any(notes.has_item(page.body, item) for page in theirs)
+
+    def add(self, text: str, _day: date) -> Result[Saved | None]:
+        item = notes.agenda_item(text)
+        persons.edit_page(self.ctx, self.person, lambda body: _with_item(body, _AGENDA, item))
+        return Result(None)
+
+    def remove(self, text: str, _day: date) -> None:
+        item = notes.agenda_item(text)
+        persons.edit_page(self.ctx, self.person, lambda body: notes.without_item(body, item))
+
+
+Destination = TopicNotes | Agenda
