@@ -161,5 +161,5 @@ def _edit_header(note: Note, changes: Mapping[str, object]) -> None:
     try:
         content = file.edited(changes, body=None)
     except YamlError as error:
-        raise frontmatter.unreadable(note.path, error.line + 1, error.cause) from None
+        raise frontmatter.unreadable(note.path, file.line_of("state"), error.cause) from None
     files.write(note.path, content)

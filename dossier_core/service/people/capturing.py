@@ -19,7 +19,7 @@ from dossier_core.service.people.privacy import PrivateNote as PrivateNote
 from dossier_core.service.people.privacy import private_notes as private_notes
 from dossier_core.service.people.privacy import set_private as set_private
 from dossier_core.service.screening import Screen
-from dossier_core.store import notes
+from dossier_core.store import notes, personal
 from dossier_core.store.notes import Note, State
 
 _MOST_OFFERED = 3
@@ -30,6 +30,16 @@ class InboxItem(NamedTuple):
     text: str
     day: str
     private: bool
+
+
+class Offer(NamedTuple):
+    """An inbox item with the slug of its likeliest topic, if it has one."""
+
+    id: str
+    text: str
+    day: str
+    private: bool
+    likeliest: str
 
 
 class Captured(NamedTuple):
@@ -109,7 +119,7 @@ def _changing(ctx: Context) -> Iterator[None]:
         with notes.locked(ctx.store):
             yield
     finally:
-        notes.announce(ctx.store)
+        personal.written(ctx.store)
 
 
 def inbox(ctx: Context) -> Result[list[InboxItem]]:
@@ -180,7 +190,9 @@ def _find(ctx: Context, item_id: str) -> Note:
     exact = [note for note in known if note.id == item_id]
     matches = exact or [note for note in known if item_id and note.id.startswith(item_id)]
     if not matches:
-        raise DossierError("not_found", f'There is no note "{item_id}". `dossier inbox` lists them.')
+        raise DossierError(
+            "not_found", f'There is no note "{item_id}". `dossier inbox` lists them.'
+        )
     if len(matches) > 1:
         paths = ", ".join(str(note.path.relative_to(ctx.store.home)) for note in matches)
         raise DossierError("ambiguous_target", f'"{item_id}" could be any of: {paths}.')
@@ -197,10 +209,30 @@ def _find_waiting(ctx: Context, item_id: str) -> Note:
 
 def likeliest_topics(ctx: Context, item_id: str) -> list[Candidate]:
     """The live topics that an item most likely belongs to, the likeliest first."""
+    return _topics_like(ctx, _find(ctx, item_id).text)
+
+
+def offers(ctx: Context) -> Result[list[Offer]]:
+    waiting = inbox(ctx)
+    offered = []
+    for item in waiting.data:
+        slugs = (candidate.slug for candidate in _topics_like(ctx, item.text))
+        offer = Offer(
+            id=item.id,
+            text=item.text,
+            day=item.day,
+            private=item.private,
+            likeliest=next(slugs, ""),
+        )
+        offered.append(offer)
+    return Result(offered, waiting.warnings)
+
+
+def _topics_like(ctx: Context, text: str) -> list[Candidate]:
     from dossier_core.service import searching  # slow to import, and capturing has no use for it
 
     candidates = []
-    for row, confidence, words in searching.related(ctx, _find(ctx, item_id).text):
+    for row, confidence, words in searching.related(ctx, text):
         if row.fields.live:
             candidate = Candidate(
                 id=row.id,

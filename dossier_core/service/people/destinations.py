@@ -4,6 +4,7 @@ from datetime import date
 from typing import NamedTuple
 
 from dossier_core.model import notes, sections
+from dossier_core.model.people import AGENDA
 from dossier_core.model.result import Result
 from dossier_core.model.sections import SectionEdit
 from dossier_core.service.checks import body_warnings
@@ -14,7 +15,6 @@ from dossier_core.store.document import Document
 from dossier_core.store.folder import Folder
 
 _NOTES = "Notes"
-_AGENDA = "Agenda"
 
 
 def _with_item(body: str, heading: str, item: str) -> str:
@@ -55,13 +55,12 @@ class Agenda(NamedTuple):
     person: str
 
     def holds(self, text: str, _day: date) -> bool:
-        item = notes.agenda_item(text)
-        theirs = [page for page in persons.pages(self.ctx) if page.name == self.person]
-        return any(notes.has_item(page.body, item) for page in theirs)
+        page = persons.page_of(self.ctx, self.person)
+        return page is not None and notes.has_item(page.body, notes.agenda_item(text))
 
     def add(self, text: str, _day: date) -> Result[Saved | None]:
         item = notes.agenda_item(text)
-        persons.edit_page(self.ctx, self.person, lambda body: _with_item(body, _AGENDA, item))
+        persons.edit_page(self.ctx, self.person, lambda body: _with_item(body, AGENDA, item))
         return Result(None)
 
     def remove(self, text: str, _day: date) -> None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from dossier_core.model.errors import invalid
 from dossier_core.model.leads import lead_key
 from dossier_core.model.listing import Row
+from dossier_core.model.notices import Notice
 from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.service.commit import Edit, Saved, commit
@@ -25,6 +26,13 @@ class PrivateNote(NamedTuple):
     topic: str = ""  # the slug of the topic that has it now, after any merges
     topic_id: str = ""
     person: str = ""
+
+
+class Mark(NamedTuple):
+    id: str
+    slug: str
+    revision: str
+    private: bool
 
 
 def is_agent(ctx: Context) -> bool:
@@ -70,6 +78,17 @@ def private_notes(ctx: Context, *, topic: Ref = "", person: str = "") -> list[Pr
     return found
 
 
+def list_private(ctx: Context, *, topic: Ref = "", person: str = "") -> Result[list[PrivateNote]]:
+    """`private_notes` for a name as it was typed, saying what could not be shown."""
+    if is_agent(ctx):
+        message = "Private notes are not shown inside a Claude Code session."
+        return Result([], [Notice("private_left_out", message)])
+    if person:
+        person = persons.resolve_person(ctx, person)
+    problems = [Notice("unreadable", problem) for problem in notes.read_all(ctx.store).problems]
+    return Result(private_notes(ctx, topic=topic, person=person), problems)
+
+
 def _is_filed_privately(note: Note) -> bool:
     return note.private and note.state != State.DROPPED and bool(note.topic or note.person)
 
@@ -91,7 +110,7 @@ def _spellings_of(ctx: Context, name: str) -> set[str]:
 
 
 def topics_of(ctx: Context, filed: Iterable[Note]) -> dict[str, Row]:
-    """For each `topic` that these name, the topic in which it goes on. One that is gone has none."""
+    """For each `topic` that these name and that still exists, the topic in which it goes on."""
     refs = {note.topic for note in filed if note.topic}
     if not refs:
         return {}
