@@ -15,6 +15,7 @@ ASKS = "Asks"
 WORKING_WITH = "Working with them"
 
 _CHECKBOX = re.compile(r"\[(?P<mark>[ xX-]?)\](?:\s+|\Z)")
+_TITLE = re.compile(r"\A\s*# .*")
 _OFFSET = re.compile(
     r"(?:utc|gmt)? ?(?P<sign>[+-]) ?(?P<hours>0?\d|1[0-4])(?::?(?P<minutes>[0-5]\d))?"
 )
@@ -35,6 +36,18 @@ def agenda_in(body: str) -> tuple[str, ...]:
         if words.strip() and not words.startswith("<!--"):
             waiting.append(words)
     return tuple(waiting)
+
+
+def joined(body: str, other: str) -> str:
+    """One page's body, with each section of another added to its own of that heading."""
+    for section in sections.split(other):
+        text = section.content
+        if not section.heading:
+            text = _TITLE.sub("", text)
+        if not sections.is_blank(text):
+            edit = sections.SectionEdit(heading=section.heading or WORKING_WITH, text=text)
+            body = sections.apply(body, [edit])
+    return body
 
 
 def resolve(typed: str, aliases: Mapping[str, Sequence[str]]) -> str:

@@ -18,6 +18,7 @@ from dossier_core.service import seen
 from dossier_core.service.checks import body_warnings
 from dossier_core.service.commit import Saved, record, staging, warnings_of
 from dossier_core.service.context import Context
+from dossier_core.service.known_people import similar_name_warnings
 from dossier_core.service.material import file_artifact as file_artifact
 from dossier_core.service.screening import Screen
 from dossier_core.store import files, frontmatter, inputs
@@ -55,6 +56,7 @@ def create(
     if body is None:
         body = sections.outline(fields.name)
     limits.BODY.check(len(body.encode()))
+    about_lead = similar_name_warnings(ctx, fields.lead)
     dossier_id = new_id("dos")
     draft = store.folder(FolderName(files.temp_path(store.home).name))
     draft.path.mkdir(mode=0o700)
@@ -84,7 +86,7 @@ def create(
         artifact_ids=ids,
     )
     about_secrets = [*screen.warnings("the new topic"), *warnings_of(archived)]
-    return Result(saved, [*about_secrets, *body_warnings(ctx, folder, version)])
+    return Result(saved, [*about_lead, *about_secrets, *body_warnings(ctx, folder, version)])
 
 
 def _archive(

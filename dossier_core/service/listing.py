@@ -15,7 +15,7 @@ from dossier_core.model.notices import Notice
 from dossier_core.model.references import Ref, Slug
 from dossier_core.model.result import Result
 from dossier_core.service.context import Context
-from dossier_core.service.people.persons import aliases_among
+from dossier_core.service.known_people import aliases_among
 from dossier_core.store.catalog import Snapshot
 from dossier_core.store.people import Page, read_all
 

@@ -19,6 +19,7 @@ from dossier_core.service import seen as seen_by
 from dossier_core.service.checks import body_warnings
 from dossier_core.service.commit import Committed, Edit, Saved, commit, open_conflict, staging
 from dossier_core.service.context import Context
+from dossier_core.service.known_people import similar_name_warnings
 from dossier_core.service.outcomes import SaveDisputed
 from dossier_core.service.screening import Screen
 from dossier_core.store.archive import Pending
@@ -56,6 +57,9 @@ def save(ctx: Context, ref: Ref, request: SaveRequest) -> Result[Saved]:
     if not request.reverts:
         request = _screened(request, screen)
     updates = checked(request.fields, ctx.store.today())
+    about_lead = []
+    if updates.get("lead") and not request.reverts:
+        about_lead = similar_name_warnings(ctx, str(updates["lead"]))
     with staging(ctx, folder, current.id, request.artifacts) as pending:
         attempt = _Save(
             ctx=ctx,
@@ -72,7 +76,9 @@ def save(ctx: Context, ref: Ref, request: SaveRequest) -> Result[Saved]:
         with suppress(OSError, DossierError):  # bookkeeping: the save itself is committed
             attempt.note_for_reader(done)
     return done.result.warn(
-        *screen.warnings("this save"), *body_warnings(ctx, folder, done.after, done.before.body)
+        *about_lead,
+        *screen.warnings("this save"),
+        *body_warnings(ctx, folder, done.after, done.before.body),
     )
 
 

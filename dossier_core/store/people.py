@@ -250,6 +250,16 @@ def _replace(path: Path, expected: bytes | None, content: bytes) -> bool:
     return True
 
 
+def set_aside(store: Store, page: Page) -> Path:
+    """Keep the file under a name that is no page's. Answers that."""
+    with lock(store):
+        kept = page.path.with_name(f"{page.path.name}.joined-{os.urandom(3).hex()}")
+        os.rename(page.path, kept)
+        files.sync_path(kept.parent)
+    personal.written(store)
+    return kept
+
+
 def rename(store: Store, old: str, new: str) -> Page:
     """Give a page another name, and that name's file. No other page may have the name."""
     with lock(store):

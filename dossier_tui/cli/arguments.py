@@ -6,7 +6,6 @@ from typing import TypeAlias
 
 import click
 
-from dossier_core.model import leads
 from dossier_core.model.text import fold
 from dossier_core.store.root import Store
 
@@ -41,8 +40,13 @@ def complete_slug(ctx: click.Context, _param: click.Parameter, typed: str) -> li
 
 
 def complete_lead(ctx: click.Context, _param: click.Parameter, typed: str) -> list[str]:
-    rows = _store_of(ctx).catalog.snapshot().rows
-    return [name for name in leads.names(rows) if fold(name).startswith(fold(typed))]
+    # Imported here: it brings in YAML, and every command loads this module.
+    from dossier_core.service.known_people import aliases_among
+    from dossier_core.store.people import read_all
+
+    store = _store_of(ctx)
+    known = aliases_among(store.catalog.snapshot().rows, read_all(store).pages)
+    return [name for name in known if fold(name).startswith(fold(typed))]
 
 
 def complete_word(*words: str) -> Completer:

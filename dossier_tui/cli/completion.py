@@ -39,7 +39,7 @@ class _LineCompleter(ShellComplete):
 @click.command()
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
 def completion(shell: str) -> None:
-    """Print the script that completes commands, slugs and leads.
+    """Print the script that completes commands, slugs and people.
 
     \b
     ~/.bashrc                   eval "$(dossier completion bash)"
