@@ -121,7 +121,7 @@ def _private_text(found: list[PrivateNote]) -> str:
     return table(("ITEM", "DAY", "ABOUT", "NOTE"), rows)
 
 
-@inbox.command("private")
+@inbox.command("private-notes")
 @_topic_option
 @_person_option
 @reporting(_private_text)
