@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from textwrap import dedent
+from datetime import datetime
+from textwrap import dedent, indent
 
 from dossier_core.model import citations, sections
+from dossier_core.model.blocks import with_fences_closed
 from dossier_core.model.fields import Fields
 from dossier_core.model.text import escaped, lines, name_key
 
@@ -22,11 +24,20 @@ _LABEL = re.compile(
     rf"(?:[-*+] +|#+ +|\d+[.)] +)?[*_]*({'|'.join(_NAMES)})[*_]*(?::(?:\*\*|__)?|\s*$)\s*",
     re.IGNORECASE,
 )
+_REJECTED = re.compile(
+    r"\A(?:\[?\d{4}-\d\d-\d\d\]?:? )?[*_]*(?:\[rejected\]:?|rejected[*_]*:)[*_]*\s*",
+    re.IGNORECASE,
+)
+_REPORT = (
+    "**Outcome:** done, partly done or stopped, against each success criterion",
+    "**Evidence:** what you checked, and where I can see it",
+    "**Decisions** that you made, and anything that departs from this note",
+    "**Left over:** what remains, and who has it",
+)
 _REPLY = (
-    "## Please reply with",
-    "- **Accepted**, or what you would change",
-    "- Your first step, and when you expect to finish",
-    "- Anything above that would stop you, as a question",
+    "**Accepted**, or what you would change",
+    "Your first step, and when you expect to finish",
+    "Anything above that would stop you, as a question",
 )
 
 
@@ -59,18 +70,64 @@ def _tidied(text: str) -> str:
     return f"{first}\n{dedent(rest)}".strip()
 
 
-def note(fields: Fields, terms: Mapping[str, str], moved: Sequence[str]) -> str:
+def note(
+    fields: Fields,
+    terms: Mapping[str, str],
+    moved: Sequence[str],
+    *,
+    body: str = "",
+    their_time: datetime | None = None,
+) -> str:
     """Citations are left out: the colleague has no archive to follow them into."""
     address = []
     if fields.lead:
         address.append(f"For {escaped(fields.lead)}")
     if fields.due_date:
         address.append(f"due {fields.due_date}")
+    if their_time:
+        address.append(f"written {their_time:%a %Y-%m-%d %H:%M} your time ({their_time.tzinfo})")
+    parts = {"Changed since we agreed": _listed(moved)}
+    parts["Situation"] = _content(body, "Situation")
+    parts |= {term: terms.get(term, "") for term in TERMS}
+    parts["Already decided"] = _listed(_decisions(body))
+    parts["Already ruled out"] = _listed(_rejected(body))
+    parts["Still open"] = _listed([escaped(question) for question in fields.open_questions])
+    parts["When you finish, report"] = _listed(_REPORT)
+    parts["Please reply with"] = _listed(_REPLY)
     blocks = [f"# {escaped(fields.name)}"]
     if address:
         blocks.append(" · ".join(address))
-    if moved:
-        blocks.append("\n".join(["## Changed since we agreed", *(f"- {move}" for move in moved)]))
-    blocks += [f"## {term}\n{terms[term]}" for term in TERMS if term in terms]
-    blocks.append("\n".join(_REPLY))
-    return re.sub(f" ?{citations.PATTERN.pattern}", "", "\n\n".join(blocks)) + "\n"
+    blocks += [f"## {heading}\n{text}" for heading, text in parts.items() if text]
+    return citations.without_citations("\n\n".join(blocks)) + "\n"
+
+
+def _listed(items: Sequence[str]) -> str:
+    return "\n".join(f"- {indent(_tidied(item), '  ').lstrip()}" for item in items)
+
+
+def _content(body: str, heading: str) -> str:
+    found = sections.find(body.replace("\r\n", "\n"), heading)
+    if not found or sections.is_blank(found.content):
+        return ""
+    return with_fences_closed(found.content).strip()
+
+
+def _decisions(body: str) -> list[str]:
+    """Whole tables are kept together, since a row means little without its head."""
+    decided: list[str] = []
+    for item in sections.items(body, "Decisions"):
+        if item.startswith("|") and decided and decided[-1].startswith("|"):
+            decided[-1] += f"\n{item}"
+        elif not _REJECTED.match(item):
+            decided.append(item)
+    return decided
+
+
+def _rejected(body: str) -> list[str]:
+    """The statements marked `[Rejected]`, and all under a heading such as Rejected paths."""
+    found = []
+    for section in sections.split(body):
+        for item in map(sections.unbulleted, sections.entries(section.content)):
+            if _REJECTED.match(item) or section.name.startswith("rejected"):
+                found.append(_REJECTED.sub("", item, count=1))
+    return found

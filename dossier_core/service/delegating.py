@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from dossier_core.model import delegation
+from dossier_core.model.citations import without_citations
 from dossier_core.model.dates import local_day
 from dossier_core.model.delegation import AGREED, TERMS
 from dossier_core.model.errors import DossierError
@@ -13,6 +14,8 @@ from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.model.text import escaped, name_key, one_line
 from dossier_core.service.context import Context
+from dossier_core.service.exporting import refuse_private
+from dossier_core.service.people.persons import local_time
 from dossier_core.store.document import Document
 from dossier_core.store.history import History
 
@@ -34,6 +37,7 @@ class _Promised(NamedTuple):
 def delegate(ctx: Context, ref: Ref) -> Result[Delegation]:
     folder = ctx.store.locate(ref, by_name=True)
     history = History(folder, ctx.store.now())
+    refuse_private(history.current, folder.slug, what="delegation note")
     terms = delegation.contract(history.current.body)
     missing = [term for term in TERMS if term not in terms]
     if len(missing) == len(TERMS):
@@ -43,7 +47,11 @@ def delegate(ctx: Context, ref: Ref) -> Result[Delegation]:
         )
         raise DossierError("not_found", message)
     moved = _moves(history)
-    note = delegation.note(history.current.fields, terms, moved)
+    fields = history.current.fields
+    their_time = None
+    if fields.lead:
+        their_time = local_time(ctx, fields.lead)
+    note = delegation.note(fields, terms, moved, body=history.current.body, their_time=their_time)
     warnings = []
     if missing:
         warnings.append(Notice("incomplete", f"The contract has no {', '.join(missing)}."))
@@ -51,7 +59,8 @@ def delegate(ctx: Context, ref: Ref) -> Result[Delegation]:
 
 
 def _promises(version: Document) -> dict[str, str]:
-    terms = {term: one_line(text) for term, text in delegation.contract(version.body).items()}
+    contract = delegation.contract(without_citations(version.body))
+    terms = {term: one_line(text) for term, text in contract.items()}
     return terms | {"Lead": version.fields.lead, "Due date": version.fields.due_date}
 
 

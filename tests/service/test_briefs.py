@@ -211,7 +211,7 @@ def test_the_note_comes_from_the_contract_and_says_what_moved_and_when(ctx, cloc
         "Due date moved on 2026-12-20: 2027-01-10 → 2027-01-20",
     ]
     assert "## Objective\nShip.\n" in found.note and found.note.endswith("as a question\n")
-    assert BODY.split("\n")[3] not in found.note and "Validation" in found.missing
+    assert BODY.split("\n")[3] in found.note and "Validation" in found.missing
     save(ctx, base=state(ctx).revision, body=body_of(ctx).replace("2026-11-15", "2026-12-24"))
     assert delegate(ctx, "pricing").data.moved == []
 
