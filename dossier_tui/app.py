@@ -21,11 +21,13 @@ from dossier_core.service.board import Board
 from dossier_core.service.commit import Saved
 from dossier_core.service.facade import DossierService
 from dossier_core.service.outcomes import ConflictOpened
+from dossier_core.service.people.hiding import Hidden
 from dossier_tui import clipboard
+from dossier_tui.curtain import Curtain
 from dossier_tui.doings import Doing, Doings, folder_of
 from dossier_tui.hosting import Hosting
 from dossier_tui.keymap import apply_keymap
-from dossier_tui.keys import hint_key
+from dossier_tui.keys import HIDE_KEY, hint_key
 from dossier_tui.messages import CopilotFinished, ThemeSwitched, TopicCreated
 from dossier_tui.news import News
 from dossier_tui.palette import DARK, LIGHT, Palette, palette_of
@@ -51,7 +53,7 @@ class DossierApp(BaseApp, inherit_bindings=False):
     TITLE = "Dossier"
     CSS_PATH = STYLES / "app.tcss"
     ENABLE_COMMAND_PALETTE = False  # each page offers its own, made from its keys
-    BINDINGS = [Binding("ctrl+q", "quit", priority=True), Binding("ctrl+c", "quit")]
+    BINDINGS = [Binding("ctrl+q", "quit", priority=True), Binding("ctrl+c", "quit"), HIDE_KEY]
 
     def __init__(
         self,
@@ -65,6 +67,7 @@ class DossierApp(BaseApp, inherit_bindings=False):
         self._first_topic = topic
         self.service = service
         self.board = Board()
+        self._curtain = Curtain(self)
         self.status = Status(sample=sample)
         self.news = News(self)
         self.doings = Doings(self, self.news, can_undo_here=self._can_undo_here)
@@ -91,6 +94,34 @@ class DossierApp(BaseApp, inherit_bindings=False):
     @property
     def palette(self) -> Palette:
         return palette_of(self.theme)
+
+    @property
+    def hide_private(self) -> bool:
+        return self._curtain.drawn
+
+    @property
+    def hidden(self) -> Hidden:
+        return self._curtain.hidden
+
+    def take_board(self, whole: Board) -> None:
+        self.board = self._curtain.take(whole)
+        self._curtain.leave_hidden_pages()
+
+    def action_hide_private(self) -> None:
+        """The app has the key too, so that it works in a dialog."""
+        self.switch_hiding()
+
+    def switch_hiding(self) -> None:
+        self.board = self._curtain.switch()
+        self.status.hiding = self.hide_private
+        if self.hide_private:
+            self.status.message = ""
+            self.clear_notifications()
+            self._curtain.leave_dialogs()
+            self._curtain.leave_hidden_pages()
+        for page in self.screen_stack:  # those behind too, or going back would flash them
+            if isinstance(page, Page):
+                page.reload()
 
     def kept(self, kind: type[Kept]) -> Kept:
         if kind not in self._kept:
@@ -128,7 +159,7 @@ class DossierApp(BaseApp, inherit_bindings=False):
 
     async def on_mount(self) -> None:
         apply_keymap(self, self.service.context.store.config.keys)
-        self.board = await self.service.board()
+        self.take_board(await self.service.board())
         self.news.start()
         await self.push_screen(LeadScreen())
         if self._first_topic:
@@ -203,7 +234,7 @@ class DossierApp(BaseApp, inherit_bindings=False):
         self.exit(return_code=1, message=printable(message))
 
     def tell(self, message: str, severity: SeverityLevel = "information") -> None:
-        text = printable(message)
+        text = printable(self._curtain.screened(message))
         if self.is_showing(text):
             return
         seconds = _INFORMATION_SECONDS if severity == "information" else _WARNING_SECONDS
@@ -216,6 +247,7 @@ class DossierApp(BaseApp, inherit_bindings=False):
             self.tell(error.message, "error")
 
     def report(self, message: str, *, about: str = "") -> None:
+        message = self._curtain.screened(message, about=about)
 
         def withdraw() -> None:
             if self.status.message is message:

@@ -32,6 +32,7 @@ CITATION_KEYS = (
 # For a screen on which "?" would be typed.
 TYPING_HELP_KEY = key("f1", "help", "help", "Show every key of this screen")
 UNDO_KEY = key("u", "undo", "undo", "Undo the last thing that you did", show=True)
+HIDE_KEY = key("ctrl+l", "hide_private", "hide private", "Hide or show all that is private")
 BRIEF_KEY = key("ctrl+o", "brief", "1:1", "Open this lead's brief for a one-on-one", show=True)
 
 

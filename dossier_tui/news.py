@@ -8,6 +8,7 @@ from typing import Protocol
 from dossier_core.model.errors import DossierError
 from dossier_core.model.listing import Change, Row
 from dossier_core.model.references import FolderName
+from dossier_core.service.board import Board
 from dossier_tui.keys import hint_key
 from dossier_tui.window import Window
 
@@ -22,6 +23,8 @@ class Audience(Window, Protocol):
     def is_running(self) -> bool: ...
 
     def set_interval(self, interval: float, callback: Callable[[], None]) -> object: ...
+
+    def take_board(self, whole: Board) -> None: ...
 
     def store_changed(self, changes: Sequence[Change]) -> None: ...
 
@@ -58,8 +61,9 @@ class News:
 
     async def _take_board(self) -> None:
         app = self._app
+        whole = await app.service.board()
         earlier = app.board
-        app.board = await app.service.board()
+        app.take_board(whole)
         for folder, runs in app.board.gates.items():
             newly_waiting = set(runs).difference(earlier.gates.get(folder, ()))
             for run in newly_waiting:
@@ -102,6 +106,8 @@ class News:
 
     async def _report_each(self, changes: Sequence[Change]) -> None:
         for change in changes:
+            if self._app.hidden.holds(change.folder):
+                continue
             if change.after and change.after != change.before:
                 with suppress(DossierError):  # the folder has gone again, or is busy
                     await self._report(change, change.after)

@@ -28,6 +28,9 @@ class Shell(Window, Protocol):
     def kept(self, kind: type[Kept]) -> Kept:
         """The app's one instance of a screen's own class, for what must outlive the screen."""
 
+    def switch_hiding(self) -> None:
+        """Hide what is private, or show it again. Every open page loads anew."""
+
     def complain(self, error: DossierError) -> None:
         """Show a refusal."""
 

@@ -26,6 +26,7 @@ class Status:
         self.sample = sample
         self.endpoint = ""
         self.serving = False
+        self.hiding = False
         self.message = ""
         self.in_view = ""  # the folder of the topic that the person is on
         self._about: str | None = None  # a folder, if the message goes when its topic is left
@@ -47,6 +48,8 @@ class Status:
     def texts(self, board: Board, palette: Palette, width: int) -> tuple[Text, Text]:
         """The left side and the right."""
         alerts = []
+        if self.hiding:
+            alerts.append(plain("private hidden", palette.violet))
         waiting = waiting_for_person(board)
         if waiting:
             alerts.append(plain(f"! {count(waiting, 'needs', 'need')} you", palette.warn))

@@ -9,6 +9,7 @@ from textual.notifications import SeverityLevel
 
 from dossier_core.service.board import Board
 from dossier_core.service.facade import DossierService
+from dossier_core.service.people.hiding import Hidden
 from dossier_tui.status import Status
 
 Work: TypeAlias = Coroutine[Any, Any, object]
@@ -18,6 +19,14 @@ class Window(Protocol):
     service: DossierService
     board: Board
     status: Status
+
+    @property
+    def hide_private(self) -> bool:
+        """Whether the screen is being shared. `board` then has no private topic."""
+
+    @property
+    def hidden(self) -> Hidden:
+        """The topics that are left out, for whatever does not come from `board`."""
 
     def tell(self, message: str, severity: SeverityLevel = "information") -> None:
         """Show a notification, unless the same one is showing."""

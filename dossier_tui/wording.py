@@ -11,6 +11,7 @@ from rich.text import Span, Text
 from dossier_core.model import citations
 from dossier_core.model.dates import ago, local_day, short_date
 from dossier_core.model.fields import Fields
+from dossier_core.model.listing import Row
 from dossier_core.model.text import count, one_line, printable
 from dossier_core.service.reading import Recall
 from dossier_tui.keys import hint_key
@@ -20,10 +21,12 @@ STATUS_MARKS = {"active": "●", "waiting": "◐", "blocked": "■", "resolved":
 CONFLICT_MARK = "≠"
 CHANGED_MARK = "•"
 GATE_MARK = "◆"
+PRIVATE_MARK = "⊘"
 LEGEND = (
     (CHANGED_MARK, "Changed since you last met its lead"),
     (CONFLICT_MARK, "An open conflict"),
     (GATE_MARK, "A chain waits for your review"),
+    (PRIVATE_MARK, "Private"),
     ("12/20!", "Overdue"),
     ("[1]", "A citation of source 1"),
 )
@@ -46,6 +49,14 @@ def prose(text: str, style: str = "") -> Text:
 def dotted(parts: Iterable[Text], palette: Palette) -> Text:
     separator = Text.assemble((" · ", palette.muted))
     return separator.join(part for part in parts if part)
+
+
+def topic_name(row: Row, palette: Palette, style: str = "") -> Text:
+    """The mark comes first, where a narrow column does not cut it off."""
+    name = plain(row.fields.name, style)
+    if not row.private:
+        return name
+    return Text.assemble((f"{PRIVATE_MARK} ", palette.violet), name)
 
 
 def status(value: str, palette: Palette) -> Text:

@@ -9,7 +9,7 @@ from dossier_tui.keys import key_name
 from dossier_tui.screens.dialogs import Option, PickDialog
 from dossier_tui.screens.page import Page
 from dossier_tui.screens.recall import RecallScreen
-from dossier_tui.wording import plain
+from dossier_tui.wording import plain, topic_name
 
 Command = Callable[[], Awaitable[object]]
 
@@ -44,7 +44,7 @@ def command_palette(page: Page) -> PickDialog[Command]:
     options = _commands(page, keys)
     topic = plain("topic", page.palette.muted)
     options += [
-        Option(partial(recall, row.folder), plain(row.fields.name), topic)
+        Option(partial(recall, row.folder), topic_name(row, page.palette), topic)
         for row in page.shell.board.rows
     ]
     return _dialog("Commands and topics", options)

@@ -95,8 +95,13 @@ class DashboardScreen(TopicPage):
             return None
         return Topic(folder=row.folder, revision=row.revision, fields=row.fields)
 
+    @property
+    def person_in_view(self) -> str:
+        return self._lead_in_view().lead or ""
+
     async def load(self) -> None:
         self._take_board()
+        self._preview_soon()
 
     def _take_board(self) -> None:
         board = self.shell.board
@@ -164,7 +169,7 @@ class DashboardScreen(TopicPage):
             )
         fields = line.fields
         tone = "" if fields.live else palette.muted
-        name = plain(fields.name, tone)
+        name = wording.topic_name(line, palette, tone)
         marks = self._marks(line)
         if marks:
             name = marks + name

@@ -8,6 +8,8 @@ from dossier_tui.screens.page import Page
 
 
 class DetailPage(Page):
+    folder: FolderName
+
     def __init__(self, folder: FolderName, name: str) -> None:
         super().__init__()
         self.folder = folder

@@ -22,7 +22,7 @@ from dossier_tui.widgets.table import Column, Table
 from dossier_tui.wording import plain, prose
 
 T = TypeVar("T")
-_STATUS_MARKS = "●◐■✓· "  # before a label, and no part of what is typed to find it
+_STATUS_MARKS = "●◐■✓·⊘ "  # before a label, and no part of what is typed to find it
 _EXACT = 0  # of `match_rank`
 _LOOSE = 3  # from this rank on, an invented option is likelier to be what was meant
 _WIDEST_NOTE = 44
@@ -111,7 +111,7 @@ class Dialog(ModalScreen[None], Generic[T]):
         began_as = self._restored.began_as if self._restored else self._stored
         return DialogDraft(text=self._field.text, began_as=began_as, mode=self.mode)
 
-    def _keep_draft(self) -> None:
+    def keep_draft(self) -> None:
         draft = self._draft()
         if draft:
             self._drafts[self._key] = draft
@@ -138,7 +138,7 @@ class Dialog(ModalScreen[None], Generic[T]):
             self.action_cancel()
 
     def action_cancel(self) -> None:
-        self._keep_draft()
+        self.keep_draft()
         if self._draft() and not self.saving:
             self.shell.report("Your draft is kept until you quit")
         self._leave()
@@ -170,7 +170,7 @@ class Dialog(ModalScreen[None], Generic[T]):
     async def _finish(self, value: T) -> None:
         following = None
         drafts = self._drafts
-        self._keep_draft()
+        self.keep_draft()
         try:
             following = await self._submit(value)
         except ConflictOpened as conflict:  # it keeps what was typed
@@ -263,6 +263,7 @@ class PickDialog(Dialog[T]):
         *,
         cursor: int = 0,
         invent: Callable[[str], Option[T]] | None = None,
+        guess: Callable[[str], Sequence[T]] | None = None,  # what text may be a slip for
         closes_first: bool = False,  # for picks that act on the page behind
         explanation: str = "",
     ) -> None:
@@ -271,13 +272,14 @@ class PickDialog(Dialog[T]):
         self._names = [fold(option.label.plain).lstrip(_STATUS_MARKS) for option in options]
         self._start = cursor
         self._invent = invent
+        self._guess = guess
         self._closes_first = closes_first
         self._explanation = explanation
         longest_note = max((option.note.cell_len for option in options), default=0)
         self._table = Table[Option[T]](
             [Column("", width=16, stretch=1), Column("", width=min(longest_note, _WIDEST_NOTE))],
             cells=lambda option: (option.label, option.note),
-            identity=lambda option: option.label.plain,
+            identity=lambda option: (option.label.plain, option.note.plain),
         )
         self._table.can_focus = False
         rows = len(options)
@@ -306,9 +308,17 @@ class PickDialog(Dialog[T]):
         options = [option for _, option in matches]
         ranks = [rank for rank, _ in matches]
         if self._invent and query and _EXACT not in ranks:
-            close_matches = [rank for rank in ranks if rank < _LOOSE]
-            options.insert(len(close_matches), self._invent(typed))
+            close = [option for rank, option in matches if rank < _LOOSE]
+            close += [option for option in self._guessed(typed) if option not in close]
+            loose = [option for option in options if option not in close]
+            options = [*close, self._invent(typed), *loose]
         self._table.show(options, "Nothing matches.", 0)
+
+    def _guessed(self, typed: str) -> list[Option[T]]:
+        if not self._guess:
+            return []
+        values = self._guess(typed)
+        return [option for option in self._options if option.value in values]
 
     def _matches(self, query: str) -> list[tuple[int, Option[T]]]:
         """The options that match, each with its rank, the best first."""

@@ -1,24 +1,28 @@
 """The dialogs that edit a topic in place. Each carries the revision that it opened on."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any
 
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from dossier_core.model import leads
+from dossier_core.model import leads, people
 from dossier_core.model.errors import DossierError
 from dossier_core.model.fields import STATUSES, label
 from dossier_core.model.text import one_line
 from dossier_core.service.own_edits import Base
+from dossier_core.service.people.capturing import capture
 from dossier_tui import wording
+from dossier_tui.screens.capture import note_captured
 from dossier_tui.screens.dialogs import Dialog, LineDialog, Option, PickDialog, TextDialog
 from dossier_tui.screens.priority import PriorityDialog
 from dossier_tui.screens.topic import Topic as Topic
 from dossier_tui.shell import Shell
 from dossier_tui.widgets.fields import NoteField
 from dossier_tui.wording import plain
+
+_PRIVATE_NOTE = "private note"
 
 
 async def with_own_edits(app: Shell, topic: Topic, field: str) -> Topic:
@@ -81,22 +85,40 @@ def lead_dialog(
     def new_lead(name: str) -> Option[str]:
         return Option(name, plain(f"{name} (new lead)"))
 
-    return PickDialog(title, options, submit, cursor=cursor, invent=new_lead)
+    return PickDialog(title, options, submit, cursor=cursor, invent=new_lead, guess=close_to(app))
+
+
+def close_to(app: Shell) -> Callable[[str], list[str]]:
+    """Finds the known names that a typed one may be an alias or a misspelling of."""
+    aliases: dict[str, Sequence[str]] = {}
+    for lead in app.board.leads:
+        if lead.scope.lead:
+            aliases[lead.scope.lead] = ()
+    aliases.update({page.name: page.aliases for page in app.board.pages.values()})
+    return lambda typed: people.similar(typed, aliases)
 
 
 class NoteDialog(LineDialog):
-    BINDINGS = [Binding("tab", "switch", priority=True)]
-    hint = "tab note or decision · ctrl+j new line · enter save · esc cancel"
+    BINDINGS = [
+        Binding("tab", "switch", priority=True),
+        Binding("ctrl+p", "private", priority=True),
+    ]
+    hint = "tab decision · ctrl+p private · ctrl+j new line · enter save"
 
     def __init__(self, app: Shell, topic: Topic, by: str) -> None:
         async def add(text: str) -> None:
+            if self.mode == _PRIVATE_NOTE:
+                kept = await app.service.run(capture, text, topic=topic.folder, private=True)
+                note_captured(app, kept)
+                return
             result = await app.service.add_note(topic.folder, text, decision=self._decision, by=by)
             app.saved(result, f"Added the {self._kind}")
 
         super().__init__(f"Note · {topic.fields.name}", "", add, "What was said")
         self._topic = topic
         self._note = NoteField(placeholder=self._placeholder)
-        self.about(topic.folder, "note")
+        # A draft from before the screen was shared must not come up while it is.
+        self.about(topic.folder, "note", str(app.hide_private))
 
     @property
     def _decision(self) -> bool:
@@ -118,6 +140,12 @@ class NoteDialog(LineDialog):
             self.set_mode("")
         else:
             self.set_mode("decision")
+
+    def action_private(self) -> None:
+        if self.mode == _PRIVATE_NOTE:
+            self.set_mode("")
+        else:
+            self.set_mode(_PRIVATE_NOTE)
 
     def set_mode(self, mode: str) -> None:
         super().set_mode(mode)

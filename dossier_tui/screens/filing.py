@@ -15,7 +15,7 @@ from dossier_tui.screens.dialogs import LineDialog, Option, PickDialog
 from dossier_tui.screens.merge import MergeScreen
 from dossier_tui.screens.topic import Topic
 from dossier_tui.shell import Shell
-from dossier_tui.wording import plain
+from dossier_tui.wording import plain, topic_name
 
 
 class _Merge(NamedTuple):
@@ -23,18 +23,20 @@ class _Merge(NamedTuple):
     target: FolderName  # the one that survives
 
 
-def _suggested(app: Shell, candidates: Sequence[Candidate], verb: str = "") -> list[Option[str]]:
+def suggested(app: Shell, candidates: Sequence[Candidate], verb: str = "") -> list[Option[str]]:
     options: list[Option[str]] = []
     for candidate in candidates:
+        if app.hidden.holds(candidate.slug):
+            continue
         reason = plain(candidate.reason, app.palette.accent)
         options.append(Option(candidate.slug, plain(verb + candidate.name), note=reason))
     return options
 
 
-def _topics(app: Shell, but: Sequence[str]) -> list[Option[str]]:
+def topic_options(app: Shell, but: Sequence[str]) -> list[Option[str]]:
     muted = app.palette.muted
     return [
-        Option(row.folder, plain(row.fields.name), note=plain(row.fields.lead, muted))
+        Option(row.folder, topic_name(row, app.palette), note=plain(row.fields.lead, muted))
         for row in app.board.rows
         if row.folder not in but and not row.merged_into
     ]
@@ -57,7 +59,7 @@ def create_dialog(app: Shell, lead: str) -> LineDialog:
         try:
             await create(name)
         except LikelyDuplicates as duplicates:
-            options = _suggested(app, duplicates.candidates, verb="Open ")
+            options = suggested(app, duplicates.candidates, verb="Open ")
             options.append(Option("", plain(f"Create {name} anyway")))
             return PickDialog("This may exist already", options, pick)
         return None
@@ -86,7 +88,7 @@ def link_dialog(app: Shell, folder: str = "") -> LineDialog:
             return None
         candidates = await app.service.link_candidates(material)
         listed = [candidate.slug for candidate in candidates]
-        options = _suggested(app, candidates) + _topics(app, but=listed)
+        options = suggested(app, candidates) + topic_options(app, but=listed)
         return PickDialog("Add it to which topic?", options, link)
 
     dialog = LineDialog("Add a source", "", submit, placeholder="The path of a text file")
@@ -122,5 +124,5 @@ def merge_dialog(app: Shell, topic: Topic, likeliest: Sequence[Candidate] = ()) 
         return PickDialog("Which one survives? The other is archived", options, merge)
 
     listed = [topic.folder, *(candidate.slug for candidate in likeliest)]
-    others = _suggested(app, likeliest) + _topics(app, but=listed)
+    others = suggested(app, likeliest) + topic_options(app, but=listed)
     return PickDialog(f"Merge {topic.fields.name} with…", others, pick_survivor)

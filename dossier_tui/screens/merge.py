@@ -16,6 +16,10 @@ class MergeScreen(ConflictScreen):
         super().__init__(target, conflict_id=f"merge of {source} into {target}")
         self._source = source
 
+    @property
+    def is_hidden(self) -> bool:
+        return super().is_hidden or self.shell.hidden.holds(self._source)
+
     def concerns(self, change: Change) -> bool:
         return change.folder in (self._source, self.folder) and not self._applying
 

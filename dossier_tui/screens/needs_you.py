@@ -53,6 +53,8 @@ class NeedsYouScreen(Page):
         conflicts, warnings, _ = await self.service.list_conflicts()
         items = []
         for conflict in conflicts:
+            if self.shell.hidden.holds(conflict.slug):
+                continue
             kind = "a merge" if conflict.is_merge else "two edits that clash"
             item = Waiting(
                 id=conflict.id,

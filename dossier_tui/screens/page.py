@@ -18,7 +18,7 @@ from dossier_core.model.errors import DossierError
 from dossier_core.model.listing import Change
 from dossier_core.resources import STYLES
 from dossier_core.service.facade import DossierService
-from dossier_tui.keys import UNDO_KEY, declared, key
+from dossier_tui.keys import HIDE_KEY, UNDO_KEY, declared, key
 from dossier_tui.messages import ThemeSwitched
 from dossier_tui.palette import Palette
 from dossier_tui.screens import registry
@@ -40,15 +40,18 @@ class Page(Screen[None]):
     BINDINGS = [
         key("escape", "back", "back", "Go back"),
         key("ctrl+f", "search", "search", "Search every topic and source", show=True),
+        key("ctrl+k", "capture", "capture", "Capture a note to a topic, a person or the inbox"),
         *(row.binding("open_page") for row in registry.PAGE_KEYS),
         key("question_mark,f1", "help", "help", "Show every key of this screen"),
         key("ctrl+p", "palette", "palette", "Find a command or a topic by name"),
         replace(UNDO_KEY, show=False),
+        HIDE_KEY,
         key("ctrl+t", "theme", "theme", "Switch between the light and the dark theme"),
         key("q,ctrl+q", "quit", "quit", "Quit"),
     ]
     title_bar = getters.query_one("#title", Bar)
     status_bar = getters.query_one("#status", Bar)
+    folder: str = ""  # of the topic, on a page that is about one only
     _loading = False
     _stale = False
     loaded = False  # for the first time
@@ -74,6 +77,16 @@ class Page(Screen[None]):
     def subject(self) -> str | None:
         """The folder of the topic that the person is on. None if coming here leaves no topic."""
         return None
+
+    @property
+    def person_in_view(self) -> str:
+        """Whom the page, or the line under its cursor, is about."""
+        return ""
+
+    @property
+    def is_hidden(self) -> bool:
+        """Whether it is about a topic that is out of sight."""
+        return self.shell.hidden.holds(self.folder)
 
     def content(self) -> ComposeResult:
         raise NotImplementedError
@@ -196,6 +209,9 @@ class Page(Screen[None]):
         self.query_one(KeyBar).offer([binding for binding in keys if binding.show], pinned)
 
     async def open(self, screen: Screen[Any]) -> None:
+        if isinstance(screen, Page) and screen.is_hidden:
+            self.shell.tell("That is hidden for now.")
+            return
         await self.app.push_screen(screen)
 
     def action_back(self) -> None:
@@ -208,6 +224,10 @@ class Page(Screen[None]):
 
     async def action_palette(self) -> None:
         await self.open(registry.COMMAND_PALETTE(self))
+
+    async def action_capture(self) -> None:
+        topic = self.subject or self.folder
+        await self.open(registry.CAPTURE(self.shell, topic=topic, person=self.person_in_view))
 
     async def action_search(self) -> None:
         await self.open(registry.SEARCH())
@@ -224,6 +244,9 @@ class Page(Screen[None]):
 
     def action_undo(self) -> None:
         self.shell.doings.undo()
+
+    def action_hide_private(self) -> None:
+        self.shell.switch_hiding()
 
     def action_theme(self) -> None:
         self.shell.post_message(ThemeSwitched())

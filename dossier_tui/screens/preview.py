@@ -37,6 +37,9 @@ class Preview(Vertical):
         event.stop()  # not a line of the page's own text
 
     def follow(self, folder: str) -> None:
+        if self._page.shell.hidden.holds(self._folder):
+            self._facts.update("")
+            self._view.show("", [])
         if self._page.has_class("-wide"):
             self._page.shell.spawn(self._show(folder), self, replacing="preview")
 

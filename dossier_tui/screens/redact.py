@@ -45,10 +45,13 @@ class RedactScreen(Page):
         yield self.table
 
     def _cells(self, place: Place) -> list[Text]:
+        if self.shell.hide_private:  # a path may name a topic or a person
+            return [plain("(hidden)", self.palette.muted), Text()]
         return [plain(place.path), plain(place.detail, self.palette.muted)]
 
     async def load(self) -> None:
         self.set_title("Redact")
+        self.table.show(self.table.rows)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "remove_text":

@@ -110,6 +110,13 @@ TOPIC_KEYS = (
         "Export for someone without Dossier",
         does=Lazy("export", "begin_export"),
     ),
+    TopicKey(
+        "V",
+        "private",
+        "private",
+        "Make the topic private, or no longer so",
+        does=Lazy("private", "switch_private"),
+    ),
     TopicKey("P", "plan", "plan", "Show the step plan", opens=Lazy("plan", "PlanScreen")),
     TopicKey("C", "chain", "chain", "Show the agent chain", opens=Lazy("chain", "ChainScreen")),
     TopicKey(
@@ -130,6 +137,7 @@ TOPIC_KEYS = (
 
 # Opened by screens that these import themselves, or by the landing screen, which must start fast.
 BRIEF: Lazy[[Scope], AnyScreen] = Lazy("brief", "BriefScreen")
+CAPTURE: Lazy[..., AnyScreen] = Lazy("capture", "capture_dialog")
 COMMAND_PALETTE: Lazy[[AnyScreen], AnyScreen] = Lazy("commands", "command_palette")
 CREATE_DIALOG: Lazy[[Shell, str], AnyScreen] = Lazy("filing", "create_dialog")
 DASHBOARD: Lazy[[Scope], AnyScreen] = Lazy("dashboard", "DashboardScreen")

@@ -33,6 +33,7 @@ _ADVICE = (
     "Sources and archived topics count too."
 )
 _MOST_HITS = 40
+_MOST_HITS_TO_SIFT = 100  # when some will be hidden
 _QUICKLY_INDEXED = 50  # topics; for no more than these, no progress is shown
 _LEAD_IN = 16  # characters shown before the first match
 
@@ -71,6 +72,7 @@ class SearchScreen(Page):
     def content(self) -> ComposeResult:
         self.table = Table[Hit](_COLUMNS, self._cells, lambda hit: (hit.path, hit.line_number))
         self._searched = ""
+        self._previewed = ""  # the topic's slug
         yield LineField(placeholder="Search everything…", compact=True, select_on_focus=False)
         yield Warnings()
         with Container(id="results"):
@@ -104,10 +106,18 @@ class SearchScreen(Page):
         query = self.typed.value
         if not self._searched:
             self.set_title("Search")
-        hits, warnings, _ = await self.service.search(
-            query, limit=_MOST_HITS, typing=True, progress=self._indexing
+        limit = _MOST_HITS
+        if self.shell.hidden.folders:
+            limit = _MOST_HITS_TO_SIFT
+        found, warnings, _ = await self.service.search(
+            query, limit=limit, typing=True, progress=self._indexing
         )
-        self.query_one(Warnings).show(warnings)
+        hidden = self.shell.hidden
+        hits = [hit for hit in found if not hidden.holds(hit.slug)][:_MOST_HITS]
+        self.query_one(Warnings).show([each for each in warnings if not hidden.is_named_in(each)])
+        if hidden.holds(self._previewed):
+            self.state_view.display = self.source_view.display = False
+            self.query_one("#preview").border_title = ""
         if query.strip():
             summary = count(len(hits), "hit")
             empty = "Nothing found. Try fewer or other words."
@@ -144,6 +154,10 @@ class SearchScreen(Page):
             sources = [source.id for source in state.artifacts]
             self.state_view.show(state.distilled_state, sources, keep_place=False)
             self.state_view.reveal(range(line, line + 1), mark=True)
+        self._previewed = hit.slug
+        if self.shell.hidden.holds(hit.slug):  # since this began
+            self.reload()
+            return
         self.state_view.display = not hit.artifact_id
         self.source_view.display = bool(hit.artifact_id)
         self.query_one("#preview").border_title = plain(hit.title)

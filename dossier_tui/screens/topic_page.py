@@ -1,6 +1,9 @@
 """A page with a topic under the cursor, and the keys that act on it wherever it is shown."""
 
-from dossier_tui.keys import UNDO_KEY, key
+from dossier_core.model.citations import without_citations
+from dossier_core.model.references import FolderName
+from dossier_core.service.people.hiding import is_private
+from dossier_tui.keys import UNDO_KEY, hint_key, key
 from dossier_tui.screens import registry
 from dossier_tui.screens.conflict import ConflictScreen
 from dossier_tui.screens.delegation import DelegationScreen
@@ -16,6 +19,7 @@ from dossier_tui.screens.topic import Topic
 
 
 class TopicPage(Page):
+    folder: FolderName
     BINDINGS = [
         key("s", "edit('status')", "status", "Set the status", show=True),
         key("p", "edit('priority')", "priority", "Set the priority and the due date", show=True),
@@ -44,6 +48,12 @@ class TopicPage(Page):
         if self.topic is None:
             return ""
         return self.topic.folder
+
+    @property
+    def person_in_view(self) -> str:
+        if self.decided_by or self.topic is None:
+            return self.decided_by
+        return self.topic.fields.lead
 
     def required_topic(self) -> Topic | None:
         """The topic under the cursor. If there is none, the person is told."""
@@ -84,7 +94,11 @@ class TopicPage(Page):
 
     async def _copy(self, topic: Topic) -> None:
         state = (await self.service.recall(topic.folder)).data
-        await self.shell.copy(state.distilled_state, "the distilled state")
+        if await self.service.run(is_private, topic.folder):
+            advice = f"{hint_key('private', 'V')} makes it no longer private."
+            self.shell.tell(f"A private topic is not copied. {advice}", "warning")
+            return
+        await self.shell.copy(without_citations(state.distilled_state), "the distilled state")
 
     async def action_conflict(self) -> None:
         topic = self.required_topic()
