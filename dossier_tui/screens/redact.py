@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from rich.text import Text
-from textual import events, on
+from textual import on
 from textual.app import ComposeResult
 from textual.widgets import Input, Static
 
@@ -13,6 +13,7 @@ from dossier_core.service import redacting
 from dossier_core.service.redacting import Place, Target
 from dossier_tui.keys import key
 from dossier_tui.screens.page import Page, stylesheet
+from dossier_tui.widgets.fields import LineField
 from dossier_tui.widgets.table import Column, Table
 from dossier_tui.wording import plain
 
@@ -20,24 +21,17 @@ _COLUMNS = (Column("Place", width=40, stretch=1, most=110), Column("Where", widt
 _INVITATION = "Enter shows where it is. With no text, it looks for stored secrets."
 
 
-class HiddenField(Input):
-    def on_paste(self, event: events.Paste) -> None:
-        """Textual would keep only the first line. Any white space matches a line's end."""
-        event.prevent_default()
-        event.stop()
-        self.insert_text_at_cursor(" ".join(event.text.splitlines()))
-
-
 class RedactScreen(Page):
     DEFAULT_CSS = stylesheet("redact")
-    AUTO_FOCUS = "HiddenField"
+    AUTO_FOCUS = "LineField"
     BINDINGS = [
         key("y", "remove_text", "remove", "Remove it from these places for good", show=True)
     ]
     _targets: Sequence[Target] = ()  # those whose places are in view
 
     def content(self) -> ComposeResult:
-        self.field = HiddenField(placeholder="The text to remove", password=True)
+        # A paste's lines are joined, which does no harm: any white space matches a line's end.
+        self.field = LineField(placeholder="The text to remove", password=True)
         self.remark = Static(plain(_INVITATION), id="remark")
         self.table = Table[Place](_COLUMNS, self._cells, lambda place: (place.path, place.what))
         yield self.field

@@ -170,7 +170,7 @@ async def long_fields_and_many_warnings(ctx, agent):
     assert sum("broken-" in warning for warning in found["warnings"]) == 300
 
 
-@covers("history", "update")
+@covers("history", "changes", "update")
 async def long_history(ctx, agent):
     create(ctx)
     for number in range(60):
@@ -182,6 +182,7 @@ async def long_history(ctx, agent):
     assert [event["revision"] for event in events] == [event.revision for event in expected]
     diff = await agent.whole("history", id="pricing", action="diff")
     assert diff["data"]["diff"] == history.diff(ctx, "pricing").data.diff
+    assert await agent.by_offset("changes", id="pricing") == events
     await agent("history", id="pricing", action="restore", revision=earlier)
 
 
