@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from datetime import date
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from dossier_core.mcp.cutting import size
 from dossier_core.model import brief as rules
 from dossier_core.model.brief import Item, TopicBrief
+from dossier_core.model.brief_opening import AGENDA, AgendaItem, BriefAsk
 from dossier_core.model.errors import invalid
 from dossier_core.model.notices import Notice
 from dossier_core.model.result import Result
@@ -17,11 +18,12 @@ MARKDOWN_CHARACTERS = 20_000
 _TOPICS_CHARACTERS = 18_000  # leaves room for the title, the headings and the last line
 _GROUPS = ("discuss", "changed", "finished", "unchanged")
 _TITLE_LINES = 3
+_Subject = TypeVar("_Subject")
 
 
 class _Entry(NamedTuple):
     group: str
-    topic: TopicBrief
+    subject: TopicBrief | BriefAsk | AgendaItem
 
 
 def page_of(whole: Result[Brief], number: int, today: date) -> Result[Brief]:
@@ -36,13 +38,15 @@ def page_of(whole: Result[Brief], number: int, today: date) -> Result[Brief]:
     title = brief.markdown.split("\n")[:_TITLE_LINES]
     lines, items = _rendered(entries)
     position = f"This is page {number} of {len(pages)} of the brief."
-    slugs = {entry.topic.slug for entry in entries}
+    slugs = {item.slug for item in items}
     page = brief._replace(
         markdown="\n".join([*title, *lines, f"*{position}*", ""]),
         discuss=groups["discuss"],
         changed=groups["changed"],
         finished=groups["finished"],
         unchanged=groups["unchanged"],
+        asks=_of_type(entries, BriefAsk),
+        agenda=_of_type(entries, AgendaItem),
         items=items,
         sources=[(artifact_id, slug) for artifact_id, slug in brief.sources if slug in slugs],
     )
@@ -65,7 +69,8 @@ def _entries(brief: Brief, today: date) -> list[_Entry]:
         )
 
     ordered = brief._replace(discuss=sorted(brief.discuss, key=is_calm))
-    entries = []
+    entries = [_Entry(ask.part, ask) for ask in brief.asks]
+    entries += [_Entry(AGENDA, item) for item in brief.agenda]
     for group in _GROUPS:
         entries += [_Entry(group, topic) for topic in getattr(ordered, group)]
     return entries
@@ -88,11 +93,15 @@ def _pages(entries: Sequence[_Entry]) -> list[list[_Entry]]:
 def _grouped(entries: Sequence[_Entry]) -> dict[str, Sequence[TopicBrief]]:
     groups: dict[str, Sequence[TopicBrief]] = {}
     for group in _GROUPS:
-        groups[group] = [entry.topic for entry in entries if entry.group == group]
+        groups[group] = _of_type([entry for entry in entries if entry.group == group], TopicBrief)
     return groups
+
+
+def _of_type(entries: Sequence[_Entry], kind: type[_Subject]) -> list[_Subject]:
+    return [entry.subject for entry in entries if isinstance(entry.subject, kind)]
 
 
 def _rendered(entries: Sequence[_Entry]) -> tuple[list[str], list[Item]]:
     """The lines that follow the title, and each topic's place in the whole page."""
-    markdown, items = rules.to_markdown(title="", period="", groups=_grouped(entries))
+    markdown, items = rules.to_markdown(title="", period="", groups=_grouped(entries), asks=_of_type(entries, BriefAsk), agenda=_of_type(entries, AgendaItem))
     return markdown.split("\n")[_TITLE_LINES:], items

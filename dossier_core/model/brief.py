@@ -1,10 +1,12 @@
 """What to say about a lead's topics before a meeting, and its Markdown."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence, Sized
 from datetime import date
 from typing import Literal, NamedTuple
 
 from dossier_core.model.artifact import Artifact
+from dossier_core.model.brief_opening import AGENDA, ASK_HEADINGS, PRIVATE_MARK, AgendaItem, BriefAsk, agenda_row, ask_row
 from dossier_core.model.citations import Citation
 from dossier_core.model.fields import Fields
 from dossier_core.model.statements import MOST_STATEMENTS
@@ -15,6 +17,8 @@ from dossier_core.model.text import count, escaped, name_key, one_line
 ItemKind = Literal["topic", "ask", "agenda"]
 
 _WEEK = 7
+_FEW = 3  # statements, or questions, of a new topic
+_TELLING = ("Now", "Decided", "Note")
 _HEADINGS = {
     "discuss": "To discuss",
     "changed": "What changed",
@@ -34,6 +38,8 @@ class TopicBrief(NamedTuple):
     new_sources: Sequence[Artifact] = ()
     new_questions: Sequence[str] = ()
     progress: str = ""
+    is_new: bool = False
+    private: bool = False
 
     @property
     def changed(self) -> bool:
@@ -103,29 +109,67 @@ def field_moves(before: Fields, after: Fields) -> list[str]:
     return moves
 
 
+def few_of(statements: Sequence[Statement]) -> list[Statement]:
+    """Enough to introduce a new topic: the first of each kind, the most telling kinds first."""
+    if len(statements) <= _FEW:
+        return list(statements)
+    seen: Counter[str] = Counter()
+    grades = []
+    for position, statement in enumerate(statements):
+        grades.append((seen[statement.label], statement.label not in _TELLING, position))
+        seen[statement.label] += 1
+    chosen = sorted(position for _, _, position in sorted(grades)[:_FEW])
+    return [*(statements[position] for position in chosen), Statement("More", "in the topic")]
+
+
 def to_markdown(
-    title: str, period: str, groups: dict[str, Sequence[TopicBrief]]
+    title: str,
+    period: str,
+    groups: dict[str, Sequence[TopicBrief]],
+    *,
+    asks: Sequence[BriefAsk] = (),
+    agenda: Sequence[AgendaItem] = (),
+    private_notes: Sequence[str] = (),
 ) -> tuple[str, list[Item]]:
     """`groups` has the topics under discuss, changed, finished and unchanged."""
     rows = [f"# {escaped(title)}", "", period]
     items = []
+
+    def begin(heading: str, entries: Sized) -> None:
+        if entries:
+            rows.extend(["", f"## {heading}", ""])
+
+    def place(added: list[str], *, kind: ItemKind, item_id: str, part: str, slug: str) -> None:
+        first_line = len(rows)
+        rows.extend(added)
+        items.append(Item(slug, first_line, len(rows), kind=kind, id=item_id, part=part))
+
+    for part, heading in ASK_HEADINGS.items():
+        in_part = [ask for ask in asks if ask.part == part]
+        begin(heading, in_part)
+        for ask in in_part:
+            place([ask_row(ask)], kind="ask", item_id=ask.id, part=part, slug=ask.topic)
+    begin("Agenda", agenda)
+    for entry in agenda:
+        place([agenda_row(entry)], kind="agenda", item_id=entry.text, part=AGENDA, slug="")
+    begin("Private notes", private_notes)
+    rows.extend(f"- {note}" for note in private_notes)
     for group, heading in _HEADINGS.items():
-        if groups[group]:
-            rows += ["", f"## {heading}", ""]
+        begin(heading, groups[group])
         for position, topic in enumerate(groups[group]):
             if position and group in _GROUPS_IN_DETAIL:
                 rows.append("")
-            first_line = len(rows)
-            rows += _rows_of(topic, group)
-            place = Item(topic.slug, first_line, end_line=len(rows), id=topic.slug, part=group)
-            items.append(place)
+            added = _rows_of(topic, group)
+            place(added, kind="topic", item_id=topic.slug, part=group, slug=topic.slug)
     if not items:
-        rows += ["", "No open topics, and nothing was finished."]
+        rows.extend(["", "No open topics, and nothing was finished."])
     return "\n".join(rows) + "\n", items
 
 
 def _rows_of(topic: TopicBrief, group: str) -> list[str]:
     name = escaped(topic.fields.name)
+    if topic.private:
+        name += f" {PRIVATE_MARK}"
     if group in _GROUPS_IN_DETAIL:
         return [f"### {name} ({_summary(topic)})", *_details(topic)]
     if group == "discuss":
@@ -151,6 +195,9 @@ def _news(topic: TopicBrief) -> Iterator[str]:
         yield f"- {escaped(move)}"
     for statement in topic.statements:
         yield f"- **{escaped(statement.label)}:** {statement.text}"
+    if topic.is_new and len(topic.new_sources) > 1:
+        yield f"- **New sources:** {len(topic.new_sources)}"
+        return
     for source in topic.new_sources[-MOST_STATEMENTS:]:
         yield f"- **New source:** {escaped(source.title)} {Citation(source.id)}"
 
@@ -159,7 +206,11 @@ def _details(topic: TopicBrief) -> Iterator[str]:
     yield from _news(topic)
     if not topic.fields.live:
         return
-    for question in topic.fields.open_questions:
+    questions = topic.fields.open_questions
+    if topic.is_new and len(questions) > _FEW:
+        yield f"- **Open questions:** {len(questions)}, of which the latest:"
+        questions = questions[-1:]
+    for question in questions:
         age = "New" if question in topic.new_questions else "Open"
         yield f"- **{age} question:** {escaped(question)}"
     if topic.fields.next_action:

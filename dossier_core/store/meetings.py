@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from dossier_core.model.dates import stamp
+from dossier_core.model.recap import Minute
 from dossier_core.model.text import name_key
 from dossier_core.store import layout
 from dossier_core.store.eventlog import Event, EventLog
@@ -23,6 +24,9 @@ class Meeting(NamedTuple):
     digests: Mapping[str, int]
     positions: Mapping[str, Sequence[str]] = {}  # in each dossier's audit log
     id: str = ""
+    open_asks: Sequence[str] = ()  # the ids of the person's asks, as they stood at its end
+    closed_asks: Sequence[str] = ()
+    minutes: Sequence[Minute] = ()
 
 
 def _log(home: Path) -> EventLog:
@@ -36,6 +40,12 @@ def _meeting(event: Event) -> Meeting:
             return found
         return {}
 
+    def listed(key: str) -> list[Any]:
+        found = event.record.get(key)
+        if isinstance(found, list):
+            return found
+        return []
+
     return Meeting(
         lead=str(event.record.get("lead")),
         ts=event.ts,
@@ -43,11 +53,18 @@ def _meeting(event: Event) -> Meeting:
         digests=by_dossier("digests"),
         positions=by_dossier("positions"),
         id=event.id,
+        open_asks=listed("open_asks"),
+        closed_asks=listed("closed_asks"),
+        minutes=[_minute(entry) for entry in listed("minutes") if isinstance(entry, dict)],
     )
 
 
+def _minute(entry: Mapping[str, object]) -> Minute:
+    return Minute(**{name: str(entry.get(name, "")) for name in Minute._fields})
+
+
 @lru_cache(maxsize=4)
-def _replay(home: Path, _signature: Hashable) -> dict[str, Meeting]:
+def _replay(home: Path, _signature: Hashable) -> dict[str, list[Meeting]]:
     held: dict[str, Meeting] = {}  # by id, oldest first
     lead_of: dict[str, str] = {}  # a `name_key`, by the meeting's id
 
@@ -68,12 +85,21 @@ def _replay(home: Path, _signature: Hashable) -> dict[str, Meeting]:
         else:
             held[event.id] = _meeting(event)
             lead_of[event.id] = lead
-    return {lead_of[meeting.id]: meeting for meeting in held.values()}
+    by_lead: dict[str, list[Meeting]] = {}
+    for meeting in held.values():
+        by_lead.setdefault(lead_of[meeting.id], []).append(meeting)
+    return by_lead
 
 
 def latest(store: Store) -> dict[str, Meeting]:
     """The last meeting with each lead, by `name_key`."""
-    return _replay(store.home, _log(store.home).signature())
+    by_lead = _replay(store.home, _log(store.home).signature())
+    return {lead: held[-1] for lead, held in by_lead.items()}
+
+
+def all_with(store: Store, lead: str) -> Sequence[Meeting]:
+    """Oldest first."""
+    return _replay(store.home, _log(store.home).signature()).get(name_key(lead), [])
 
 
 def append(store: Store, event: str, lead: str, **details: object) -> None:

@@ -2,6 +2,7 @@
 
 import click
 
+from dossier_core.model.citations import without_citations
 from dossier_core.model.result import Result
 from dossier_core.model.text import count
 from dossier_core.service import briefing, meeting
@@ -13,18 +14,21 @@ from dossier_tui.cli.printing import local_time
 
 
 @click.command()
-@lead_option("A lead's name, or part of it. Default: all topics.")
+@lead_option("A person's name, or part of it. Default: all topics.")
 @click.option("--since", default="", metavar="DATE", help="Default: the last meeting, or 14 days.")
-@reporting(lambda found: found.markdown)
+@reporting(lambda found: without_citations(found.markdown))
 def brief(ctx: Context, lead: str, since: str) -> Result[briefing.Brief]:
-    """Print what to discuss with a lead, as Markdown."""
+    """Print the asks and topics to discuss with a person, as Markdown."""
     return briefing.brief(ctx, lead, since)
 
 
 def _met_line(found: meeting.Met) -> str:
     if not found.last_met:
         return f"{found.lead}: no meeting on record"
-    return f"{found.lead}: last met {local_time(found.last_met)}"
+    line = f"{found.lead}: last met {local_time(found.last_met)}"
+    if not found.recap:
+        return line
+    return f"{line}\n\n{found.recap}"
 
 
 @click.command()
@@ -32,7 +36,7 @@ def _met_line(found: meeting.Met) -> str:
 @click.option("--undo", is_flag=True, help="Go back to the meeting before.")
 @reporting(_met_line)
 def met(ctx: Context, lead: str, undo: bool) -> Result[meeting.Met]:
-    """Mark a lead as met: their next brief starts from now."""
+    """Mark a person as met, and print a recap. Their next brief starts from now."""
     return meeting.mark_met(ctx, lead, undo=undo)
 
 

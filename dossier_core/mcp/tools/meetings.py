@@ -8,6 +8,7 @@ from dossier_core.mcp import brief_pages, pages
 from dossier_core.mcp.bound import Bound
 from dossier_core.mcp.tool import Arguments, Id, Offset, tool
 from dossier_core.model.errors import invalid
+from dossier_core.model.notices import code_of
 from dossier_core.model.result import Result
 from dossier_core.service import briefing, delegating, history
 from dossier_core.service.context import Context
@@ -26,10 +27,13 @@ class BriefArguments(Arguments):
     bound=Bound(page_at=("markdown",), page_characters=brief_pages.MARKDOWN_CHARACTERS),
 )
 def dossier_brief(ctx: Context, args: BriefArguments) -> Result[briefing.Brief]:
-    """Prepare a 1:1: what needs discussing on a lead's topics, and what changed since the last
-    meeting. Show the person its `markdown`. A long brief comes in pages, the most urgent topics
-    first."""
+    """Prepare a 1:1: the asks and agenda with a person, what needs discussing on their topics,
+    and what changed since the last meeting. Show the user its `markdown`. A long brief comes in
+    pages, the most urgent first."""
     whole = briefing.brief(ctx, args.lead, args.since)
+    # That there is something private about a person is private too.
+    warnings = [warning for warning in whole.warnings if code_of(warning) != "private_left_out"]
+    whole = whole._replace(warnings=warnings)
     return brief_pages.page_of(whole, args.page, ctx.store.today())
 
 
