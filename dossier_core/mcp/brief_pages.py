@@ -103,5 +103,11 @@ def _of_type(entries: Sequence[_Entry], kind: type[_Subject]) -> list[_Subject]:
 
 def _rendered(entries: Sequence[_Entry]) -> tuple[list[str], list[Item]]:
     """The lines that follow the title, and each topic's place in the whole page."""
-    markdown, items = rules.to_markdown(title="", period="", groups=_grouped(entries), asks=_of_type(entries, BriefAsk), agenda=_of_type(entries, AgendaItem))
+    markdown, items = rules.to_markdown(
+        title="",
+        period="",
+        groups=_grouped(entries),
+        asks=_of_type(entries, BriefAsk),
+        agenda=_of_type(entries, AgendaItem),
+    )
     return markdown.split("\n")[_TITLE_LINES:], items

@@ -6,7 +6,15 @@ from datetime import date
 from typing import Literal, NamedTuple
 
 from dossier_core.model.artifact import Artifact
-from dossier_core.model.brief_opening import AGENDA, ASK_HEADINGS, PRIVATE_MARK, AgendaItem, BriefAsk, agenda_row, ask_row
+from dossier_core.model.brief_opening import (
+    AGENDA,
+    ASK_HEADINGS,
+    PRIVATE_MARK,
+    AgendaItem,
+    BriefAsk,
+    agenda_row,
+    ask_row,
+)
 from dossier_core.model.citations import Citation
 from dossier_core.model.fields import Fields
 from dossier_core.model.statements import MOST_STATEMENTS
@@ -40,6 +48,7 @@ class TopicBrief(NamedTuple):
     progress: str = ""
     is_new: bool = False
     private: bool = False
+    private_notes: Sequence[str] = ()
 
     @property
     def changed(self) -> bool:
@@ -195,6 +204,8 @@ def _news(topic: TopicBrief) -> Iterator[str]:
         yield f"- {escaped(move)}"
     for statement in topic.statements:
         yield f"- **{escaped(statement.label)}:** {statement.text}"
+    for note in topic.private_notes:
+        yield f"- **Private note:** {note}"
     if topic.is_new and len(topic.new_sources) > 1:
         yield f"- **New sources:** {len(topic.new_sources)}"
         return

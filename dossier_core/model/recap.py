@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from dossier_core.model.brief_opening import BriefAsk, dates_of
 from dossier_core.model.citations import without_citations
-from dossier_core.model.text import escaped
+from dossier_core.model.text import escaped, name_key
 
 DECIDED = "Decided"
 NOTED = "Note"
@@ -42,7 +42,10 @@ def to_markdown(
     """Empty when there is nothing to send. Notes are the user's own, and stay out."""
     sections = {
         "Decided": _labelled(minutes, DECIDED, person),
-        "Who does what": [_task(ask, day) for ask in sorted(open_asks, key=_by_giver_and_date)],
+        "Who does what": [
+            _task(ask, day, present=(me, person))
+            for ask in sorted(open_asks, key=_by_giver_and_date)
+        ],
         "Done": _labelled(minutes, DONE, person),
         "Dropped": _labelled(minutes, DROPPED, person),
     }
@@ -65,8 +68,10 @@ def _by_giver_and_date(ask: BriefAsk) -> tuple[str, str]:
     return ask.giver, ask.promised or ask.due or "~"
 
 
-def _task(ask: BriefAsk, day: date) -> str:
+def _task(ask: BriefAsk, day: date, *, present: Sequence[str]) -> str:
     parts = [f"**{escaped(ask.giver)}:** {ask.text}", *dates_of(ask._replace(raised=""), day)]
+    if name_key(ask.taker) not in map(name_key, present):
+        parts.append(f"for {escaped(ask.taker)}")
     if ask.topic_name:
         parts.append(escaped(ask.topic_name))
     return " · ".join(parts)

@@ -1,21 +1,30 @@
-"""A lead's brief: what to discuss and what changed since the last meeting, from history alone."""
+"""A person's brief: the asks, what to discuss, and what changed since the last meeting."""
 
 from collections.abc import Sequence
 from datetime import datetime, time, timedelta
 from typing import NamedTuple
 
 from dossier_core.model import brief as rules
+from dossier_core.model.ask import AskRow
 from dossier_core.model.brief import Item, TopicBrief
+from dossier_core.model.brief_opening import AgendaItem, BriefAsk
 from dossier_core.model.brief_order import kept_in_place
+from dossier_core.model.citations import without_citations
 from dossier_core.model.dates import ago, local_day, parse_date, parse_stamp
 from dossier_core.model.errors import DossierError, explained, invalid
 from dossier_core.model.leads import Scope, lead_key
+from dossier_core.model.listing import Row
 from dossier_core.model.notices import Notice
 from dossier_core.model.result import Result
+from dossier_core.model.text import count, one_line
 from dossier_core.service.context import Context
 from dossier_core.service.listing import scope_of, store_warnings
+from dossier_core.service.people import opening, persons
+from dossier_core.service.people.asks import list_asks
+from dossier_core.service.people.privacy import PrivateNote, private_notes
 from dossier_core.service.topic_briefs import Baseline, topic_brief
 from dossier_core.store import meetings
+from dossier_core.store.catalog import Snapshot
 from dossier_core.store.meetings import Meeting
 
 _DAYS_WITHOUT_MEETING = 14  # how far back a brief looks when no meeting is on record
@@ -33,6 +42,8 @@ class Brief(NamedTuple):
     unchanged: Sequence[TopicBrief]
     items: Sequence[Item]
     sources: Sequence[tuple[str, str]]  # each artifact that may be cited, with its dossier's slug
+    asks: Sequence[BriefAsk] = ()
+    agenda: Sequence[AgendaItem] = ()
 
 
 class _Period(NamedTuple):
@@ -40,31 +51,164 @@ class _Period(NamedTuple):
     description: str
 
 
+class _Topics(NamedTuple):
+    groups: dict[str, Sequence[TopicBrief]]
+    sources: list[tuple[str, str]]
+    warnings: list[str]
+
+
 def brief(
-    ctx: Context, lead: str | Scope = "", since: str = "", *, earlier: Brief | None = None
+    ctx: Context,
+    lead: str | Scope = "",
+    since: str = "",
+    *,
+    private: bool = False,
+    earlier: Brief | None = None,
 ) -> Result[Brief]:
-    """Given an `earlier` result, all that it showed keeps its place, and what is new goes last."""
-    places = earlier.items if earlier else ()
-    shown = {item.id for item in places if item.kind == "topic"}
+    """`private` includes and marks what is private, and is for the app's own screen only.
+
+    Given an `earlier` result, all that it showed keeps its place, and what is new goes last.
+    """
     snapshot = ctx.store.catalog.snapshot()
-    if isinstance(lead, Scope):
-        scope = lead
-    else:
-        scope = scope_of(lead, snapshot.rows)
+    scope = _scope(ctx, lead, snapshot.rows)
     last_meeting = _last_meeting(ctx, scope)
     period = _period(ctx, last_meeting, since)
-    baseline = Baseline(since=period.start, meeting=None if since else last_meeting, scope=scope)
+    places = earlier.items if earlier else ()
+    asks = _asks(ctx, scope, snapshot.rows)
+    baseline = Baseline(
+        since=period.start,
+        meeting=None if since else last_meeting,
+        scope=scope,
+        asks={ask.id for ask in asks},
+        shown=_topics_in(earlier),
+    )
+    rows = _rows_to_brief(snapshot.rows, baseline)
+    notes = _private_notes(ctx, rows, baseline)
+    warnings: list[str] = []
+    if not private:
+        warnings += _left_out(rows, asks, notes)
+        rows = [row for row in rows if not row.private]
+        asks = [ask for ask in asks if not ask.private]
+        notes = []
+        snapshot = _public(snapshot)
 
-    in_scope = {row.folder for row in scope.select(snapshot.rows)}
+    topics = _topics(ctx, rows, baseline, places, notes)
+    opening_asks = opening.asks_in_parts(ctx, asks, baseline, places)
+    agenda = opening.agenda_for(ctx, scope.lead or "", places)
+    markdown, items = rules.to_markdown(
+        _title(scope),
+        period.description,
+        topics.groups,
+        asks=opening_asks,
+        agenda=agenda,
+        private_notes=[_dated(note) for note in notes if not note.topic],
+    )
+    made = Brief(
+        lead=scope.title,
+        since=period.start,
+        last_met=last_meeting.ts if last_meeting else None,
+        markdown=markdown,
+        discuss=topics.groups["discuss"],
+        changed=topics.groups["changed"],
+        finished=topics.groups["finished"],
+        unchanged=topics.groups["unchanged"],
+        items=items,
+        sources=topics.sources,
+        asks=opening_asks,
+        agenda=agenda,
+    )
+    return Result(made, [*store_warnings(snapshot), *topics.warnings, *warnings])
+
+
+def to_share(
+    ctx: Context, lead: str | Scope = "", since: str = "", *, earlier: Brief | None = None
+) -> Result[str]:
+    """The Markdown to copy or to write to a file: nothing private, and no citations."""
+    made = brief(ctx, lead, since, earlier=earlier)
+    return Result(without_citations(made.data.markdown), made.warnings)
+
+
+def _scope(ctx: Context, lead: str | Scope, rows: Sequence[Row]) -> Scope:
+    if isinstance(lead, Scope):
+        return lead
+    return scope_of(lead, rows, persons.pages(ctx))
+
+
+def _asks(ctx: Context, scope: Scope, rows: Sequence[Row]) -> list[AskRow]:
+    asks = list_asks(ctx, person=scope.lead or "", closed=True).data
+    if scope.lead != "":
+        return asks
+    unassigned = {row.slug for row in scope.select(rows)}
+    return [ask for ask in asks if ask.topic in unassigned]
+
+
+def _topics_in(earlier: Brief | None) -> dict[str, TopicBrief]:
+    if not earlier:
+        return {}
+    topics = [*earlier.discuss, *earlier.changed, *earlier.finished, *earlier.unchanged]
+    return {topic.slug: topic for topic in topics}
+
+
+def _rows_to_brief(rows: Sequence[Row], baseline: Baseline) -> list[Row]:
+    """Their topics, and any that was handed on, which is still news."""
+    theirs = {row.folder for row in baseline.scope.select(rows)}
+    return [
+        row
+        for row in rows
+        if row.folder in theirs or baseline.covered(row) or row.slug in baseline.shown
+    ]
+
+
+def _private_notes(ctx: Context, rows: Sequence[Row], baseline: Baseline) -> list[PrivateNote]:
+    """Those of the period, on these topics or about the person."""
+    slugs = {row.slug for row in rows}
+    notes = [note for note in private_notes(ctx) if note.topic in slugs]
+    if baseline.scope.lead:
+        about_them = private_notes(ctx, person=baseline.scope.lead)
+        notes += [note for note in about_them if not note.topic]
+    first_day = local_day(baseline.since).isoformat()
+    return [note for note in notes if note.day >= first_day]
+
+
+def _dated(note: PrivateNote) -> str:
+    return f"[{note.day}] {one_line(note.text)}"
+
+
+def _left_out(
+    rows: Sequence[Row], asks: Sequence[AskRow], notes: Sequence[PrivateNote]
+) -> list[Notice]:
+    numbers = {
+        "private topic": sum(row.private for row in rows),
+        "private ask": sum(ask.private and ask.is_open for ask in asks),
+        "private note": len(notes),
+    }
+    counted = [count(number, noun) for noun, number in numbers.items() if number]
+    if not counted:
+        return []
+    return [Notice("private_left_out", f"Left out: {', '.join(counted)}.")]
+
+
+def _public(snapshot: Snapshot) -> Snapshot:
+    """So that no warning names a private topic."""
+    rows = [row for row in snapshot.rows if not row.private]
+    if len(rows) == len(snapshot.rows):
+        return snapshot
+    return Snapshot(rows, snapshot.unreadable)
+
+
+def _topics(
+    ctx: Context,
+    rows: Sequence[Row],
+    baseline: Baseline,
+    places: Sequence[Item],
+    notes: Sequence[PrivateNote],
+) -> _Topics:
+    theirs = {row.folder for row in baseline.scope.select(rows)}
     fresh: dict[str, list[str]] = {name: [] for name in _GROUPS}
-    topics: dict[str, TopicBrief] = {}
+    by_slug: dict[str, TopicBrief] = {}
     sources: list[tuple[str, str]] = []
-    warnings = store_warnings(snapshot)
-    for row in snapshot.rows:
-        is_theirs = row.folder in in_scope
-        # One that was handed on is still news.
-        if not is_theirs and not baseline.covered(row) and row.slug not in shown:
-            continue
+    warnings: list[str] = []
+    for row in rows:
         try:
             with explained():
                 topic, citable_ids = topic_brief(ctx, row, baseline)
@@ -72,26 +216,15 @@ def brief(
             warnings.append(Notice("unreadable", error.message))
             continue
         sources += [(artifact_id, row.slug) for artifact_id in citable_ids]
-        for name in _groups_of(topic, is_theirs=is_theirs):
+        for name in _groups_of(topic, is_theirs=row.folder in theirs):
             fresh[name].append(topic.slug)
-        topics[topic.slug] = topic
-    ordered = kept_in_place(fresh, places, kind="topic", existing=topics)
-    groups = {name: [topics[slug] for slug in slugs] for name, slugs in ordered.items()}
-
-    markdown, items = rules.to_markdown(_title(scope), period.description, dict(groups))
-    made = Brief(
-        lead=scope.title,
-        since=period.start,
-        last_met=last_meeting.ts if last_meeting else None,
-        markdown=markdown,
-        discuss=groups["discuss"],
-        changed=groups["changed"],
-        finished=groups["finished"],
-        unchanged=groups["unchanged"],
-        items=items,
-        sources=sources,
-    )
-    return Result(made, warnings)
+        on_it = [_dated(note) for note in notes if note.topic == row.slug]
+        by_slug[topic.slug] = topic._replace(private_notes=on_it)
+    ordered = kept_in_place(fresh, places, kind="topic", existing=by_slug)
+    groups: dict[str, Sequence[TopicBrief]] = {}
+    for name, slugs in ordered.items():
+        groups[name] = [by_slug[slug] for slug in slugs]
+    return _Topics(groups=groups, sources=sources, warnings=warnings)
 
 
 def _last_meeting(ctx: Context, scope: Scope) -> Meeting | None:

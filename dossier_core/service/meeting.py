@@ -4,43 +4,66 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from dossier_core.model import leads, notes
+from dossier_core.model import notes
+from dossier_core.model.ask import AskRow
 from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.leads import Scope, lead_key
 from dossier_core.model.listing import Row
+from dossier_core.model.recap import Minute
 from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.model.sections import SectionEdit
 from dossier_core.service.commit import Saved, observe
 from dossier_core.service.context import Context
 from dossier_core.service.exporting import export as export
+from dossier_core.service.people import persons, recap
+from dossier_core.service.people.asks import list_asks
 from dossier_core.service.renaming_leads import Renamed as Renamed
 from dossier_core.service.renaming_leads import rename_lead as rename_lead
 from dossier_core.service.renaming_leads import undo_rename as undo_rename
 from dossier_core.service.saving import SaveRequest, save
-from dossier_core.store import meetings
+from dossier_core.store import meetings, personal
 
 
 class Met(NamedTuple):
     lead: str
     last_met: datetime | None
+    recap: str = ""  # Markdown to send, if there is anything to say
 
 
 def mark_met(ctx: Context, typed: str, *, undo: bool = False) -> Result[Met]:
     """Make now the baseline of a lead's next brief or, with `undo`, go back to the one before."""
-    rows = ctx.store.catalog.snapshot().rows
-    lead = leads.resolve(typed, leads.names(rows), loosely=True)
-    topics = Scope(lead).select(rows)
+    lead = persons.resolve_person(ctx, typed)
+    topics = Scope(lead).select(ctx.store.catalog.snapshot().rows)
     if undo:
         _undo_last_meeting(ctx, lead)
+        return Result(_announced(ctx, lead, topics))
+    asks = list_asks(ctx, person=lead, closed=True).data
+    minutes = recap.unrecorded_minutes(ctx, lead, asks)
+    _record_meeting(ctx, lead, topics, asks=asks, minutes=minutes.data)
+    to_send = recap.recorded_recap(ctx, lead, asks)
+    met = _announced(ctx, lead, topics)._replace(recap=to_send.data.markdown)
+    return Result(met, [*minutes.warnings, *to_send.warnings])
+
+
+def _announced(ctx: Context, lead: str, topics: Sequence[Row]) -> Met:
+    """Makes an open app look again."""
+    if topics:
+        ctx.store.catalog.written(topics[0].folder)
     else:
-        _record_meeting(ctx, lead, topics)
-    ctx.store.catalog.written(topics[0].folder)  # an open app looks again
+        personal.written(ctx.store)
     last = meetings.latest(ctx.store).get(lead_key(lead))
-    return Result(Met(lead=lead, last_met=last.ts if last else None))
+    return Met(lead=lead, last_met=last.ts if last else None)
 
 
-def _record_meeting(ctx: Context, lead: str, topics: Sequence[Row]) -> None:
+def _record_meeting(
+    ctx: Context,
+    lead: str,
+    topics: Sequence[Row],
+    *,
+    asks: Sequence[AskRow],
+    minutes: Sequence[Minute],
+) -> None:
     revisions = {}
     positions = {}
     for row in topics:
@@ -58,6 +81,9 @@ def _record_meeting(ctx: Context, lead: str, topics: Sequence[Row]) -> None:
         revisions=revisions,
         digests={row.id: row.digest for row in topics},
         positions=positions,
+        open_asks=[ask.id for ask in asks if ask.is_open],
+        closed_asks=[ask.id for ask in asks if not ask.is_open],
+        minutes=[minute._asdict() for minute in minutes],
     )
 
 

@@ -1,15 +1,18 @@
 """One topic's part of a brief: why to discuss it, and what has changed in it."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Mapping, Sequence
 from datetime import date, datetime
 from typing import NamedTuple
 
 from dossier_core.model import brief as rules
 from dossier_core.model.artifact import Artifact
-from dossier_core.model.brief import TopicBrief
+from dossier_core.model.asks import asks_in
+from dossier_core.model.brief import Statement, TopicBrief
 from dossier_core.model.dates import local_day
 from dossier_core.model.leads import Scope, lead_key
 from dossier_core.model.listing import Row
+from dossier_core.model.text import lines
 from dossier_core.service import planning
 from dossier_core.service.chain_reports import waiting_gates
 from dossier_core.service.context import Context
@@ -20,6 +23,9 @@ from dossier_core.store.folder import Folder
 from dossier_core.store.history import History
 from dossier_core.store.meetings import Meeting
 
+_EDITED = "Edited"
+_CUT_CITATION = re.compile(r" ?\[src:[^\]]*…$")
+
 
 class Baseline(NamedTuple):
     """What a brief compares the present with."""
@@ -27,6 +33,8 @@ class Baseline(NamedTuple):
     since: datetime
     meeting: Meeting | None  # if it starts from one, which knows each topic's exact version
     scope: Scope
+    asks: Collection[str] = ()  # the ids of those that the brief opens with, and does not repeat
+    shown: Mapping[str, TopicBrief] = {}  # by slug, as the open brief has them
 
     def covered(self, row: Row) -> bool:
         """Whether the topic was the lead's at that meeting."""
@@ -36,15 +44,12 @@ class Baseline(NamedTuple):
 def topic_brief(ctx: Context, row: Row, baseline: Baseline) -> tuple[TopicBrief, list[str]]:
     """The brief, and the ids of the artifacts that it may cite."""
     folder = ctx.store.folder(row.folder)
+    if _stands_as_it_did(ctx, row, baseline):
+        return _as_listed(ctx, row, folder, last_active=row.touched), []
     history = History(folder, ctx.store.now())
     current = history.current
-    topic = TopicBrief(
-        slug=row.slug,
-        revision=current.revision,
-        fields=current.fields,
-        reasons=_reasons_to_discuss(ctx, row, folder, history),
-        progress=_plan_progress(row, folder),
-    )
+    row = row._replace(revision=current.revision, fields=current.fields, private=current.private)
+    topic = _as_listed(ctx, row, folder, last_active=_last_active(row, history))
     before = _version_at(baseline, row, history)
     if before and not before.fields.live and not current.fields.live:
         return topic, []  # it was finished already
@@ -56,8 +61,9 @@ def topic_brief(ctx: Context, row: Row, baseline: Baseline) -> tuple[TopicBrief,
         topic = _with_changes(
             topic, before, current, same_lead=_has_same_lead(baseline, row, current)
         )
+        topic = topic._replace(statements=_news_in(before.body, current, baseline))
     elif current.created_at > baseline.since or any(_creates(entry) for entry in recent):
-        topic = _as_new(topic, current)
+        topic = _as_new(topic, history, baseline)
     else:
         topic = topic._replace(moves=["Changed, but no earlier version is on record"])
     if not topic.changed:
@@ -65,19 +71,46 @@ def topic_brief(ctx: Context, row: Row, baseline: Baseline) -> tuple[TopicBrief,
     return topic, [artifact.id for artifact in artifacts]
 
 
-def _reasons_to_discuss(ctx: Context, row: Row, folder: Folder, history: History) -> list[str]:
-    today = ctx.store.today()
-    # A hand edit does not move last_touched_at, but it does end a silence.
+def _stands_as_it_did(ctx: Context, row: Row, baseline: Baseline) -> bool:
+    """Whether the catalog's row says all that there is to say, so that no history need be read."""
+    meeting = baseline.meeting
+    if not meeting or meeting.revisions.get(row.id) != row.revision:
+        return False
+    if meeting.digests.get(row.id) != row.digest:
+        return False
+    looks_quiet = 0 < ctx.store.config.quiet_days <= _idle_days(ctx, row.touched)
+    return not (row.fields.live and looks_quiet)
+
+
+def _idle_days(ctx: Context, last_active: float) -> int:
+    return (ctx.store.today() - date.fromtimestamp(last_active)).days
+
+
+def _last_active(row: Row, history: History) -> float:
+    """A hand edit does not move last_touched_at, but it does end a silence."""
     hand_edits = [
         entry.ts.timestamp() for entry in history.entries if entry.event == "external_edit"
     ]
-    last_active = date.fromtimestamp(max([row.touched, *hand_edits]))
-    idle_days = (today - last_active).days
+    return max([row.touched, *hand_edits])
+
+
+def _as_listed(ctx: Context, row: Row, folder: Folder, *, last_active: float) -> TopicBrief:
     reasons = rules.reasons_to_discuss(
-        history.current.fields, idle_days, len(row.conflicts), today, ctx.store.config.quiet_days
+        row.fields,
+        idle_days=_idle_days(ctx, last_active),
+        conflicts=len(row.conflicts),
+        today=ctx.store.today(),
+        quiet_days=ctx.store.config.quiet_days,
     )
     reasons += [f"chain {run.chain} waits for a review" for run in waiting_gates(folder)]
-    return reasons
+    return TopicBrief(
+        slug=row.slug,
+        revision=row.revision,
+        fields=row.fields,
+        reasons=reasons,
+        progress=_plan_progress(row, folder),
+        private=row.private,
+    )
 
 
 def _plan_progress(row: Row, folder: Folder) -> str:
@@ -143,14 +176,56 @@ def _with_changes(
     questions = current.fields.open_questions
     return topic._replace(
         moves=rules.field_moves(old_fields, current.fields),
-        statements=rules.new_statements(before.body, current.body),
         new_questions=[text for text in questions if text not in old_fields.open_questions],
     )
 
 
-def _as_new(topic: TopicBrief, current: Document) -> TopicBrief:
-    statements = rules.new_statements("", current.body)
+def statements_between(before: str, after: str) -> list[Statement]:
+    """A long one is clipped, which must not leave half a citation."""
+    if before == after:
+        return []
+    return [
+        statement._replace(text=_CUT_CITATION.sub("…", statement.text))
+        for statement in rules.new_statements(before, after)
+    ]
+
+
+def _news_in(before: str, current: Document, baseline: Baseline) -> list[Statement]:
+    """New statements, but for the asks that the brief opens with."""
+    if before == current.body:
+        return []
+    old, old_asks = _asks_apart(before, current.id, baseline)
+    new, new_asks = _asks_apart(current.body, current.id, baseline)
+    statements = statements_between(old, new)
+    if old_asks == new_asks:
+        return statements
+    return _substantial(statements)  # the first ask brings its heading
+
+
+def _asks_apart(body: str, home: str, baseline: Baseline) -> tuple[str, list[str]]:
+    rows = lines(body)
+    taken = [ask.line for ask in asks_in(body, home=home) if ask.id in baseline.asks]
+    rest = [row for number, row in enumerate(rows) if number not in taken]
+    return "".join(rest), [rows[number] for number in taken]
+
+
+def _substantial(statements: Sequence[Statement]) -> list[Statement]:
+    return [statement for statement in statements if statement.label != _EDITED]
+
+
+def _as_new(topic: TopicBrief, history: History, baseline: Baseline) -> TopicBrief:
     return topic._replace(
-        moves=[f"New topic, opened {local_day(current.created_at):%m/%d}"],
-        statements=[statement for statement in statements if statement.label != "Edited"],
+        moves=[f"New topic, opened {local_day(history.current.created_at):%m/%d}"],
+        statements=_introduction(topic, history, baseline),
+        is_new=True,
     )
+
+
+def _introduction(topic: TopicBrief, history: History, baseline: Baseline) -> list[Statement]:
+    """A few lines and, while the brief is open, all that is added to them."""
+    shown = baseline.shown.get(topic.slug)
+    as_shown = history.version(shown.revision) if shown else None
+    if not shown or not as_shown:
+        return rules.few_of(_substantial(_news_in("", history.current, baseline)))
+    added = _news_in(as_shown.body, history.current, baseline)
+    return [*shown.statements, *_substantial(added)]
