@@ -14,7 +14,7 @@ from dossier_core.model.dates import ago, local_day, parse_date, parse_stamp
 from dossier_core.model.errors import DossierError, explained, invalid
 from dossier_core.model.leads import Scope, lead_key
 from dossier_core.model.listing import Row
-from dossier_core.model.notices import Notice
+from dossier_core.model.notices import Notice, code_of
 from dossier_core.model.result import Result
 from dossier_core.model.text import count, one_line
 from dossier_core.service.context import Context
@@ -74,7 +74,7 @@ def brief(
     last_meeting = _last_meeting(ctx, scope)
     period = _period(ctx, last_meeting, since)
     places = earlier.items if earlier else ()
-    asks = _asks(ctx, scope, snapshot.rows)
+    asks, ask_warnings, _ = _asks(ctx, scope, snapshot.rows)
     baseline = Baseline(
         since=period.start,
         meeting=None if since else last_meeting,
@@ -84,7 +84,7 @@ def brief(
     )
     rows = _rows_to_brief(snapshot.rows, baseline)
     notes = _private_notes(ctx, rows, baseline)
-    warnings: list[str] = []
+    warnings = [*ask_warnings, *persons.page_warnings(ctx)]
     if not private:
         warnings += _left_out(rows, asks, notes)
         rows = [row for row in rows if not row.private]
@@ -134,12 +134,18 @@ def _scope(ctx: Context, lead: str | Scope, rows: Sequence[Row]) -> Scope:
     return scope_of(lead, rows, persons.pages(ctx))
 
 
-def _asks(ctx: Context, scope: Scope, rows: Sequence[Row]) -> list[AskRow]:
-    asks = list_asks(ctx, person=scope.lead or "", closed=True).data
-    if scope.lead != "":
-        return asks
-    unassigned = {row.slug for row in scope.select(rows)}
-    return [ask for ask in asks if ask.topic in unassigned]
+def _asks(ctx: Context, scope: Scope, rows: Sequence[Row]) -> Result[list[AskRow]]:
+    """Closed ones too, with a warning for each date in them that cannot be read."""
+    try:
+        asks, warnings, _ = list_asks(ctx, person=scope.lead or "", closed=True)
+    except DossierError as error:
+        if error.code != "not_found":
+            raise
+        return Result([])  # their last topic was handed on while the brief was open
+    if scope.lead == "":
+        unassigned = {row.slug for row in scope.select(rows)}
+        asks = [ask for ask in asks if ask.topic in unassigned]
+    return Result(asks, [each for each in warnings if code_of(each) == "stored_value"])
 
 
 def _topics_in(earlier: Brief | None) -> dict[str, TopicBrief]:

@@ -5,6 +5,7 @@ import pytest
 
 from dossier_core.model import delegation, monitors
 from dossier_core.model.artifact import NewArtifact
+from dossier_core.model.citations import without_citations
 from dossier_core.model.sections import SectionEdit
 from dossier_core.service import history, meeting, sessions
 from dossier_core.service.board import board
@@ -119,9 +120,9 @@ def test_a_hand_edit_of_a_go_file_counts_after_a_meeting(go_home, cli):
 
 async def test_the_tool_and_the_command_give_the_same_brief(go_home, cli):
     async with stdio_agent(go_home) as agent:
-        assert (await agent("brief", lead="priya"))["markdown"] == cli(
-            "brief", "--lead", "priya"
-        ).stdout
+        for_agents = (await agent("brief", lead="priya"))["markdown"]
+        assert for_agents == cli.data("brief", "--lead", "priya")["markdown"]
+        assert without_citations(for_agents) == cli("brief", "--lead", "priya").stdout
         events = await agent("history", id=POSTGRES)
         await agent("history", id=POSTGRES, action="restore", revision=events[-1]["revision"])
         assert "+Just opened." in (await agent("history", id=POSTGRES, action="diff"))["diff"]
