@@ -1,6 +1,6 @@
 """An ask: what is needed, from whom, by when. Every list loads this, so it has no parser."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 UNRAISED = "unraised"
 RAISED = "raised"
@@ -10,6 +10,25 @@ DROPPED = "dropped"
 STATES = (UNRAISED, RAISED, PROMISED, DONE, DROPPED)
 CLOSED = (DONE, DROPPED)
 OPEN = "open"  # not a state, but a change: back to how it stood before it was closed
+
+# `from` is a keyword, so this cannot be a class.
+Reported = TypedDict(
+    "Reported",
+    {
+        "id": str,
+        "text": str,
+        "from": str,
+        "to": str,
+        "topic": str,
+        "page": str,
+        "state": str,
+        "due": str,
+        "raised": str,
+        "promised": str,
+        "closed": str,
+        "private": bool,
+    },
+)
 
 
 class Ask(NamedTuple):
@@ -53,7 +72,7 @@ class AskRow(NamedTuple):
     def is_open(self) -> bool:
         return self.state not in CLOSED
 
-    def reported(self) -> dict[str, str | bool]:
+    def reported(self) -> Reported:
         """As commands and tools give it."""
         return {
             "id": self.id,
@@ -70,12 +89,11 @@ class AskRow(NamedTuple):
             "private": self.private,
         }
 
-    def describe(self) -> str:
-        facts = [f"from {self.giver} to {self.taker}"]
-        if self.due:
-            facts.append(f"due {self.due}")
-        if self.state == PROMISED and self.promised:
-            facts.append(f"promised for {self.promised}")
-        else:
-            facts.append(self.state)
-        return f"{self.text} ({', '.join(facts)})"
+
+def in_one_line(row: Reported) -> str:
+    facts = [f"from {row['from']} to {row['to']}", row["state"]]
+    if row["state"] == PROMISED and row["promised"]:
+        facts[-1] = f"promised for {row['promised']}"
+    if row["due"]:
+        facts.append(f"due {row['due']}")
+    return f"{row['id']}: {row['text']} ({', '.join(facts)})"

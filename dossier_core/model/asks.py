@@ -4,11 +4,11 @@ import hashlib
 import re
 from base64 import b32encode
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
 
-from dossier_core.model import sections
+from dossier_core.model import leads, sections
 from dossier_core.model.ask import CLOSED, DONE, DROPPED, OPEN, PROMISED, RAISED, UNRAISED
 from dossier_core.model.ask import Ask as Ask
 from dossier_core.model.ask_line import Checkbox, checkbox
@@ -187,28 +187,39 @@ def appended(body: str, line: str) -> str:
     return sections.apply(body, [sections.SectionEdit(HEADING, line)])
 
 
-def renamed(body: str, old: str, new: str, *, mentions: tuple[str, ...] = ()) -> str:
-    """With `new` wherever an ask names `old`.
+def renamed(
+    body: str, old: str, new: str, *, mentions: Sequence[str] = (), others: Sequence[str] = ()
+) -> str:
+    """With `new` wherever an ask names `old`, or a part of it that would no longer be understood.
 
-    `mentions` are other spellings that stood for that person, such as "maya" for `@Maya`. By
-    default that is the first name, unless `new` keeps it.
+    `mentions` are further spellings to replace. A part that also fits one of the `others` stays.
     """
-    spellings = {name_key(old), *map(name_key, mentions)}
-    first_name = name_key(old).partition(" ")[0]
-    if not mentions and first_name not in name_key(new).split():
-        spellings.add(f"@{first_name}")
+    spellings = {name_key(old), *map(spelt_out, mentions)}
+
+    def means_old(typed: str) -> bool:
+        key = spelt_out(typed.strip("[]"))
+        if key in spellings or name_key(typed) in spellings:
+            return True
+        rivals = [name for name in others if name_key(name) != name_key(old)]
+        return bool(key) and leads.near(key, [old, new, *rivals]) == [old]
+
     rows = lines(body)
-    for ask in asks_in(body, home=""):
-        changes = {}
-        for key, name in (("from", ask.giver), ("to", ask.taker)):
-            if not spellings.isdisjoint({name_key(name), spelt_out(name)}):
-                changes[key] = new
-        box = checkbox(rows[ask.line])
-        if not changes or not box:
+    for number, box in checkboxes(body):
+        ask = _read(box, near=None)
+        if not ask:
             continue
-        if "from" in changes and not box.details().get("from"):
-            box = _in_long_form(box, ask)
-        rows[ask.line] = box.with_details(changes).line
+        is_short_form = bool(ask.giver) and not box.details().get("from")
+        giver = ask.giver
+        with_surname = f"{giver} {ask.text.split()[0].rstrip(':,')}"
+        if is_short_form and spelt_out(with_surname) in map(name_key, [old, *others]):
+            giver = with_surname
+        if means_old(giver):
+            if is_short_form:
+                box = _in_long_form(box, giver)
+            box = box.with_details({"from": new})
+        if means_old(ask.taker):
+            box = box.with_details({"to": new})
+        rows[number] = box.line
     return "".join(rows)
 
 
@@ -219,10 +230,10 @@ def spelt_out(name: str) -> str:
     return name_key(name)
 
 
-def _in_long_form(box: Checkbox, ask: Ask) -> Checkbox:
-    """Ready for a `from`, with the same words and state."""
-    leading_mention = rf"^(\s*){re.escape(ask.giver)}[\s:,]*"
+def _in_long_form(box: Checkbox, mention: str) -> Checkbox:
+    """With the same words and state."""
+    leading_mention = rf"^(\s*){re.escape(mention)}[\s:,]*"
     box = box._replace(content=re.sub(leading_mention, r"\1", box.content))
     if "raised" in box.details():
         return box
-    return box.with_details({"from": ask.giver, "raised": "yes"})
+    return box.with_details({"from": mention, "raised": "yes"})

@@ -1,11 +1,12 @@
 """What a body says that an earlier version did not."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from dossier_core.model import outline, sections
+from dossier_core.model.asks import HEADING, Ask, asks_in
 from dossier_core.model.blocks import Kind
-from dossier_core.model.text import clip, one_line
+from dossier_core.model.text import clip, lines, one_line
 
 MOST_STATEMENTS = 20  # of one section
 _LABELS = {"decisions": "Decided", "findings": "Found", "current state": "Now", "notes": "Note"}
@@ -25,25 +26,42 @@ class _Said(NamedTuple):
     texts: list[str]
 
 
-def new_statements(before: str, after: str) -> list[Statement]:
-    """What the body says that it did not, and decisions or findings that it no longer has."""
-    old = _by_section(before)
-    new = _by_section(after)
+def new_statements(
+    before: str, after: str, *, is_reported: Callable[[Ask], object] = bool
+) -> list[Statement]:
+    """What the body says that it did not, and decisions or findings that it no longer has.
+
+    Asks are reported elsewhere, and so left out, unless `is_reported` denies that of one.
+    """
+    asks = _ask_lines(before, is_reported) | _ask_lines(after, is_reported)
+    old = _by_section(before, asks)
+    new = _by_section(after, asks)
     statements = [*_added(new, without=_all_of(old)), *_removed(old, without=_all_of(new))]
-    if not statements and before.split() != after.split():
+    ignored = {*asks, f"## {HEADING}"}
+    if not statements and _without(ignored, before).split() != _without(ignored, after).split():
         return [Statement("Edited", "no new statements")]
     return statements
 
 
-def _by_section(body: str) -> dict[str, _Said]:
+def _ask_lines(body: str, is_reported: Callable[[Ask], object]) -> set[str]:
+    rows = lines(body)
+    return {rows[ask.line].strip() for ask in asks_in(body, home="") if is_reported(ask)}
+
+
+def _without(unwanted: set[str], text: str) -> str:
+    return "".join(row for row in lines(text) if row.strip() not in unwanted)
+
+
+def _by_section(body: str, asks: set[str]) -> dict[str, _Said]:
     """A statement under a subheading begins with that subheading."""
     found: dict[str, _Said] = {}
     for section in sections.split(body):
         said = found.setdefault(section.name, _Said(heading=section.heading or "Text", texts=[]))
         for subheadings, entry in outline.parse(section.content).walk():
-            if entry.kind in _NOT_STATEMENTS or sections.is_blank(entry.text):
+            written = _without(asks, entry.text)
+            if entry.kind in _NOT_STATEMENTS or sections.is_blank(written):
                 continue
-            text = one_line(sections.unbulleted(entry.text))
+            text = one_line(sections.unbulleted(written))
             if subheadings:
                 text = f"{' › '.join(subheadings)}: {text}"
             said.texts.append(text)

@@ -11,6 +11,8 @@ from dossier_core.model.ask import CLOSED, RAISED, Ask
 from dossier_core.model.asks import asks_in
 from dossier_core.model.dates import local_day
 from dossier_core.model.errors import DossierError
+from dossier_core.model.ids import derived_id
+from dossier_core.store import cache
 from dossier_core.store.document import Document
 from dossier_core.store.folder import Folder
 from dossier_core.store.history import Timeline
@@ -36,12 +38,17 @@ def dated_asks(folder: Folder, current: Document) -> tuple[Ask, ...]:
 
 
 @lru_cache(maxsize=4096)
-def page_asks(path: Path, name: str, body: str) -> tuple[Ask, ...]:
-    """A page has no history, so the day on which it was last saved stands in."""
+def page_asks(path: Path, name: str, body: str, cache_folder: Path) -> tuple[Ask, ...]:
+    """A page has no history, so the cache keeps its file's day from when each was first seen so."""
     saved = local_day(datetime.fromtimestamp(path.stat().st_mtime, UTC))
     asks = asks_in(body, home=name, near=saved)
-    since = {ask.id: saved.isoformat() for ask in asks if _lacks_its_day(ask)}
-    return tuple(_with_day(ask, since.get(ask.id, "")) for ask in asks)
+    memo = cache_folder / derived_id("ask-days", name)
+    known = cache.load(memo) or {}
+    undated = [(ask.id, ask.state) for ask in asks if _lacks_its_day(ask)]
+    since = {key: known.get(key, saved.isoformat()) for key in undated}
+    if since != known:
+        cache.save(memo, since)
+    return tuple(_with_day(ask, since.get((ask.id, ask.state), "")) for ask in asks)
 
 
 def _lacks_its_day(ask: Ask) -> bool:

@@ -1,6 +1,6 @@
 """Listing asks, adding one, and changing where one stands."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import date
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ from dossier_core.model.listing import Row
 from dossier_core.model.notices import Notice
 from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
-from dossier_core.model.text import clip, count, lines, one_line
+from dossier_core.model.text import clip, lines, one_line
 from dossier_core.service.commit import Edit, Saved, commit
 from dossier_core.service.context import Context
 from dossier_core.service.people import persons
@@ -77,7 +77,8 @@ def _everywhere(ctx: Context) -> Iterator[tuple[_Home, tuple[Ask, ...]]]:
         if row.asks and not row.merged_into:  # the survivor of a merge has them
             yield _home_in(row), row.asks
     for page in persons.pages(ctx):
-        yield _Home(key=page.name, page=page.name), page_asks(page.path, page.name, page.body)
+        found = page_asks(page.path, page.name, page.body, ctx.store.cache)
+        yield _Home(key=page.name, page=page.name), found
 
 
 def list_asks(
@@ -102,7 +103,7 @@ def list_asks(
             if not ask:
                 continue
             rows.append(home.row(ask))
-            if ask.unread and not home.private:
+            if ask.unread and (topic or not home.private):
                 faults[ask.id] = _date_warning(home, ask)
     if person:
         name = _person_among(ctx, person, rows)
@@ -131,16 +132,6 @@ def _person_among(ctx: Context, typed: str, rows: list[AskRow]) -> str:
         if error.code == "not_found" and len(near) == 1:
             return near[0]
         raise
-
-
-def without_private(listed: Result[list[AskRow]], *, but: Collection[str]) -> Result[list[AskRow]]:
-    """Leaves out, and says so, the asks of private topics other than those with these slugs."""
-    kept = [row for row in listed.data if not row.private or row.topic in but]
-    hidden = len(listed.data) - len(kept)
-    if not hidden:
-        return listed
-    message = f"Left out {count(hidden, 'ask')} in private topics. Name a topic to get its asks."
-    return listed._replace(data=kept).warn(Notice("private_left_out", message))
 
 
 def understand_ask(ctx: Context, typed: str, *, person: str = "") -> Result[Understood]:
