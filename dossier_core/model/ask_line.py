@@ -13,9 +13,12 @@ _KEY = rf"\s*(?:{_ANY_KEY})\s*:"
 _OPENING = re.compile(rf"(?<![\\\]])\((?={_KEY})", re.IGNORECASE)
 _BRACKET = re.compile(r"\\.|[()]")
 # A semicolon or a comma is part of a name unless a key follows it.
-_SEPARATOR = re.compile(rf"(?<!\\);(?=\s*\w+\s*:|\s*$)|(?<!\\),(?={_KEY})", re.IGNORECASE)
-_CODE = re.compile(r"`[^`]+`")
-_ESCAPE = re.compile(r"\\([\\();,])")
+_SEPARATOR = re.compile(rf";(?=\s*\w+\s*:|\s*$)|,(?={_KEY})", re.IGNORECASE)
+_PART = re.compile(rf"(?:\\.|(?!{_SEPARATOR.pattern}).)+", re.IGNORECASE)
+_CODE = re.compile(r"`[^`]+(?<!\\)`")
+_ESCAPE = re.compile(r"\\([\\();,`])")
+_LIKE_DETAILS = re.compile(rf"(?=\({_KEY})", re.IGNORECASE)
+_ESCAPED_DETAILS = re.compile(rf"\\(?=\({_KEY})", re.IGNORECASE)
 # The dates of Obsidian Tasks. Its scheduled and start dates mean nothing here.
 _SIGNS = {"📅": "due", "📆": "due", "🗓": "due", "➕": "raised", "✅": "closed", "❌": "closed"}
 _SIGNED_DATE = re.compile(
@@ -51,7 +54,7 @@ class Checkbox(NamedTuple):
         for group in reversed(list(_groups(text))):
             text = text[: group.start].rstrip() + text[group.end :]
         text = _BLOCK_ID.sub("", _SIGNED_DATE.sub("", text))
-        return one_line(text.replace("\\(", "("))
+        return one_line(_ESCAPED_DETAILS.sub("", text))
 
     def details(self) -> dict[str, str]:
         """By key in lower case. Of two values for one key, the later counts."""
@@ -89,13 +92,13 @@ def checkbox(line: str) -> Checkbox | None:
 
 def new_line(text: str, details: Mapping[str, str]) -> str:
     """Words that look like details are escaped, so they stay words."""
-    words = _OPENING.sub(r"\\(", one_line(text))
+    words = _LIKE_DETAILS.sub(r"\\", one_line(text))
     parts = [f"{key}: {_escaped(value)}" for key, value in details.items() if value]
     return f"- [ ] {words} ({'; '.join(parts)})"
 
 
 def _escaped(value: str) -> str:
-    value = value.replace("\\", "\\\\")
+    value = value.replace("\\", "\\\\").replace("`", "\\`")
     value = _SEPARATOR.sub(r"\\\g<0>", value)
     if _closing(f"({value})", 0) == len(value) + 2:
         return value
@@ -111,14 +114,14 @@ def _groups(content: str) -> Iterator[_Group]:
     end = 0
     for opening in _OPENING.finditer(content):
         start = opening.start()
-        if start < end or any(start in span and span.stop < len(content) - 1 for span in code):
+        if start < end or any(start in span for span in code):
             continue
         closing = _closing(content, start)
         end = closing or len(content)
         inside = content[start + 1 : end]
         if closing:
             inside = inside[:-1]
-        parts = [part.strip() for part in _SEPARATOR.split(inside) if part.strip()]
+        parts = [part.strip() for part in _PART.findall(inside) if part.strip()]
         yield _Group(start=start, end=end, parts=parts)
 
 

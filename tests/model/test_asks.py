@@ -85,7 +85,23 @@ def test_any_checkbox_toggles_but_not_one_in_code():
         toggled("```\n- [ ] milk\n```\n", 1)
 
 
-PIECES = ["a", "é", "王", " ", "(", ")", ";", ",", ":", "\\", "`", "from:", "(to: ", "; due:", "[x]"]
+PIECES = [
+    "a",
+    "é",
+    "王",
+    " ",
+    "(",
+    ")",
+    ";",
+    ",",
+    ":",
+    "\\",
+    "`",
+    "from:",
+    "(to: ",
+    "; due:",
+    "[x]",
+]
 phrases = st.lists(st.sampled_from(PIECES), max_size=8).map(lambda parts: "w" + "".join(parts))
 phrases = phrases.map(one_line)
 margins = st.sampled_from(["- ", "* ", "  + ", "\t- ", "3. ", "> - "])
@@ -152,7 +168,11 @@ def test_renaming_changes_the_names_and_nothing_else():
         ("feedback to will, due by tomorrow", "", ("feedback", ME, "Will Marsh", "2026-12-26")),
         ("I owe maya a budget", "", ("a budget", ME, "Maya Chen", "")),
         ("maya owes me the synthesis", "", ("the synthesis", "Maya Chen", ME, "")),
-        ("export from Looker by region", "Maya Chen", ("export from Looker by region", "Maya Chen", ME, "")),
+        (
+            "export from Looker by region",
+            "Maya Chen",
+            ("export from Looker by region", "Maya Chen", ME, ""),
+        ),
         ("plan for mar, cut by 10", "Maya Chen", ("plan for mar, cut by 10", "Maya Chen", ME, "")),
         ("budget from me", "Maya Chen", ("budget", ME, "Maya Chen", "")),
         ("contract from Lena Voss by tue", "", ("contract", "Lena Voss", ME, "2026-12-29")),
