@@ -2,11 +2,10 @@
 
 from rich.text import Text
 
-from dossier_core.model.citations import Citation
 from dossier_core.model.text import lines, printable
 from dossier_tui.palette import Palette, palette_of
 from dossier_tui.widgets.markdown import MarkdownView
-from dossier_tui.widgets.markdown_blocks import Block
+from dossier_tui.widgets.markdown_blocks import Block, Stop
 
 _LONGEST_BLOCK = 4000  # a longer line is drawn in pieces
 _NARROWEST = 8
@@ -38,7 +37,7 @@ class LinesView(MarkdownView):
 
     def render_block(
         self, block: Block, width: int, focused: int
-    ) -> tuple[list[Text], list[Citation]]:
+    ) -> tuple[list[Text], list[Stop]]:
         palette = palette_of(self.app.theme)
         gutter, style = self.decoration(block, palette)
         gutter_style = style or palette.muted

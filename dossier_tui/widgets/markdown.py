@@ -14,9 +14,11 @@ from textual.message import Message
 from textual.strip import Strip
 
 from dossier_core.model.citations import Citation
+from dossier_core.model.text import lines as lines_of
 from dossier_tui.palette import palette_of
 from dossier_tui.widgets.drawn import DrawnView
-from dossier_tui.widgets.markdown_blocks import NO_CITATION, Block, BlockRenderer, split_blocks
+from dossier_tui.widgets.markdown_blocks import NO_STOP, Block, BlockRenderer, Stop, split_blocks
+from dossier_tui.widgets.markdown_checkboxes import ANY_BOX, Checkbox, line_after_change
 
 _WIDEST = 120  # longer lines are hard to read
 _WIDTH_BEFORE_LAYOUT = 80
@@ -25,7 +27,7 @@ _TALL_VIEW = 12  # a view with more lines has room for two blocks above a marked
 
 class _Drawn(NamedTuple):
     strips: list[Strip]
-    citations: list[Citation]
+    stops: list[Stop]
 
 
 class _Look(NamedTuple):
@@ -43,10 +45,10 @@ class _Place(NamedTuple):
 
 
 class _Marker(NamedTuple):
-    """Where a citation is."""
+    """Where a citation or a checkbox is."""
 
     block: int
-    position: int  # among the block's citations
+    position: int  # among the block's stops
 
 
 def _estimated_height(block: Block, width: int) -> int:
@@ -73,6 +75,9 @@ class MarkdownView(DrawnView, can_focus=True):
     class CitationClicked(Message):
         """A marker was clicked, and is now `MarkdownView.citation`."""
 
+    class CheckboxClicked(Message):
+        """A box was clicked, and is now `MarkdownView.checkbox`."""
+
     class LineClicked(Message):
         def __init__(self, line: int) -> None:
             super().__init__()
@@ -96,11 +101,11 @@ class MarkdownView(DrawnView, can_focus=True):
 
     def render_block(
         self, block: Block, width: int, focused: int
-    ) -> tuple[list[Text], list[Citation]]:
+    ) -> tuple[list[Text], list[Stop]]:
         palette = palette_of(self.app.theme)
         renderer = BlockRenderer(self.app.console, palette, self._numbers, focused)
-        rows = renderer.render(block.text, width)
-        return rows, renderer.citations
+        rows = renderer.render(block.text, width, first_line=block.line)
+        return rows, renderer.stops
 
     def show(self, body: str, sources: Sequence[str] = (), *, keep_place: bool = True) -> None:
         """`sources` are artifact ids; a citation's marker is its source's place among them."""
@@ -110,8 +115,11 @@ class MarkdownView(DrawnView, can_focus=True):
             return
         blocks = self.split(body)
         place = _Place(block=0)
+        box_line = None
         if keep_place:
             place = self._same_place_in(blocks)
+        if keep_place and self.checkbox:
+            box_line = line_after_change(self.checkbox.line, before=self.body, after=body)
         self.body = body
         self._numbers = numbers
         self._blocks = blocks
@@ -119,6 +127,14 @@ class MarkdownView(DrawnView, can_focus=True):
         self._marked = range(0)
         self._wanted = None
         self._lay_out(place)
+        if box_line is not None:
+            self._focus_box_at(box_line)
+
+    def _focus_box_at(self, line: int) -> None:
+        index = self._block_with(line)
+        stops = self._draw(index).stops
+        if Checkbox(line) in stops:
+            self._set_focus(_Marker(block=index, position=stops.index(Checkbox(line))))
 
     def _same_place_in(self, blocks: Sequence[Block]) -> _Place:
         """Where the text at the top of the view is among other blocks."""
@@ -177,48 +193,68 @@ class MarkdownView(DrawnView, can_focus=True):
         return self._blocks[self._top().block].line
 
     @property
-    def citation(self) -> Citation | None:
+    def _stop(self) -> Stop | None:
         if self._focus is None:
             return None
-        return self._draw(self._focus.block).citations[self._focus.position]
+        return self._draw(self._focus.block).stops[self._focus.position]
+
+    @property
+    def citation(self) -> Citation | None:
+        stop = self._stop
+        return stop if isinstance(stop, Citation) else None
+
+    @property
+    def checkbox(self) -> Checkbox | None:
+        stop = self._stop
+        return stop if isinstance(stop, Checkbox) else None
+
+    @property
+    def cursor_in_view(self) -> bool:
+        if self._focus is None:
+            return False
+        return self._top().block <= self._focus.block <= self._bottom_block
+
+    @property
+    def _bottom_block(self) -> int:
+        return self._block_at(self.scroll_offset.y + self._room - 1)
+
+    def source_of(self, checkbox: Checkbox) -> str:
+        return lines_of(self.body)[checkbox.line].rstrip("\r\n")
 
     def focus_citation(self, step: int) -> Citation | None:
-        """Move to the next or previous marker, from what is in view and wrapping at the ends."""
-        marker = self._next_marker(step)
-        if marker is not None:
-            self._set_focus(marker)
-            self._settle()
-            if not self._in_view(marker.block, marker.block):
-                self._wanted = marker.block
+        self.focus_stop(step, kinds=(Citation,))
         return self.citation
 
-    def _next_marker(self, step: int) -> _Marker | None:
+    def focus_stop(self, step: int, kinds: tuple[type, ...] = (Citation, Checkbox)) -> None:
+        """Move to the next or previous marker, from what is in view and wrapping at the ends."""
+        for marker in self._markers_ahead(step):
+            if isinstance(self._draw(marker.block).stops[marker.position], kinds):
+                self._set_focus(marker)
+                self._settle()
+                if not self._in_view(marker.block, marker.block):
+                    self._wanted = marker.block
+                return
+
+    def _markers_ahead(self, step: int) -> Iterator[_Marker]:
+        """The rest of this block's, those of every other block, and last all of this block's."""
         if not self._blocks:
-            return None
-        forwards = step > 0
+            return
         start = self._focus
         if start is None:
-            start = _Marker(block=self._top().block, position=-1 if forwards else 0)
-        if 0 <= start.position + step < self._citation_count(start.block):
-            return _Marker(block=start.block, position=start.position + step)
-        for index in self._blocks_round_from(start.block, step):
-            total = self._citation_count(index)
-            if total and forwards:
-                return _Marker(block=index, position=0)
-            if total:
-                return _Marker(block=index, position=total - 1)
-        return None
-
-    def _blocks_round_from(self, start: int, step: int) -> Iterator[int]:
-        """Every other block, and last `start` itself."""
+            start = _Marker(block=self._top().block, position=-1 if step > 0 else 0)
+        for marker in self._markers_in(start.block)[::step]:
+            if (marker.position - start.position) * step > 0:
+                yield marker
         total = len(self._blocks)
         for turn in range(1, total + 1):
-            yield (start + turn * step) % total
+            yield from self._markers_in((start.block + turn * step) % total)[::step]
 
-    def _citation_count(self, index: int) -> int:
-        if "[src:" not in self._blocks[index].text.lower():  # spares drawing the block
-            return 0
-        return len(self._draw(index).citations)
+    def _markers_in(self, index: int) -> list[_Marker]:
+        text = self._blocks[index].text
+        if "[src:" not in text.lower() and not ANY_BOX.search(text):  # spares drawing the block
+            return []
+        positions = range(len(self._draw(index).stops))
+        return [_Marker(block=index, position=position) for position in positions]
 
     def _set_focus(self, focus: _Marker | None) -> None:
         for marker in (self._focus, focus):
@@ -234,11 +270,14 @@ class MarkdownView(DrawnView, can_focus=True):
         index = self._block_at(offset.y + self.scroll_offset.y)
         if index >= len(self._blocks):
             return
-        position = event.style.meta.get("citation")
+        position = event.style.meta.get("stop")
         if position is None:
             self.post_message(self.LineClicked(self._blocks[index].line))
+            return
+        self._set_focus(_Marker(block=index, position=position))
+        if self.checkbox:
+            self.post_message(self.CheckboxClicked())
         else:
-            self._set_focus(_Marker(block=index, position=position))
             self.post_message(self.CitationClicked())
 
     def action_step(self, lines: int) -> None:
@@ -283,15 +322,15 @@ class MarkdownView(DrawnView, can_focus=True):
         if index in self._drawn:
             return self._drawn[index]
         block = self._blocks[index]
-        focused = NO_CITATION
+        focused = NO_STOP
         if self._focus is not None and self._focus.block == index:
             focused = self._focus.position
-        rows, cited = self.render_block(block, self._text_width, focused)
+        rows, stops = self.render_block(block, self._text_width, focused)
         console = self.app.console
         strips = [Strip(row.render(console)) for row in rows]
         if block.gap:
             strips.insert(0, Strip([]))
-        self._drawn[index] = _Drawn(strips=strips, citations=cited)
+        self._drawn[index] = _Drawn(strips=strips, stops=stops)
         return self._drawn[index]
 
     def _settle(self) -> None:

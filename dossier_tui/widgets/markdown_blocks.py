@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
@@ -14,6 +14,7 @@ from dossier_core.model import citations
 from dossier_core.model.sections import fenced
 from dossier_core.model.text import lines, printable
 from dossier_tui.palette import Palette
+from dossier_tui.widgets.markdown_checkboxes import DONE, DROPPED, OPEN, Checkbox, Task, task_in
 
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 _STARTS_BLOCK = re.compile(r"#{1,6} |[-*+] |\d{1,9}[.)] ")
@@ -24,7 +25,8 @@ _LONGEST_BLOCK = 2 * _MOST_CHARACTERS  # beyond this even a line is cut
 _NARROWEST = 8
 _BREAKS = {"softbreak": " ", "hardbreak": "\n"}
 
-NO_CITATION = -1  # the position that is focused when none is
+NO_STOP = -1  # the position that is focused when none is
+Stop: TypeAlias = citations.Citation | Checkbox  # what the cursor can be on
 
 
 class Block(NamedTuple):
@@ -87,23 +89,32 @@ def _next_lead_in(rows: Sequence[str], in_code: Sequence[bool], cut: range, lead
     return lead_in
 
 
+def _task_of(item: SyntaxTreeNode) -> Task | None:
+    if not item.children or item.children[0].type != "paragraph":
+        return None
+    source = item.children[0].children[0].content
+    return task_in(source)
+
+
 class BlockRenderer:
-    """A citation becomes a marker whose style carries its position among those of the block."""
+    """A citation or a checkbox becomes a marker whose style carries its position in `stops`."""
 
     def __init__(
         self,
         console: Console,
         palette: Palette,
         numbers: Mapping[str, int],
-        focused: int = NO_CITATION,
+        focused: int = NO_STOP,
     ) -> None:
         self._console = console
         self._palette = palette
         self._numbers = numbers
         self._focused = focused
-        self.citations: list[citations.Citation] = []
+        self._first_line = 0
+        self.stops: list[Stop] = []
 
-    def render(self, text: str, width: int) -> list[Text]:
+    def render(self, text: str, width: int, first_line: int = 0) -> list[Text]:
+        self._first_line = first_line
         return self._children(SyntaxTreeNode(_PARSER.parse(text)), width)
 
     def _children(self, parent: SyntaxTreeNode, width: int) -> list[Text]:
@@ -137,9 +148,50 @@ class BlockRenderer:
 
     def _list(self, node: SyntaxTreeNode, width: int) -> Iterator[Text]:
         for item in node.children:
+            task = _task_of(item)
+            if task:
+                yield from self._task(item, task, width)
+                continue
             number = item.info
             mark = f"{number}. " if number else "• "
             yield from self._prefixed(item, first=mark, rest=" " * len(mark), width=width)
+
+    def _task(self, item: SyntaxTreeNode, task: Task, width: int) -> Iterator[Text]:
+        palette = self._palette
+        paragraph, *rest = item.children
+        line_in_block, _end = paragraph.map or (0, 0)
+        colours = {OPEN: palette.accent, DONE: palette.good, DROPPED: palette.muted}
+        box_style = self._stop(Checkbox(line=self._first_line + line_in_block))
+        box_style += Style(color=colours[task.mark])
+        prefix = Text.assemble((f"{task.mark} ", box_style))
+        if item.info:
+            prefix = Text.assemble((f"{item.info}. ", palette.muted), prefix)
+
+        styles = {OPEN: "", DONE: palette.muted, DROPPED: f"strike {palette.muted}"}
+        words = self._inline(SyntaxTreeNode(_PARSER.parseInline(task.words)), styles[task.mark])
+        room = max(width - prefix.cell_len, _NARROWEST)
+        rows = self._with_details(words, task.details, room)
+        for node in rest:
+            rows += self._block(node, room)
+        for row in rows:
+            yield Text.assemble(prefix, row)
+            prefix = Text(" " * prefix.cell_len)
+
+    def _with_details(self, words: Text, details: str, width: int) -> list[Text]:
+        """The details follow on the same line if they fit, and else have their own."""
+        if not details:
+            return self._wrap(words, width)
+        remark = Text.assemble((printable(details), self._palette.muted))
+        together = Text.assemble(words, "  ", remark)
+        if together.cell_len <= width:
+            return self._wrap(together, width)
+        return self._wrap(words, width) + self._wrap(remark, width)
+
+    def _stop(self, stop: Stop) -> Style:
+        """Count a marker, and give the style by which it is found."""
+        position = len(self.stops)
+        self.stops.append(stop)
+        return Style(reverse=position == self._focused, meta={"stop": position})
 
     def _prefixed(self, node: SyntaxTreeNode, first: str, rest: str, width: int) -> Iterator[Text]:
         rows = self._children(node, width - len(first)) or [Text()]
@@ -217,15 +269,14 @@ class BlockRenderer:
         done = 0
         for match in citations.PATTERN.finditer(content):
             citation = citations.from_match(match)
-            marker, style = self._marker(citation, position=len(self.citations))
+            marker, style = self._marker(citation)
             text.append(content[done : match.start()])
             text.append(marker, style)
-            self.citations.append(citation)
             done = match.end()
         return text.append(content[done:])
 
-    def _marker(self, citation: citations.Citation, position: int) -> tuple[str, Style]:
-        style = Style(reverse=position == self._focused, meta={"citation": position})
+    def _marker(self, citation: citations.Citation) -> tuple[str, Style]:
+        style = self._stop(citation)
         number = self._numbers.get(citation.artifact_id)
         if not number:
             return "[?]", style + Style(color=self._palette.bad)
