@@ -7,6 +7,8 @@ from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.widgets import Static
 
 from dossier_core.model import sections
+from dossier_core.model.ask import Ask
+from dossier_core.model.asks import asks_in, checkboxes
 from dossier_core.model.citations import Citation
 from dossier_core.model.errors import DossierError
 from dossier_core.model.listing import Change
@@ -16,7 +18,9 @@ from dossier_core.model.sections import Heading
 from dossier_core.model.text import lines
 from dossier_core.service.reading import Recall
 from dossier_tui import wording
-from dossier_tui.keys import CITATION_KEYS, key
+from dossier_tui.keys import hint_key, key
+from dossier_tui.screens import ask_keys
+from dossier_tui.screens.cursor_keys import offer_first
 from dossier_tui.screens.dialogs import Option, PickDialog
 from dossier_tui.screens.filing import link_dialog
 from dossier_tui.screens.page import stylesheet
@@ -44,7 +48,14 @@ class RecallScreen(TopicPage):
     DEFAULT_CSS = stylesheet("recall")
     AUTO_FOCUS = "MarkdownView"
     BINDINGS = [
-        *CITATION_KEYS,
+        key("tab", "citation(1)", "citation", "Move to the next citation or checkbox", show=True),
+        key(
+            "shift+tab",
+            "citation(-1)",
+            "previous citation",
+            "Move to the previous citation or checkbox",
+        ),
+        *ask_keys.ASK_KEYS,
         key("enter", "follow", "follow", "Open the citation's source at its lines"),
         key("g", "outline", "go to", "Jump to a heading", show=True),
         key("right_square_bracket", "section(1)", "next section", "Jump to the next heading"),
@@ -128,6 +139,7 @@ class RecallScreen(TopicPage):
         if self._line is not None:
             self.view.reveal(range(self._line, self._line + 1), mark=True)
             self._line = None
+        self.show_keys()
 
     def load_failed(self, error: DossierError) -> None:
         self.set_title(self.state.frontmatter.name if self.state else self.folder)
@@ -160,9 +172,11 @@ class RecallScreen(TopicPage):
             self.shell.status.message = ""
 
     def action_citation(self, step: int) -> None:
-        cited = self.view.focus_citation(step)
+        self.view.focus_stop(step)
+        self.show_keys()
+        cited = self.view.citation
         if not cited:
-            if self.state:
+            if self.state and not self.view.checkbox:
                 self.shell.tell("This state cites no sources.")
             return
         titles = {row.source.id: row.source.title for row in self.sources.rows}
@@ -175,6 +189,61 @@ class RecallScreen(TopicPage):
             await self.open(SourceScreen(self.folder, self.view.citation))
         else:
             self.shell.tell("Tab moves to a citation; enter then opens it.")
+
+    def show_keys(self) -> None:
+        labels = {}
+        ask = self._ask
+        if ask:
+            labels = ask_keys.labels_for(ask)
+        elif self.view.checkbox:
+            labels = {ask_keys.TICK_KEY.action: ""}
+        if self.view.checkbox:
+            labels["citation(1)"] = "next"
+        elif next(checkboxes(self.view.body), None):
+            labels["citation(1)"] = "checkbox"
+        offer_first(self, labels)
+
+    @property
+    def _ask(self) -> Ask | None:
+        """The one under the cursor."""
+        box = self.view.checkbox
+        if not box or not self.state:
+            return None
+        found = asks_in(self.state.distilled_state, home=self.state.frontmatter.id)
+        return next((ask for ask in found if ask.line == box.line), None)
+
+    def _required_ask(self) -> Ask | None:
+        ask = self._ask
+        if ask and self.view.cursor_in_view:
+            return ask
+        tab = hint_key("citation(1)", "tab")
+        self.shell.tell(f"That key needs an ask under the cursor; {tab} moves to one.")
+        return None
+
+    @on(MarkdownView.CheckboxClicked)
+    def action_tick_ask(self) -> None:
+        """With no checkbox under the cursor, it turns the page."""
+        box = self.view.checkbox
+        if not box or not self.state or not self.view.cursor_in_view:
+            self.view.action_page(1)
+            return
+        texts = {at: each.line.strip() for at, each in checkboxes(self.state.distilled_state)}
+        if box.line not in texts:
+            self.shell.tell("That checkbox is not in the topic's own text.")
+            return
+        above = [at for at, text in texts.items() if at < box.line and text == texts[box.line]]
+        ask_keys.tick_checkbox(self.shell, self.folder, texts[box.line], occurrence=len(above))
+
+    async def action_raise_ask(self) -> None:
+        ask = self._required_ask()
+        dialog = ask and ask_keys.raise_ask(self.shell, ask)
+        if dialog:
+            await self.open(dialog)
+
+    def action_drop_ask(self) -> None:
+        ask = self._required_ask()
+        if ask:
+            ask_keys.drop_ask(self.shell, ask)
 
     async def action_link(self) -> None:
         await self.open(link_dialog(self.shell, self.folder))

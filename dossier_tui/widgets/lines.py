@@ -35,9 +35,7 @@ class LinesView(MarkdownView):
                 blocks.append(Block(line=line, end=line + 1, text=piece, gap=False))
         return blocks
 
-    def render_block(
-        self, block: Block, width: int, focused: int
-    ) -> tuple[list[Text], list[Stop]]:
+    def render_block(self, block: Block, width: int, focused: int) -> tuple[list[Text], list[Stop]]:
         palette = palette_of(self.app.theme)
         gutter, style = self.decoration(block, palette)
         gutter_style = style or palette.muted

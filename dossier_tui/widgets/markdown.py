@@ -14,7 +14,6 @@ from textual.message import Message
 from textual.strip import Strip
 
 from dossier_core.model.citations import Citation
-from dossier_core.model.text import lines as lines_of
 from dossier_tui.palette import palette_of
 from dossier_tui.widgets.drawn import DrawnView
 from dossier_tui.widgets.markdown_blocks import NO_STOP, Block, BlockRenderer, Stop, split_blocks
@@ -99,9 +98,7 @@ class MarkdownView(DrawnView, can_focus=True):
     def split(self, body: str) -> list[Block]:
         return split_blocks(body)
 
-    def render_block(
-        self, block: Block, width: int, focused: int
-    ) -> tuple[list[Text], list[Stop]]:
+    def render_block(self, block: Block, width: int, focused: int) -> tuple[list[Text], list[Stop]]:
         palette = palette_of(self.app.theme)
         renderer = BlockRenderer(self.app.console, palette, self._numbers, focused)
         rows = renderer.render(block.text, width, first_line=block.line)
@@ -217,9 +214,6 @@ class MarkdownView(DrawnView, can_focus=True):
     @property
     def _bottom_block(self) -> int:
         return self._block_at(self.scroll_offset.y + self._room - 1)
-
-    def source_of(self, checkbox: Checkbox) -> str:
-        return lines_of(self.body)[checkbox.line].rstrip("\r\n")
 
     def focus_citation(self, step: int) -> Citation | None:
         self.focus_stop(step, kinds=(Citation,))

@@ -4,15 +4,16 @@ import re
 from datetime import date
 from typing import NamedTuple
 
-from dossier_core.model.asks import Ask, asks_in
+from dossier_core.model.ask import PROMISED, RAISED, UNRAISED, Ask
+from dossier_core.model.ask_line import KEYS, checkbox
+from dossier_core.model.asks import asks_in, checkboxes
 from dossier_core.model.text import lines
 
 OPEN = "☐"
 DONE = "☑"
 DROPPED = "☒"
-_MARKS = {" ": OPEN, "x": DONE, "X": DONE, "-": DROPPED}
-_BOX = re.compile(r"\[(?P<state>[ xX-])\](?:[ \t]+|$)")
-ANY_BOX = re.compile(r"\[[ xX-]\]")
+_CLOSED_MARKS = {"x": DONE, "X": DONE, "-": DROPPED}
+ANY_BOX = re.compile(r"\[[ xX/-]\]")
 
 
 class Checkbox(NamedTuple):
@@ -29,62 +30,60 @@ class Task(NamedTuple):
 
 def task_in(item: str) -> Task | None:
     """`item` is the source of a list item's first paragraph, without its bullet."""
-    box = _BOX.match(item)
+    if not ANY_BOX.match(item):
+        return None
+    first_line, line_end, rest = item.partition("\n")
+    box = checkbox(f"- {first_line}\n")
     if box is None:
         return None
-    mark = _MARKS[box["state"]]
-    first_line, line_end, rest = item.partition("\n")
-    found = asks_in(f"- {first_line}\n", home="")
-    if not found:
-        return Task(mark=mark, words=item[box.end() :])
+    mark = _CLOSED_MARKS.get(box.mark, OPEN)
+    found = asks_in(box.line, home="")
+    if not found or found[0].unread:  # what is not understood is shown as it was typed
+        return Task(mark=mark, words=box.content.strip() + line_end + rest)
     ask = found[0]
-    return Task(mark=mark, words=ask.text + line_end + rest, details=_details(ask))
+    others = [f"{name}: {value}" for name, value in box.details().items() if name not in KEYS]
+    parts = [_between(ask), *_dates(ask), *others]
+    details = " · ".join(part for part in parts if part)
+    return Task(mark=mark, words=box.words + line_end + rest, details=details)
 
 
 def line_after_change(line: int, *, before: str, after: str) -> int | None:
     """Where a checkbox is in a changed text, whatever its state is now. None if it has gone."""
-    words = _words_of(lines(before)[line])
-    alike = [
-        number
-        for number, row in enumerate(lines(after))
-        if ANY_BOX.search(row) and _words_of(row) == words
-    ]
+    earlier = checkbox(lines(before)[line])
+    if earlier is None:
+        return None
+    words = earlier.words
+    alike = [number for number, box in checkboxes(after) if box.words == words]
     return min(alike, key=lambda number: abs(number - line), default=None)
 
 
-def _words_of(row: str) -> str:
-    box = ANY_BOX.search(row)
-    task = box and task_in(row[box.start() :].rstrip())
-    if not task:
-        return row
-    return task.words
-
-
-def _details(ask: Ask) -> str:
-    parts = [_between(ask)]
-    if ask.due:
-        parts.append(f"due {_day(ask.due)}")
-    if ask.state == "unraised":
-        parts.append("not raised yet")
-    elif ask.state == "raised" and ask.raised:
-        parts.append(f"raised {_day(ask.raised)}")
-    elif ask.state == "promised":
-        parts.append(f"promised for {_day(ask.promised)}")
-    elif ask.closed:
-        parts.append(f"{ask.state} {_day(ask.closed)}")
-    return " · ".join(part for part in parts if part)
-
-
 def _between(ask: Ask) -> str:
-    if ask.giver and ask.taker:
+    is_named_apart = bool(ask.giver) and not ask.giver.startswith("@")  # a mention is in the words
+    if is_named_apart and ask.taker:
         return f"{ask.giver} → {ask.taker}"
+    if is_named_apart:
+        return f"from {ask.giver}"
     if ask.taker:
         return f"for {ask.taker}"
-    return ask.giver
+    return ""
+
+
+def _dates(ask: Ask) -> list[str]:
+    parts = []
+    if ask.due:
+        parts.append(f"due {_day(ask.due)}")
+    if ask.state == UNRAISED:
+        parts.append("not raised yet")
+    elif ask.state == RAISED and ask.raised:
+        parts.append(f"raised {_day(ask.raised)}")
+    elif ask.state == PROMISED and ask.promised:
+        parts.append(f"promised for {_day(ask.promised)}")
+    elif ask.state == PROMISED:
+        parts.append(PROMISED)
+    elif ask.closed:
+        parts.append(f"{ask.state} {_day(ask.closed)}")
+    return parts
 
 
 def _day(written: str) -> str:
-    try:
-        return f"{date.fromisoformat(written):%a %m/%d}"
-    except ValueError:
-        return written
+    return f"{date.fromisoformat(written):%a %m/%d}"
