@@ -1,7 +1,7 @@
 """Checkboxes and asks in a topic: how they are drawn, added and changed."""
 
 from dossier_core.service.people import asks, persons
-from tests.support import body_of, create, save
+from tests.support import body_of, create, save, state
 from tests.tui.driver import running
 
 MODEL = "- [ ] Churn model (from: Maya Chen; to: Sam Okafor; due: 2027-01-08)\n"
@@ -9,7 +9,7 @@ MODEL = "- [ ] Churn model (from: Maya Chen; to: Sam Okafor; due: 2027-01-08)\n"
 
 def topic_with(ctx, body):
     create(ctx)
-    save(ctx, body=body, fields={"lead": "Maya Chen"})
+    save(ctx, base=state(ctx).revision, body=body, fields={"lead": "Maya Chen"})
 
 
 def listed(ctx):
