@@ -185,14 +185,21 @@ def revise(store: Store, name: str, decide: Callable[[Page], Revision]) -> Page:
 
 
 def _path_for(store: Store, name: str) -> Path:
-    shelf = read_all(store)
-    page = shelf.page_of(name)
+    page = read_all(store).page_of(name)
     if page:
         return page.path
+    require_readable(store, name)
+    return _free_path(store, name)
+
+
+def require_readable(store: Store, name: str) -> None:
+    """Raises the cause if this person's page is there but cannot be read."""
+    shelf = read_all(store)
+    if shelf.page_of(name):
+        return
     for unread in shelf.unread:
         if file_name(name) in (unread.path.name, file_name(_name_from(unread.path))):
             raise unread.error
-    return _free_path(store, name)
 
 
 def _free_path(store: Store, name: str) -> Path:
