@@ -1,6 +1,93 @@
 # The sample store of `dossier demo`. Every person, company and figure is invented.
 # <-3d> is the date three days ago. A `stale` step is based on the topic's first revision, so it ends in a conflict.
+me: Sam Sample
+people:
+  - name: Maya Lindqvist
+    days_ago: 30
+    aliases: [ML]
+    about: "- Likes the numbers a day before a meeting."
+  - name: Jonas Achterberg
+    days_ago: 26
+    about: "- Keeps mornings for deep work; ask after lunch."
+  - name: Zoë Nakamura
+    days_ago: 18
+    timezone: Asia/Tokyo
+    about: "- Works from Tokyo, so hand things over in writing."
+  - name: Ravi Menon
+    days_ago: 10
+    aliases: [Legal]
+    about: "- In Legal, and leads no topic here. Needs a week for a contract."
+asks:
+  - text: Send the tier model
+    from: Maya Lindqvist
+    topic: usage-based-pricing
+    due: <-3d>
+    days_ago: 14
+    later:
+      - {days_ago: 7, state: promised, promised: <-4d>}
+      - {days_ago: 4, state: done}
+  - text: Introduce the pilot customer's IT lead
+    to: Maya Lindqvist
+    topic: single-sign-on-for-enterprise
+    days_ago: 14
+    later:
+      - {days_ago: 7, state: done}
+  - text: Approve the 25% cap with finance
+    to: Maya Lindqvist
+    topic: usage-based-pricing
+    due: <+1d>
+    days_ago: 4
+    later:
+      - {days_ago: 4, state: promised, promised: <+1d>}
+  - text: Write the waiver request for security
+    from: Maya Lindqvist
+    topic: single-sign-on-for-enterprise
+    due: <+2d>
+    days_ago: 5
+  - {text: Name a deputy for the holidays, from: Maya Lindqvist, unraised: yes, days_ago: 2}
+  - text: Draft the letter to the 9 largest accounts
+    from: Maya Lindqvist
+    topic: usage-based-pricing
+    due: <+4d>
+    days_ago: 4
+    later:
+      - {days_ago: 2, state: promised, promised: <+3d>}
+  - text: Share the cutover runbook
+    from: Jonas Achterberg
+    topic: queue-migration-to-kafka
+    due: <+5d>
+    days_ago: 10
+    later:
+      - {days_ago: 3, state: promised, promised: <-1d>}
+  - text: Price a managed Kafka
+    from: Jonas Achterberg
+    topic: queue-migration-to-kafka
+    days_ago: 10
+    later:
+      - {days_ago: 3, state: dropped}
+  - text: Find budget for a fourth broker
+    to: Jonas Achterberg
+    days_ago: 10
+    later:
+      - {days_ago: 3, state: dropped}
+  - {text: Give feedback on the design review, to: Jonas Achterberg, unraised: yes, days_ago: 1}
+  - {text: Decide on relocation, to: Zoë Nakamura, topic: staff-engineer-hiring, due: <-1d>, days_ago: 6}
+  - {text: Check the price-change clause in annual contracts, from: Ravi Menon, due: <+6d>, days_ago: 1}
+# With no topic and no person, a note goes to the inbox.
+notes:
+  - {topic: usage-based-pricing, days_ago: 14, text: Sales wants a calculator before any announcement.}
+  - {topic: single-sign-on-for-enterprise, days_ago: 7, text: The pilot customer can start in any week.}
+  - {topic: queue-migration-to-kafka, days_ago: 3, text: We run the brokers ourselves for the first year.}
+  - {person: Maya Lindqvist, days_ago: 3, text: Which conference she wants to speak at}
+  - {person: Ravi Menon, days_ago: 1, text: How much notice a price change needs}
+  - {person: Maya Lindqvist, days_ago: 2, private: yes, text: "Sample: her pay review is due in spring."}
+  - {days_ago: 1, text: "Sample: a customer asked whether failed webhook retries can be replayed"}
+  - {days_ago: 0, text: "Sample: book a room for the offsite"}
+private_topics:
+  - {topic: team-reorganisation, days_ago: 8}
 meetings:
+  - {lead: Maya Lindqvist, days_ago: 14}
+  - {lead: Jonas Achterberg, days_ago: 10}
   - {lead: Maya Lindqvist, days_ago: 7}
   - {lead: Jonas Achterberg, days_ago: 3}
 topics:
@@ -266,6 +353,15 @@ topics:
 
       ## Situation
       During an incident, support answers the same question about forty times an hour.
+
+  - name: Team reorganisation
+    days_ago: 8
+    fields: {lead: Jonas Achterberg, importance: low, urgency: low, next_action: Sketch two options}
+    body: |
+      # Team reorganisation
+
+      ## Situation
+      A sample of a private topic: the platform team may split in two, and nobody has been told.
 
   - name: Office network upgrade
     days_ago: 80

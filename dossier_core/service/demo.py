@@ -14,10 +14,11 @@ from typing import Any, NamedTuple
 import yaml
 
 from dossier_core.chains.edits import Operation
-from dossier_core.model import citations
+from dossier_core.model import citations, sections
 from dossier_core.model.artifact import NewArtifact
 from dossier_core.model.errors import DossierError
 from dossier_core.model.ids import derived_id, slugify
+from dossier_core.model.people import WORKING_WITH
 from dossier_core.model.sections import SectionEdit
 from dossier_core.resources import asset
 from dossier_core.service import chain_editing, chain_running, planning
@@ -25,19 +26,22 @@ from dossier_core.service.context import Context
 from dossier_core.service.creating import NewDossier, create
 from dossier_core.service.meeting import mark_met
 from dossier_core.service.opening import open_store
+from dossier_core.service.people import asks, capturing, persons
 from dossier_core.service.saving import SaveRequest, save
-from dossier_core.store import files
+from dossier_core.store import config, files
 from dossier_core.store.root import Store
 
 _Entry = dict[str, Any]  # a mapping in the script; all of its plain values are text
 _RELATIVE_DATE = re.compile(r"<(?P<days>[+-]\d+)d>")
 _HEAD_START = timedelta(hours=3)  # so that what happened today is in the past
-_PAUSE = timedelta(minutes=4)  # so that no two happenings share a time
+_PAUSE = timedelta(minutes=2)  # so that no two happenings share a time
+_SAMPLE_MARK = "A sample page: this person is invented."
 
 
 class _Happening(NamedTuple):
     entry: _Entry
     play: Callable[[Context, _Entry], None]
+    actor: str = "agent"  # unless the entry says `by`
 
     @property
     def days_ago(self) -> int:
@@ -89,15 +93,38 @@ class _Topic:
         return edits
 
 
+class _Ask:
+    """One sample ask, whose id its later steps need."""
+
+    def __init__(self) -> None:
+        self._id = ""
+
+    def add(self, ctx: Context, entry: _Entry) -> None:
+        added = asks.add_ask(
+            ctx,
+            entry["text"],
+            giver=entry.get("from", ""),
+            taker=entry.get("to", ""),
+            topic=entry.get("topic", ""),
+            due=entry.get("due", ""),
+            raised="unraised" not in entry,
+        )
+        self._id = added.data.id
+
+    def move(self, ctx: Context, entry: _Entry) -> None:
+        asks.set_state(ctx, self._id, entry["state"], promised=entry.get("promised", ""))
+
+
 def build_demo(home: Path, cache: Path, now: datetime | None = None) -> None:
     present = now or datetime.now(UTC)
     moment = present  # the store's clock reads this, and the loop below moves it
     ctx = open_store(Store(home, lambda: moment, cache), "agent").data
     script = _read_script(ctx.store.today())
+    _set_me(ctx, script["me"])
     oldest_first = sorted(_happenings(script), key=lambda happening: -happening.days_ago)
     for position, happening in enumerate(oldest_first):
         moment = present - timedelta(days=happening.days_ago) - _HEAD_START + position * _PAUSE
-        actor = happening.entry.get("by", "agent")
+        actor = happening.entry.get("by", happening.actor)
         happening.play(ctx._replace(actor=actor), happening.entry)
     _add_plan(ctx, script["plan"])
     _add_chain(ctx, script["chain"], workspace=home.with_name("workspace"))
@@ -121,8 +148,45 @@ def _happenings(script: _Entry) -> Iterator[_Happening]:
         yield _Happening(entry, play=topic.create)
         for later in entry.get("later", []):
             yield _Happening(later, play=topic.save)
+    for entry in script["people"]:
+        yield _Happening(entry, play=_add_person, actor="app")
+    for entry in script["asks"]:
+        ask = _Ask()
+        yield _Happening(entry, play=ask.add, actor="app")
+        for later in entry.get("later", []):
+            yield _Happening(later, play=ask.move, actor="app")
+    for entry in script["notes"]:
+        yield _Happening(entry, play=_note, actor="app")
+    for entry in script["private_topics"]:
+        yield _Happening(entry, play=_make_private, actor="app")
     for entry in script["meetings"]:
         yield _Happening(entry, play=_meet)
+
+
+def _set_me(ctx: Context, name: str) -> None:
+    config.update(ctx.store.config_path, {"me": name})
+
+
+def _add_person(ctx: Context, entry: _Entry) -> None:
+    name = entry["name"]
+    aliases = entry.get("aliases", ())
+    persons.add_person(ctx, name, aliases=aliases, timezone=entry.get("timezone", ""))
+    about = SectionEdit(heading=WORKING_WITH, text=entry["about"])
+    persons.edit_page(ctx, name, lambda body: f"{_SAMPLE_MARK}\n\n{sections.apply(body, [about])}")
+
+
+def _note(ctx: Context, entry: _Entry) -> None:
+    capturing.capture(
+        ctx,
+        entry["text"],
+        topic=entry.get("topic", ""),
+        person=entry.get("person", ""),
+        private="private" in entry,
+    )
+
+
+def _make_private(ctx: Context, entry: _Entry) -> None:
+    capturing.set_private(ctx, entry["topic"], private=True)
 
 
 def _meet(ctx: Context, entry: _Entry) -> None:
