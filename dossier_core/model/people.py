@@ -14,7 +14,6 @@ AGENDA = "Agenda"
 ASKS = "Asks"
 WORKING_WITH = "Working with them"
 
-_CHECKBOX = re.compile(r"\[(?P<mark>[ xX-]?)\](?:\s+|\Z)")
 _TITLE = re.compile(r"\A\s*# .*")
 _OFFSET = re.compile(
     r"(?:utc|gmt)? ?(?P<sign>[+-]) ?(?P<hours>0?\d|1[0-4])(?::?(?P<minutes>[0-5]\d))?"
@@ -25,17 +24,15 @@ _SHORTEST_WITH_A_SLIP = 4  # Tim and Tom are two people
 _MOST_LISTED = 20
 
 
-def agenda_in(body: str) -> tuple[str, ...]:
-    """The items for next time. One that is ticked or dropped has been covered."""
-    waiting = []
-    for item in sections.items(body, AGENDA):
-        checkbox = _CHECKBOX.match(item)
-        if checkbox and checkbox["mark"].strip():
-            continue
-        words = item[checkbox.end() :] if checkbox else item
-        if words.strip() and not words.startswith("<!--"):
-            waiting.append(words)
-    return tuple(waiting)
+def notes_in(body: str) -> list[str]:
+    """The text above the first section, then each section with text but the agenda and the asks."""
+    preamble, *others = sections.split(body)
+    found = [_TITLE.sub("", preamble.text).strip()]
+    for section in others:
+        is_listed_apart = section.name in (AGENDA.lower(), ASKS.lower())
+        if not is_listed_apart and not sections.is_blank(section.content):
+            found.append(section.text.strip())
+    return found
 
 
 def joined(body: str, other: str) -> str:

@@ -9,7 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from dossier_core.model import limits, people, sections
+from dossier_core.model import agenda, limits, people, sections
 from dossier_core.model.errors import DossierError, explained, invalid
 from dossier_core.model.ids import slugify
 from dossier_core.model.notices import Notice
@@ -145,7 +145,7 @@ def _page(file: Frontmatter, path: Path) -> Page:
         aliases=tuple(one_line(alias) for alias in aliases if alias.strip()),
         timezone=text_of(values.get(_key_used(file, _ZONE_KEYS))),
         body=body,
-        agenda=people.agenda_in(body),
+        agenda=tuple(item.text for item in agenda.items_in(body) if not item.covered),
         path=path,
     )
 

@@ -9,6 +9,7 @@ from dossier_core.model.result import Result
 from dossier_core.service.context import Context
 from dossier_core.service.people import persons
 from dossier_core.service.people.persons import Person
+from dossier_tui.cli.arguments import complete_lead
 from dossier_tui.cli.common import reporting
 from dossier_tui.cli.printing import table
 
@@ -48,3 +49,14 @@ def _cells(one: Person) -> tuple[object, ...]:
 def ls(ctx: Context) -> Result[list[Person]]:
     """List everyone who has a page or leads a topic."""
     return persons.list_people(ctx)
+
+
+@person.command()
+@click.argument("name", shell_complete=complete_lead)
+@reporting(lambda report: report["markdown"])
+def show(ctx: Context, name: str) -> Result[dict[str, object]]:
+    """Print someone's page, local time, topics, open asks and past meetings."""
+    from dossier_core.service.people import person_view  # slow to import, for `add` and `ls`
+
+    shown = person_view.show_person(ctx, name)
+    return Result(shown.data.reported(), shown.warnings)

@@ -9,7 +9,7 @@ from dossier_core.model.ids import slugify
 from dossier_core.service import conflicts, context_files, doctor, drafts, merging, sessions
 from dossier_core.service.demo import build_demo
 from dossier_core.service.opening import open_existing
-from dossier_core.store import layout
+from dossier_core.store import config, layout
 from dossier_core.store.layout import Kind, kind_of
 from dossier_core.store.root import Store
 from tests.gits import cloned, commit_all, git
@@ -68,6 +68,7 @@ def test_every_path_has_a_kind_git_takes_only_what_travels_and_a_clone_opens_who
     assert not (clone / "config.yaml").exists()
 
     assert not open_existing(Store(clone), "cli", named=True).warnings
+    config.update(clone / "config.yaml", {"me": used.author})  # timelines name other authors
     assert everything(clone) == everything(home)
     assert git(clone, "status", "--porcelain") == ""
     assert not {"gitignore", "tracked_token", "tracked_local"} & checks(used).keys()

@@ -5,11 +5,15 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from dossier_core.model import people
 from dossier_core.model.ask import AskRow
+from dossier_core.model.citations import without_citations
+from dossier_core.model.dates import local_day
 from dossier_core.model.leads import Scope, lead_key
 from dossier_core.model.notices import Notice
 from dossier_core.model.references import Slug
 from dossier_core.model.result import Result
+from dossier_core.model.text import escaped
 from dossier_core.service.context import Context
 from dossier_core.service.people import persons
 from dossier_core.service.people.asks import list_asks
@@ -37,6 +41,16 @@ class PersonView(NamedTuple):
     agenda: tuple[str, ...] = ()
     body: str = ""
     path: Path | None = None  # None until they have a page
+
+    def reported(self) -> dict[str, object]:
+        """As the command gives it."""
+        return {
+            **self._asdict(),
+            "asks_from": [ask.reported() for ask in self.asks_from],
+            "asks_to": [ask.reported() for ask in self.asks_to],
+            "local_time": self.local_time and self.local_time.isoformat(timespec="minutes"),
+            "markdown": _markdown(self),
+        }
 
 
 def show_person(ctx: Context, typed: str, *, private: bool = False) -> Result[PersonView]:
@@ -90,3 +104,43 @@ def _led_by(ctx: Context, name: str) -> list[LedTopic]:
         for row in Scope(name).select(ctx.store.catalog.snapshot().rows)
         if row.fields.live
     ]
+
+
+def _markdown(view: PersonView) -> str:
+    parts = [f"# {escaped(view.name)}"]
+    facts = []
+    if view.aliases:
+        facts.append(f"Also called {escaped(', '.join(view.aliases))}.")
+    if view.local_time:
+        facts.append(f"Local time: {view.local_time:%a %H:%M} ({escaped(view.timezone)}).")
+    parts.append(" ".join(facts))
+    preamble, *own_sections = people.notes_in(view.body)
+    parts += [
+        preamble,
+        _listed("Agenda", view.agenda),
+        _listed("Asked of them", [_ask_line(ask) for ask in view.asks_from]),
+        _listed("They need", [_ask_line(ask) for ask in view.asks_to]),
+        _listed("Topics", [_topic_line(topic) for topic in view.topics]),
+        *own_sections,
+    ]
+    for meeting in view.meetings:
+        minutes = [*meeting.noted, *meeting.closed] or ["Nothing was noted."]
+        parts.append(_listed(f"Met on {local_day(meeting.ts)}", minutes))
+    return without_citations("\n\n".join(part for part in parts if part) + "\n")
+
+
+def _listed(heading: str, items: Sequence[str]) -> str:
+    if not items:
+        return ""
+    return "\n".join([f"## {heading}", *(f"- {item}" for item in items)])
+
+
+def _ask_line(ask: AskRow) -> str:
+    return f"{ask.describe()} `{ask.id}`"
+
+
+def _topic_line(topic: LedTopic) -> str:
+    line = f"{escaped(topic.name)} ({topic.status})"
+    if not topic.next_action:
+        return line
+    return f"{line}: {escaped(topic.next_action)}"
