@@ -1,13 +1,15 @@
 """The delegation contract as it stands in a body, and the note that is made from it."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from textwrap import dedent, indent
+from typing import NamedTuple
 
 from dossier_core.model import citations, sections
 from dossier_core.model.blocks import with_fences_closed
 from dossier_core.model.fields import Fields
+from dossier_core.model.outline import parse
 from dossier_core.model.text import escaped, lines, name_key
 
 TERMS = (
@@ -28,6 +30,7 @@ _REJECTED = re.compile(
     r"\A(?:\[?\d{4}-\d\d-\d\d\]?:? )?[*_]*(?:\[rejected\]:?|rejected[*_]*:)[*_]*\s*",
     re.IGNORECASE,
 )
+_REJECTED_TITLE = re.compile(r"[*_]*rejected", re.IGNORECASE)
 _REPORT = (
     "**Outcome:** done, partly done or stopped, against each success criterion",
     "**Evidence:** what you checked, and where I can see it",
@@ -112,22 +115,39 @@ def _content(body: str, heading: str) -> str:
     return with_fences_closed(found.content).strip()
 
 
+class _Statement(NamedTuple):
+    section: str
+    text: str
+    is_rejected: bool
+
+
+def _statements(body: str) -> Iterator[_Statement]:
+    """One is rejected if it is marked `[Rejected]`, or under a heading such as Rejected paths."""
+    for section in sections.split(body.replace("\r\n", "\n"))[1:]:
+        for path, entry in parse(section.content).walk():
+            titles = (section.heading, *path, entry.topic, entry.label)
+            all_rejected = any(_REJECTED_TITLE.match(title) for title in titles)
+            text, marks = _REJECTED.subn("", sections.unbulleted(entry.text.rstrip()))
+            is_title = entry.opens_label and _REJECTED_TITLE.match(entry.text)
+            if not is_title and not sections.is_blank(text):
+                yield _Statement(section.name, text, is_rejected=all_rejected or marks > 0)
+
+
 def _decisions(body: str) -> list[str]:
-    """Whole tables are kept together, since a row means little without its head."""
-    decided: list[str] = []
-    for item in sections.items(body, "Decisions"):
-        if item.startswith("|") and decided and decided[-1].startswith("|"):
-            decided[-1] += f"\n{item}"
-        elif not _REJECTED.match(item):
-            decided.append(item)
-    return decided
+    standing = [each for each in _statements(body) if not each.is_rejected]
+    return _tables_joined([each.text for each in standing if each.section == "decisions"])
 
 
 def _rejected(body: str) -> list[str]:
-    """The statements marked `[Rejected]`, and all under a heading such as Rejected paths."""
-    found = []
-    for section in sections.split(body):
-        for item in map(sections.unbulleted, sections.entries(section.content)):
-            if _REJECTED.match(item) or section.name.startswith("rejected"):
-                found.append(_REJECTED.sub("", item, count=1))
-    return found
+    return _tables_joined([each.text for each in _statements(body) if each.is_rejected])
+
+
+def _tables_joined(statements: Sequence[str]) -> list[str]:
+    """A row means little without its table's head."""
+    joined: list[str] = []
+    for text in statements:
+        if text.startswith("|") and joined and joined[-1].startswith("|"):
+            joined[-1] += f"\n{text}"
+        else:
+            joined.append(text)
+    return joined

@@ -23,7 +23,8 @@ _SENTENCE_END = re.compile(r"(?<=[!?])\s+|(?<=\.)\s+(?!\d)")
 _CLAUSE_END = re.compile(r";|, (?!\d)| [-–—] |—| and | then ")
 _ACCEPTANCE = re.compile(
     r"(?:(?:yes|ok|okay|sure|thanks)\W+)*"
-    r"(?:accepted|agreed|will do|i accept|(?:i'll|i will|happy to) (?:take|do) (?:it|this))"
+    r"(?:accepted|agreed(?=[.!]*$)|will do|i accept"
+    r"|(?:i'll|i will|happy to) (?:take|do) (?:it|this))"
     r"(?: (?:it|this|on|as written))*\s*(?:$|[.,;:!–—-]|(?:and|by) )",
     re.IGNORECASE,
 )

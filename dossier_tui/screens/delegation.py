@@ -84,7 +84,6 @@ class DelegationScreen(DetailPage):
         if reply.accepted:
             what += ", and recorded the ask"
         self.shell.doings.add(Doing(what, why_not="A source stays. An ask can be dropped."))
-        self.shell.tell(what)
         for warning in recorded.warnings:
             self.shell.tell(warning, "warning")
 

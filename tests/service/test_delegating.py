@@ -8,7 +8,7 @@ from dossier_core.service.people.asks import list_asks
 from dossier_core.service.people.persons import add_person
 from dossier_core.service.people.replying import record_reply, understand_reply
 from dossier_core.store.archive import load
-from tests.support import NOW, create, hand_edit, opened, refused, state
+from tests.support import NOW, create, hand_edit, opened, refused, save, state
 from tests.tui.driver import running
 
 FRIDAY = NOW.date()
@@ -53,6 +53,23 @@ def test_the_note_gives_the_background_without_citations(ctx):
     assert "## Already ruled out\n- Three tiers; too many.\n- Usage billing; no meters.\n" in note
     assert "## When you finish, report\n- **Outcome:**" in note
     assert "art_" not in note and "Only background" not in note and "your time" not in note
+
+
+@pytest.mark.parametrize("title", ["### Rejected paths", "**Rejected**", "Rejected:"])
+def test_what_stands_under_a_rejected_heading_is_never_given_as_decided(ctx, title):
+    table = "| What | Why |\n|---|---|\n| Ship | Ready |\n"
+    body = f"## Decisions\n{table}\n{title}\n- Wait.\n\n## Objective\nShip.\n"
+    create(ctx, "Launch", body=body.replace("\n", "\r\n"))
+    note = delegate(ctx, "launch").data.note
+    assert "## Already decided\n- | What | Why |\n  |---|---|\n  | Ship | Ready |\n\n" in note
+    assert "## Already ruled out\n- Wait.\n" in note
+
+
+def test_a_name_with_markup_still_gets_one_ask(ctx):
+    save(ctx, fields={"name": "Pricing *v2* [EU] (due: soon)"})
+    paste(ctx, "Accepted.")
+    paste(ctx, "Accepted. Done by Jan 8.")
+    assert promises(ctx) == [("Wen Li", "promised", "2027-01-08")]
 
 
 def test_the_note_is_dated_in_the_colleagues_time(ctx):
@@ -106,6 +123,7 @@ def test_an_unclear_day_is_not_guessed(ctx, when):
         "Accepted. But I can’t start this month.",
         "Accepted?",
         "Agreed that it matters. Ask Jonas.",
+        "Agreed, it is a mess. Ask Jonas.",
         "Jonas accepted.",
         "Thanks, got it.",
         "> Accepted\nLooking.",
