@@ -299,10 +299,14 @@ def restore_item(ctx: Context, item_id: str) -> Result[InboxItem]:
 
 def _withdraw(ctx: Context, note: Note) -> list[Notice]:
     destination = _destination(ctx, note)
-    if destination is not None and destination.holds(note.text, note.day):
+    if destination is None:
+        unreadable = ctx.store.catalog.snapshot().unreadable
+        if unreadable:
+            raise invalid(f"It may be in a topic that cannot be read: {unreadable[0].message}")
+    else:
         _mark(ctx, note, State.FILING)
-        destination.remove(note.text, note.day)
-        return []
+        if destination.remove(note.text, note.day):
+            return []
     if note.state == State.FILING:  # it never arrived
         return []
     message = "Its text has been changed or moved since it was filed, and that copy stays."
@@ -323,9 +327,6 @@ def take_back(ctx: Context, captured: Captured) -> Result[None]:
 
 
 def _take_off_agenda(ctx: Context, captured: Captured) -> None:
-    agenda = Agenda(ctx, captured.person)
-    today = ctx.store.today()
-    if not agenda.holds(captured.text, today):
+    if not Agenda(ctx, captured.person).remove(captured.text, ctx.store.today()):
         message = f"That item on the agenda for {captured.person} has been changed since."
         raise DossierError("concurrent_edit", message)
-    agenda.remove(captured.text, today)

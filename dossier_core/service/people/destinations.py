@@ -41,13 +41,15 @@ class TopicNotes(NamedTuple):
         checks = body_warnings(self.ctx, self.folder, done.after, done.before.body)
         return Result(done.result.data, [*done.result.warnings, *checks])
 
-    def remove(self, text: str, day: date) -> None:
+    def remove(self, text: str, day: date) -> bool:
+        """Answers whether it was there."""
         item = notes.list_item(text, day=day, by="")
 
         def decide(current: Document) -> Edit:
             return Edit(body=notes.without_item(current.body, item), message="back to the inbox")
 
-        commit(self.ctx, self.folder, decide)
+        done = commit(self.ctx, self.folder, decide)
+        return done.after.body != done.before.body
 
 
 class Agenda(NamedTuple):
@@ -63,9 +65,18 @@ class Agenda(NamedTuple):
         persons.edit_page(self.ctx, self.person, lambda body: _with_item(body, AGENDA, item))
         return Result(None)
 
-    def remove(self, text: str, _day: date) -> None:
+    def remove(self, text: str, _day: date) -> bool:
+        """Answers whether it was there."""
         item = notes.agenda_item(text)
-        persons.edit_page(self.ctx, self.person, lambda body: notes.without_item(body, item))
+        was_there = False
+
+        def change(body: str) -> str:
+            nonlocal was_there
+            was_there = notes.has_item(body, item)
+            return notes.without_item(body, item)
+
+        persons.edit_page(self.ctx, self.person, change)
+        return was_there
 
 
 Destination = TopicNotes | Agenda
