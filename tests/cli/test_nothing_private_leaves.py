@@ -44,7 +44,7 @@ def marked_store(ctx):
 @pytest.mark.parametrize(
     "command",
     [
-        ["brief", "maya"],
+        ["brief", "--lead", "maya"],
         ["brief"],
         ["digest"],
         ["export", "pricing"],
@@ -59,7 +59,7 @@ def test_a_command_prints_nothing_private(cli, command, as_json):
     assert MARK not in (done.stdout + done.stderr).lower()
 
 
-@pytest.mark.parametrize("command", [["brief", "maya"], ["digest"]], ids=" ".join)
+@pytest.mark.parametrize("command", [["brief", "--lead", "maya"], ["digest"]], ids=" ".join)
 def test_a_command_says_that_something_was_left_out(cli, command):
     assert "private" in cli(*command).stderr
 
