@@ -8,6 +8,7 @@ from dossier_core.model.result import Result
 from dossier_core.model.text import clip, count, one_line
 from dossier_core.service import seen, sessions
 from dossier_core.service.context import Context
+from dossier_core.service.people import resuming
 from dossier_core.service.reading import Recall
 from dossier_core.store.sessions import SessionFile
 
@@ -21,7 +22,7 @@ _ASK_CHARACTERS = 160  # of an ask's text
 
 def greeting(ctx: Context) -> str:
     """The fullest of three forms that fits: everything, all but the instructions, or the facts."""
-    result = sessions.resume(ctx, paged=False)
+    result = resuming.resume(ctx, paged=False)
     resumed = result.data
     state = resumed.state
     if not state:

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from dossier_core.model.ask import CLOSED, Reported
-from dossier_core.model.asks import asks_in
+from dossier_core.model.ask import Reported
 from dossier_core.model.dates import stamp
 from dossier_core.model.errors import DossierError
 from dossier_core.model.notices import Notice
@@ -36,7 +35,7 @@ class Resumed(NamedTuple):
     revision: str | None
     distillation_guide: str
     operating_instructions: str
-    asks: Sequence[Reported] = ()  # the open ones
+    asks: Sequence[Reported] = ()  # the open ones, which `people/resuming.py` adds
 
 
 class Binding(NamedTuple):
@@ -133,20 +132,10 @@ def resume(ctx: Context, ref: Ref = "", *, paged: bool = True) -> Result[Resumed
     if ref and ctx.agent_id:
         actions.append(_SUBAGENT_ADVICE)
     return Result(
-        resumed._replace(state=state, revision=state.revision, asks=_open_asks(ctx, bound)),
+        resumed._replace(state=state, revision=state.revision),
         warnings=[*recalled.warnings, *_capture_gaps(ctx, bound)],
         next_actions=actions,
     )
-
-
-def _open_asks(ctx: Context, ref: Ref) -> list[Reported]:
-    """Names are resolved with the catalog, which a hook loads only if there is an ask."""
-    version = ctx.store.locate(ref).read()
-    if all(ask.state in CLOSED for ask in asks_in(version.body, home=version.id)):
-        return []
-    from dossier_core.service.people.asks import list_asks
-
-    return [row.reported() for row in list_asks(ctx, topic=ref).data]
 
 
 def _plan_actions(state: Recall) -> list[str]:

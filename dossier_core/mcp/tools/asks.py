@@ -42,7 +42,8 @@ def dossier_ask(ctx: Context, args: AskArguments) -> Result[Reported | list[Repo
     one was raised, promised or delivered: record only what the user or a source says."""
     _refuse_what_would_be_ignored(args)
     if args.action == "list":
-        return ask_reports.report(ctx, person=args.person, topic=args.topic, closed=args.all)
+        listed = ask_reports.report(ctx, person=args.person, topic=args.topic, closed=args.all)
+        return Result(listed.data, listed.warnings)
     changed = _change(ctx, args)
     return Result(changed.data.reported(), changed.warnings)
 

@@ -9,6 +9,7 @@ from dossier_core.mcp.tool import SessionArguments, tool
 from dossier_core.model.result import Result
 from dossier_core.service import sessions
 from dossier_core.service.context import Context
+from dossier_core.service.people import resuming
 
 
 class ResumeArguments(SessionArguments):
@@ -29,4 +30,4 @@ def dossier_session(ctx: Context, args: ResumeArguments) -> Result[sessions.Resu
     if args.id and not ctx.agent_id and sessions.bound_id(ctx):
         wait_for_tool_use(ctx.transcript_path, ctx.tool_use_id)
         capture_before_switch(ctx, args.id)
-    return sessions.resume(ctx, args.id)
+    return resuming.resume(ctx, args.id)
