@@ -9,7 +9,6 @@ import json
 import os
 import random
 import shutil
-import statistics
 import subprocess
 import sys
 import time
@@ -19,8 +18,9 @@ from tempfile import TemporaryDirectory
 import yaml
 
 from dossier_core.model.ids import derived_id
-from tests.benchmarks import stores
+from tests.benchmarks import meetings, stores
 from tests.benchmarks.terminal import Terminal
+from tests.benchmarks.timing import awaited, report, timed
 from tests.support import DOSSIER, Cli, http_agent, stdio_agent
 
 rng = random.Random(1)
@@ -35,27 +35,6 @@ import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
-
-
-def report(name, samples, unit="ms"):
-    ordered = sorted(samples)
-    p95 = ""
-    if len(ordered) > 1:
-        position = round(0.95 * (len(ordered) - 1))
-        p95 = f"{ordered[position]:9.1f}"
-    print(f"  {name:<46}{statistics.median(ordered):9.1f} {unit:<3}{p95}", flush=True)
-
-
-def timed(action, *args, **options):
-    start = time.perf_counter()
-    action(*args, **options)
-    return (time.perf_counter() - start) * 1000
-
-
-async def awaited(call):
-    start = time.perf_counter()
-    await call
-    return (time.perf_counter() - start) * 1000
 
 
 def run(cli, *args, stdin=b"{}"):
@@ -268,6 +247,7 @@ def main():
         "--large", action="store_true", help="also a 900 MB artifact and a 200 MB transcript"
     )
     parser.add_argument("--vocabulary", help="cl100k_base.tiktoken, to count tokens exactly")
+    parser.add_argument("--meetings", action="store_true", help="only the brief and the asks")
     options = parser.parse_args()
     with TemporaryDirectory() as folder:
         os.environ["HOME"] = folder
@@ -275,11 +255,16 @@ def main():
             cli = Cli(Path(folder, "empty"))
             cli("init", "--vocabulary", Path(options.vocabulary).resolve())
         for size in options.sizes:
+            title = f"{size:,} dossiers"
+            print(title.ljust(51) + "median" + "p95".rjust(13))
+            with_asks = Path(folder, f"{size}-with-asks")
+            meetings.generate(with_asks, size)
+            asyncio.run(meetings.measure(with_asks))
+            if options.meetings:
+                continue
             home = Path(folder, str(size))
             stores.generate(home, size)
             os.sync()
-            title = f"{size:,} dossiers"
-            print(title.ljust(51) + "median" + "p95".rjust(13))
             baselines(home)
             cli = Cli(home)
             commands(cli)

@@ -1,0 +1,25 @@
+"""Taking times, and printing their median and 95th percentile."""
+
+import statistics
+import time
+
+
+def report(name, samples, unit="ms"):
+    ordered = sorted(samples)
+    p95 = ""
+    if len(ordered) > 1:
+        position = round(0.95 * (len(ordered) - 1))
+        p95 = f"{ordered[position]:9.1f}"
+    print(f"  {name:<46}{statistics.median(ordered):9.1f} {unit:<3}{p95}", flush=True)
+
+
+def timed(action, *args, **options):
+    start = time.perf_counter()
+    action(*args, **options)
+    return (time.perf_counter() - start) * 1000
+
+
+async def awaited(call):
+    start = time.perf_counter()
+    await call
+    return (time.perf_counter() - start) * 1000
