@@ -26,6 +26,11 @@ class Minute(NamedTuple):
     topic_name: str = ""
 
 
+def credit_for(person: str) -> str:
+    """How a decision ends that was added from this person's brief."""
+    return f"(By: 1:1 with {person})"
+
+
 def undated(text: str) -> str:
     return _DATE_IN_FRONT.sub("", text)
 
@@ -60,7 +65,7 @@ def to_markdown(
 
 
 def _labelled(minutes: Sequence[Minute], label: str, person: str) -> list[str]:
-    credit = f" (By: 1:1 with {person})"
+    credit = f" {credit_for(person)}"
     return [minute_text(minute).replace(credit, "") for minute in minutes if minute.label == label]
 
 

@@ -4,24 +4,21 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from dossier_core.model import notes
 from dossier_core.model.ask import AskRow
-from dossier_core.model.errors import DossierError, invalid
+from dossier_core.model.errors import DossierError
 from dossier_core.model.leads import Scope, lead_key
 from dossier_core.model.listing import Row
 from dossier_core.model.recap import Minute
-from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
-from dossier_core.model.sections import SectionEdit
-from dossier_core.service.commit import Saved, observe
+from dossier_core.service.commit import observe
 from dossier_core.service.context import Context
 from dossier_core.service.exporting import export as export
+from dossier_core.service.noting import add_note as add_note
 from dossier_core.service.people import persons, recap
 from dossier_core.service.people.asks import list_asks
 from dossier_core.service.renaming_leads import Renamed as Renamed
 from dossier_core.service.renaming_leads import rename_lead as rename_lead
 from dossier_core.service.renaming_leads import undo_rename as undo_rename
-from dossier_core.service.saving import SaveRequest, save
 from dossier_core.store import meetings, personal
 
 
@@ -92,15 +89,3 @@ def _undo_last_meeting(ctx: Context, lead: str) -> None:
     if not last:
         raise DossierError("not_found", f"No meeting with {lead} is on record.")
     meetings.append(ctx.store, "undone", lead, author=ctx.author, meeting=last.id)
-
-
-def add_note(ctx: Context, ref: Ref, text: str, *, decision: bool, by: str = "") -> Result[Saved]:
-    """Add a dated item to the topic's notes or decisions. Only a decision says whose it is."""
-    if not text.strip():
-        raise invalid("There is nothing to add.")
-    today = ctx.store.today()
-    if decision:
-        edit = SectionEdit(heading="Decisions", text=notes.list_item(text, day=today, by=by))
-    else:
-        edit = SectionEdit(heading="Notes", text=notes.list_item(text, day=today, by=""))
-    return save(ctx, ref, SaveRequest(sections=[edit]))

@@ -42,7 +42,11 @@ async def _calls(name, terminal, call):
     """The app's CPU time is a mean, since the kernel counts it in hundredths of a second."""
     report(f"{name}, first call", [await awaited(call())])
     before = terminal.cpu_seconds()
-    report(name, [await awaited(call()) for _ in range(CALLS)])
+    samples = []
+    for _ in range(CALLS):
+        terminal.drain(0)
+        samples.append(await awaited(call()))
+    report(name, samples)
     report(f"{name}, app CPU", [(terminal.cpu_seconds() - before) * 1000 / CALLS])
 
 
@@ -79,6 +83,7 @@ async def measure(home):
                 for number in topics:
                     added = [{"heading": "Findings", "append": "- Found since the meeting."}]
                     await agent("save", id=f"topic-{number}", sections=added)
+                    terminal.drain(0)  # an app whose output nobody reads comes to a halt
                 await asyncio.to_thread(_wait_until_idle, terminal)
 
             await change(range(10))

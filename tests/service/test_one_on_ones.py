@@ -1,3 +1,4 @@
+import shutil
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -163,6 +164,15 @@ def test_a_brief_stays_open_when_the_last_topic_is_handed_on(ctx):
     assert places(brief(ctx, Scope("Ada Obi"), earlier=opening).data) == places(opening)
 
 
+def test_a_recap_has_what_was_decided_together_in_someone_elses_topic(ctx):
+    add_ask(ctx, "Panel names", giver=MAYA, topic="hiring")
+    add_note(ctx, "hiring", "Two rounds", decision=True, by=f"1:1 with {MAYA}")
+    add_note(ctx, "hiring", "No agency", decision=True, by="1:1 with Ada Obi")
+    to_send = recap(ctx, "maya").data.markdown
+    assert "- Two rounds · Hiring" in to_send
+    assert "No agency" not in to_send
+
+
 def test_a_person_who_leads_nothing_is_briefed_and_met(ctx):
     persons.add_person(ctx, "Noor Haddad", aliases=["legal"])
     add_ask(ctx, "Contract review", giver="Noor Haddad", topic="pricing")
@@ -219,6 +229,21 @@ def test_only_the_apps_own_screen_has_what_is_private(ctx, secrets):
     outward = (shared, met, recap(ctx, "maya"), past_meetings(ctx, MAYA), brief(ctx, "all"))
     assert "hush" not in repr(outward).lower()
     assert "Hush decision" in repr(past_meetings(ctx, MAYA, private=True))
+
+
+def test_minutes_stay_private_when_their_topic_is_gone(ctx, home, secrets):
+    mark_met(ctx, "maya")
+    shutil.rmtree(home / "hush-reorg")
+    assert "Hush" not in repr((recap(ctx, "maya"), past_meetings(ctx, MAYA)))
+
+
+def test_redacting_reaches_the_minutes(ctx, cli):
+    add_note(ctx, "pricing", 'The word is tür"schloss99', decision=True)
+    mark_met(ctx, "maya")
+    cli("redact", "-y", stdin='tür"schloss99')
+    [met] = past_meetings(ctx, MAYA).data
+    assert "The word is" in met.noted[0]
+    assert "schloss99" not in met.noted[0]
 
 
 async def test_the_command_and_the_tool_leave_out_what_is_private(ctx, home, cli, secrets):

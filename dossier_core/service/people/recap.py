@@ -17,6 +17,7 @@ from dossier_core.model.leads import Scope
 from dossier_core.model.listing import Row
 from dossier_core.model.notices import Notice
 from dossier_core.model.recap import Minute
+from dossier_core.model.references import FolderName
 from dossier_core.model.result import Result
 from dossier_core.service.context import Context
 from dossier_core.service.people import persons
@@ -90,11 +91,12 @@ def past_meetings(ctx: Context, name: str, *, private: bool = False) -> Result[l
 
 
 def _public(ctx: Context, minutes: Sequence[Minute]) -> list[Minute]:
-    """By what is private now, which it may not have been then."""
+    """By what is private now, which it may not have been then. A topic that is gone may be."""
     if not minutes:
         return []
-    hidden = {row.id for row in ctx.store.catalog.snapshot().rows if row.private}
-    return [minute for minute in minutes if minute.topic_id not in hidden]
+    rows = ctx.store.catalog.snapshot().rows
+    public = {row.id for row in rows} - {row.id for row in rows if row.private}
+    return [minute for minute in minutes if not minute.topic_id or minute.topic_id in public]
 
 
 def _recorded_today(ctx: Context, name: str) -> list[Minute]:
@@ -108,22 +110,46 @@ def unrecorded_minutes(ctx: Context, name: str, asks: Sequence[AskRow]) -> Resul
     rows = ctx.store.catalog.snapshot().rows
     minutes: list[Minute] = []
     warnings = []
-    for row in Scope(name).select(rows):
+    theirs = {row.folder for row in Scope(name).select(rows)}
+    credit = rules.credit_for(name)
+    in_brief = theirs | _others_in_brief(ctx, name, asks, rows)
+    for row in rows:
+        is_theirs = row.folder in theirs
+        if row.merged_into or row.folder not in in_brief:
+            continue
         try:
             with explained():
-                minutes += _noted_today(ctx, row)
+                noted = list(_noted_today(ctx, row))
         except DossierError as error:
             warnings.append(Notice("unreadable", error.message))
+            continue
+        # A decision made together counts in any topic, such as one that it hands on.
+        minutes += [minute for minute in noted if is_theirs or credit in minute.text]
     minutes += _closed_today(ctx, name, asks, rows)
     recorded = _recorded_today(ctx, name)
     fresh = [minute for minute in minutes if minute not in recorded]
     return Result([*fresh, *_newly_covered(ctx, name)], warnings)
 
 
+def _others_in_brief(
+    ctx: Context, name: str, asks: Sequence[AskRow], rows: Sequence[Row]
+) -> set[FolderName]:
+    """Topics saved today that have one of their asks, or were theirs at the last meeting."""
+    held = meetings.all_with(ctx.store, name)
+    led_then = held[-1].revisions if held else {}
+    with_asks = {ask.topic for ask in asks}
+    midnight = _midnight(ctx).timestamp()
+    saved_today = [row for row in rows if row.touched >= midnight]
+    return {row.folder for row in saved_today if row.id in led_then or row.slug in with_asks}
+
+
+def _midnight(ctx: Context) -> datetime:
+    return datetime.combine(ctx.store.today(), time.min).astimezone()
+
+
 def _noted_today(ctx: Context, row: Row) -> Iterator[Minute]:
-    midnight = datetime.combine(ctx.store.today(), time.min).astimezone()
     history = History(ctx.store.folder(row.folder), ctx.store.now())
-    before = history.at(midnight - timedelta(microseconds=1))
+    before = history.at(_midnight(ctx) - timedelta(microseconds=1))
     if not before:  # what a topic began with was not said in a meeting
         versions = (history.version(entry.after_revision) for entry in history.revisions())
         before = next(filter(None, versions), history.current)
