@@ -1,4 +1,4 @@
-"""A lead's brief, with a cursor on its topics so that each can be edited during the meeting."""
+"""A lead's brief, with a cursor on its asks, agenda and topics: the meeting is run from it."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -9,16 +9,26 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 from dossier_core.model.brief import Item
-from dossier_core.model.ids import slugify
+from dossier_core.model.brief_opening import AgendaItem, BriefAsk
 from dossier_core.model.leads import Scope
+from dossier_core.model.notices import code_of
 from dossier_core.model.references import FolderName
+from dossier_core.model.result import Result
+from dossier_core.service import briefing
 from dossier_core.service.briefing import Brief
+from dossier_core.service.meeting import mark_met
 from dossier_tui.doings import Doing
 from dossier_tui.keys import CITATION_KEYS, key
+from dossier_tui.screens import ask_keys
+from dossier_tui.screens.agenda import agenda_dialog, tick_agenda_item
+from dossier_tui.screens.ask_dialog import ask_dialog
+from dossier_tui.screens.cursor_keys import offer_first
 from dossier_tui.screens.dialogs import LineDialog
+from dossier_tui.screens.filing import create_dialog
 from dossier_tui.screens.page import stylesheet
 from dossier_tui.screens.preview import Preview
 from dossier_tui.screens.recall import RecallScreen
+from dossier_tui.screens.recap import RecapScreen, copy_out, write_dialog
 from dossier_tui.screens.source import SourceScreen
 from dossier_tui.screens.topic import Topic
 from dossier_tui.screens.topic_page import TopicPage
@@ -26,16 +36,28 @@ from dossier_tui.widgets.markdown import MarkdownView
 from dossier_tui.widgets.warnings import Warnings
 from dossier_tui.wording import plain
 
+_MEETING_KEYS = {"ask": "", "agenda": "", "met": ""}  # by action, for the footer
+
 
 class BriefScreen(TopicPage):
     DEFAULT_CSS = stylesheet("brief")
     AUTO_FOCUS = "#brief"
     BINDINGS = [
-        key("j,down", "step(1)", "next topic", "Move to the next topic"),
-        key("k,up", "step(-1)", "previous topic", "Move to the previous topic"),
+        key("j,down", "step(1)", "next", "Move to the next ask, agenda item or topic"),
+        key("k,up", "step(-1)", "previous", "Move to the previous ask, agenda item or topic"),
         key("enter", "choose", "open", "Open the topic, or the citation that tab moved to"),
+        *ask_keys.ASK_KEYS,
+        key("A", "ask", "ask", "Add an ask", show=True),
+        key("i", "agenda", "agenda", "Add an item to the agenda"),
+        key("c,ctrl+n", "create", "new", "Create a topic"),
         key("d", "note", "note", "Add a dated note or decision", show=True),
-        key("M", "met", "mark met", "Mark as met: the next brief starts from now", show=True),
+        key(
+            "M",
+            "met",
+            "mark met",
+            "Mark as met and see the recap; the next brief starts from now",
+            show=True,
+        ),
         key("y", "copy", "copy", "Copy as Markdown", show=True),
         key("w", "write", "write", "Write the brief to a Markdown file"),
         key("t", "since", "since", "Cover the time since another date"),
@@ -49,6 +71,9 @@ class BriefScreen(TopicPage):
         self.brief: Brief | None = None
         self._since = ""
         self._cursor = 0
+        self._order: Brief | None = None  # the last one, with what is private even while hidden
+        self._order_is_spent = False
+        self._created = ""  # a new topic, to which the cursor goes once it is shown
 
     def content(self) -> ComposeResult:
         yield Warnings()
@@ -57,7 +82,7 @@ class BriefScreen(TopicPage):
             yield Preview(self)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action == "met":
+        if action in ("met", "agenda"):
             return bool(self.scope.lead)
         return action != "brief"
 
@@ -80,8 +105,30 @@ class BriefScreen(TopicPage):
         if not brief or not item:
             return None
         topics = chain(brief.discuss, brief.changed, brief.finished, brief.unchanged)
-        found = next(topic for topic in topics if topic.slug == item.slug)
-        return Topic(folder=FolderName(found.slug), revision=found.revision, fields=found.fields)
+        # An ask may be in a topic that someone else leads, which only the board has.
+        for found in chain(topics, self.shell.board.rows):
+            if found.slug == item.slug:
+                folder = FolderName(found.slug)
+                return Topic(folder=folder, revision=found.revision, fields=found.fields)
+        return None
+
+    @property
+    def _ask(self) -> BriefAsk | None:
+        item = self.item
+        if not self.brief or not item or item.kind != "ask":
+            return None
+        return next(ask for ask in self.brief.asks if ask.id == item.id)
+
+    @property
+    def _agenda_item(self) -> AgendaItem | None:
+        item = self.item
+        if not self.brief or not item or item.kind != "agenda":
+            return None
+        return next(entry for entry in self.brief.agenda if entry.text == item.id)
+
+    @property
+    def person_in_view(self) -> str:
+        return self.scope.lead or super().person_in_view
 
     @property
     def decided_by(self) -> str:
@@ -90,16 +137,44 @@ class BriefScreen(TopicPage):
         return f"1:1 with {self.scope.lead}"
 
     def _cursor_in(self, items: Sequence[Item]) -> int:
-        """The nearest place of the topic that the cursor is on or, if that has gone, its place."""
+        """The nearest place of what the cursor is on or, if that has gone, the same place."""
+        for index, item in enumerate(items):
+            if item.kind == "topic" and item.id == self._created:
+                self._created = ""
+                return index
         current = self.item
         if current:
-            places = [index for index, item in enumerate(items) if item.slug == current.slug]
+            alike = [index for index, item in enumerate(items) if item.id == current.id]
+            places = [index for index in alike if items[index].part == current.part] or alike
             if places:
                 return min(places, key=lambda index: abs(index - self._cursor))
         return max(0, min(self._cursor, len(items) - 1))
 
+    def created(self, folder: str) -> None:
+        self._created = folder
+        self.reload()
+
+    async def _read(self) -> Result[Brief]:
+        """In the order that it had when it was opened."""
+        if self._order_is_spent:
+            self._order = None
+            self._order_is_spent = False
+        read = partial(self.service.run, briefing.brief, self.scope, self._since)
+        whole = await read(private=True, earlier=self._order)
+        self._order = whole.data
+        if not self.shell.hide_private:
+            return whole
+        public = await read(earlier=whole.data)
+        warnings = [each for each in public.warnings if code_of(each) != "private_left_out"]
+        return Result(public.data, warnings)
+
+    def _start_over(self, *, since: str) -> None:
+        self._since = since
+        self._order_is_spent = True
+        self.reload()
+
     async def load(self) -> None:
-        brief, warnings, _ = await self.service.brief(self.scope, self._since)
+        brief, warnings, _ = await self._read()
         self._cursor = self._cursor_in(brief.items)
         self.brief = brief
         summary = f"{len(brief.discuss)} to discuss · {len(brief.changed)} changed"
@@ -120,7 +195,21 @@ class BriefScreen(TopicPage):
                 self.view.action_page(-1)
         if step:
             self.show_status()
+        self.show_keys()
         self._preview()
+
+    def show_keys(self) -> None:
+        ask = self._ask
+        agenda_item = self._agenda_item
+        if ask:
+            labels = ask_keys.labels_for(ask)
+        elif agenda_item:
+            labels = {ask_keys.TICK_KEY.action: "reopen" if agenda_item.covered else "covered"}
+        elif self.item:
+            labels = {"note": "", "edit('status')": ""}
+        else:
+            labels = {"create": "new topic"}
+        offer_first(self, {**labels, **_MEETING_KEYS})
 
     @on(events.Resize)
     def _preview(self) -> None:
@@ -128,9 +217,62 @@ class BriefScreen(TopicPage):
 
     @on(MarkdownView.LineClicked)
     def _clicked(self, event: MarkdownView.LineClicked) -> None:
+        self._move_to(event.line)
+
+    def _move_to(self, line: int) -> None:
         for index, item in enumerate(self._items):
-            if item.first_line <= event.line < item.end_line:
+            if item.first_line <= line < item.end_line:
                 self.action_step(index - self._cursor)
+
+    @on(MarkdownView.CheckboxClicked)
+    def _box_clicked(self) -> None:
+        box = self.view.checkbox
+        if not box:
+            return
+        self._move_to(box.line)
+        if self.item and self.item.kind != "topic" and self.item.first_line == box.line:
+            self.action_tick_ask()
+
+    def action_tick_ask(self) -> None:
+        """On a topic, it turns the page."""
+        ask = self._ask
+        agenda_item = self._agenda_item
+        if ask:
+            ask_keys.tick_ask(self.shell, ask)
+        elif agenda_item:
+            tick_agenda_item(self.shell, self.scope.title, agenda_item)
+        else:
+            self.view.action_page(1)
+
+    def _required_ask(self) -> BriefAsk | None:
+        ask = self._ask
+        if not ask:
+            self.shell.tell("That key needs an ask under the cursor.")
+        return ask
+
+    async def action_raise_ask(self) -> None:
+        ask = self._required_ask()
+        dialog = ask and ask_keys.raise_ask(self.shell, ask)
+        if dialog:
+            await self.open(dialog)
+
+    def action_drop_ask(self) -> None:
+        ask = self._required_ask()
+        if ask:
+            ask_keys.drop_ask(self.shell, ask)
+
+    async def action_ask(self) -> None:
+        """A new ask is no part of another ask's topic, only of a topic that the cursor is on."""
+        topic = ""
+        if self.item and self.item.kind == "topic":
+            topic = self.item.slug
+        await self.open(ask_dialog(self.shell, topic=topic, person=self.person_in_view))
+
+    async def action_agenda(self) -> None:
+        await self.open(agenda_dialog(self.shell, self.scope.title))
+
+    async def action_create(self) -> None:
+        await self.open(create_dialog(self.shell, self.scope.lead or ""))
 
     def action_citation(self, step: int) -> None:
         self.view.focus_citation(step)
@@ -149,36 +291,35 @@ class BriefScreen(TopicPage):
     def action_met(self) -> None:
         lead = self.scope.title
         service = self.service  # this screen may be gone by the time of an undo
+        app = self.app
+        recap_screen = RecapScreen(lead)
 
-        async def record(*, undo: bool) -> None:
-            await service.mark_met(lead, undo=undo)
-            self._since = ""
-            self.reload()
+        async def unmark() -> None:
+            await service.run(mark_met, lead, undo=True)
+            self._start_over(since="")
+            if app.screen is recap_screen:
+                await app.pop_screen()
 
         async def mark() -> None:
-            await record(undo=False)
-            self.shell.doings.add(
-                Doing(f"Marked {lead} as met", way_back=partial(record, undo=True))
-            )
+            met = await service.run(mark_met, lead)
+            self._start_over(since="")
+            if met.data.recap and app.screen is self:
+                await self.open(recap_screen)
+            self.shell.doings.add(Doing(f"Marked {lead} as met", way_back=unmark))
 
         self.shell.doings.begin(mark())
 
+    async def _outgoing(self) -> Result[str]:
+        return await self.service.run(
+            briefing.to_share, self.scope, self._since, earlier=self._order
+        )
+
     def action_copy(self) -> None:
-        if self.brief:
-            self.shell.spawn(self.shell.copy(self.brief.markdown, "the brief"))
+        self.shell.spawn(copy_out(self.shell, self._outgoing, what="brief"))
 
     async def action_write(self) -> None:
-        async def write(path: str) -> None:
-            if self.brief:
-                written = await self.service.export(path, self.brief.markdown)
-                self.shell.doings.add(
-                    Doing(f"Wrote {written.name}", why_not="Dossier deletes no file.")
-                )
-                self.shell.tell(f"Wrote {written}")
-
-        suggested = f"{slugify(self.scope.title)}-{self.shell.board.today}.md"
-        dialog = LineDialog("Write the brief to", suggested, write)
-        await self.open(dialog.about(self.scope.title, "brief file"))
+        name = self.scope.title
+        await self.open(write_dialog(self.shell, self._outgoing, what="brief", name=name))
 
     async def _require_usable_date(self, since: str) -> None:
         """Refuses a bad one while its dialog is still open."""
@@ -187,7 +328,7 @@ class BriefScreen(TopicPage):
     async def action_since(self) -> None:
         async def cover(since: str) -> None:
             await self._require_usable_date(since)
-            self._since = since
+            self._start_over(since=since)
 
         examples = "monday, 3w, 1 Dec; empty for the last meeting"
         dialog = LineDialog("Cover the time since", self._since, cover, examples)

@@ -1,5 +1,8 @@
 """One dossier: its fields and its distilled state."""
 
+from collections.abc import Sequence
+from textwrap import indent
+
 from rich.text import Text
 from textual import getters, on
 from textual.app import ComposeResult
@@ -9,13 +12,15 @@ from textual.widgets import Static
 from dossier_core.model import sections
 from dossier_core.model.ask import Ask
 from dossier_core.model.asks import asks_in, checkboxes
+from dossier_core.model.blocks import with_fences_closed
 from dossier_core.model.citations import Citation
 from dossier_core.model.errors import DossierError
 from dossier_core.model.listing import Change
 from dossier_core.model.notices import code_of
 from dossier_core.model.references import FolderName
 from dossier_core.model.sections import Heading
-from dossier_core.model.text import lines
+from dossier_core.model.text import count, lines
+from dossier_core.service.people.privacy import PrivateNote, private_notes
 from dossier_core.service.reading import Recall
 from dossier_tui import wording
 from dossier_tui.keys import hint_key, key
@@ -42,6 +47,15 @@ def _lines_cited(cited: Citation) -> str:
     if cited.first == cited.last:
         return f", line {cited.first}"
     return f", lines {cited.first}–{cited.last}"
+
+
+def _with_private_notes(body: str, notes: Sequence[PrivateNote]) -> str:
+    """They come last, so that the state's lines keep their numbers."""
+    if not notes:
+        return body
+    items = [f"- [{note.day}] {indent(note.text, '  ').strip()}\n" for note in notes]
+    heading = f"## {wording.PRIVATE_MARK} Private notes"
+    return f"{with_fences_closed(body).rstrip()}\n\n{heading}\n\n{''.join(items)}"
 
 
 class RecallScreen(TopicPage):
@@ -108,7 +122,7 @@ class RecallScreen(TopicPage):
     def concerns(self, change: Change) -> bool:
         if self._is_move(change):
             self.folder = change.folder
-        return change.folder == self.folder
+        return change.folder in (self.folder, "")  # a private note lies in no topic's folder
 
     def _is_move(self, change: Change) -> bool:
         """Whether this topic has left its folder and appeared in the one that changed."""
@@ -122,18 +136,28 @@ class RecallScreen(TopicPage):
         result = await self.service.recall(self.folder)
         state = result.data
         sessions = await session_lines(self.shell, state.frontmatter.id)
+        notes = await self.service.run(private_notes, topic=self.folder)
+        if self.shell.hide_private:
+            notes = []
         self.state = state
         palette = self.palette
-        self.set_title(state.frontmatter.name, right=plain(state.tokens, palette.muted))
+        marks = [plain(state.tokens, palette.muted)]
+        if state.frontmatter.private:
+            marks.insert(0, plain(f"{wording.PRIVATE_MARK} private", palette.violet))
+        self.set_title(state.frontmatter.name, right=wording.dotted(marks, palette))
 
         facts = [wording.state_facts(state, self.shell.board.today, palette)]
+        if notes:
+            remark = f"{wording.PRIVATE_MARK} {count(len(notes), 'private note')}, at the end"
+            facts.append(plain(remark, palette.violet))
         for warning in result.warnings:
             if code_of(warning) != "open_conflict":  # the facts say so already
                 facts.append(prose(warning, palette.warn))
         self.facts.update(Text("\n").join([*facts, *sessions]))
 
-        self.view.show(state.distilled_state, [artifact.id for artifact in state.artifacts])
-        headings = sections.headings(lines(state.distilled_state))
+        shown = _with_private_notes(state.distilled_state, notes)
+        self.view.show(shown, [artifact.id for artifact in state.artifacts])
+        headings = sections.headings(lines(shown))
         self.outline.show([heading for heading in headings if heading.level <= _DEEPEST_HEADING])
         self.sources.show(numbered(state.artifacts), "None yet; a adds one.")
         if self._line is not None:
