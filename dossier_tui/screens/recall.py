@@ -22,6 +22,7 @@ from dossier_core.model.sections import Heading
 from dossier_core.model.text import count, lines
 from dossier_core.service.people.privacy import PrivateNote, private_notes
 from dossier_core.service.reading import Recall
+from dossier_core.store import personal
 from dossier_tui import wording
 from dossier_tui.keys import hint_key, key
 from dossier_tui.screens import ask_keys
@@ -122,7 +123,7 @@ class RecallScreen(TopicPage):
     def concerns(self, change: Change) -> bool:
         if self._is_move(change):
             self.folder = change.folder
-        return change.folder in (self.folder, "")  # a private note lies in no topic's folder
+        return change.folder == self.folder or change == personal.CHANGE  # private notes are there
 
     def _is_move(self, change: Change) -> bool:
         """Whether this topic has left its folder and appeared in the one that changed."""
