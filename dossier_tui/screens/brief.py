@@ -1,16 +1,16 @@
 """A lead's brief, with a cursor on its asks, agenda and topics: the meeting is run from it."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Iterable, Sequence
 from itertools import chain
 
 from textual import events, getters, on
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
-from dossier_core.model.brief import Item
+from dossier_core.model.brief import Item, TopicBrief
 from dossier_core.model.brief_opening import AgendaItem, BriefAsk
 from dossier_core.model.leads import Scope
+from dossier_core.model.listing import Row
 from dossier_core.model.notices import code_of
 from dossier_core.model.references import FolderName
 from dossier_core.model.result import Result
@@ -106,7 +106,8 @@ class BriefScreen(TopicPage):
             return None
         topics = chain(brief.discuss, brief.changed, brief.finished, brief.unchanged)
         # An ask may be in a topic that someone else leads, which only the board has.
-        for found in chain(topics, self.shell.board.rows):
+        known: Iterable[TopicBrief | Row] = chain(topics, self.shell.board.rows)
+        for found in known:
             if found.slug == item.slug:
                 folder = FolderName(found.slug)
                 return Topic(folder=folder, revision=found.revision, fields=found.fields)
@@ -159,12 +160,13 @@ class BriefScreen(TopicPage):
         if self._order_is_spent:
             self._order = None
             self._order_is_spent = False
-        read = partial(self.service.run, briefing.brief, self.scope, self._since)
-        whole = await read(private=True, earlier=self._order)
+        whole = await self.service.run(
+            briefing.brief, self.scope, self._since, private=True, earlier=self._order
+        )
         self._order = whole.data
         if not self.shell.hide_private:
             return whole
-        public = await read(earlier=whole.data)
+        public = await self.service.run(briefing.brief, self.scope, self._since, earlier=whole.data)
         warnings = [each for each in public.warnings if code_of(each) != "private_left_out"]
         return Result(public.data, warnings)
 

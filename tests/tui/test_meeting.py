@@ -11,6 +11,9 @@ async def test_a_one_on_one_from_the_selector_to_marked_as_met(home, ctx, tmp_pa
     async with running(home) as ui:
         assert all(text in ui.line("Maya") for text in ("7 days ago", "3 changed"))
         await ui.type("maya", "ctrl+o")
+        await ui.sees("You owe")
+        while ui.app.screen.item.kind != "topic":
+            await ui.press("j")
         await ui.sees("To discuss", "overdue by 2 days")
         await ui.type("dAsk for the waiver", "tab", "enter")
         await ui.type("swai", "enter", "y", "w", "enter")
@@ -25,6 +28,8 @@ async def test_a_one_on_one_from_the_selector_to_marked_as_met(home, ctx, tmp_pa
         await ui.press("tab", "enter")
         await ui.sees("warehouse query")
         await ui.press("escape", "M")
+        await ui.sees("Recap", "Ask for the waiver")
+        await ui.press("escape")
         await ui.sees("0 changed")
         await ui.press("u")
         await ui.sees("2 changed")

@@ -70,7 +70,7 @@ async def test_a_click_ticks_an_ask_or_an_agenda_item_and_undo_clears_it(ctx, ho
 
 
 async def test_a_topic_an_ask_and_an_agenda_item_are_made_without_leaving(ctx, home):
-    async with running(home) as ui:
+    async with running(home, size=(80, 50)) as ui:
         await open_brief(ui)
         await ui.type("cHiring", "enter")
         await ui.type("Ajob ad by tue", "enter")
