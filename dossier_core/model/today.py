@@ -31,6 +31,7 @@ class Matter(NamedTuple):
     detail: str = ""
     topic: str = ""  # its folder
     page: str = ""  # the person on whose page an ask is
+    state: str = ""  # of an ask
     private: bool = False
 
 

@@ -4,16 +4,18 @@ from rich.text import Text
 from textual import events, getters, on
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Horizontal
+from textual.containers import Horizontal, Vertical
 from textual.widgets import Input, Static
 
 from dossier_core.model.dates import ago
 from dossier_core.model.leads import LeadSummary, lead_key, narrowed
 from dossier_core.model.listing import Row
 from dossier_core.model.text import count
+from dossier_core.model.today import Today
 from dossier_tui import wording
 from dossier_tui.keys import BRIEF_KEY, key
 from dossier_tui.screens import registry
+from dossier_tui.screens.day_summary import PERSON, DaySummary, read_day
 from dossier_tui.screens.page import Page, stylesheet
 from dossier_tui.widgets.fields import LineField
 from dossier_tui.widgets.table import Column, Table
@@ -33,6 +35,7 @@ _TOPIC_COLUMNS = (
     Column("Due", width=9),
     Column("Next action", width=16, stretch=3, drop=1),
 )
+_LINES_AROUND_LEADS = 2  # the header, and a gap below
 _FIRST_RUN = (
     ("ctrl+n", "create your first topic here"),
     ("dossier init", "connect Claude Code; then say “make this a dossier”"),
@@ -56,12 +59,14 @@ class LeadScreen(Page):
     BINDINGS = [
         key("enter", "choose", "open", "Open this lead's topics", show=True),
         BRIEF_KEY,
+        key("ctrl+g", "person", "person", "Open this person's page", show=True),
         key("ctrl+f", "search", "search", "Search every topic and source", show=True),
         key("ctrl+n", "create", "new topic", "Create a topic", show=True),
         key("ctrl+q,q", "quit", "quit", "Quit", show=True),
         Binding("escape,slash", "clear", priority=True),
     ]
     typed = getters.query_one(Input)
+    _day: Today | None = None
 
     def content(self) -> ComposeResult:
         self.table = Table[LeadSummary](_COLUMNS, self._cells, lambda lead: lead.scope)
@@ -73,8 +78,11 @@ class LeadScreen(Page):
             _TOPIC_COLUMNS, self._topic_cells, lambda row: row.folder, id="topics"
         )
         self.topics.can_focus = self.topics.shows_cursor = False
+        self.day = DaySummary()
         with Horizontal():
-            yield self.table
+            with Vertical(id="leads"):
+                yield self.table
+                yield self.day
             yield self.topics
         yield Static(id="first-run")
 
@@ -141,9 +149,32 @@ class LeadScreen(Page):
             summary.append(plain(f"{len(board.unreadable)} unreadable, under All", palette.bad))
         summary.append(plain(count(len(board.rows), "topic"), palette.muted))
         self.set_title("Leads", right=dotted(summary, palette))
-        self.set_class(not board.rows and not board.unreadable, "-empty")
+        has_people = any(lead.scope.lead for lead in board.leads)
+        self.set_class(not (board.rows or board.unreadable or has_people), "-empty")
         self.query_one("#first-run", Static).update(self._welcome())
         self._narrow(to_best_match=False)
+        if self.shell.hide_private and self._day:
+            self._day = self._day.without_private()
+            self._show_day()
+        self.call_after_refresh(self._renew_day)
+
+    def _renew_day(self) -> None:
+        self.shell.spawn(self._read_day(), owner=self, replacing="day")
+
+    async def _read_day(self) -> None:
+        day = await self.service.run(read_day)
+        if self.shell.hide_private:
+            day = day.without_private()
+        self._day = day
+        self._show_day()
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._show_day)
+
+    def _show_day(self) -> None:
+        """It gets the room that all the leads leave, so that it stays put while a name is typed."""
+        height = self.query_one("#leads").size.height
+        self.day.fill(self._day, room=height - len(self.shell.board.leads) - _LINES_AROUND_LEADS)
 
     def _welcome(self) -> Text:
         rows = [
@@ -188,10 +219,19 @@ class LeadScreen(Page):
         if lead:
             await self.open(registry.BRIEF(lead.scope))
 
+    async def action_person(self) -> None:
+        lead = self.table.current
+        if lead and lead.scope.lead:
+            await self.open(PERSON(lead.scope.lead))
+        else:
+            self.shell.tell("Move to a person first.")
+
     @on(Table.Chosen)
     @on(Table.Clicked)
     async def _clicked(self, event: Table.Event) -> None:
-        if event.table is self.topics and self.topics.current:
+        if event.table is self.day:
+            await self.action_open_page("today")
+        elif event.table is self.topics and self.topics.current:
             await self.open(registry.RECALL(self.topics.current.folder))
         elif isinstance(event, Table.Chosen):
             await self.action_choose()

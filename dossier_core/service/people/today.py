@@ -114,6 +114,7 @@ def _ask_matter(ask: AskRow, day: date, *, who: str) -> Matter:
         detail=joined(who, dates_of(ask, day), ask.topic_name),
         topic=ask.topic,
         page=ask.page,
+        state=ask.state,
         private=ask.private,
     )
 
