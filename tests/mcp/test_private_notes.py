@@ -8,7 +8,7 @@ from dossier_core.claude.hooks import EVENTS
 from dossier_core.service import context_files
 from dossier_core.service.people import capturing, persons
 from tests.mcp.test_resources import on_both_transports, read
-from tests.support import body_of, create, stdio_agent, tree
+from tests.support import BODY, body_of, create, stdio_agent, tree
 
 MARK = "zanzibar"
 TEXT = f"Salary talk {MARK}"
@@ -16,7 +16,7 @@ TEXT = f"Salary talk {MARK}"
 
 @pytest.fixture
 def note_file(ctx, home):
-    create(ctx, lead="Maya Chen")
+    create(ctx, body=BODY + "\n## Delegation\n- Objective: Settle it\n", lead="Maya Chen")
     create(ctx, "Packaging", "# Packaging\n", lead="Maya Chen")
     capturing.capture(ctx, "An open item", person="maya")
     for place in ({}, {"topic": "pricing"}, {"topic": "packaging"}, {"person": "maya"}):
@@ -24,14 +24,14 @@ def note_file(ctx, home):
     return home / f"_personal/private/{captured.id}.md"
 
 
-def calls_that_work(revision):
+def calls_that_work(revision, workspace):
     topic = {"id": "pricing"}
     chain = {**topic, "chain": "study"}
     return [
         ("session", topic),
         ("list", {"status": "all"}),
         ("recall", topic),
-        ("save", {**topic, "sections": [{"heading": "Findings", "text": "- Two."}]}),
+        ("save", {**topic, "sections": [{"heading": "Findings", "append": "- Two."}]}),
         ("update", {**topic, "next_action": "Decide"}),
         ("promote", {"name": "Salary talk", "force": True}),
         ("search", {"query": "salary talk"}),
@@ -48,8 +48,8 @@ def calls_that_work(revision):
         ("ask", {"action": "list"}),
         ("note", {"text": TEXT, "private": True, "person": "maya"}),
         ("plan", {**topic, "action": "init", "name": "rollout"}),
-        ("plan", {**topic, "action": "prompt"}),
-        ("chain_new", {**chain, "goal": "Salary talk"}),
+        ("plan", {**topic, "action": "status"}),
+        ("chain_new", {**chain, "goal": "Salary talk", "workspace": str(workspace)}),
         ("chain_inspect", {**chain, "action": "known", "about": "salary talk"}),
         ("chain_run", {**chain, "action": "start"}),
     ]
@@ -69,7 +69,8 @@ def calls_that_fail(note_file):
 @on_both_transports
 async def test_no_tool_resource_or_prompt_returns_a_private_note(home, note_file, connected):
     async with connected(home) as agent:
-        working = calls_that_work((await agent("recall", id="pricing"))["revision"])
+        revision = (await agent("recall", id="pricing"))["revision"]
+        working = calls_that_work(revision, workspace=home.with_name("user"))
         failing = calls_that_fail(note_file)
         offered = {tool.name for tool in (await agent.client.list_tools()).tools}
         assert offered == {f"dossier_{name}" for name, _ in working + failing}

@@ -1,6 +1,6 @@
 """Private topics and private notes."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from dossier_core.model.errors import invalid
@@ -132,20 +132,3 @@ def _survivor(row: Row, by_id: dict[str, Row]) -> Row:
         row = by_id[row.merged_into]
         passed.add(row.id)
     return row
-
-
-def rename_person(
-    ctx: Context, old: str, new: str, *, only: Collection[str] | None = None
-) -> tuple[str, ...]:
-    """Give the notes about one name to another, and answer their ids.
-
-    To go back, swap the names and pass those ids as `only`.
-    """
-    renamed = []
-    with notes.locked(ctx.store):
-        for note in notes.read_all(ctx.store).readable:
-            is_theirs = bool(note.person) and lead_key(note.person) == lead_key(old)
-            if is_theirs and (only is None or note.id in only):
-                notes.mark(ctx.store, note, note.state, topic=note.topic, person=new)
-                renamed.append(note.id)
-    return tuple(renamed)
