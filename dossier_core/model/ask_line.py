@@ -8,7 +8,7 @@ from dossier_core.model.text import one_line
 
 KEYS = ("from", "to", "due", "raised", "promised", "closed")
 _ANY_KEY = "|".join(KEYS)
-_CHECKBOX = re.compile(r"\ufeff?[\s>]*(?:(?:[-*+]|\d{1,9}[.)])\s+)+\[(?P<mark>[ xX/-])\](?=\s)")
+_CHECKBOX = re.compile(r"\ufeff?[\s>]*(?:(?:[-*+]|\d{1,9}[.)])\s+)+\[(?P<mark>[ \xa0xX/-])\](?=\s)")
 _KEY = rf"\s*(?:{_ANY_KEY})\s*:"
 _OPENING = re.compile(rf"(?<![\\\]])\((?={_KEY})", re.IGNORECASE)
 _BRACKET = re.compile(r"\\.|[()]")

@@ -20,7 +20,7 @@ from dossier_core.model.text import fold, lines, name_key
 
 HEADING = "Asks"
 MENTION = re.compile(r"(?<![\w/`\\@.])@\w+(?:[.'’-]\w+)*(?![\w/@])")
-_ANY_BOX = re.compile(r"\[[ xX/-]\]\s")
+_ANY_BOX = re.compile(r"\[[ \xa0xX/-]\]\s")
 _CLOSED_BY_MARK = {"x": DONE, "X": DONE, "-": DROPPED}
 _MARKS = {DONE: "x", DROPPED: "-"}
 _YES = ("yes", "y", "true")
@@ -192,7 +192,8 @@ def renamed(
 ) -> str:
     """With `new` wherever an ask names `old`, or a part of it that would no longer be understood.
 
-    `mentions` are further spellings to replace. A part that also fits one of the `others` stays.
+    A part that also fits one of the `others` stays. A caller that knows which spellings to replace
+    gives them as `mentions`, and then no other part is.
     """
     spellings = {name_key(old), *map(spelt_out, mentions)}
 
@@ -200,6 +201,8 @@ def renamed(
         key = spelt_out(typed.strip("[]"))
         if key in spellings or name_key(typed) in spellings:
             return True
+        if mentions:
+            return False
         rivals = [name for name in others if name_key(name) != name_key(old)]
         return bool(key) and leads.near(key, [old, new, *rivals]) == [old]
 

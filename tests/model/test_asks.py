@@ -28,6 +28,7 @@ def read(body):
         "*   [ ]  Send  it   (Due:8 Jan 2027;FROM:Maya;)  \r\n",
         "\ufeff12) [ ] Send it (from: Maya, due: January 8th, 2027)",
         "- parent\n\t+ [/] Send it (from : Maya) (due: Jan 8)",
+        "-\xa0[\xa0]\xa0Send\xa0it\xa0(from:\xa0Maya;\xa0due:\xa02027-01-08)",
         "> - [ ] Send it (from: Maya; effort: small; due: 2027/1/8",
         "- [ ] Send it (from: Maya) ⏳ 2027-01-02 📅 2027-01-08 ^block-1",
     ],
@@ -156,6 +157,7 @@ def test_renaming_changes_the_names_and_nothing_else():
     assert [ask.id for ask in read(after)][:2] == [ask.id for ask in read(body)][:2]
     beside_a_namesake = lines(renamed(body, "Maya Chen", "Mia", others=["Maya Rao"]))
     assert beside_a_namesake[2::2] == lines(body)[2::2]
+    assert lines(renamed(body, "Maya Chen", "Mia", mentions=["Maya Chen"]))[2] == lines(body)[2]
     assert lines(renamed(body, "Maya Chen", "Maya Li"))[2] == lines(body)[2]
 
 

@@ -21,6 +21,7 @@ from dossier_core.model.result import Result
 from dossier_core.model.text import clip, lines, one_line
 from dossier_core.service.commit import Edit, Saved, commit
 from dossier_core.service.context import Context
+from dossier_core.service.known_people import checked_name
 from dossier_core.service.people import persons
 from dossier_core.service.people.ask_names import Names
 from dossier_core.service.screening import Screen
@@ -158,7 +159,7 @@ def _side(ctx: Context, typed: str) -> Result[str]:
     except DossierError as error:
         if error.code != "not_found":
             raise
-    return Result(persons.checked_name(typed), persons.similar_name_warnings(ctx, typed))
+    return Result(checked_name(typed), persons.similar_name_warnings(ctx, typed))
 
 
 def _checked_text(typed: str) -> str:
