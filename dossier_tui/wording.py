@@ -106,6 +106,8 @@ def state_facts(state: Recall, today: date, palette: Palette) -> Text:
     """`facts`, then the plan and the monitors."""
     remark = _conflicts_or_age(state, today, palette)
     rows = [facts(state.frontmatter.fields, today, palette, remark)]
+    if state.frontmatter.private:
+        rows.insert(0, plain(f"{PRIVATE_MARK} Private", palette.violet))
     if state.plan:
         plan_key = hint_key("plan", "P")
         rows.append(plain(f"▶ {state.plan.summary} · {plan_key} shows it", palette.accent))

@@ -35,9 +35,13 @@ def start_draft(ctx: Context, ref: Ref) -> Draft:
     draft = Draft(
         path=path, slug=slug, base_revision=state.revision, original=inputs.read_text(path)
     )
-    origin = {"slug": slug, "base_revision": draft.base_revision, "original": draft.original}
-    files.write(_origin_file(draft), json.dumps(origin))
+    record(draft)
     return draft
+
+
+def record(draft: Draft) -> None:
+    origin = {"slug": draft.slug, "base_revision": draft.base_revision, "original": draft.original}
+    files.write(_origin_file(draft), json.dumps(origin))
 
 
 def _origin_file(draft: Draft) -> Path:
@@ -55,8 +59,11 @@ def _drafts(ctx: Context) -> list[Draft]:
 
 
 def kept_draft(ctx: Context, ref: Ref) -> Draft | None:
-    """An edit of this dossier that was never saved. Old drafts with no edit are cleared away."""
-    slug = ctx.store.locate(ref).slug
+    return kept_under(ctx, ctx.store.locate(ref).slug)
+
+
+def kept_under(ctx: Context, slug: Slug) -> Draft | None:
+    """An edit that was never saved. Old drafts with no edit are cleared away."""
     for draft in _drafts(ctx):
         if draft_changed(ctx, draft):
             if draft.slug == slug:

@@ -23,11 +23,17 @@ class ExternalEdit:
         self._topic_name = name
 
     async def begin(self) -> None:
-        kept = await self._service.kept_draft(self._folder)
+        kept = await self._kept_draft()
         if kept:
             await self._offer(kept, "An earlier edit of this text was never saved.")
         else:
-            await self._edit(await self._service.start_draft(self._folder))
+            await self._edit(await self._new_draft())
+
+    async def _kept_draft(self) -> Draft | None:
+        return await self._service.kept_draft(self._folder)
+
+    async def _new_draft(self) -> Draft:
+        return await self._service.start_draft(self._folder)
 
     async def _edit(self, draft: Draft) -> None:
         try:

@@ -41,6 +41,8 @@ class Page(Screen[None]):
         key("escape", "back", "back", "Go back"),
         key("ctrl+f", "search", "search", "Search every topic and source", show=True),
         key("ctrl+k", "capture", "capture", "Capture a note to a topic, a person or the inbox"),
+        key("ctrl+g", "person", "person", "Open this person's page"),
+        key("plus", "people", "people", "Find or add a person"),
         *(row.binding("open_page") for row in registry.PAGE_KEYS),
         key("question_mark,f1", "help", "help", "Show every key of this screen"),
         key("ctrl+p", "palette", "palette", "Find a command or a topic by name"),
@@ -228,6 +230,15 @@ class Page(Screen[None]):
     async def action_capture(self) -> None:
         topic = self.subject or self.folder
         await self.open(registry.CAPTURE(self.shell, topic=topic, person=self.person_in_view))
+
+    async def action_person(self) -> None:
+        if self.person_in_view:
+            await self.open(registry.PERSON(self.person_in_view))
+        else:
+            await self.action_people()
+
+    async def action_people(self) -> None:
+        await self.open(registry.PEOPLE_DIALOG(self.shell))
 
     async def action_search(self) -> None:
         await self.open(registry.SEARCH())

@@ -142,6 +142,8 @@ COMMAND_PALETTE: Lazy[[AnyScreen], AnyScreen] = Lazy("commands", "command_palett
 CREATE_DIALOG: Lazy[[Shell, str], AnyScreen] = Lazy("filing", "create_dialog")
 DASHBOARD: Lazy[[Scope], AnyScreen] = Lazy("dashboard", "DashboardScreen")
 HELP: Lazy[..., AnyScreen] = Lazy("help", "HelpScreen")
+PEOPLE_DIALOG: Lazy[[Shell], AnyScreen] = Lazy("person_edits", "people_dialog")
+PERSON: Lazy[[str], AnyScreen] = Lazy("person", "PersonScreen")
 RECALL: Lazy[[str], AnyScreen] = Lazy("recall", "RecallScreen")
 SEARCH: Lazy[[], AnyScreen] = Lazy("search", "SearchScreen")
 

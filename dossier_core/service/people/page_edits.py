@@ -1,0 +1,118 @@
+"""The user's own changes to a page: its text through a draft, its aliases and its time zone."""
+
+import json
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from dossier_core.model.errors import DossierError, explained, invalid
+from dossier_core.model.ids import new_id
+from dossier_core.model.leads import lead_key
+from dossier_core.model.merge import Clash, clashes, merge_bodies
+from dossier_core.model.notices import Notice
+from dossier_core.model.references import Slug
+from dossier_core.model.result import Result
+from dossier_core.service import drafts
+from dossier_core.service.context import Context
+from dossier_core.service.drafts import Draft
+from dossier_core.service.people import persons
+from dossier_core.service.screening import Screen
+from dossier_core.store import files, inputs, layout, people
+from dossier_core.store.people import Revision
+
+
+class Rewritten(NamedTuple):
+    name: str
+    before: str
+    after: str
+
+
+def _draft_slug(name: str) -> Slug:
+    """No topic has it, since no folder's name has a slash."""
+    return Slug(f"people/{people.file_name(name)}")
+
+
+def start_draft(ctx: Context, name: str) -> Draft:
+    """A copy of the page's text. Someone who has no page gets one."""
+    page = persons.edit_page(ctx, name, lambda body: body)
+    path = ctx.store.place(layout.DRAFTS) / f"{page.path.stem}-{new_id('draft')[-6:]}.md"
+    files.write(path, page.body)
+    draft = Draft(
+        path=path, slug=_draft_slug(name), base_revision="", original=inputs.read_text(path)
+    )
+    drafts.record(draft)
+    return draft
+
+
+def kept_draft(ctx: Context, name: str) -> Draft | None:
+    return drafts.kept_under(ctx, _draft_slug(name))
+
+
+def save_draft(ctx: Context, name: str, draft: Draft) -> Result[Rewritten]:
+    """Merge it with what was written meanwhile. Where the two clash, both are kept."""
+    try:
+        with explained():
+            result = _save(ctx, name, draft)
+    except DossierError as error:
+        message = f"{error.message} Nothing was saved; your text is in {draft.path}"
+        raise DossierError(error.code, message) from None
+    drafts.discard_draft(ctx, draft)
+    return result
+
+
+def _save(ctx: Context, name: str, draft: Draft) -> Result[Rewritten]:
+    typed = inputs.read_text(draft.path).replace("\r\n", "\n")
+    if not typed.strip():
+        raise invalid("The text is empty.")
+    screen = Screen(ctx)
+    proposed = screen.text(typed)
+    before = ""
+    clashed = False
+
+    def merged(current: str) -> str:
+        nonlocal before, clashed
+        parts = merge_bodies(draft.original, current, proposed, by_line=True)
+        before = current
+        clashed = bool(clashes(parts))
+        return "".join(part.both if isinstance(part, Clash) else part for part in parts)
+
+    page = persons.edit_page(ctx, name, merged)
+    warnings = list(screen.warnings("this page"))
+    if clashed:
+        message = "Someone changed the same lines meanwhile. The page now has both versions."
+        warnings.append(Notice("open_conflict", message))
+    return Result(Rewritten(name=page.name, before=before, after=page.body), warnings)
+
+
+def undo_rewrite(ctx: Context, rewritten: Rewritten) -> None:
+    """Keeps what has been written since."""
+
+    def reverted(current: str) -> str:
+        parts = merge_bodies(rewritten.after, current, rewritten.before, by_line=True)
+        if clashes(parts):
+            raise DossierError("concurrent_edit", "Those lines have been changed since.")
+        return "".join(part for part in parts if isinstance(part, str))
+
+    persons.edit_page(ctx, rewritten.name, reverted)
+
+
+def change_aliases(
+    ctx: Context, name: str, *, shown: Sequence[str], wanted: Sequence[str]
+) -> Result[None]:
+    """Only what differs from `shown` changes, so an alias that was added meanwhile stays."""
+    added = persons.add_person(ctx, name, aliases=wanted)
+    removed = set(map(lead_key, shown)) - set(map(lead_key, wanted))
+
+    def without_removed(page: people.Page) -> Revision:
+        kept = tuple(alias for alias in page.aliases if lead_key(alias) not in removed)
+        return Revision(aliases=kept)
+
+    people.revise(ctx.store, name, without_removed)
+    return Result(None, added.warnings)
+
+
+def set_timezone(ctx: Context, name: str, typed: str) -> None:
+    """An empty one clears it."""
+    if typed.strip():
+        persons.add_person(ctx, name, timezone=typed)
+    else:
+        people.revise(ctx.store, name, lambda _page: Revision(timezone=""))
