@@ -96,10 +96,10 @@ def test_a_key_is_not_free_if_its_binding_could_not_move():
 
 async def test_a_remapped_key_acts_and_the_default_does_not(ctx, home, alpha):
     async with running(home) as ui:
-        apply_keymap(ui.app, {"edit('next_action')": "Ctrl+K"})
+        apply_keymap(ui.app, {"edit('next_action')": "Ctrl+B"})
         await ui.press("enter", "n")
         assert "Next action · Alpha" not in ui.text
-        await ui.press("ctrl+k", "ctrl+u")
+        await ui.press("ctrl+b", "ctrl+u")
         await ui.type("new", "enter")
     assert state(ctx, "alpha").frontmatter.next_action == "new"
 
@@ -115,14 +115,14 @@ async def test_two_keys_can_be_swapped(home, alpha):
 
 async def test_the_footer_the_help_and_the_palette_show_the_remapped_key(home, alpha):
     async with running(home, size=(200, 60)) as ui:
-        apply_keymap(ui.app, {"search": ["ctrl-k", "F5"]})
+        apply_keymap(ui.app, {"search": ["ctrl-b", "F5"]})
         await ui.press("enter")
-        assert "^k search" in ui.text
+        assert "^b search" in ui.text
         await ui.press("question_mark")
-        assert "ctrl+k f5" in ui.line("Search every topic")
+        assert "ctrl+b f5" in ui.line("Search every topic")
         await ui.press("escape", "ctrl+p")
         await ui.type("search every")
-        assert "^k" in ui.line("Search every topic")
+        assert "^b" in ui.line("Search every topic")
 
 
 async def test_a_remapped_letter_is_still_typed_in_a_field(home, alpha):
@@ -147,7 +147,7 @@ async def test_a_warning_is_shown_as_text_and_the_defaults_work(home, alpha):
 
 @pytest.mark.parametrize(
     ("written", "pressed"),
-    [("Ctrl+K", "ctrl+k"), ("7", "7"), ("[F5, ctrl-k]", "ctrl+k"), ('[f5, ",", f6]', "comma")],
+    [("Ctrl+B", "ctrl+b"), ("7", "7"), ("[F5, ctrl-b]", "ctrl+b"), ('[f5, ",", f6]', "comma")],
 )
 async def test_keys_come_from_config_yaml(home, alpha, written, pressed):
     with (home / "config.yaml").open("a", encoding="utf-8") as config:
