@@ -120,7 +120,8 @@ class Page(Screen[None]):
             field.cursor_blink = False  # an idle app draws nothing
 
     def on_screen_resume(self) -> None:
-        self.reload()
+        if self in self.app.screen_stack:  # not so if it was left together with the one above
+            self.reload()
 
     def store_changed(self, changes: Sequence[Change]) -> None:
         if any(map(self.concerns, changes)):

@@ -1,6 +1,5 @@
 """The user's own changes to a page: its text through a draft, its aliases and its time zone."""
 
-import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
