@@ -1,5 +1,6 @@
 """Finding or adding a person, and changing their page."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -39,7 +40,8 @@ def people_dialog(shell: Shell) -> PickDialog[str]:
 
 
 def aliases_dialog(shell: Shell, name: str, shown: tuple[str, ...]) -> LineDialog:
-    change = partial(shell.service.run, page_edits.change_aliases, name)
+    async def change(*, shown: Sequence[str], wanted: Sequence[str]) -> None:
+        await shell.service.run(page_edits.change_aliases, name, shown=shown, wanted=wanted)
 
     async def save(typed: str) -> None:
         wanted = [alias.strip() for alias in typed.split(",") if alias.strip()]
@@ -51,7 +53,8 @@ def aliases_dialog(shell: Shell, name: str, shown: tuple[str, ...]) -> LineDialo
 
 
 def timezone_dialog(shell: Shell, name: str, shown: str) -> LineDialog:
-    change = partial(shell.service.run, page_edits.set_timezone, name)
+    async def change(zone: str) -> None:
+        await shell.service.run(page_edits.set_timezone, name, zone)
 
     async def save(typed: str) -> None:
         await change(typed)

@@ -94,11 +94,9 @@ def undo_rewrite(ctx: Context, rewritten: Rewritten) -> None:
     persons.edit_page(ctx, rewritten.name, reverted)
 
 
-def change_aliases(
-    ctx: Context, name: str, *, shown: Sequence[str], wanted: Sequence[str]
-) -> Result[None]:
+def change_aliases(ctx: Context, name: str, *, shown: Sequence[str], wanted: Sequence[str]) -> None:
     """Only what differs from `shown` changes, so an alias that was added meanwhile stays."""
-    added = persons.add_person(ctx, name, aliases=wanted)
+    persons.add_person(ctx, name, aliases=wanted)
     removed = set(map(lead_key, shown)) - set(map(lead_key, wanted))
 
     def without_removed(page: people.Page) -> Revision:
@@ -106,7 +104,6 @@ def change_aliases(
         return Revision(aliases=kept)
 
     people.revise(ctx.store, name, without_removed)
-    return Result(None, added.warnings)
 
 
 def set_timezone(ctx: Context, name: str, typed: str) -> None:
