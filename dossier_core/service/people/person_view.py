@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dossier_core.model import people
-from dossier_core.model.ask import AskRow
+from dossier_core.model.ask import AskRow, in_one_line
 from dossier_core.model.citations import without_citations
 from dossier_core.model.dates import local_day
 from dossier_core.model.leads import Scope, lead_key
@@ -136,7 +136,7 @@ def _listed(heading: str, items: Sequence[str]) -> str:
 
 
 def _ask_line(ask: AskRow) -> str:
-    return f"{ask.describe()} `{ask.id}`"
+    return f"{in_one_line(ask.reported())} `{ask.id}`"
 
 
 def _topic_line(topic: LedTopic) -> str:
