@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from datetime import date, datetime
+from functools import lru_cache
 from typing import NamedTuple
 
 from dossier_core.model import brief as rules
@@ -180,33 +181,32 @@ def _with_changes(
     )
 
 
-def statements_between(before: str, after: str) -> list[Statement]:
-    """A long one is clipped, which must not leave half a citation."""
+# An open brief is made anew after each change, and parsing bodies is most of that work.
+@lru_cache(maxsize=128)
+def statements_between(before: str, after: str) -> tuple[Statement, ...]:
+    """Asks count as statements. A long one is clipped, which must not leave half a citation."""
     if before == after:
-        return []
-    return [
+        return ()
+    return tuple(
         statement._replace(text=_CUT_CITATION.sub("…", statement.text))
-        for statement in rules.new_statements(before, after)
-    ]
+        for statement in rules.new_statements(before, after, is_reported=lambda _ask: False)
+    )
 
 
 def _news_in(before: str, current: Document, baseline: Baseline) -> list[Statement]:
     """New statements, but for the asks that the brief opens with."""
     if before == current.body:
         return []
-    old, old_asks = _asks_apart(before, current.id, baseline)
-    new, new_asks = _asks_apart(current.body, current.id, baseline)
-    statements = statements_between(old, new)
-    if old_asks == new_asks:
-        return statements
-    return _substantial(statements)  # the first ask brings its heading
+    old = _without_asks(before, current.id, baseline)
+    new = _without_asks(current.body, current.id, baseline)
+    return list(statements_between(old, new))
 
 
-def _asks_apart(body: str, home: str, baseline: Baseline) -> tuple[str, list[str]]:
-    rows = lines(body)
+def _without_asks(body: str, home: str, baseline: Baseline) -> str:
     taken = [ask.line for ask in asks_in(body, home=home) if ask.id in baseline.asks]
-    rest = [row for number, row in enumerate(rows) if number not in taken]
-    return "".join(rest), [rows[number] for number in taken]
+    if not taken:
+        return body
+    return "".join(row for number, row in enumerate(lines(body)) if number not in taken)
 
 
 def _substantial(statements: Sequence[Statement]) -> list[Statement]:

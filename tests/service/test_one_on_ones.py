@@ -173,6 +173,15 @@ def test_a_recap_has_what_was_decided_together_in_someone_elses_topic(ctx):
     assert "No agency" not in to_send
 
 
+def test_only_an_ask_between_other_people_is_news_of_a_topic(ctx):
+    mark_met(ctx, "maya")
+    add_ask(ctx, "Churn model", giver=MAYA, topic="pricing")
+    assert not brief(ctx, "maya").data.changed
+    add_ask(ctx, "Headcount", giver="Ada Obi", topic="pricing")
+    [statement] = brief(ctx, "maya").data.changed[0].statements
+    assert "Headcount" in statement.text
+
+
 def test_a_person_who_leads_nothing_is_briefed_and_met(ctx):
     persons.add_person(ctx, "Noor Haddad", aliases=["legal"])
     add_ask(ctx, "Contract review", giver="Noor Haddad", topic="pricing")
