@@ -136,7 +136,7 @@ def _listed(heading: str, items: Sequence[str]) -> str:
 
 
 def _ask_line(ask: AskRow) -> str:
-    return f"{in_one_line(ask.reported())} `{ask.id}`"
+    return in_one_line(ask.reported())
 
 
 def _topic_line(topic: LedTopic) -> str:
