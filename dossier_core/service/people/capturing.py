@@ -9,7 +9,7 @@ from dossier_core.model.listing import Row
 from dossier_core.model.notices import Notice
 from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
-from dossier_core.service import meeting, saving
+from dossier_core.service import saving
 from dossier_core.service.commit import Saved
 from dossier_core.service.context import Context
 from dossier_core.service.outcomes import Candidate
@@ -84,7 +84,7 @@ def capture(
     screen = Screen(ctx)
     captured = captured._replace(text=screen.text(text))
     if topic and not private:
-        added = meeting.add_note(ctx, captured.topic, text, decision=False)  # a save screens it
+        added = TopicNotes(ctx, ctx.store.locate(topic)).save(text)  # which screens it
         return Result(captured._replace(saved=added.data), added.warnings)
     if person and not private:
         agenda = Agenda(ctx, captured.person)

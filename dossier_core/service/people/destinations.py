@@ -11,6 +11,7 @@ from dossier_core.service.checks import body_warnings
 from dossier_core.service.commit import Edit, Saved, commit
 from dossier_core.service.context import Context
 from dossier_core.service.people import persons
+from dossier_core.service.saving import SaveRequest, save
 from dossier_core.store.document import Document
 from dossier_core.store.folder import Folder
 
@@ -30,6 +31,12 @@ class TopicNotes(NamedTuple):
 
     def holds(self, text: str, day: date) -> bool:
         return notes.has_item(self.folder.read().body, notes.list_item(text, day=day, by=""))
+
+    def save(self, text: str) -> Result[Saved]:
+        """A new note, as an ordinary save: screened, and known to its writer afterwards."""
+        item = notes.list_item(text, day=self.ctx.store.today(), by="")
+        request = SaveRequest(sections=[SectionEdit(heading=_NOTES, text=item)])
+        return save(self.ctx, self.folder.slug, request)
 
     def add(self, text: str, day: date) -> Result[Saved | None]:
         item = notes.list_item(text, day=day, by="")
