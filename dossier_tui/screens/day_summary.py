@@ -9,11 +9,9 @@ from dossier_core.model.today import Matter, Section, Today, shares
 from dossier_core.service.context import Context
 from dossier_tui.keys import hint_key
 from dossier_tui.palette import Palette, palette_of
-from dossier_tui.screens.registry import AnyScreen, Lazy
 from dossier_tui.widgets.table import Column, Table
 from dossier_tui.wording import dotted, plain
 
-PERSON: Lazy[[str], AnyScreen] = Lazy("person", "PersonScreen")
 _COLUMNS = (Column("", width=13), Column("", width=30, stretch=1))
 _MOST_OF_A_SECTION = 6
 _BORDER_LINES = 1

@@ -15,7 +15,7 @@ from dossier_core.model.today import Today
 from dossier_tui import wording
 from dossier_tui.keys import BRIEF_KEY, key
 from dossier_tui.screens import registry
-from dossier_tui.screens.day_summary import PERSON, DaySummary, read_day
+from dossier_tui.screens.day_summary import DaySummary, read_day
 from dossier_tui.screens.page import Page, stylesheet
 from dossier_tui.widgets.fields import LineField
 from dossier_tui.widgets.table import Column, Table
@@ -222,7 +222,7 @@ class LeadScreen(Page):
     async def action_person(self) -> None:
         lead = self.table.current
         if lead and lead.scope.lead:
-            await self.open(PERSON(lead.scope.lead))
+            await self.open(registry.PERSON(lead.scope.lead))
         else:
             self.shell.tell("Move to a person first.")
 

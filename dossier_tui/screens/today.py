@@ -19,7 +19,7 @@ from dossier_tui.keys import UNDO_KEY, hint_key, key
 from dossier_tui.screens import ask_keys, registry
 from dossier_tui.screens.ask_dialog import ask_dialog
 from dossier_tui.screens.conflict import ConflictScreen
-from dossier_tui.screens.day_summary import PERSON, matter_text
+from dossier_tui.screens.day_summary import matter_text
 from dossier_tui.screens.digest import DigestScreen
 from dossier_tui.screens.inbox import file_dialog
 from dossier_tui.screens.page import Page
@@ -179,7 +179,7 @@ class TodayScreen(Page):
         elif matter.kind is Kind.REVIEW:
             await self.open(ReviewScreen(FolderName(matter.topic), matter.text, matter.id))
         elif matter.page:
-            await self.open(PERSON(matter.page))
+            await self.open(registry.PERSON(matter.page))
         else:
             await self.open(registry.RECALL(matter.topic))
 
