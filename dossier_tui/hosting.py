@@ -57,6 +57,8 @@ class Hosting:
 
     def _called(self, call: "Call") -> None:
         subject = call.arguments.get("id") or call.arguments.get("query") or ""
+        if self._app.hide_private:  # an id or a query can give a topic away in any spelling
+            subject = ""
         now = self._app.service.context.store.now()
         tool = call.name.removeprefix("dossier_")
         self._app.status.happened(now, f"agent: {tool} {subject}")

@@ -42,7 +42,7 @@ class Page(Screen[None]):
         key("ctrl+f", "search", "search", "Search every topic and source", show=True),
         key("ctrl+k", "capture", "capture", "Capture a note to a topic, a person or the inbox"),
         key("ctrl+g", "person", "person", "Open this person's page"),
-        key("plus", "people", "people", "Find or add a person"),
+        key("at", "people", "people", "Find or add a person"),
         *(row.binding("open_page") for row in registry.PAGE_KEYS),
         key("question_mark,f1", "help", "help", "Show every key of this screen"),
         key("ctrl+p", "palette", "palette", "Find a command or a topic by name"),

@@ -22,10 +22,10 @@ def alpha(ctx):
 @pytest.mark.parametrize(
     ("written", "keys"),
     [
-        ("Ctrl+K", "ctrl+k"),
-        ("ctrl-k", "ctrl+k"),
-        ("Control + k", "ctrl+k"),
-        ("^K", "ctrl+k"),
+        ("Ctrl+B", "ctrl+b"),
+        ("ctrl-b", "ctrl+b"),
+        ("Control + b", "ctrl+b"),
+        ("^B", "ctrl+b"),
         ("Shift+Ctrl+K", "ctrl+shift+k"),
         ("shift+y", "Y"),
         ("Y", "Y"),
@@ -40,7 +40,7 @@ def alpha(ctx):
         (",", "comma"),
         ("ctrl+,", "ctrl+comma"),
         ("é", "é"),
-        ("F5, ctrl-k", "f5,ctrl+k"),
+        ("F5, ctrl-b", "f5,ctrl+b"),
         ("f5,,,f6", "f5,comma,f6"),
         (",,f5", "comma,f5"),
         ("-,+,f5", "minus,plus,f5"),
@@ -49,7 +49,7 @@ def alpha(ctx):
     ],
 )
 def test_keys_are_read_as_people_write_them(written, keys):
-    assert checked_keymap({"search": written}) == ({"search": keys}, [])
+    assert checked_keymap({"remove_text": written}) == ({"remove_text": keys}, [])
 
 
 @pytest.mark.parametrize("written", ["edit(next_action)", 'Edit("next-action")'])
@@ -71,7 +71,7 @@ def test_an_id_needs_no_quotes_or_exact_case(written):
         ({"search": None}, "no key is given"),
         ({"search": ""}, "no key is given"),
         ({"search": "ctrl+p"}, "search keeps its default, as ctrl+p is used for palette"),
-        ({"search": "R"}, "R is used for restore"),
+        ({"search": "R"}, "R is used for raise_ask"),
         ({"search": "f9"}, "f9 is used for theme"),
         ({"history": "j"}, "j is used for moving"),
         ({"history": "ctrl+q"}, "ctrl+q is used for quitting"),

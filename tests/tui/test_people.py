@@ -8,6 +8,7 @@ import pytest
 from dossier_core.model.errors import DossierError
 from dossier_core.service.people import asks, capturing, page_edits, persons
 from dossier_tui.screens.inbox import file_dialog
+from dossier_tui.screens.since import SinceDialog
 from tests.support import create, state
 from tests.tui.driver import running
 
@@ -102,7 +103,7 @@ async def test_an_ask_is_added_ticked_and_reopened_on_the_page(ctx, home):
 
 async def test_a_person_is_added_and_given_aliases_and_a_time_zone(ctx, home):
     async with running(home) as ui:
-        await ui.press("enter", "plus")
+        await ui.press("enter", "@")
         await ui.paste("Lena Ito", "enter", "a")
         await ui.paste("li, legal", "enter", "t")
         await ui.paste("Mars", "enter")
@@ -167,3 +168,12 @@ def test_an_emptied_draft_leaves_the_page_alone(ctx):
     with pytest.raises(DossierError, match="empty"):
         page_edits.save_draft(ctx, MAYA, draft)
     assert "mornings" in persons.page_of(ctx, MAYA).body
+
+
+async def test_a_day_to_count_from_is_read_back_while_it_is_typed(ctx, home):
+    async with running(home) as ui:
+        await ui.app.push_screen(SinceDialog("Cover the time since", "", submit=None))
+        await ui.paste("3 Mar")
+        await ui.until(lambda: "-03-03" in ui.line("Since "))
+        await ui.type("zz")
+        await ui.sees("Not a date yet")

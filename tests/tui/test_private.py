@@ -2,8 +2,9 @@
 
 import pytest
 
+from dossier_core.service.outcomes import ConflictOpened
 from dossier_core.service.people import capturing, privacy
-from tests.support import create, save, state
+from tests.support import create, http_agent, save, state
 from tests.tui.driver import running
 
 SECRET = "Reorg of Atlas"
@@ -63,7 +64,7 @@ async def test_what_happens_to_a_hidden_topic_is_not_announced_found_or_offered(
         await ui.sees("Call finance")
         ui.app.tell(f"Chain review in {SECRET} has ended.")
         await ui.sees("A message about a private topic is not shown.")
-        for keys in (["ctrl+p"], ["m"], ["plus"], ["!"], ["ctrl+f", *"finance"]):
+        for keys in (["ctrl+p"], ["m"], ["@"], ["!"], ["ctrl+f", *"finance"]):
             await ui.press(*keys)
             assert_nothing_private(ui)
             await ui.press("escape")
@@ -119,3 +120,27 @@ async def test_the_note_dialog_keeps_a_private_note_out_of_the_topic(ctx, home):
         assert [note.text for note in privacy.private_notes(ctx, topic="pricing")] == ["Her salary"]
         await ui.press("u")
     assert not privacy.private_notes(ctx, topic="pricing")
+
+
+async def test_an_agents_call_is_reported_without_what_it_was_about(ctx, home):
+    async with running(home, serve=True) as ui:
+        await ui.until(lambda: ui.app.status.serving)
+        await ui.press("ctrl+l")
+        async with http_agent(home) as agent:
+            await agent("search", query="Zebras")
+        await ui.until(lambda: "agent: search" in ui.text)
+        assert_nothing_private(ui)
+
+
+async def test_a_hidden_topics_conflict_does_not_need_you(ctx, home):
+    base = state(ctx, SLUG).revision
+    save(ctx, SLUG, base, fields={"next_action": "One"})
+    with pytest.raises(ConflictOpened):
+        save(ctx, SLUG, base, fields={"next_action": "Another"})
+    async with running(home) as ui:
+        await ui.press("!")
+        await ui.sees(SECRET, "1 needs you")
+        await ui.press("ctrl+l")
+        await ui.sees("Nothing needs you")
+        assert "1 needs you" not in ui.text
+        assert_nothing_private(ui)
