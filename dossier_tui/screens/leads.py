@@ -90,6 +90,13 @@ class LeadScreen(Page):
     def subject(self) -> str:
         return ""
 
+    @property
+    def person_in_view(self) -> str:
+        lead = self.table.current
+        if not lead:
+            return ""
+        return lead.scope.lead or ""
+
     def _cells(self, lead: LeadSummary) -> list[Text]:
         palette = self.palette
         board = self.shell.board
@@ -218,13 +225,6 @@ class LeadScreen(Page):
         lead = self.table.current
         if lead:
             await self.open(registry.BRIEF(lead.scope))
-
-    async def action_person(self) -> None:
-        lead = self.table.current
-        if lead and lead.scope.lead:
-            await self.open(registry.PERSON(lead.scope.lead))
-        else:
-            self.shell.tell("Move to a person first.")
 
     @on(Table.Chosen)
     @on(Table.Clicked)
