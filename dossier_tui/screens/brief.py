@@ -286,6 +286,9 @@ class BriefScreen(TopicPage):
             folder = dict(self.brief.sources).get(cited.artifact_id, "")
             await self.open(SourceScreen(folder, cited))
             return
+        if self.item and not self.item.slug:  # it is on a person's page
+            await self.action_person()
+            return
         topic = self.required_topic()
         if topic:
             await self.open(RecallScreen(topic.folder))

@@ -22,7 +22,6 @@ from dossier_core.model.sections import Heading
 from dossier_core.model.text import count, lines
 from dossier_core.service.people.privacy import PrivateNote, private_notes
 from dossier_core.service.reading import Recall
-from dossier_core.store import personal
 from dossier_tui import wording
 from dossier_tui.keys import hint_key, key
 from dossier_tui.screens import ask_keys
@@ -123,7 +122,8 @@ class RecallScreen(TopicPage):
     def concerns(self, change: Change) -> bool:
         if self._is_move(change):
             self.folder = change.folder
-        return change.folder == self.folder or change == personal.CHANGE  # private notes are there
+        is_of_no_topic = not change.before and not change.after  # such as a private note
+        return change.folder == self.folder or is_of_no_topic
 
     def _is_move(self, change: Change) -> bool:
         """Whether this topic has left its folder and appeared in the one that changed."""
@@ -222,7 +222,7 @@ class RecallScreen(TopicPage):
             labels = ask_keys.labels_for(ask)
         elif self.view.checkbox:
             labels = {ask_keys.TICK_KEY.action: ""}
-        if self.view.checkbox:
+        if self.view.checkbox or self.view.citation:
             labels["citation(1)"] = "next"
         elif next(checkboxes(self.view.body), None):
             labels["citation(1)"] = "checkbox"

@@ -19,6 +19,7 @@ from dossier_tui.widgets.markdown_checkboxes import DONE, DROPPED, OPEN, Checkbo
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 _STARTS_BLOCK = re.compile(r"#{1,6} |[-*+] |\d{1,9}[.)] ")
 _TABLE_RULE = re.compile(r"\s*\|?\s*:?-+:?\s*\|")
+_REMARKS = r" · .*"  # as a brief puts them after an ask's words
 _MOST_LINES = 60
 _MOST_CHARACTERS = 6000
 _LONGEST_BLOCK = 2 * _MOST_CHARACTERS  # beyond this even a line is cut
@@ -169,6 +170,7 @@ class BlockRenderer:
 
         styles = {OPEN: "", DONE: palette.muted, DROPPED: f"strike {palette.muted}"}
         words = self._inline(SyntaxTreeNode(_PARSER.parseInline(task.words)), styles[task.mark])
+        words.highlight_regex(_REMARKS, palette.muted)
         room = max(width - prefix.cell_len, _NARROWEST)
         rows = self._with_details(words, task.details, room)
         for node in rest:

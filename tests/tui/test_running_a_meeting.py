@@ -128,9 +128,11 @@ async def test_a_topic_shows_its_private_notes_unless_they_are_hidden(ctx, home)
         await ui.until(lambda: "⊘ private" in ui.line("Dossier › Beta"))
 
 
-async def test_their_page_is_one_key_away(ctx, home):
+@pytest.mark.parametrize("key", ["ctrl+g", "enter"])
+async def test_their_page_is_one_key_away(ctx, home, key):
+    capturing.capture(ctx, "Holiday cover", person=MAYA)
     async with running(home) as ui:
         await open_brief(ui)
-        await ui.press("ctrl+g")
+        await ui.press(key)
         assert type(ui.app.screen).__name__ == "PersonScreen"
         await ui.sees(MAYA)
