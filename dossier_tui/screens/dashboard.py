@@ -101,7 +101,6 @@ class DashboardScreen(TopicPage):
 
     async def load(self) -> None:
         self._take_board()
-        self._preview_soon()
 
     def _take_board(self) -> None:
         board = self.shell.board
