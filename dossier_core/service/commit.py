@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
 from typing import NamedTuple
 
 from dossier_core.model import limits
 from dossier_core.model.artifact import NewArtifact
-from dossier_core.model.errors import DossierError, invalid
+from dossier_core.model.errors import DossierError
 from dossier_core.model.fields import Updates, describe
 from dossier_core.model.ids import new_id
 from dossier_core.model.notices import Notice
@@ -16,7 +15,7 @@ from dossier_core.model.result import Result
 from dossier_core.model.text import clip
 from dossier_core.service.context import Context
 from dossier_core.service.screening import Screen
-from dossier_core.store import files, layout, unmerged
+from dossier_core.store import files, unmerged
 from dossier_core.store.archive import Pending
 from dossier_core.store.audit import Entry
 from dossier_core.store.conflicts import EDIT, Conflict
@@ -65,22 +64,11 @@ def staging(
     with ExitStack() as stack:
         pending = []
         for given in artifacts:
-            _refuse_private_note(ctx, given)
             screen = Screen(ctx)
             new = screen.artifact(given)
             staged = stack.enter_context(folder.archive.stage(new, dossier_id, ctx.store.now()))
             pending.append(staged._replace(warnings=screen.warnings(f"source {staged.id}")))
         yield pending
-
-
-def _refuse_private_note(ctx: Context, given: NewArtifact) -> None:
-    """As a source, any agent could read it."""
-    if not isinstance(given.content, Path):
-        return
-    kept_private = ctx.store.home / layout.PRIVATE_NOTES
-    folder = given.content.resolve().parent
-    if kept_private.is_dir() and folder.is_dir() and kept_private.samefile(folder):
-        raise invalid("That file is a private note, and cannot be archived as a source.")
 
 
 def warnings_of(artifacts: Sequence[Pending]) -> list[Notice]:

@@ -38,6 +38,7 @@ class Listed(NamedTuple):
     priority_score: int
     path: str
     conflicts: int
+    private: bool = False
 
 
 def scope_of(typed: str, rows: Sequence[Row], pages: Sequence[Page] = ()) -> Scope:
@@ -109,6 +110,7 @@ def _listed(row: Row, today: date, path_prefix: str) -> Listed:
         priority_score=fields.priority,
         path=path_prefix + row.folder,
         conflicts=len(row.conflicts),
+        private=row.private,
     )
 
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from datetime import date
 from typing import NamedTuple
 
 from dossier_core.model import citations, limits
 from dossier_core.model.artifact import NewArtifact
+from dossier_core.model.dates import in_full
 from dossier_core.model.differences import describe_changes
 from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.fields import Updates, checked, choice
@@ -75,11 +77,20 @@ def save(ctx: Context, ref: Ref, request: SaveRequest) -> Result[Saved]:
     else:
         with suppress(OSError, DossierError):  # bookkeeping: the save itself is committed
             attempt.note_for_reader(done)
-    return done.result.warn(
+    result = done.result._replace(next_actions=_date_as_understood(request, updates))
+    return result.warn(
         *about_lead,
         *screen.warnings("this save"),
         *body_warnings(ctx, folder, done.after, done.before.body),
     )
+
+
+def _date_as_understood(request: SaveRequest, updates: Updates) -> list[str]:
+    """Shows a due date back if it was typed in words."""
+    due = str(updates.get("due_date", ""))
+    if request.reverts or due in ("", request.fields.get("due_date")):
+        return []
+    return [f"It is due on {in_full(date.fromisoformat(due))}."]
 
 
 def _stored_texts(

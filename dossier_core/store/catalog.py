@@ -213,8 +213,12 @@ class Catalog:
                 if needs_reading:
                     changes.append(self._reread(name, signatures))
             if changes:
-                for listener in self._listeners.copy():
-                    listener(changes)
+                self.announce(changes)
+
+    def announce(self, changes: list[Change]) -> None:
+        with self._lock:
+            for listener in self._listeners.copy():
+                listener(changes)
 
     def _signatures(self, name: FolderName, known: _Known | None) -> Signatures | None:
         """None where there is no dossier."""

@@ -7,6 +7,7 @@ from typing import TextIO
 
 from dossier_core.model import limits
 from dossier_core.model.errors import Code, DossierError, invalid, not_utf8
+from dossier_core.store import layout
 
 STDIN = Path("-")
 _PIECE = 1 << 20  # characters
@@ -20,6 +21,13 @@ def _require_file(path: Path, limit: limits.Limit) -> None:
     limit.check(path.stat().st_size)
 
 
+def refuse_private_note(path: Path) -> None:
+    """As a source or as a chain's context, any agent could read it."""
+    folder = path.resolve().parent.as_posix().lower()  # a Mac opens it in any letter case
+    if folder.endswith(f"/{layout.PRIVATE_NOTES}"):
+        raise invalid("That file is a private note, which is kept from agents and from sources.")
+
+
 def _open(path: Path) -> TextIO:
     if path == STDIN:
         return open(sys.stdin.fileno(), encoding="utf-8-sig", closefd=False)
@@ -28,6 +36,11 @@ def _open(path: Path) -> TextIO:
 
 def stream_text(path: Path, limit: limits.Limit, not_text: Code = "invalid_input") -> Iterator[str]:
     """The file's text in pieces, with line feeds for line ends and no byte-order mark."""
+    refuse_private_note(path)
+    yield from _pieces(path, limit, not_text)
+
+
+def _pieces(path: Path, limit: limits.Limit, not_text: Code) -> Iterator[str]:
     if path != STDIN:
         _require_file(path, limit)
     size = 0
@@ -45,3 +58,8 @@ def stream_text(path: Path, limit: limits.Limit, not_text: Code = "invalid_input
 
 def read_text(path: Path) -> str:
     return "".join(stream_text(path, limits.BODY))
+
+
+def read_note(path: Path) -> str:
+    """A note in the store, which may be a private one."""
+    return "".join(_pieces(path, limits.BODY, "invalid_input"))

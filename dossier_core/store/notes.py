@@ -90,7 +90,7 @@ def _cached(path: str, _signature: files.Signature, *, kept_private: bool) -> No
 
 def _parsed(path: Path) -> frontmatter.Frontmatter:
     """A file that was made by hand needs no header."""
-    text = inputs.read_text(path)
+    text = inputs.read_note(path)
     if not frontmatter.has_header(text):
         text = _EMPTY_HEADER + text
     return frontmatter.parse(text, path)

@@ -7,7 +7,6 @@ from pathlib import Path
 from dossier_core.model.listing import Change
 from dossier_core.model.references import FolderName
 from dossier_core.store import files, layout
-from dossier_core.store.catalog import Catalog
 from dossier_core.store.root import Store
 
 # What the catalog's listeners get. It is about no topic, so it has no rows.
@@ -19,13 +18,7 @@ def written(store: Store) -> None:
     # The write itself is committed. If this fails, the watchers' next tick finds it.
     with suppress(OSError):
         os.utime(store.home / layout.PERSONAL)
-    announce(store.catalog)
-
-
-def announce(catalog: Catalog) -> None:
-    with catalog._lock:
-        for listener in catalog._listeners.copy():
-            listener([CHANGE])
+    store.catalog.announce([CHANGE])
 
 
 def signatures(home: Path) -> dict[str, files.Signature | None]:

@@ -154,7 +154,7 @@ class Watcher:
         signatures = personal.signatures(self._home)
         if signatures != self._personal:
             self._personal = signatures
-            personal.announce(self._catalog)
+            self._catalog.announce([personal.CHANGE])
 
     def _split(self, path: str) -> tuple[FolderName, tuple[str, ...]]:
         """Into the folder, which is empty for the store itself, and the parts below that."""

@@ -20,6 +20,7 @@ from dossier_tui.cli.arguments import (
     dossier_argument,
 )
 from dossier_tui.cli.common import reporting
+from dossier_tui.cli.printing import say
 
 
 def saved_line(saved: Saved) -> str:
@@ -125,7 +126,10 @@ def priority(ctx: Context, dossier: Ref, **given: str | None) -> Result[Saved]:
     fields = {field: value for field, value in given.items() if value is not None}
     if not fields:
         raise click.UsageError("Give --importance, --urgency or --due.")
-    return saving.update(ctx, dossier, fields)
+    result = saving.update(ctx, dossier, fields)
+    for understood in result.next_actions:
+        say(understood, err=True)
+    return result
 
 
 @click.command()

@@ -19,13 +19,12 @@ def _listing_text(rows: list[listing.Listed]) -> str:
         advice = "`dossier promote NAME` creates one; `--status all` includes finished ones."
         return f"No dossiers to list in {chosen_store().home}. {advice}"
     header = ("SLUG", "PRIORITY", "STATUS", "LEAD", "DUE", "NAME", "NEXT ACTION")
-    private = {row.slug for row in chosen_store().catalog.snapshot().rows if row.private}
-    return table(header, [_cells(row, is_private=row.slug in private) for row in rows])
+    return table(header, [_cells(row) for row in rows])
 
 
-def _cells(row: listing.Listed, *, is_private: bool) -> tuple[str | None, ...]:
+def _cells(row: listing.Listed) -> tuple[str | None, ...]:
     label: str = row.slug
-    if is_private:
+    if row.private:
         label += " (private)"
     if row.conflicts:
         label += " (conflict)"

@@ -86,3 +86,9 @@ def test_reading_commands_import_nothing_heavy(cli):
 
 def test_output_is_utf8_in_any_locale(cli, go_home):
     assert "Tomás" in cli("ls", LANG="C", PYTHONCOERCECLOCALE="0", PYTHONUTF8="0").stdout
+
+
+def test_a_due_date_in_words_is_shown_back(cli):
+    cli("promote", "Pricing")
+    done = cli("priority", "pricing", "--due", "12 Jan 2027")
+    assert "It is due on Tue 2027-01-12." in done.stdout + done.stderr

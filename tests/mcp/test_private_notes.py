@@ -60,6 +60,7 @@ def calls_that_fail(note_file):
         ("recall", {"id": f"_personal/private/{note_file.stem}"}),
         ("artifact", {"id": "pricing", "artifact_id": note_file.stem}),
         ("link", {"id": "pricing", "from_file_path": str(note_file)}),
+        ("link", {"from_file_path": str(note_file)}),
         ("promote", {"name": "Copy", "from_file_path": str(note_file), "force": True}),
         ("chain_edit", {"id": "pricing", "operations": [{"op": "remove", "node": "absent"}]}),
         ("more", {"rest": note_file.stem}),
@@ -110,3 +111,14 @@ async def test_an_agents_notes_arrive_with_their_secrets_masked(ctx, home):
     assert "Rotate" in persons.page_of(ctx, "Maya Chen").agenda[0]
     assert len(capturing.inbox(ctx).data) == 2
     assert token.encode() not in b"".join(tree(home).values())
+
+
+async def test_a_chain_cannot_quote_a_private_note(home, note_file):
+    chain = {"id": "pricing", "chain": "site"}
+    context = {"op": "add_context", "node": "investigate", "values": {"file": str(note_file)}}
+    async with stdio_agent(home) as agent:
+        await agent("chain_new", **chain, goal="A page", workspace=str(home.with_name("user")))
+        await agent("chain_edit", **chain, operations=[context])
+        reply = json.dumps(await agent.reply("chain_run", **chain, action="start"))
+    assert "is a private note" in reply
+    assert MARK not in reply
