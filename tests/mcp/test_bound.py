@@ -141,6 +141,16 @@ async def brief_of_700_notes(ctx, agent):
     assert (await agent.error("brief", page=len(pages) + 1))["code"] == "invalid_input"
 
 
+@covers("ask", "note")
+async def six_hundred_asks(ctx, agent):
+    asks = "".join(f"- [ ] Send part {number} (from: Sample Lead)\n" for number in range(600))
+    create(ctx, body=f"## Asks\n{asks}")
+    listed = await agent.whole("ask", action="list")
+    texts = {ask["text"] for ask in listed["data"]}
+    assert texts == {f"Send part {number}" for number in range(600)}
+    assert (await agent.reply("note", text=prose("Thought")))["ok"]
+
+
 @covers("brief", "delegate")
 async def one_huge_topic(ctx, agent):
     objective = "Win. " * 20_000

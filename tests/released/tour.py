@@ -24,6 +24,7 @@ QUEUE = "queue-migration-to-kafka"
 QUEUE_CONFLICT = "conf_01mapnaz3zrbpyymaa2y6j9jw1"
 SOURCE = "art_01mapnayx3ydkhtk5wv5h6qeqy"
 LEAD = "Sample Lead"
+PERSON = "Sample Analyst"
 BODY = "# Sample\n\n## Situation\nSeats undercharge.\n\n## Findings\n- One.\n"
 CONTRACT = "- **Objective:** Price the seats.\n- **Success Criteria:** A table."
 PLAN = DATA / "store-v2/webhook-retries/plan/features/webhook-retries"
@@ -125,6 +126,33 @@ def meet():
     run("rename-lead", f"'{LEAD}' 'Sample Colleague'")
 
 
+def keep_promises():
+    run("person add", f"'{PERSON}'")
+    asked = run("ask add", f"Forecast --from '{PERSON}' --topic sample --due 2027-01-08 --unraised")
+    ask_id = asked["data"]["id"]
+    run("ask raise", ask_id)
+    run("ask promise", f"{ask_id} 2027-01-09")
+    for change in ("done", "reopen", "drop", "reopen"):
+        run(f"ask {change}", ask_id)
+    run("ask add", f"Budget --to '{PERSON}'")
+    run("note", f"Holidays --person '{PERSON}'")
+    for command in ("ask ls", "person ls", "today", "digest"):
+        run(command)
+    run("person show", f"'{PERSON}'")
+
+
+def take_notes():
+    run("note", "'Seats undercharge'")
+    item = run("inbox ls")["data"][0]["id"]
+    run("inbox drop", item)
+    run("inbox restore", item)
+    run("inbox file", f"{item} --topic sample")
+    run("note", "Salary --topic sample --private")
+    run("inbox private-notes")
+    run("export", PRICING)
+    run("private", "garden on")
+
+
 def follow_plan():
     run("plan init", "sample")
     Path(".handoff/features/sample/STATE.md").write_text(TWO_CURRENT_STEPS)
@@ -178,6 +206,8 @@ def tour_commands():
     read_topics()
     change_topics()
     meet()
+    keep_promises()
+    take_notes()
     follow_plan()
     run_chain()
     set_up(home)
@@ -233,6 +263,13 @@ async def call_writers(call):
     await call("merge", **pair, resolved_conflicts="both")
 
 
+async def call_about_people(call):
+    asked = await call("ask", action="add", text="Forecast", to=LEAD, topic="sample")
+    await call("ask", action="list")
+    await call("ask", action="done", id=asked["id"])
+    await call("note", text="Holidays", person=LEAD)
+
+
 async def call_plan(call):
     await call("plan", action="init", name="sample")
     write_plan()
@@ -275,6 +312,7 @@ async def tour_tools():
         call = Tools(agent)
         await call_readers(call)
         await call_writers(call)
+        await call_about_people(call)
         await call_plan(call)
         await call_chain(call)
         await call_for_more(call)
