@@ -1,0 +1,1 @@
+"""Keeping a store in step with remotes: its owner's, and those of teams."""

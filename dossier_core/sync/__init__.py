@@ -1,0 +1,1 @@
+"""Git as a transport, and the format of a remote."""
