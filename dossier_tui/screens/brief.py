@@ -23,12 +23,12 @@ from dossier_tui.screens import ask_keys
 from dossier_tui.screens.agenda import agenda_dialog, tick_agenda_item
 from dossier_tui.screens.ask_dialog import ask_dialog
 from dossier_tui.screens.cursor_keys import offer_first
-from dossier_tui.screens.dialogs import LineDialog
 from dossier_tui.screens.filing import create_dialog
 from dossier_tui.screens.page import stylesheet
 from dossier_tui.screens.preview import Preview
 from dossier_tui.screens.recall import RecallScreen
 from dossier_tui.screens.recap import RecapScreen, copy_out, write_dialog
+from dossier_tui.screens.since import SinceDialog
 from dossier_tui.screens.source import SourceScreen
 from dossier_tui.screens.topic import Topic
 from dossier_tui.screens.topic_page import TopicPage
@@ -336,5 +336,5 @@ class BriefScreen(TopicPage):
             self._start_over(since=since)
 
         examples = "monday, 3w, 1 Dec; empty for the last meeting"
-        dialog = LineDialog("Cover the time since", self._since, cover, examples)
+        dialog = SinceDialog("Cover the time since", self._since, cover, examples)
         await self.open(dialog.about(self.scope.title, "brief since"))

@@ -6,8 +6,8 @@ from textual.app import ComposeResult
 from dossier_core.model.notices import code_of
 from dossier_core.service.people.digest import digest
 from dossier_tui.keys import key
-from dossier_tui.screens.dialogs import LineDialog
 from dossier_tui.screens.page import Page
+from dossier_tui.screens.since import SinceDialog
 from dossier_tui.widgets.markdown import MarkdownView
 from dossier_tui.widgets.warnings import Warnings
 
@@ -48,5 +48,5 @@ class DigestScreen(Page):
             self._since = since
 
         examples = "monday, last week, 1 Dec; empty for seven days"
-        dialog = LineDialog("Cover the time since", self._since, cover, examples)
+        dialog = SinceDialog("Cover the time since", self._since, cover, examples)
         await self.open(dialog.about("Digest", "digest since"))

@@ -50,7 +50,7 @@ class LeadInput(LineField):
     def check_consume_key(self, key: str, character: str | None) -> bool:
         if character == "q" and not self.value:
             return isinstance(self.screen, LeadScreen) and self.screen.has_lead_beginning("q")
-        return character not in ("?", "!", "/") and super().check_consume_key(key, character)
+        return character not in ("?", "!", "/", "@") and super().check_consume_key(key, character)
 
 
 class LeadScreen(Page):

@@ -1,5 +1,6 @@
 """Capturing, filing, and a person's page."""
 
+import re
 import shlex
 import sys
 
@@ -8,7 +9,6 @@ import pytest
 from dossier_core.model.errors import DossierError
 from dossier_core.service.people import asks, capturing, page_edits, persons
 from dossier_tui.screens.inbox import file_dialog
-from dossier_tui.screens.since import SinceDialog
 from tests.support import create, state
 from tests.tui.driver import running
 
@@ -170,10 +170,18 @@ def test_an_emptied_draft_leaves_the_page_alone(ctx):
     assert "mornings" in persons.page_of(ctx, MAYA).body
 
 
-async def test_a_day_to_count_from_is_read_back_while_it_is_typed(ctx, home):
+async def test_the_at_sign_finds_a_person_from_the_landing_screen(ctx, home):
     async with running(home) as ui:
-        await ui.app.push_screen(SinceDialog("Cover the time since", "", submit=None))
+        await ui.press("@")
+        await ui.paste("Ana Ruiz", "enter")
+        await ui.sees("Added Ana Ruiz")
+
+
+@pytest.mark.parametrize("to_report", [["ctrl+o"], ["ctrl+y", "w"]], ids=["brief", "digest"])
+async def test_a_day_to_count_from_is_read_back_while_it_is_typed(ctx, home, to_report):
+    async with running(home) as ui:
+        await ui.press(*to_report, "t")
         await ui.paste("3 Mar")
-        await ui.until(lambda: "-03-03" in ui.line("Since "))
+        await ui.until(lambda: re.search(r"Since \w+ \d+-03-03", ui.text))
         await ui.type("zz")
         await ui.sees("Not a date yet")
