@@ -7,7 +7,7 @@ from datetime import datetime
 from itertools import takewhile
 from pathlib import Path
 
-from dossier_core.chains import courses
+from dossier_core.chains import arrivals, courses
 from dossier_core.chains import graph as graphs
 from dossier_core.chains.graph import Graph
 from dossier_core.chains.inventory import Inventory
@@ -165,6 +165,8 @@ class Chains:
             workspace = Path(graph.initialiser.workspace).expanduser()
             Inventory(self.folder.home, run_id).take(workspace)
         files.make_folder(self._runs)
+        if arrivals.is_marked(self.path(name)):
+            arrivals.mark(self.run_path(run_id))
         line = json.dumps(first, ensure_ascii=False) + "\n"
         files.write(self.run_path(run_id), line, commits=True)
         return run_id

@@ -1,9 +1,10 @@
 """One run in hand: logging it, archiving what it makes, and doing the steps that need nobody."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
-from dossier_core.chains import materialize, outputs, prompts
+from dossier_core.chains import arrivals, materialize, outputs, prompts
 from dossier_core.chains.events import Event, reviews_among
 from dossier_core.chains.graph import AGENT_STEPS, Node
 from dossier_core.chains.outputs import Fact
@@ -156,6 +157,7 @@ class Driver(NamedTuple):
     def advance(self) -> Result[Progress]:
         """Do what needs no agent and no person."""
         warnings: list[Notice] = []
+        self._stop_if_arrived()
         while node := self._due_step("materialize"):
             warnings += self._write_or_fail(node)
         if self.run.graph.verified_only:
@@ -164,6 +166,29 @@ class Driver(NamedTuple):
             commit(self.ctx, self.chains.folder, self._summary)
             self.append("summarised")
         return self.progress().warn(*warnings)
+
+    def _stop_if_arrived(self) -> None:
+        """What sync brought does nothing outside the store until someone here has seen where."""
+        node = self.run.current
+        warning = self._arrival_warning()
+        if warning and node and self.run.state == "step":
+            self.append("failed", node=node.id, reason=f"{warning} Retry to go on here.")
+            self._forget_arrival()
+
+    def refuse_once_if_arrived(self) -> None:
+        warning = self._arrival_warning()
+        if warning:
+            self._forget_arrival()
+            raise invalid(f"{warning} Nothing was written. Ask again to write there.")
+
+    def _arrival_warning(self) -> str:
+        return arrivals.warning(self.chains.run_path(self.run.id), self.run.graph)
+
+    def _forget_arrival(self) -> None:
+        arrivals.clear(self.chains.run_path(self.run.id))
+        with suppress(DossierError, OSError):  # the chain may be gone
+            if self.chains.graph(self.run.chain) == self.run.graph:
+                arrivals.clear(self.chains.path(self.run.chain))
 
     def _due_step(self, node_type: str) -> Node | None:
         """The step that the run waits at, if it is of this type."""

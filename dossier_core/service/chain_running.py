@@ -251,6 +251,7 @@ def write_files(ctx: Context, ref: Ref, run_id: str = "", *, dry_run: bool = Fal
         if dry_run:
             return Result(difference)
         node_id = _writing_node(driver.run)
+        driver.refuse_once_if_arrived()
         if driver.run.failure:
             driver.append("retried")
         warnings = driver.write_files(node_id, maps)

@@ -23,7 +23,7 @@ def _bundled_text(name: str) -> str:
     return asset(f"context/{name}")
 
 
-def _own_text(ctx: Context, name: str) -> str | None:
+def own_text(ctx: Context, name: str) -> str | None:
     """The file's text if the user has made it their own."""
     folder = ctx.store.home / "context"
     if not (folder / name).exists():
@@ -37,7 +37,7 @@ def _own_text(ctx: Context, name: str) -> str | None:
 
 
 def text_of(ctx: Context, name: str) -> str:
-    return _own_text(ctx, name) or _bundled_text(name)
+    return own_text(ctx, name) or _bundled_text(name)
 
 
 def refresh(ctx: Context) -> Result[list[str]]:
@@ -47,7 +47,7 @@ def refresh(ctx: Context) -> Result[list[str]]:
     wanted = {"library.md": _library(ctx)}
     warnings = []
     for name in (GUIDE, INSTRUCTIONS):
-        if _own_text(ctx, name) is None:
+        if own_text(ctx, name) is None:
             wanted[name] = _bundled_text(name)
             record[name] = revision_of(wanted[name].encode())
         else:

@@ -59,6 +59,17 @@ def write_ignore_file(home: Path) -> None:
         files.write(home / ".gitignore", _with_block(_ignore_file(home)))
 
 
+def own_rules(home: Path) -> bytes:
+    """The lines outside Dossier's block."""
+    lines = _BLOCK.sub(b"", _ignore_file(home)).splitlines()
+    return b"".join(line + b"\n" for line in lines)
+
+
+def write_own_rules(home: Path, rules: bytes) -> None:
+    """Dossier's block comes last, so that no line before it lets git see what is local."""
+    files.write(home / ".gitignore", _with_block(_BLOCK.sub(b"", rules)))
+
+
 def in_repository(folder: Path) -> bool:
     return any(os.path.lexists(parent / ".git") for parent in (folder, *folder.parents))
 

@@ -1,6 +1,7 @@
 """The meetings log: when each lead was met, and how their topics stood. An undo is an event too."""
 
 from collections.abc import Hashable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
@@ -102,8 +103,12 @@ def all_with(store: Store, lead: str) -> Sequence[Meeting]:
     return _replay(store.home, _log(store.home).signature()).get(name_key(lead), [])
 
 
+def lock(store: Store) -> AbstractContextManager[None]:
+    return locked(store.run() / "meetings.lock")
+
+
 def append(store: Store, event: str, lead: str, **details: object) -> None:
     record = {"ts": stamp(store.now()), "event": event, "lead": lead, **details}
-    with locked(store.run() / "meetings.lock"):
+    with lock(store):
         store.place(FOLDER)
         _log(store.home).append(store.home, record)

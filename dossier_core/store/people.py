@@ -21,7 +21,7 @@ from dossier_core.store.root import Store
 from dossier_core.store.yamltext import YamlError, list_of, text_of
 
 _SUFFIXES = (".md", ".markdown")
-_ALIAS_KEYS = ("aliases", "alias")
+ALIAS_KEYS = ("aliases", "alias")
 _ZONE_KEYS = ("timezone", "time_zone", "time zone", "time-zone", "tz")
 _PLAIN_NAME = re.compile(r"[a-z0-9]+(?: [a-z0-9]+)*")
 _LINE_END = re.compile(r"\r\n|\r|\n")
@@ -135,7 +135,7 @@ def _page(file: Frontmatter, path: Path) -> Page:
     values = file.yaml.values
     body = file.body.replace("\r\n", "\n")
     name = text_of(values.get("name")) or sections.title(body) or _name_from(path)
-    listed = values.get(_key_used(file, _ALIAS_KEYS))
+    listed = values.get(_key_used(file, ALIAS_KEYS))
     if isinstance(listed, str):
         aliases = tuple(listed.split(","))
     else:
@@ -241,7 +241,7 @@ def _header_changes(file: Frontmatter, page: Page, revision: Revision) -> Mappin
     if revision.name not in (None, page.name):
         changes["name"] = revision.name
     if revision.aliases not in (None, page.aliases):
-        changes[_key_used(file, _ALIAS_KEYS)] = revision.aliases or None
+        changes[_key_used(file, ALIAS_KEYS)] = revision.aliases or None
     if revision.timezone not in (None, page.timezone):
         changes[_key_used(file, _ZONE_KEYS)] = revision.timezone or None
     return changes
