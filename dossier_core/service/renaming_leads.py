@@ -51,14 +51,18 @@ def rename_lead(ctx: Context, old: str, new: str) -> Result[Renamed]:
 
     Their page, meetings and private notes follow.
     """
-    known = known_people.aliases_by_name(ctx)
+    in_asks = _names_in_asks(ctx)
+    known = dict(known_people.aliases_by_name(ctx))
+    for written in sorted(in_asks):
+        # Such as your own name from before `me` was set, which has no page and leads nothing.
+        if lead_key(written) == lead_key(old) and not _meant(written, known):
+            known[written] = ()
     old_name = leads.resolve(old, list(known), loosely=False)
     if not one_line(new):
         raise invalid("A lead's name cannot be empty.")
     new_name = known_people.checked_name(new)
     stored.require_readable(ctx.store, old_name)
     stored.require_readable(ctx.store, new_name)
-    in_asks = _names_in_asks(ctx)
     renaming = _Renaming(old_name, new_name, _spellings(in_asks, known, old_name, new_name))
     joined = lead_key(old_name) != lead_key(new_name) and _is_in_use(ctx, new_name, in_asks)
 
