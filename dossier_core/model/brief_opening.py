@@ -61,7 +61,8 @@ def dates_of(ask: BriefAsk, today: date) -> list[str]:
         verb = "was due" if ask.due < today.isoformat() else "due"
         dates.append(f"{verb} {_day(ask.due, today)}")
     if ask.promised:
-        dates.append(f"promised for {_day(ask.promised, today)}")
+        verb = "was promised" if ask.promised < today.isoformat() else "promised"
+        dates.append(f"{verb} for {_day(ask.promised, today)}")
     elif ask.raised:
         dates.append(f"raised {_day(ask.raised, today)}")
     return dates

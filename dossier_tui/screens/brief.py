@@ -73,6 +73,7 @@ class BriefScreen(TopicPage):
         self._cursor = 0
         self._order: Brief | None = None  # the last one, with what is private even while hidden
         self._order_is_spent = False
+        self._back_to_top = False  # a brief that starts over is read from its beginning
         self._created = ""  # a new topic, to which the cursor goes once it is shown
 
     def content(self) -> ComposeResult:
@@ -160,6 +161,7 @@ class BriefScreen(TopicPage):
         if self._order_is_spent:
             self._order = None
             self._order_is_spent = False
+            self._back_to_top = True
         whole = await self.service.run(
             briefing.brief, self.scope, self._since, private=True, earlier=self._order
         )
@@ -178,6 +180,8 @@ class BriefScreen(TopicPage):
     async def load(self) -> None:
         brief, warnings, _ = await self._read()
         self._cursor = self._cursor_in(brief.items)
+        if self._back_to_top:
+            self._cursor = 0
         self.brief = brief
         summary = f"{len(brief.discuss)} to discuss · {len(brief.changed)} changed"
         if brief.finished:
@@ -186,6 +190,9 @@ class BriefScreen(TopicPage):
         cited = [artifact_id for artifact_id, _ in brief.sources if artifact_id in brief.markdown]
         self.view.show(brief.markdown, sorted(cited, key=brief.markdown.index))
         self.action_step(0)
+        if self._back_to_top:
+            self.view.reveal_top()
+            self._back_to_top = False
         self.query_one(Warnings).show(warnings)
 
     def action_step(self, step: int) -> None:

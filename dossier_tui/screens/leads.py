@@ -36,8 +36,10 @@ _TOPIC_COLUMNS = (
     Column("Next action", width=16, stretch=3, drop=1),
 )
 _LINES_AROUND_LEADS = 2  # the header, and a gap below
+_NO_SUCH_LEAD = "No lead has that name. @ adds a person, and Esc clears what you typed."
 _FIRST_RUN = (
     ("ctrl+n", "create your first topic here"),
+    ("@", "add someone you meet with"),
     ("dossier init", "connect Claude Code; then say “make this a dossier”"),
     ("dossier import FILE…", "turn Markdown notes into topics"),
     ("dossier demo", "look around a sample store first"),
@@ -196,7 +198,7 @@ class LeadScreen(Page):
     def _narrow(self, *, to_best_match: bool) -> None:
         leads, best = narrowed(self.shell.board.leads, self.typed.value)
         cursor = best if to_best_match else None
-        self.table.show(leads, "No lead has that name. Esc clears what you typed.", cursor)
+        self.table.show(leads, _NO_SUCH_LEAD, cursor)
 
     def has_lead_beginning(self, letter: str) -> bool:
         return any(

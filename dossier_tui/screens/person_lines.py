@@ -13,6 +13,7 @@ from dossier_core.model.ask import AskRow
 from dossier_core.model.citations import without_citations
 from dossier_core.model.dates import in_full, local_day, short_date
 from dossier_core.model.leads import lead_key
+from dossier_core.model.today import when
 from dossier_core.service.people.person_view import LedTopic, PersonView
 from dossier_core.service.people.privacy import PrivateNote
 from dossier_core.service.people.recap import PastMeeting
@@ -87,9 +88,9 @@ class PersonLines:
         if lead_key(other) != lead_key(self._me):
             details.append(f"{direction} {other}")
         if ask.due:
-            details.append(f"by {self._day(ask.due)}")
+            details.append(when("due", ask.due, self._today))
         if ask.promised:
-            details.append(f"promised for {self._day(ask.promised)}")
+            details.append(when("promised", ask.promised, self._today))
         elif ask.raised:
             details.append(f"raised {self._day(ask.raised)}")
         elif lead_key(ask.giver) != lead_key(self._me):
@@ -122,13 +123,12 @@ class PersonLines:
             yield heading, [Line(Text("  ") + prose(row)) for row in rows if row.strip()]
 
     def _meeting(self, meeting: PastMeeting) -> tuple[str, list[Line]]:
-        lines = [self._minute("•", minute) for minute in meeting.noted]
-        lines += [self._minute("✓", minute) for minute in meeting.closed]
+        lines = [self._minute(minute) for minute in (*meeting.noted, *meeting.closed)]
         heading = f"Met on {in_full(local_day(meeting.ts))}"
         return heading, lines or [self._remark("Nothing was noted.")]
 
-    def _minute(self, mark: str, markdown: str) -> Line:
-        return Line(Text(f"  {mark} ") + plain(words_of(without_citations(markdown))))
+    def _minute(self, markdown: str) -> Line:
+        return Line(Text("  • ") + plain(words_of(without_citations(markdown))))
 
 
 def words_of(markdown: str) -> str:

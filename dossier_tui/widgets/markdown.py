@@ -155,6 +155,11 @@ class MarkdownView(DrawnView, can_focus=True):
             self._wanted = max(0, self._block_with(lines.start) - blocks_above)
         self.refresh()
 
+    def reveal_top(self) -> None:
+        """Whatever is marked stays so."""
+        self._wanted = 0
+        self.refresh()
+
     def mark(self, lines: range) -> None:
         """Highlight these source lines, scrolling only if they are not in view."""
         if lines != self._marked:

@@ -1,11 +1,13 @@
 """The brief as the place where a meeting is run, and what is private on it and in a topic."""
 
+from datetime import timedelta
+
 import pytest
 
 from dossier_core.service.meeting import mark_met
 from dossier_core.service.people import asks, capturing, persons, privacy
 from dossier_core.store import meetings
-from tests.support import create, state
+from tests.support import NOW, create, state
 from tests.tui.driver import running
 
 MAYA = "Maya Chen"
@@ -136,3 +138,43 @@ async def test_their_page_is_one_key_away(ctx, home, key):
         await ui.press(key)
         assert type(ui.app.screen).__name__ == "PersonScreen"
         await ui.sees(MAYA)
+
+
+async def test_the_next_brief_is_shown_from_its_top_once_the_meeting_is_marked(ctx, home):
+    for number in range(20):
+        asks.add_ask(ctx, f"Draft {number}", giver=MAYA)
+    async with running(home) as ui:
+        await open_brief(ui)
+        await ui.type("j" * 21)
+        assert "1:1 with Maya Chen" not in ui.text
+        await ui.press("M")
+        await ui.sees("Recap")
+        await ui.press("escape")
+        await ui.sees("1:1 with Maya Chen", "Since you last met", "space done")
+
+
+@pytest.mark.parametrize("key", ["ctrl+o", "ctrl+g"], ids=["brief", "page"])
+async def test_dates_that_have_passed_are_said_to_have(ctx, home, key):
+    ask = asks.add_ask(ctx, "Redlines", giver=MAYA, due="tomorrow").data
+    asks.set_state(ctx, ask.id, "promised", promised="+2d")
+    async with running(home, clock=lambda: NOW + timedelta(weeks=1)) as ui:
+        await ui.type("maya", key)
+        await ui.sees("Redlines · was due", "was promised")
+
+
+async def test_a_dropped_ask_is_not_ticked_among_past_meetings(ctx, home):
+    ask = asks.add_ask(ctx, "Redlines", giver=MAYA).data
+    asks.set_state(ctx, ask.id, "dropped")
+    mark_met(ctx, MAYA)
+    async with running(home) as ui:
+        await ui.type("maya", "ctrl+g")
+        await ui.sees("• Dropped: Redlines")
+
+
+async def test_a_name_that_nobody_has_leads_to_adding_them(home):
+    async with running(home) as ui:
+        await ui.type("zoe")
+        await ui.sees("@ adds a person")
+        await ui.press("@")
+        await ui.paste("Zoe Park", "enter")
+        await ui.sees("Added Zoe Park")
