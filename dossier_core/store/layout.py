@@ -19,6 +19,7 @@ INBOX = f"{PERSONAL}/inbox"
 PRIVATE_NOTES = f"{PERSONAL}/private"
 DRAFTS = f"{LOCAL}/drafts"
 CLONES = f"{LOCAL}/clones"
+REDACTED = f"{LOCAL}/redacted"
 WORKING_FOLDERS = f"{LOCAL}/work"
 
 

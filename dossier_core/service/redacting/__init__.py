@@ -4,16 +4,18 @@ What the files become follows from what they hold and from the texts alone: no c
 no log entry. Two copies of a store that redact the same texts therefore stay equal.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
 from dossier_core.model.errors import DossierError, explained
 from dossier_core.model.notices import Notice
+from dossier_core.model.references import FolderName
 from dossier_core.model.result import Result
 from dossier_core.service.context import Context
-from dossier_core.service.redacting import applying
+from dossier_core.service.redacting import applying, fingerprints
 from dossier_core.service.redacting.finding import stored_secrets
+from dossier_core.service.redacting.formats import decoded
 from dossier_core.service.redacting.matching import Target, checked
 from dossier_core.service.redacting.naming import Names
 from dossier_core.service.redacting.surveying import PENDING, Change, Survey
@@ -27,6 +29,10 @@ __all__ = ["Place", "Redaction", "Target", "checked", "found", "preview", "redac
 _ROUNDS = 5  # others may write the text again meanwhile
 _NEXT = (
     "If it was a credential, replace it: backups and Claude Code's own transcripts still hold it."
+)
+_SYNCED = (
+    "The next sync removes it from your other machines and from the teams that had it. If it was "
+    f"ever pushed, the remote's git history keeps it, and so does each copy in {layout.CLONES}."
 )
 
 
@@ -72,15 +78,58 @@ def redact(ctx: Context, targets: Sequence[Target]) -> Result[Redaction]:
         first, changes = _surveyed(store, targets)
         places = _places(store, first, changes)
         warnings = [*first.warnings, *_consequences(store, changes)]
-        _until_gone(store, targets, first, changes)
-        applying.clear_caches(store, first)
-        (store.home / PENDING).unlink(missing_ok=True)
+        if targets and _has_synced(store):
+            spellings = _spellings(targets, first, changes)
+            fingerprints.keep(store, spellings, author=ctx.author, topics=None)
+            warnings.append(Notice("file_kept", _SYNCED))
+        _carry_out(store, targets, first, changes)
     done = Redaction(places=places, texts=len(targets), applied=True)
     return Result(done, warnings, next_actions=[_NEXT] if places else [])
 
 
+def follow(
+    store: Store, targets: Sequence[Target], within: Collection[FolderName] | None
+) -> Result[list[Place]]:
+    """Repeat a redaction that sync has brought. The caches stay if nothing here holds the texts."""
+    with _discreetly(store, targets), locked(store.run() / "redact.lock"):
+        first, changes = _surveyed(store, targets, within)
+        places = _places(store, first, changes)
+        if places or changes or (store.home / PENDING).exists():
+            _carry_out(store, targets, first, changes, within)
+    return Result(places, first.warnings)
+
+
+def _has_synced(store: Store) -> bool:
+    """Also after disconnecting, since connecting again would bring the text back."""
+    return (store.home / layout.CLONES).is_dir()
+
+
+def _spellings(targets: Sequence[Target], survey: Survey, changes: Sequence[Change]) -> set[Target]:
+    """A fingerprint knows one spelling, and a remote holds those that the files held."""
+    spellings = set(targets)
+    for change in changes:
+        spellings |= survey.redactor.spellings(decoded(change.old))
+    return spellings
+
+
+def _carry_out(
+    store: Store,
+    targets: Sequence[Target],
+    survey: Survey,
+    changes: list[Change],
+    within: Collection[FolderName] | None = None,
+) -> None:
+    _until_gone(store, targets, survey, changes, within)
+    applying.clear_caches(store, survey)
+    (store.home / PENDING).unlink(missing_ok=True)
+
+
 def _until_gone(
-    store: Store, targets: Sequence[Target], survey: Survey, changes: list[Change]
+    store: Store,
+    targets: Sequence[Target],
+    survey: Survey,
+    changes: list[Change],
+    within: Collection[FolderName] | None,
 ) -> None:
     for _ in range(_ROUNDS):
         if changes:
@@ -89,15 +138,17 @@ def _until_gone(
             applying.rename(store, survey)
         else:
             return
-        survey, changes = _surveyed(store, targets)
+        survey, changes = _surveyed(store, targets, within)
     if changes or survey.names.moves:
         message = "Something keeps writing the text into the store. Stop it, and redact again."
         raise DossierError("store_busy", message)
 
 
-def _surveyed(store: Store, targets: Sequence[Target]) -> tuple[Survey, list[Change]]:
+def _surveyed(
+    store: Store, targets: Sequence[Target], within: Collection[FolderName] | None = None
+) -> tuple[Survey, list[Change]]:
     everything = entries(store)
-    survey = Survey(store, targets, everything)
+    survey = Survey(store.home, targets, everything, within)
     return survey, survey.changes(everything)
 
 

@@ -3,7 +3,7 @@
 import json
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from dossier_core.model.errors import invalid
@@ -89,6 +89,11 @@ class _Rule:
             text = re.sub(clipped, self._marked_if_clipped, text)
         return text
 
+    def spellings(self, text: str) -> Iterator[Target]:
+        if self._anchor in text:
+            for match in self._whole.finditer(text):
+                yield Target(match["text"], after=match["before"])
+
     def _marked_if_clipped(self, match: re.Match[str]) -> str:
         if self._text.startswith(" ".join(match[0].split())):
             return _WITHIN_A_LINE.sub(MARK, match[0])
@@ -126,6 +131,10 @@ class Redactor:
         """A quick test, which errs towards yes."""
         unfolded = _FOLD.sub(b"", content)
         return any(sign in unfolded for sign in self._signs)
+
+    def spellings(self, text: str) -> set[Target]:
+        """The targets, each exactly as it is written here."""
+        return {spelling for rule in self._rules for spelling in rule.spellings(text)}
 
     def replace(self, text: str) -> str:
         for old, new in self._names:

@@ -1,7 +1,7 @@
 """New names for the folders and files whose names hold a text, or a slug that was made from it."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePosixPath
 
 from dossier_core.model.ids import derived_id, slugify
@@ -17,8 +17,12 @@ _OWN_NAMES = ("resolved", "features", "guide.md", "instructions.md", "library.md
 
 
 class Names:
-    def __init__(self, home: Path, targets: Sequence[Target]) -> None:
+    def __init__(
+        self, home: Path, targets: Sequence[Target], everything: Iterable[Entry] = ()
+    ) -> None:
         self._home = home
+        self._paths = {entry.relative for entry in everything}
+        self._paths.update({folder for path in self._paths for folder in path.parents})
         self._redactor = Redactor(targets)
         slugs = {slugify(target.text) for target in targets if not target.after}
         telling = [slug for slug in slugs if len(slug) >= SHORTEST]
@@ -68,10 +72,13 @@ class Names:
         stem, suffix = os.path.splitext(wanted)
         name = wanted
         number = 1
-        while name in promised or os.path.lexists(self._home / path.with_name(name)):
+        while name in promised or self._is_taken(path.with_name(name)):
             number += 1
             name = f"{stem}-{number}{suffix}"
         return name
+
+    def _is_taken(self, path: PurePosixPath) -> bool:
+        return path in self._paths or os.path.lexists(self._home / path)
 
 
 def _without_slug(name: str, slug: str) -> str:

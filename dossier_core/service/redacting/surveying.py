@@ -6,14 +6,15 @@ are rewritten too.
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.ids import revision_of
 from dossier_core.model.notices import Notice
+from dossier_core.model.references import FolderName
 from dossier_core.service.redacting.formats import Form, Rewriter, WouldBreak, decoded
 from dossier_core.service.redacting.matching import MARK, Redactor, Target
 from dossier_core.service.redacting.naming import Names
@@ -22,7 +23,6 @@ from dossier_core.store import eventlog, files, layout, packs, readers, rows
 from dossier_core.store.document import Document
 from dossier_core.store.renamed import FILE as RENAMED_FILE
 from dossier_core.store.renamed import successor
-from dossier_core.store.root import Store
 
 PENDING = f"{layout.LOCAL}/redaction.json"  # `renamed`, while a redaction is under way
 
@@ -43,17 +43,22 @@ class Change(NamedTuple):
 
 class Survey:
     def __init__(
-        self, store: Store, targets: Sequence[Target], everything: Iterable[Entry]
+        self,
+        home: Path,
+        targets: Sequence[Target],
+        everything: Sequence[Entry],
+        within: Collection[FolderName] | None = None,
     ) -> None:
-        self._store = store
-        self.names = Names(store.home, targets)
-        for entry in everything:
+        """`within` names the only topics to redact. What is personal then keeps the text."""
+        self._within = within
+        self.names = Names(home, targets, everything)
+        for entry in filter(self._reaches, everything):
             try:
                 self.names.consider(entry)
             except WouldBreak:
                 raise self._refusal(entry) from None
         self.redactor = Redactor(targets, self.names.mentions)
-        self.renamed: dict[str, str] = files.read_record(store.home / PENDING) or {}
+        self.renamed: dict[str, str] = files.read_record(home / PENDING) or {}
         self.warnings: list[Notice] = []
         self._rewriter = Rewriter(self.redactor, self.renamed)
 
@@ -62,6 +67,8 @@ class Survey:
         naming_hashes = []
         for entry in entries:
             if str(entry.relative) in (PENDING, RENAMED_FILE):
+                continue
+            if entry.topic and not self._reaches(entry):
                 continue
             content = entry.content()
             form = entry.form(content)
@@ -74,6 +81,11 @@ class Survey:
             self._note_early_ids(self._following_hashes(change))
         following = map(self._following_hashes, naming_hashes)
         return found + [change for change in following if change.new != change.old]
+
+    def _reaches(self, entry: Entry) -> bool:
+        if self._within is None or entry.topic in self._within:
+            return True
+        return not entry.topic and entry.kind is layout.Kind.DERIVED
 
     def _refusal(self, entry: Entry) -> DossierError:
         return invalid(
@@ -104,6 +116,8 @@ class Survey:
         return change._replace(name=_version_name(change.name, old, new), lines=_lines(old, new))
 
     def _rewritten(self, entry: Entry, content: bytes, form: Form) -> bytes:
+        if not self._reaches(entry):
+            return content
         if form is not Form.PACK:
             return self._rewriter.rewritten(content, form)
         try:

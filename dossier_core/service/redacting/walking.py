@@ -1,7 +1,7 @@
 """Every file in a store, whoever wrote it, with the form that it has."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ class Entry(NamedTuple):
     path: Path
     relative: PurePosixPath
     topic: FolderName | None
+    fetch: Callable[[], bytes] | None = None  # reads a file that lies on a remote, not at `path`
 
     @property
     def kind(self) -> layout.Kind | None:
@@ -32,10 +33,14 @@ class Entry(NamedTuple):
     @property
     def leads_elsewhere(self) -> bool:
         """Whether it is a link to a file that is not Dossier's to change."""
+        if self.fetch:
+            return False
         return self.path.name not in _FOLLOWED and self.path.is_symlink()
 
     def content(self) -> bytes:
         """Empty if it has gone since the walk."""
+        if self.fetch:
+            return self.fetch()
         try:
             return self.path.read_bytes()
         except FileNotFoundError:
@@ -71,6 +76,8 @@ def entries(
     def below(folder: PurePosixPath, owner: FolderName | None) -> Iterator[Entry]:
         for child in _children(store.home / folder, skip_unreadable=skip_unreadable):
             relative = folder / child.name
+            if str(relative) == layout.CLONES:
+                continue  # git's objects, which a rewrite would corrupt
             if str(relative) in topics:
                 yield from below(relative, FolderName(str(relative)))
             elif child.is_dir(follow_symlinks=False):
