@@ -31,6 +31,9 @@ NoticeCode = Literal[
     "left_out",  # part of the input was not taken
     "unavailable",  # a program or a server that would do it is not there
     "private_left_out",
+    "shared",  # a team reads the topic
+    "no_longer_shared",
+    "held_back",  # a teammate cites a source that they did not share
     "similar_name",  # a new person's name is close to a known one
     "inexact_search",
     "incomplete",  # something that is expected is missing: a term, evidence, a folder

@@ -20,7 +20,11 @@ from dossier_core.model.notices import Notice
 from dossier_core.model.text import count, is_token, one_line
 from dossier_core.store import files, frontmatter, inputs
 from dossier_core.store.artifact_file import BLOCK, MANAGED, Stored, count_lines, id_of, load
+from dossier_core.store.eventlog import EventLog
 from dossier_core.store.yamltext import Verbatim
+
+HELD_BACK = "held_back"  # in an audit event: the cited sources that its author did not share
+WHY_HELD_BACK = "it was held back by the person who cited it"
 
 
 class Pending(NamedTuple):
@@ -69,12 +73,24 @@ class Archive:
                 return load(self.path / name)
         return None
 
+    def is_held_back(self, artifact_id: str) -> bool:
+        """Whether it is missing because a teammate cited it without sharing it."""
+        if self.find(artifact_id):
+            return False
+        for event in EventLog(self._folder / "audit").events():
+            held = event.record.get(HELD_BACK)
+            if isinstance(held, list) and artifact_id in held:
+                return True
+        return False
+
     def fault_in(self, citation: Citation) -> str:
         """Why a citation does not resolve; empty if it does."""
         try:
             stored = self.find(citation.artifact_id)
         except DossierError as error:
             return error.message
+        if not stored and self.is_held_back(citation.artifact_id):
+            return WHY_HELD_BACK
         if not stored:
             return "there is no such artifact"
         if citation.first is None or citation.last is None:

@@ -17,6 +17,7 @@ PEOPLE = f"{PERSONAL}/people"
 MEETINGS = f"{PERSONAL}/meetings"
 INBOX = f"{PERSONAL}/inbox"
 PRIVATE_NOTES = f"{PERSONAL}/private"
+SHARES = f"{PERSONAL}/shares"
 DRAFTS = f"{LOCAL}/drafts"
 CLONES = f"{LOCAL}/clones"
 REDACTED = f"{LOCAL}/redacted"
@@ -67,6 +68,7 @@ PLACES = (
     Place(MEETINGS, Within.STORE, Kind.PERSONAL),
     Place(INBOX, Within.STORE, Kind.PERSONAL),
     Place(PRIVATE_NOTES, Within.STORE, Kind.PERSONAL),
+    Place(SHARES, Within.STORE, Kind.PERSONAL),
     Place(".lock", Within.TOPIC, Kind.DERIVED),
     Place(".merging", Within.TOPIC, Kind.LOCAL),
     Place(".archived-messages", Within.TOPIC, Kind.LOCAL),  # of this machine's sessions

@@ -1,0 +1,268 @@
+"""Sharing a topic with a team, and what a round needs to know of that."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from dossier_core.model.errors import DossierError, invalid
+from dossier_core.model.notices import Notice
+from dossier_core.model.references import Ref, Slug
+from dossier_core.model.result import Result
+from dossier_core.model.text import count
+from dossier_core.service.commit import observe, record, writing
+from dossier_core.service.context import Context
+from dossier_core.service.people.privacy import is_agent
+from dossier_core.service.syncing import team_sources
+from dossier_core.service.syncing.team_asks import name_both_sides
+from dossier_core.service.syncing.team_parcel import WasPrivate, last_events, team_parcel
+from dossier_core.service.syncing.teams import teams_of
+from dossier_core.store import files, personal, shares
+from dossier_core.store.document import Document
+from dossier_core.store.folder import Folder
+from dossier_core.store.shares import Share
+from dossier_core.sync import remotes
+from dossier_core.sync.parcel import Outgoing, Parcel
+from dossier_core.sync.remotes import Remote
+
+
+class Source(NamedTuple):
+    id: str
+    title: str
+    size_bytes: int
+    held_because: str = ""
+
+
+class Sharing(NamedTuple):
+    """What a team gets of a topic."""
+
+    id: str
+    slug: Slug
+    name: str
+    team: str
+    revision: str
+    state: str  # all of `dossier.md`
+    sources: Sequence[Source]
+    held_back: Sequence[Source]  # cited, and not going
+    transcripts: bool
+    stays: Sequence[str]  # in words
+    was_shared: bool
+
+
+class Stopped(NamedTuple):
+    id: str
+    slug: Slug
+    teams: Sequence[str]
+
+
+def team_names(ctx: Context) -> list[str]:
+    return [remote.name for remote in remotes.all(ctx.store.home) if remote.is_team]
+
+
+def _team(ctx: Context, name: str) -> Remote:
+    remote = remotes.named(ctx.store.home, name)
+    if remote and remote.is_team:
+        return remote
+    advice = "Connect one with `dossier sync connect URL --team NAME`."
+    known = team_names(ctx)
+    if known:
+        advice = f"Your teams: {', '.join(known)}."
+    raise DossierError("not_found", f'There is no team "{name}". {advice}')
+
+
+def _standing(ctx: Context, team: Remote, topic_id: str) -> Share | None:
+    return shares.read(ctx.store.home).get((topic_id, team.id))
+
+
+def _write(ctx: Context, share: Share) -> None:
+    shares.add(ctx.store.home, share, ctx.store.now())
+    personal.written(ctx.store)
+
+
+def preview(ctx: Context, ref: Ref, team: str, *, transcripts: bool = False) -> Result[Sharing]:
+    """What `share` would send. Nothing is written."""
+    remote = _team(ctx, team)
+    folder = ctx.store.locate(ref)
+    current = folder.read()
+    _require_shareable(ctx, folder, current)
+    standing = _standing(ctx, remote, current.id)
+    ids = team_sources.cited_ids([current.content.decode()])
+    cited = [
+        Source(
+            id=stored.artifact.id,
+            title=stored.artifact.title,
+            size_bytes=stored.artifact.size_bytes,
+            held_because=held_because,
+        )
+        for stored, held_because in team_sources.cited(folder, ids, transcripts=transcripts)
+    ]
+    sharing = Sharing(
+        id=current.id,
+        slug=folder.slug,
+        name=current.fields.name,
+        team=remote.name,
+        revision=current.revision,
+        state=current.content.decode(),
+        sources=[source for source in cited if not source.held_because],
+        held_back=[source for source in cited if source.held_because],
+        transcripts=transcripts,
+        stays=_what_stays(folder, cited=len(cited)),
+        was_shared=bool(standing and standing.is_on),
+    )
+    return Result(sharing)
+
+
+def _require_shareable(ctx: Context, folder: Folder, current: Document) -> None:
+    if current.private:
+        raise invalid(
+            f"{folder.slug} is private, so it cannot be shared. "
+            f"`dossier private {folder.slug} off` makes it no longer private."
+        )
+    if current.merged_into:
+        raise invalid(f"{folder.slug} was merged into another topic. Share that one.")
+    if ctx.store.locate(current.id).name != folder.name:
+        raise invalid(
+            f"{folder.slug} is a copy with another topic's id. Delete its `id:` line first."
+        )
+
+
+def _what_stays(folder: Folder, *, cited: int) -> list[str]:
+    stays = ["its history so far"]
+    uncited = len(files.names_in(folder.archive.path)) - cited
+    if uncited > 0:
+        stays.append(count(uncited, "uncited source"))
+    conflicts = folder.conflicts.ids()
+    if conflicts:
+        stays.append(count(len(conflicts), "open conflict"))
+    return [*stays, "private notes", "its plan and chains"]
+
+
+def share(
+    ctx: Context, ref: Ref, team: str, *, transcripts: bool = False, shown: str = ""
+) -> Result[Sharing]:
+    """The topic goes at the next round. `shown` is the revision that the person agreed to."""
+    if is_agent(ctx):
+        raise invalid(
+            "Only you can share a topic, not an agent. Do it in the app, or run `dossier share` "
+            "outside Claude Code."
+        )
+    remote = _team(ctx, team)
+    folder = ctx.store.locate(ref)
+    with writing(ctx, folder):
+        result = preview(ctx, ref, team, transcripts=transcripts)
+        if shown not in ("", result.data.revision):
+            message = f"{folder.slug} has changed since it was shown. Nothing was shared."
+            raise DossierError("concurrent_edit", message)
+        standing = _standing(ctx, remote, result.data.id)
+        if not standing or not standing.is_on:
+            standing = _begin(ctx, folder, remote)
+        _write(ctx, standing._replace(event=shares.SHARED, transcripts=transcripts))
+    return result
+
+
+def _begin(ctx: Context, folder: Folder, team: Remote) -> Share:
+    """Mark the place in the audit log from which on the team hears of the topic."""
+    name_both_sides(ctx, folder)
+    current = folder.read()
+    observe(ctx, folder, current)
+    folder.keep(current)
+    record(ctx, folder, current, shares.SHARED, f"with {team.name}")
+    mark = folder.audit.entries()[-1]
+    conflicts = {path.stem for path in folder.conflicts.path.rglob("*.md")}
+    return Share(
+        event=shares.SHARED,
+        topic_id=current.id,
+        team_id=team.id,
+        team=team.name,
+        since=(mark.id,),
+        earlier_conflicts=tuple(sorted(conflicts)),
+    )
+
+
+def stop(ctx: Context, ref: Ref, team: str = "") -> Result[Stopped]:
+    """With one team, or by default with all. Nothing more goes or comes."""
+    folder = ctx.store.locate(ref)
+    topic_id = folder.read().id
+    names = teams_of(ctx, topic_id)
+    standing = shares.read(ctx.store.home).values()
+    ending = [share for share in standing if share.topic_id == topic_id and share.is_on]
+    if team:
+        remote = _team(ctx, team)
+        names = (remote.name,)
+        ending = [share for share in ending if share.team_id == remote.id]
+    if not ending:
+        raise invalid(f"{folder.slug} is not shared with {team or 'any team'}.")
+    for share in ending:
+        _end(ctx, share)
+    return Result(Stopped(id=topic_id, slug=folder.slug, teams=names))
+
+
+def stopped_in_words(stopped: Stopped) -> str:
+    return (
+        f"{stopped.slug} is no longer shared with {' and '.join(stopped.teams)}. "
+        "You keep your copy, and the others keep theirs."
+    )
+
+
+def stop_for_privacy(ctx: Context, ref: Ref) -> Notice:
+    return Notice("no_longer_shared", stopped_in_words(stop(ctx, ref).data))
+
+
+def _end(ctx: Context, share: Share) -> None:
+    ended = Share(
+        event=shares.STOPPED, topic_id=share.topic_id, team_id=share.team_id, team=share.team
+    )
+    _write(ctx, ended)
+
+
+def shared_ids(ctx: Context, team: str) -> set[str]:
+    team_id = _team(ctx, team).id
+    standing = shares.read(ctx.store.home).values()
+    return {share.topic_id for share in standing if share.team_id == team_id and share.is_on}
+
+
+def accepts(ctx: Context, team: str, topic_id: str) -> bool:
+    """False once sharing was stopped, and for a topic of the user's that is not shared there."""
+    standing = _standing(ctx, _team(ctx, team), topic_id)
+    if standing:
+        return standing.is_on
+    return not ctx.store.catalog.original(topic_id)
+
+
+def arrived(ctx: Context, team: str, topic_id: str, theirs: Parcel) -> None:
+    """A teammate's topic is shared from here too, from how the team has it now."""
+    remote = _team(ctx, team)
+    if _standing(ctx, remote, topic_id):
+        return
+    arrival = Share(
+        event=shares.ARRIVED,
+        topic_id=topic_id,
+        team_id=remote.id,
+        team=remote.name,
+        since=last_events(theirs),
+    )
+    _write(ctx, arrival)
+
+
+def for_team(ctx: Context, folder: Folder, team: str, theirs: Parcel) -> Outgoing:
+    """What the team may have and lacks. A private mark that was made by hand ends the sharing."""
+    from dossier_core.service.syncing.versions import our_version
+
+    with folder.lock():
+        current = folder.read()
+        standing = _standing(ctx, _team(ctx, team), current.id)
+        if not standing or not standing.is_on:
+            return {}
+        if current.private:
+            _end(ctx, standing)
+            return {}
+        name_both_sides(ctx, folder, their_body=_body_of(folder, theirs))
+        try:
+            return team_parcel(folder, standing, theirs, our_version(ctx, folder, theirs))
+        except WasPrivate:
+            _end(ctx, standing)
+            return {}
+
+
+def _body_of(folder: Folder, theirs: Parcel) -> str:
+    if "dossier.md" not in theirs:
+        return ""
+    return Document(theirs["dossier.md"].read(), folder.file, folder.slug).body
