@@ -37,6 +37,12 @@ NoticeCode = Literal[
     "similar_name",  # a new person's name is close to a known one
     "inexact_search",
     "incomplete",  # something that is expected is missing: a term, evidence, a folder
+    # About sync
+    "not_synced",  # something was left out of a round, and is tried again
+    "sync_renamed",
+    "sync_restored",  # a folder that was removed by hand is back
+    "sync_rejoined",
+    "sync_not_empty",
     # About plans and Claude Code
     "plan",
     "session_doubtful",

@@ -158,9 +158,13 @@ class Catalog:
 
     def written(self, folder: FolderName) -> None:
         """Tell this process and the others that a folder was written to."""
-        with suppress(OSError):
-            os.utime(self._home / folder)
-        self._journal.record(folder)
+        self.all_written([folder])
+
+    def all_written(self, folders: Iterable[FolderName]) -> None:
+        for folder in folders:
+            with suppress(OSError):
+                os.utime(self._home / folder)
+            self._journal.record(folder)
         if self.watched:
             self.catch_up()
 

@@ -26,6 +26,7 @@ class Ledger:
     personal: str = UNSENT  # the signature of the personal files
     # By its folder on the remote, what could not be taken in, and the last commit at which it was.
     behind: dict[str, str] = field(default_factory=dict)
+    held_back: dict[str, list[str]] = field(default_factory=dict)  # likewise: files too large
 
 
 class Outcome(NamedTuple):
@@ -54,6 +55,7 @@ def load(home: Path, name: str) -> Ledger:
             topics={key: Topic(*values) for key, values in record["topics"].items()},
             personal=record["personal"],
             behind=dict(record["behind"]),
+            held_back=dict(record["held_back"]),
         )
     except (KeyError, TypeError, ValueError, AttributeError):
         return Ledger()
