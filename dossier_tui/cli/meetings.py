@@ -41,6 +41,8 @@ def met(ctx: Context, lead: str, undo: bool) -> Result[meeting.Met]:
 
 
 def _renamed_line(renamed: meeting.Renamed) -> str:
+    if not renamed.slugs:
+        return f"Renamed to {renamed.lead}"
     topics = count(len(renamed.slugs), "topic")
     return f"{renamed.lead} now leads {topics}"
 
