@@ -6,12 +6,14 @@ from dossier_core.model.references import FolderName
 from dossier_core.service.commit import observe
 from dossier_core.service.context import Context
 from dossier_core.store import go_format
+from dossier_core.store.audit_entry import SYNC_MERGE
 
 _RECENT = timedelta(minutes=1)
 _VERBS = {
     "create": "created",
     "promote": "created",
     "archived": "archived",
+    SYNC_MERGE: "merged changes to",
     "link": "added a source to",
     "conflict_created": "hit a conflict on",
     "conflict_resolved": "settled a conflict on",

@@ -40,6 +40,7 @@ class Edit(NamedTuple):
     merges: Sequence[str] = ()  # the revisions that it descends from, besides the current one
     merged_into: str = ""  # the id of the topic that this one goes on in
     private: bool | None = None  # None leaves the mark as it is
+    settles: str = ""  # the id of a conflict
 
 
 class Saved(NamedTuple):
@@ -158,6 +159,17 @@ def _write(
     return Committed(before=current, after=new, result=Result(saved, warnings))
 
 
+def adopt(ctx: Context, folder: Folder, current: Document, new: Document) -> list[Notice]:
+    """Make a version that is already on record the current one, byte for byte.
+
+    The caller is `writing`. Raises `Overtaken` if an editor gets in first.
+    """
+    late_hand_edit = folder.replace(current, new, before_commit=lambda: None)
+    if late_hand_edit is None:
+        return []
+    return [_rescue(ctx, folder, current, late_hand_edit)]
+
+
 def _edited(ctx: Context, current: Document, edit: Edit) -> Document:
     """The new version, or `current` itself if there is nothing to write."""
     if edit.body is not None:
@@ -237,6 +249,7 @@ def _record_edit(
         artifacts=[pending.id for pending in added],
         merges=edit.merges,
         edited=edited_sections(before, after),
+        settles=edit.settles,
     )
     folder.keep(after, sync=False)  # so that a later hand edit can be compared with it
 
@@ -265,6 +278,7 @@ def record(
     artifacts: Sequence[str] = (),
     merges: Sequence[str] = (),
     edited: tuple[str, ...] | None = None,
+    settles: str = "",
 ) -> None:
     """Add to the audit log. The caller holds the lock and has called `observe`."""
     if before is None:
@@ -282,6 +296,7 @@ def record(
         author=ctx.author,
         parents=(before, *merges) if merges else (),
         edited=edited,
+        settles=settles,
     )
     folder.audit.append(entry)
 
@@ -311,7 +326,7 @@ def open_conflict(ctx: Context, folder: Folder, current: Document, proposal: Con
     for known in already_open:
         if known.proposes_the_same(proposal):
             return known
-    conflict = proposal._replace(id=new_id("conf"), refused_at=current.revision)
+    conflict = proposal._replace(id=new_id("conf"), refused_at=current.revision, author=ctx.author)
     observe(ctx, folder, current)
     folder.conflicts.add(conflict)
     event = "conflict_created" if conflict.kind == EDIT else "merge_conflict"

@@ -192,13 +192,25 @@ def compare(ctx: Context, ref: Ref, conflict_id: str) -> Result[Comparison]:
         conflict,
         _settlement(ctx, folder, current, conflict),
         revision=current.revision,
-        labels=("Current", _proposal_label(conflict)),
+        labels=(_current_label(conflict), _proposal_label(conflict, me=ctx.author)),
         citing=[folder],
     )
 
 
-def _proposal_label(conflict: Conflict) -> str:
-    when = f"{conflict.ts.astimezone():%m/%d %H:%M}"
+def _when(moment: datetime) -> str:
+    return f"{moment.astimezone():%m/%d %H:%M}"
+
+
+def _current_label(conflict: Conflict) -> str:
+    if conflict.current_author and conflict.current_ts:
+        return f"Current, by {conflict.current_author}, {_when(conflict.current_ts)}"
+    return "Current"
+
+
+def _proposal_label(conflict: Conflict, *, me: str) -> str:
+    when = _when(conflict.ts)
+    if conflict.author not in ("", me):
+        return f"Proposed by {conflict.author}, {when}"
     if conflict.actor:
         return f"Proposed by {conflict.actor}, {when}"
     return f"Proposed, {when}"
@@ -287,7 +299,7 @@ def resolve(ctx: Context, ref: Ref, conflict_id: str, resolution: Resolution) ->
         if not discards:
             settlement = _settlement(ctx, folder, current, folder.conflicts.read(conflict_id))
             edit = _settled(ctx, resolution, settlement, current.revision)
-        return edit._replace(event="conflict_resolved", message=message)
+        return edit._replace(event="conflict_resolved", message=message, settles=conflict_id)
 
     with writing(ctx, folder):
         folder.conflicts.require(conflict_id)

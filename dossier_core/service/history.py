@@ -18,6 +18,7 @@ from dossier_core.service.recovering import recover
 from dossier_core.service.saving import SaveRequest, save
 from dossier_core.store import go_format
 from dossier_core.store.audit import Entry
+from dossier_core.store.audit_entry import SYNC_MERGE
 from dossier_core.store.document import Document
 from dossier_core.store.folder import Folder
 from dossier_core.store.history import Timeline, edited_sections
@@ -101,7 +102,12 @@ def timeline(ctx: Context, ref: Ref, limit: int = 50, offset: int = 0) -> Result
 def _entries_to_show(history: Timeline) -> list[Entry]:
     revisions = history.revisions()
     shown = []
+    merges = set()  # two machines may each have made the same one
     for entry in history.entries:
+        if entry.event == SYNC_MERGE:
+            if entry.after_revision in merges or not entry.makes_version:
+                continue
+            merges.add(entry.after_revision)
         if entry.event == "merge_started":
             continue
         if entry.event == go_format.ADOPTED and entry not in revisions:

@@ -1,5 +1,6 @@
 """The append-only record of what happened to a dossier."""
 
+from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from dossier_core.model.dates import stamp
 from dossier_core.store import eventlog, files, go_format
 from dossier_core.store.audit_entry import Entry as Entry
 from dossier_core.store.eventlog import Event, EventLog
+from dossier_core.store.standing import Standing
 
 
 def _texts(value: object) -> tuple[str, ...]:
@@ -43,13 +45,18 @@ def _entry(event: Event, path: Path) -> Entry:
         edited=edited,
         id=event.id,
         follows=event.follows,
+        settles=text("settles"),
     )
 
 
 @lru_cache(maxsize=2)
 def _entries(signature: tuple[tuple[Path, files.Signature | None], ...]) -> tuple[Entry, ...]:
     """A timeline and each of its diffs ask for the same log."""
-    by_path = {path: eventlog.read_file(path) for path, _ in signature}
+    return entries_of({path: eventlog.read_file(path) for path, _ in signature})
+
+
+def entries_of(by_path: Mapping[Path, list[Event]]) -> tuple[Entry, ...]:
+    """The events of a log's files as one list, oldest first."""
     by_file = list(by_path.values())
     if any(go_format.shard_author(path) for path in by_path):
         go_format.link_shards(by_file)
@@ -65,18 +72,27 @@ class AuditLog:
         self.path = folder / "audit.log"  # all of the log, before format 3
         self._folder = folder / "audit"
         self._home = home or folder.parent
+        self.standing = Standing(self._home, folder)
 
     def _log(self) -> EventLog:
         return EventLog(self._folder, early=[self.path, *go_format.shards_in(self._folder)])
 
-    def append(self, entry: Entry) -> None:
-        """The caller holds the dossier's lock."""
+    def paths(self) -> list[Path]:
+        return self._log().paths()
+
+    def append(self, entry: Entry, *, moves_on: bool = True) -> None:
+        """The caller holds the dossier's lock.
+
+        Without `moves_on`, the entry's version is not yet the one in `dossier.md`.
+        """
         if entry.makes_version and entry.before_revision and not entry.parents:
             entry = entry._replace(parents=(entry.before_revision,))
         record = {key: value for key, value in entry._asdict().items() if value}
         if entry.makes_version and entry.edited is not None:
             record["edited"] = entry.edited
         self._log().append(self._home, record | {"ts": stamp(entry.ts)})
+        if entry.after_revision and moves_on:
+            self.standing.forget()
 
     def entries(self) -> list[Entry]:
         """Of every writer, oldest first."""
@@ -99,7 +115,10 @@ class AuditLog:
             entry = _entry(head, path)
             if is_wanted(entry):
                 return entry
-        return next(filter(is_wanted, reversed(self.entries())), None)
+        entries = self.entries()
+        if with_revision and len(heads) > 1:
+            entries = _without_stale_tail(entries)
+        return next(filter(is_wanted, reversed(entries)), None)
 
     def position(self) -> list[str]:
         """The ids of events that, with all that they follow, are the log as it is now."""
@@ -116,6 +135,18 @@ class AuditLog:
             if tail.id not in heard_of:
                 found.add(_last_revision(path))
         return found - {""}
+
+
+def _without_stale_tail(entries: list[Entry]) -> list[Entry]:
+    """Less the last events, where they were added apart to a version that has been replaced."""
+    made = [entry for entry in entries if entry.makes_version]
+    if not made or not made[-1].parents:
+        return entries
+    replaced = {parent for entry in made for parent in entry.parents} - {made[-1].after_revision}
+    end = len(entries)
+    while entries[end - 1] is not made[-1] and entries[end - 1].after_revision in replaced:
+        end -= 1
+    return entries[:end]
 
 
 def _last_revision(path: Path) -> str:

@@ -3,6 +3,8 @@
 from datetime import datetime
 from typing import NamedTuple
 
+SYNC_MERGE = "sync_merge"  # the event that joins two machines' versions, and is nobody's change
+
 
 class Entry(NamedTuple):
     ts: datetime
@@ -19,6 +21,7 @@ class Entry(NamedTuple):
     edited: tuple[str, ...] | None = None  # the headings of the sections that changed, if recorded
     id: str = ""  # the log gives it this and `follows`
     follows: tuple[str, ...] = ()
+    settles: str = ""  # the id of a conflict
 
     @property
     def makes_version(self) -> bool:

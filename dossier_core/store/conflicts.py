@@ -41,6 +41,9 @@ class Conflict(NamedTuple):
     refused_at: str = ""  # the revision that was current when it was opened
     base_text: str = ""  # the base's whole dossier.md, where that was known
     edits: tuple[SectionEdit, ...] = ()  # if there are any, `body` shows them applied to the base
+    author: str = ""  # the person whose proposal it is
+    current_author: str = ""  # where sync opened it: who wrote the side that stands, and when
+    current_ts: datetime | None = None
 
     def proposes_the_same(self, other: "Conflict") -> bool:
         return all(getattr(self, key) == getattr(other, key) for key in _PROPOSED)
@@ -93,6 +96,10 @@ class ConflictFolder:
     def ids(self) -> tuple[str, ...]:
         return open_ids(self._folder)
 
+    def was_ever_opened(self, conflict_id: str) -> bool:
+        name = f"{conflict_id}.md"
+        return (self.path / name).exists() or (self.path / "resolved" / name).exists()
+
     def require(self, conflict_id: str) -> None:
         known = self.ids()
         if conflict_id in known:
@@ -128,6 +135,9 @@ class ConflictFolder:
             refused_at=text_of(values.get("refused_at")),
             base_text=str(replay.get("base", "")),
             edits=_edits(replay.get("sections")),
+            author=text_of(values.get("author")),
+            current_author=text_of(values.get("current_author")),
+            current_ts=parse_stamp(text_of(values.get("current_ts"))),
         )
 
     def all(self) -> tuple[list[Conflict], list[Notice]]:
@@ -149,6 +159,8 @@ class ConflictFolder:
             if value and key not in _NOT_IN_HEADER
         }
         values |= {"ts": Verbatim(stamp(conflict.ts)), "format": 3}
+        if conflict.current_ts:
+            values["current_ts"] = Verbatim(stamp(conflict.current_ts))
         body = ""
         if conflict.body is not None:
             body = _PROPOSAL + conflict.body

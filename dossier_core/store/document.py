@@ -11,7 +11,7 @@ from dossier_core.model.ids import derived_id, revision_of
 from dossier_core.model.proposal import State
 from dossier_core.model.text import one_line
 from dossier_core.store import frontmatter, go_format
-from dossier_core.store.yamltext import Verbatim, YamlError, list_of, text_of
+from dossier_core.store.yamltext import Verbatim, YamlError, YamlText, list_of, text_of
 
 _OPTIONAL = ("lead", "due_date")
 _FREE_TEXT = ("name", "lead", "next_action", "open_questions")
@@ -147,6 +147,14 @@ class Document:
         if stored.isdecimal() and len(stored) <= _MOST_DIGITS:
             return int(stored)
         return None
+
+    @property
+    def header(self) -> YamlText:
+        return self._file.yaml
+
+    def with_header(self, header: YamlText) -> "Document":
+        content = self._file._replace(yaml=header).edited({}, body=None)
+        return Document(content, self.path, self.stored_slug)
 
     @property
     def state(self) -> State:

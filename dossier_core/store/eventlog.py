@@ -8,7 +8,7 @@ import codecs
 import hashlib
 import os
 from collections import deque
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -127,13 +127,17 @@ def early_id(line: bytes) -> str:
 
 def read_file(path: Path) -> list[Event]:
     """In the order of the lines. An early event follows the line before it."""
-    events: list[Event] = []
+    return [event for event, _line in with_lines(_lines(path)) if event]
+
+
+def with_lines(lines: Iterable[bytes]) -> Iterator[tuple[Event | None, bytes]]:
+    """Each line with its event, or with None if it is damaged."""
     previous = ""
-    for line in _lines(path):
-        if event := _parse(line, previous):
-            events.append(event)
+    for line in lines:
+        event = _parse(line, previous)
+        if event:
             previous = event.id
-    return events
+        yield event, line
 
 
 def _last_event(path: Path) -> Event | None:

@@ -55,10 +55,15 @@ def edited_sections(before: Document, after: Document) -> tuple[str, ...]:
 
 def unrecorded(folder: Folder, current: Document, now: datetime) -> Entry | None:
     """The audit entry that is missing, if Dossier neither wrote nor has seen this version."""
-    last = folder.audit.latest(with_revision=True)
-    if last and last.after_revision == current.revision:
+    left_by_sync = folder.audit.standing.revisions()
+    if current.revision in left_by_sync:
         return None
-    if current.revision in folder.audit.standing_revisions():
+    last = folder.audit.latest(with_revision=True)
+    if last and left_by_sync:
+        last = last._replace(after_revision=left_by_sync[0])
+    elif last and last.after_revision == current.revision:
+        return None
+    elif current.revision in folder.audit.standing_revisions():
         return None  # another writer's log has come, or has gone on, without its version
     written = min(current.updated_at, now)
     entry = Entry(

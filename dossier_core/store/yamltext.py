@@ -6,7 +6,7 @@ that they look like.
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple, TypeAlias
 
@@ -156,6 +156,21 @@ class YamlText:
         if result.values != expected:
             cause = "its layout cannot be edited in place; put each key on a line of its own"
             raise YamlError(1, cause)
+        return result
+
+    def with_entries_of(self, other: "YamlText", keys: Iterable[str]) -> "YamlText":
+        """The same text with these keys just as `other` spells them, or without those it lacks."""
+        result = self
+        for key in keys:
+            if key not in other.values:
+                result = result.edited({key: None})
+                continue
+            if key not in result.values:
+                result = result.edited({key: ""})
+            old, new = result._entries[key], other._entries[key]
+            spelt = other.text[new.start : new.end]
+            spelt = spelt.replace("\n" + other._indent(), "\n" + result._indent())
+            result = YamlText(result.text[: old.start] + spelt + result.text[old.end :])
         return result
 
     def _indent(self) -> str:
