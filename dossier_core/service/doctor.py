@@ -24,6 +24,7 @@ from dossier_core.service.redacting.surveying import PENDING
 from dossier_core.store import files, git, layout, unmerged
 from dossier_core.store.document import Document
 from dossier_core.store.folder import Folder
+from dossier_core.sync import ledger, remotes
 
 _CITATIONS_NAMED = 10
 _FILES_NAMED = 3
@@ -93,6 +94,7 @@ def _store_faults(ctx: Context) -> Iterator[_Fault]:
         advice = "Move the copy out of the store, or delete its `id:` line so that it gets its own."
         yield _error("duplicate_id", folders, f"share {dossier_id}", advice=advice)
     yield from _git_faults(ctx.store.home)
+    yield from _sync_faults(ctx.store.home)
     yield from _secret_faults(ctx)
     yield from _leftovers("store", ctx.store.home.glob(_TEMPORARY))
     for row in snapshot.rows:
@@ -155,6 +157,18 @@ def _secret_faults(ctx: Context) -> Iterator[_Fault]:
         message = f"{count(len(targets), 'secret')} ({kinds}) in {first_few(paths, _FILES_NAMED)}"
         advice = "`dossier redact --found` shows every place, and asks before removing them."
         yield _warning("stored_secret", names.cleaned(topic), message, advice=advice)
+
+
+def _sync_faults(home: Path) -> Iterator[_Fault]:
+    try:
+        connected = remotes.all(home)
+    except DossierError as error:
+        yield _error("sync", "store", error.message, advice="No topic is harmed.")
+        return
+    for remote in connected:
+        outcome = ledger.last_outcome(home, remote.name)
+        for message in filter(None, (outcome.failure, *outcome.troubles)):
+            yield _warning("sync", remote.name, message, advice="`dossier sync` tries again.")
 
 
 def _is_local(path: str) -> bool:

@@ -18,7 +18,7 @@ from tempfile import TemporaryDirectory
 import yaml
 
 from dossier_core.model.ids import derived_id
-from tests.benchmarks import meetings, stores
+from tests.benchmarks import meetings, stores, sync
 from tests.benchmarks.terminal import Terminal
 from tests.benchmarks.timing import awaited, report, timed
 from tests.support import DOSSIER, Cli, http_agent, stdio_agent
@@ -248,6 +248,7 @@ def main():
     )
     parser.add_argument("--vocabulary", help="cl100k_base.tiktoken, to count tokens exactly")
     parser.add_argument("--meetings", action="store_true", help="only the brief and the asks")
+    parser.add_argument("--sync", action="store_true", help="only sync")
     options = parser.parse_args()
     with TemporaryDirectory() as folder:
         os.environ["HOME"] = folder
@@ -257,6 +258,9 @@ def main():
         for size in options.sizes:
             title = f"{size:,} dossiers"
             print(title.ljust(51) + "median" + "p95".rjust(13))
+            if options.sync:
+                sync.measure(Path(folder), size)
+                continue
             with_asks = Path(folder, f"{size}-with-asks")
             meetings.generate(with_asks, size)
             asyncio.run(meetings.measure(with_asks))
