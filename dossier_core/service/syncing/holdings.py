@@ -1,11 +1,13 @@
 """The topics of this store by id, and which of them a remote may lack something of."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 from dossier_core.model.listing import Row, Unreadable
 from dossier_core.model.references import FolderName
 from dossier_core.service.context import Context
 from dossier_core.service.syncing import sharing
+from dossier_core.store import shares
 from dossier_core.store.names import composed
 from dossier_core.sync import signatures
 from dossier_core.sync.ledger import Ledger, Topic
@@ -17,9 +19,17 @@ class Holdings(NamedTuple):
     unreadable: dict[str, Unreadable]  # by id, or by folder where no id is known
     copies: dict[FolderName, str]  # folders that repeat an id, which never travel
     shared: set[str] | None  # None for one's own remote, which gets all
+    with_transcripts: set[str]
 
     def is_for_remote(self, topic_id: str) -> bool:
         return self.shared is None or topic_id in self.shared
+
+    def signature(self, topic_id: str, folder: str | Path) -> str:
+        """Changes with its files, and with what the remote may have of them."""
+        signature = signatures.of_topic(folder)
+        if topic_id in self.with_transcripts:
+            return f"{signature} with transcripts"
+        return signature
 
 
 def survey(ctx: Context, remote: Remote, ledger: Ledger) -> Holdings:
@@ -39,9 +49,19 @@ def survey(ctx: Context, remote: Remote, ledger: Ledger) -> Holdings:
             topic_id = ""
         unreadable[topic_id or broken.folder] = broken
     shared = None
+    with_transcripts = set()
     if remote.is_team:
         shared = sharing.shared_ids(ctx, remote.name)
-    return Holdings(folders=folders, unreadable=unreadable, copies=copies, shared=shared)
+        for share in shares.read(ctx.store.home).values():
+            if share.team_id == remote.id and share.transcripts:
+                with_transcripts.add(share.topic_id)
+    return Holdings(
+        folders=folders,
+        unreadable=unreadable,
+        copies=copies,
+        shared=shared,
+        with_transcripts=with_transcripts,
+    )
 
 
 def _original(rows: list[Row], known: Topic | None) -> FolderName:
@@ -72,7 +92,7 @@ def changed(ctx: Context, holdings: Holdings, ledger: Ledger) -> set[str]:
     for topic_id, name in holdings.folders.items():
         if not holdings.is_for_remote(topic_id):
             continue
-        now = Topic(folder=name, signature=signatures.of_topic(f"{ctx.store.home}/{name}"))
-        if ledger.topics.get(topic_id) != now:
+        signature = holdings.signature(topic_id, f"{ctx.store.home}/{name}")
+        if ledger.topics.get(topic_id) != Topic(folder=name, signature=signature):
             found.add(topic_id)
     return found

@@ -10,7 +10,7 @@ from dossier_core.service.syncing.taking import unreadable_trouble
 from dossier_core.service.syncing.versions import our_version
 from dossier_core.service.syncing.visit import Visit
 from dossier_core.store.folder import Folder
-from dossier_core.sync import folder_names, ledger, paths, signatures
+from dossier_core.sync import folder_names, ledger, paths
 from dossier_core.sync.ledger import UNSENT, Topic
 from dossier_core.sync.parcel import Outgoing, Parcel
 
@@ -33,6 +33,7 @@ def send(visit: Visit, holdings: Holdings, also: Outgoing) -> bool:
             writes |= paths.under(paths.topic(topic_id), ours.writes)
         else:
             visit.ledger.topics[topic_id] = topic
+    _note_sharing_that_ended(visit, holdings)
     own = _personal(visit)
     writes |= paths.under(paths.PERSONAL, own.writes)
     if not own.writes:
@@ -71,6 +72,17 @@ def _note_what_stays(visit: Visit, holdings: Holdings) -> None:
             )
 
 
+def _note_sharing_that_ended(visit: Visit, holdings: Holdings) -> None:
+    if holdings.shared is None:
+        return
+    team = visit.remote.name
+    for topic_id in holdings.shared - sharing.shared_ids(visit.ctx, team):
+        if topic_id in holdings.folders:
+            slug = slug_of(holdings.folders[topic_id])
+            stopped = sharing.Stopped(id=topic_id, slug=slug, teams=[team])
+            visit.notices.append(Notice("no_longer_shared", sharing.stopped_in_words(stopped)))
+
+
 def _topics(visit: Visit, holdings: Holdings) -> dict[str, _Ours]:
     found = {}
     for topic_id, known in visit.ledger.topics.items():
@@ -79,16 +91,16 @@ def _topics(visit: Visit, holdings: Holdings) -> dict[str, _Ours]:
         if not name or known.signature != UNSENT or paths.topic(topic_id) in visit.troubles:
             continue
         with visit.alone(paths.topic(topic_id), slug_of(name)):
-            found[topic_id] = _topic(visit, topic_id, visit.ctx.store.folder(name))
+            found[topic_id] = _topic(visit, holdings, topic_id, visit.ctx.store.folder(name))
     return found
 
 
-def _topic(visit: Visit, topic_id: str, folder: Folder) -> _Ours:
+def _topic(visit: Visit, holdings: Holdings, topic_id: str, folder: Folder) -> _Ours:
     theirs, _ = visit.topic_at(visit.tip, topic_id)
     with folder.lock():
-        signature = signatures.of_topic(folder.path)
+        signature = holdings.signature(topic_id, folder.path)
         writes = _lacking(visit, folder, theirs)
-        after = signatures.of_topic(folder.path)
+        after = holdings.signature(topic_id, folder.path)
         if after != signature:  # as when that put a hand edit on the record
             signature = after
             writes = _lacking(visit, folder, theirs)

@@ -76,7 +76,7 @@ def _stage(visit: Visit, topic_id: str, name: FolderName, staging: Path) -> bool
     path = staging / topic_id
     path.mkdir(mode=0o700)
     place_files(path, theirs)
-    place_version(path, theirs)
+    place_version(path, theirs, from_team=visit.remote.is_team)
     if visit.remote.is_team:
         # First, or a round that died here would leave it looking like an unshared topic of ours.
         sharing.arrived(visit.ctx, visit.remote.name, topic_id, theirs)

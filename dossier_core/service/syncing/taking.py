@@ -55,7 +55,7 @@ def _take_topics(visit: Visit, holdings: Holdings, moved: set[str]) -> None:
         name = holdings.folders.get(topic_id)
         if name:
             with visit.alone(paths.topic(topic_id), slug_of(name)):
-                renamed |= _take_topic(visit, topic_id, name)
+                renamed |= _take_topic(visit, holdings, topic_id, name)
         elif topic_id in holdings.unreadable:
             visit.troubles[paths.topic(topic_id)] = unreadable_trouble(holdings, topic_id)
         elif visit.tip:
@@ -78,7 +78,9 @@ def _is_welcome(visit: Visit, holdings: Holdings, topic_id: str) -> bool:
     return sharing.accepts(visit.ctx, visit.remote.name, topic_id)
 
 
-def _take_topic(visit: Visit, topic_id: str, name: FolderName) -> dict[str, FolderName]:
+def _take_topic(
+    visit: Visit, holdings: Holdings, topic_id: str, name: FolderName
+) -> dict[str, FolderName]:
     """Answers the name that it should have instead, if there is one."""
     ctx = visit.ctx
     known = visit.ledger.topics.get(topic_id)
@@ -92,7 +94,7 @@ def _take_topic(visit: Visit, topic_id: str, name: FolderName) -> dict[str, Fold
             base = _base(visit, topic_id)
         visit.notices += notices
         visit.notices += take_files(ctx, folder, theirs, base)
-        visit.notices += take_version(ctx, folder, theirs)
+        visit.notices += take_version(ctx, folder, theirs, shared=holdings.shared)
         if _ids(theirs) != _ids(base) and signatures.of_topic(folder.path) != before:
             visit.received.add(paths.topic(topic_id))
     # The old name stays on record until the new one has been sent.
