@@ -62,7 +62,21 @@ def _take_topics(visit: Visit, holdings: Holdings, moved: set[str]) -> None:
             new.append(topic_id)
     settling_in.follow_renames(visit, holdings, renamed)
     settling_in.place(visit, holdings, new)
+    if visit.remote.is_team:
+        _review_merged(visit, holdings, new)
     _forget_what_has_left(visit, holdings, arrivals=set(new))
+
+
+def _review_merged(visit: Visit, holdings: Holdings, new: list[str]) -> None:
+    """A team's new topic may claim to go on in one of ours, which only the merge undoes."""
+    placed = [holdings.folders[topic_id] for topic_id in new if topic_id in holdings.folders]
+    if not placed:
+        return
+    with_new = holdings._replace(shared=sharing.shared_ids(visit.ctx, visit.remote.name))
+    for row in visit.ctx.store.catalog.rows_of(placed).values():
+        if row.merged_into:
+            with visit.alone(paths.topic(row.id), row.slug):
+                _take_topic(visit, with_new, row.id, row.folder)
 
 
 def unreadable_trouble(holdings: Holdings, topic_id: str) -> str:
