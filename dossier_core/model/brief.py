@@ -49,6 +49,7 @@ class TopicBrief(NamedTuple):
     is_new: bool = False
     private: bool = False
     private_notes: Sequence[str] = ()
+    changed_by: Sequence[str] = ()  # the people; empty if it was the user alone
 
     @property
     def changed(self) -> bool:
@@ -200,6 +201,8 @@ def _summary(topic: TopicBrief) -> str:
 
 
 def _news(topic: TopicBrief) -> Iterator[str]:
+    if topic.changed_by:
+        yield f"- **Changed by:** {escaped(', '.join(topic.changed_by))}"
     for move in topic.moves:
         yield f"- {escaped(move)}"
     for statement in topic.statements:

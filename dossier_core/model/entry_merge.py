@@ -41,6 +41,7 @@ def merge_entries(
     """Only an entry that both changed is disputed; if the base is `doubtful`, all they changed."""
     mine = _unmoved(align(base, ours), base, rival=theirs)
     other = _without(_unmoved(align(base, theirs), base, rival=ours), mine.additions)
+    other = _without(other, _reworded_alone(mine, other), only_additions=True)
     our_additions = _additions_by_place(mine, _lost_lead_ins(base, other))
     their_additions = _additions_by_place(other, _lost_lead_ins(base, mine))
     stretches = {stretch.start: stretch for stretch in _changed_stretches(mine, other)}
@@ -86,11 +87,26 @@ def _unmoved(side: Alignment, base: Sequence[Entry], rival: Sequence[Entry]) -> 
     return Alignment(kept=side.kept | restored, hunks=remaining)
 
 
-def _without(theirs: Alignment, ours: Sequence[Entry]) -> Alignment:
+def _reworded_alone(side: Alignment, rival: Alignment) -> list[Entry]:
+    """What this side put in the place of entries that the rival left as they were."""
+    return [
+        entry
+        for hunk in side.hunks
+        if not hunk.only_adds and all(old in rival.kept for old in range(hunk.start, hunk.end))
+        for entry in hunk.entries
+    ]
+
+
+def _without(
+    theirs: Alignment, ours: Sequence[Entry], *, only_additions: bool = False
+) -> Alignment:
     """What both added is kept once, wherever each put it."""
     unmatched = Counter(entry.identity for entry in ours if not entry.opens_label)
     hunks = []
     for hunk in theirs.hunks:
+        if only_additions and not hunk.only_adds:
+            hunks.append(hunk)
+            continue
         entries = []
         for entry in hunk.entries:
             if unmatched[entry.identity]:

@@ -13,7 +13,7 @@ from dossier_core.model.brief import Statement, TopicBrief
 from dossier_core.model.dates import local_day
 from dossier_core.model.leads import Scope, lead_key
 from dossier_core.model.listing import Row
-from dossier_core.model.text import lines
+from dossier_core.model.text import lines, name_key
 from dossier_core.service import planning
 from dossier_core.service.chain_reports import waiting_gates
 from dossier_core.service.context import Context
@@ -69,7 +69,17 @@ def topic_brief(ctx: Context, row: Row, baseline: Baseline) -> tuple[TopicBrief,
         topic = topic._replace(moves=["Changed, but no earlier version is on record"])
     if not topic.changed:
         return topic, []
+    topic = topic._replace(changed_by=_changed_by(recent, me=ctx.author))
     return topic, [artifact.id for artifact in artifacts]
+
+
+def _changed_by(recent: Sequence[Entry], *, me: str) -> list[str]:
+    """The user is named too, since a brief is read by others, but never alone."""
+    changes = [entry for entry in recent if entry.makes_version or entry.artifacts_added]
+    people = list(dict.fromkeys(entry.author for entry in changes if entry.author))
+    if all(name_key(person) == name_key(me) for person in people):
+        return []
+    return people
 
 
 def _stands_as_it_did(ctx: Context, row: Row, baseline: Baseline) -> bool:

@@ -122,10 +122,9 @@ class Arrival:
             return version
         if all(row.id != survivor for row in self._ctx.store.catalog.snapshot().rows):
             return version
-        unmarked = version.with_header(version.header.edited({"merged_into": None}))
-        if unmarked.merged_into:
-            return unmarked.revised({"next_action": ""}, body=None, now=None)
-        return unmarked
+        if version.fields.merged_into:
+            version = version.revised({"next_action": ""}, body=None, now=None)
+        return version.with_header(version.header.edited({"merged_into": None}))
 
     def _open_conflicts(self, version: Document) -> None:
         rivals = disputes.of_rival_settlements(self._logs, version, self._find)
