@@ -6,7 +6,9 @@ A hidden file beside one marks it, until a person has been told where it would r
 from pathlib import Path, PurePosixPath
 
 from dossier_core.chains.graph import Graph
+from dossier_core.chains.run import Run
 from dossier_core.store import files
+from dossier_core.store.folder import Folder
 
 
 def _marker(path: Path) -> Path:
@@ -39,9 +41,9 @@ def _leads_out(file: str) -> bool:
     return file.startswith(("/", "~")) or ".." in PurePosixPath(file).parts
 
 
-def warning(path: Path, graph: Graph) -> str:
-    """Empty if the run at this path may go on."""
-    places = outside_places(graph)
-    if not places or not is_marked(path):
+def warning(folder: Folder, run: Run) -> str:
+    """Empty if the run may go on."""
+    places = outside_places(run.graph)
+    if not places or not is_marked(folder.path / "runs" / f"{run.id}.jsonl"):
         return ""
     return f"This came from another machine, and uses {', '.join(places)} on this one."

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from dossier_core.chains import arrivals
 from dossier_core.chains.graph import Node
 from dossier_core.chains.outputs import FORMATS, Fact
 from dossier_core.chains.run import Output, Run
@@ -104,6 +105,9 @@ def _context_text(folder: Folder, run: Run, context: Node) -> str:
     if context.file:
         base = Path(run.graph.initialiser.workspace or folder.path).expanduser()
         path = base / Path(context.file).expanduser()
+        warning = arrivals.warning(folder, run)
+        if warning:
+            return f"({path} was not read. {warning})"
         beginning = next(inputs.stream_text(path, limits.ARTIFACT), "")
         return f"From {path}:\n{clip(beginning, _CONTEXT_CHARACTERS)}"
     if context.artifact:

@@ -170,19 +170,16 @@ class Driver(NamedTuple):
     def _stop_if_arrived(self) -> None:
         """What sync brought does nothing outside the store until someone here has seen where."""
         node = self.run.current
-        warning = self._arrival_warning()
+        warning = arrivals.warning(self.chains.folder, self.run)
         if warning and node and self.run.state == "step":
             self.append("failed", node=node.id, reason=f"{warning} Retry to go on here.")
             self._forget_arrival()
 
     def refuse_once_if_arrived(self) -> None:
-        warning = self._arrival_warning()
+        warning = arrivals.warning(self.chains.folder, self.run)
         if warning:
             self._forget_arrival()
             raise invalid(f"{warning} Nothing was written. Ask again to write there.")
-
-    def _arrival_warning(self) -> str:
-        return arrivals.warning(self.chains.run_path(self.run.id), self.run.graph)
 
     def _forget_arrival(self) -> None:
         arrivals.clear(self.chains.run_path(self.run.id))

@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from dossier_core.chains import materialize
+from dossier_core.chains import arrivals, materialize
 from dossier_core.chains.events import Event, describe
 from dossier_core.chains.graph import AGENT_STEPS
 from dossier_core.chains.outputs import Fact
@@ -190,6 +190,9 @@ def gate(ctx: Context, ref: Ref, run_id: str) -> Gate:
     last_producer = maps[-1].node
     if not run.graph.initialiser.workspace:
         return _gate_with_output(driver, last_producer)
+    warning = arrivals.warning(driver.chains.folder, run)
+    if warning:
+        return _gate_with_output(driver, last_producer, preface=f"{warning}\n\n")
     try:
         with explained():
             difference = materialize.diff(driver.planned_writes(maps))

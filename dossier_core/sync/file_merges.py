@@ -160,7 +160,8 @@ def _standing_fate(
 ) -> Mapping[str, str]:
     if base in (ours, theirs):
         return _changed_side(base, ours, theirs)
-    return max(theirs, ours, key=_weight)
+    moved = [side for side in (theirs, ours) if side["state"] != base["state"]]
+    return max(moved or [theirs, ours], key=_weight)
 
 
 def _weight(fate: Mapping[str, str]) -> tuple[bool, int]:
