@@ -4,8 +4,9 @@ import threading
 
 import pytest
 
+from dossier_core.model.artifact import NewArtifact
 from dossier_core.model.ids import derived_id
-from dossier_core.service.syncing import rounds, status
+from dossier_core.service.syncing import rounds, sharing, status
 from dossier_core.sync import ledger, paths, remotes
 from dossier_core.sync.clone import Clone
 from tests.gits import git
@@ -297,7 +298,6 @@ def test_only_one_syncs_at_a_time(both):
 
 
 def test_a_teammates_topic_renames_none_of_mine_and_goes_on_to_my_machines(both, machine, tmp_path):
-    from dossier_core.service.syncing import sharing
 
     laptop, desktop = both
     [mine] = laptop.folders()
@@ -325,3 +325,34 @@ def test_the_go_tools_store_travels_whole(go_home, machine, url):
     assert laptop.folders() == desktop.folders() != {}
     assert laptop.revisions() == desktop.revisions()
     assert remote_tip(url) == tip
+
+
+def test_changes_by_hand_deep_in_a_topic_are_noticed(both):
+    laptop, _ = both
+    topic = laptop.home / "pricing"
+    dropped = topic / "artifacts/call.txt"
+    feature = topic / "plan/features/one"
+    for path in (dropped, feature / "notes.md"):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("First.\n")
+    changes = [
+        lambda: dropped.write_text("First, and more.\n"),
+        lambda: (feature / "notes.md").write_text("Second.\n"),
+        lambda: feature.rename(feature.with_name("two")),
+    ]
+    for change in changes:
+        laptop.sync()
+        assert standing(laptop).waiting == 0
+        change()
+        assert standing(laptop).waiting == 1
+
+
+def test_a_source_goes_to_the_team_once_transcripts_are_allowed(machine, url):
+    laptop = machine("laptop")
+    laptop.connect(url, "core")
+    talk = NewArtifact(type="transcript", title="Talk", content="Said.\n", ref="talk")
+    [source] = create(laptop.ctx, body="# P\n[src:talk]\n", artifacts=[talk]).artifact_ids
+    for transcripts in (False, True):
+        sharing.share(laptop.ctx, "pricing", "core", transcripts=transcripts)
+        laptop.sync()
+        assert any(f"artifacts/{source}" in path for path in remote_paths(url)) == transcripts

@@ -97,13 +97,12 @@ def _topics(visit: Visit, holdings: Holdings) -> dict[str, _Ours]:
 
 def _topic(visit: Visit, holdings: Holdings, topic_id: str, folder: Folder) -> _Ours:
     theirs, _ = visit.topic_at(visit.tip, topic_id)
-    with folder.lock():
-        signature = holdings.signature(topic_id, folder.path)
+    signature = holdings.signature(topic_id, folder.path)
+    writes = _lacking(visit, folder, theirs)
+    after = holdings.signature(topic_id, folder.path)
+    if after != signature:  # as when that put a hand edit on the record
+        signature = after
         writes = _lacking(visit, folder, theirs)
-        after = holdings.signature(topic_id, folder.path)
-        if after != signature:  # as when that put a hand edit on the record
-            signature = after
-            writes = _lacking(visit, folder, theirs)
     _note_held_back(visit, paths.topic(topic_id), topic_files.held_back(folder))
     if writes or theirs:
         writes |= _name(visit, topic_id, folder)
