@@ -351,7 +351,7 @@ def test_a_source_goes_to_the_team_once_transcripts_are_allowed(machine, url):
     laptop = machine("laptop")
     laptop.connect(url, "core")
     talk = NewArtifact(type="transcript", title="Talk", content="Said.\n", ref="talk")
-    [source] = create(laptop.ctx, body="# P\n[src:talk]\n", artifacts=[talk]).artifact_ids
+    [source] = create(laptop.ctx, body="# P\n[src:@talk]\n", artifacts=[talk]).artifact_ids
     for transcripts in (False, True):
         sharing.share(laptop.ctx, "pricing", "core", transcripts=transcripts)
         laptop.sync()
