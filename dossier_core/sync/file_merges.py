@@ -4,6 +4,7 @@ The remote's side comes first in every result, so that a machine which merges ag
 """
 
 from codecs import BOM_UTF8
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -185,8 +186,18 @@ def _parsed(content: bytes) -> Frontmatter:
 def _body(base: Frontmatter, ours: Frontmatter, theirs: Frontmatter) -> tuple[str, bool]:
     """With both versions wherever they clash, and whether they do."""
     parts = merge_bodies(base.body, theirs.body, ours.body, by_line=True)
+    clashed = bool(clashes(parts))
+    if clashed and _has_their_additions(base.body, ours.body, theirs.body):
+        return ours.body, clashed
     body = "".join(part.both if isinstance(part, Clash) else part for part in parts)
-    return body, bool(clashes(parts))
+    return body, clashed
+
+
+def _has_their_additions(base: str, ours: str, theirs: str) -> bool:
+    """As after a round that merged them and then died. Merging again would say them twice."""
+    was, mine, other = (Counter(body.splitlines()) for body in (base, ours, theirs))
+    added = other - was
+    return bool(added) and all(mine[row] >= other[row] for row in added)
 
 
 def _header(
