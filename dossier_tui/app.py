@@ -37,6 +37,7 @@ from dossier_tui.screens.leads import LeadScreen
 from dossier_tui.screens.page import Page
 from dossier_tui.shell import Kept, Shell
 from dossier_tui.status import Status
+from dossier_tui.syncing import Syncing
 from dossier_tui.textual_private import BaseApp
 from dossier_tui.typeahead import TypeAhead
 from dossier_tui.window import Work
@@ -61,6 +62,7 @@ class DossierApp(BaseApp, inherit_bindings=False):
         *,
         sample: bool = False,
         serve: bool = True,
+        sync: bool = True,  # in the background
         topic: str = "",  # the folder of one to open at
     ) -> None:
         super().__init__()
@@ -72,6 +74,8 @@ class DossierApp(BaseApp, inherit_bindings=False):
         self.news = News(self)
         self.doings = Doings(self, self.news, can_undo_here=self._can_undo_here)
         self.runner = Runner(service, self._run_ended)
+        self.syncing = Syncing(self, self._sync_changed)
+        self._syncs_by_itself = sync
         self._kept: dict[type, object] = {}
         self._typeahead = TypeAhead(self, super().on_event)
 
@@ -169,6 +173,7 @@ class DossierApp(BaseApp, inherit_bindings=False):
     def _start_background_work(self) -> None:
         loop = asyncio.get_running_loop()
         self.service.watch(lambda message: loop.call_soon_threadsafe(self.tell, message, "warning"))
+        self.syncing.start(rounds=self._syncs_by_itself)
         if self._hosting:
             self._hosting.start(first=[screen.load for screen in registry.PRELOADED])
 
@@ -177,11 +182,16 @@ class DossierApp(BaseApp, inherit_bindings=False):
         if self._hosting:
             await self._hosting.stop()
         await self.runner.close()
+        await self.syncing.stop()
         await self.service.close()
 
     def store_changed(self, changes: Sequence[Change]) -> None:
         if self.page:
             self.page.store_changed(changes)
+
+    def _sync_changed(self) -> None:
+        if self.is_running and self.page:
+            self.page.sync_changed()
 
     @on(TopicCreated)
     def _topic_created(self, event: TopicCreated) -> None:

@@ -11,6 +11,7 @@ from dossier_tui.doings import Doings
 from dossier_tui.news import News
 from dossier_tui.palette import Palette
 from dossier_tui.runner import Runner
+from dossier_tui.syncing import Syncing
 from dossier_tui.window import Window
 
 Kept = TypeVar("Kept")
@@ -20,6 +21,7 @@ class Shell(Window, Protocol):
     doings: Doings
     news: News
     runner: Runner
+    syncing: Syncing
 
     @property
     def palette(self) -> Palette:

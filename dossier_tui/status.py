@@ -7,6 +7,7 @@ from rich.text import Text
 from dossier_core.model.text import count
 from dossier_core.service.board import Board
 from dossier_tui.palette import Palette
+from dossier_tui.sync_wording import Summary
 from dossier_tui.wording import dotted, plain
 
 _MARGINS = 4  # columns around and between the two sides
@@ -27,6 +28,7 @@ class Status:
         self.endpoint = ""
         self.serving = False
         self.hiding = False
+        self.sync = Summary()
         self.message = ""
         self.in_view = ""  # the folder of the topic that the person is on
         self._about: str | None = None  # a folder, if the message goes when its topic is left
@@ -55,13 +57,17 @@ class Status:
             alerts.append(plain(f"! {count(waiting, 'needs', 'need')} you", palette.warn))
 
         light = ("● ", palette.good) if self.serving else ("○ ", palette.muted)
-        details = []
+        sync_colour = palette.warn if self.sync.needs_person else palette.muted
+        details = [plain(self.sync.text, sync_colour)]
         if self.sample:
             details.append(plain("sample data", palette.muted))
         details.append(Text.assemble(light, plain(self.endpoint, palette.muted)))
 
         right = dotted(alerts + details, palette)
         crowded = len(self.message) + right.cell_len + _MARGINS > width
-        if crowded and self.serving:  # the message matters more than the port
-            right = dotted([*alerts, Text.assemble(light, ("MCP", palette.muted))], palette)
+        if crowded:  # the message matters more than the port, or when sync last worked
+            details[0] = plain(self.sync.short, sync_colour)
+            if self.serving:
+                details[1:] = [Text.assemble(light, ("MCP", palette.muted))]
+            right = dotted(alerts + details, palette)
         return plain(self.message, palette.muted), right

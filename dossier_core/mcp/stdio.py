@@ -25,6 +25,7 @@ from dossier_core.model.errors import DossierError
 from dossier_core.model.ids import new_id
 from dossier_core.service.context import Context
 from dossier_core.service.facade import DossierService
+from dossier_core.service.syncing.background import Background
 
 _APP_PATIENCE = 10  # seconds
 _SHUN_FOR = 60  # an app that did not answer in time, such as one stopped with ctrl+z
@@ -133,8 +134,11 @@ async def serve(context: Context) -> None:
     front = _Front(context)
     anyone = Caller(connection=new_id("stdio"), cwd=os.getcwd())
     server = build_server(front.answer, Identity(os.environ), anyone)
+    syncing = Background(context.store)
+    syncing.start()
     try:
         async with stdio_server() as (reads, writes):
             await server.run(reads, writes, server.create_initialization_options())
     finally:
+        await asyncio.to_thread(syncing.stop)
         await front.service.close()

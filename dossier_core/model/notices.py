@@ -24,6 +24,7 @@ NoticeCode = Literal[
     "no_store",
     "migration",
     "file_kept",  # a file was left where it is, or set aside, instead of being replaced
+    "sync_news",  # from a round in the background
     # About what was asked for
     "more",  # this is a page or a part, and there is more
     "cut",

@@ -32,6 +32,7 @@ class Config(NamedTuple):
     mask_secrets: bool = True
     secret_patterns: tuple[str, ...] = ()  # regular expressions, besides those built in
     chase_days: int = 3
+    sync_seconds: int = 60
 
 
 class _Setting(NamedTuple):

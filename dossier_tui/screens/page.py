@@ -27,6 +27,7 @@ from dossier_tui.widgets.bars import Bar, KeyBar
 from dossier_tui.wording import plain
 
 _LONGEST_HOLD = 0.1  # seconds for which repaints are held
+_SYNC_KEYS = ("sync", "sync_now")  # offered once the store is connected
 
 
 def stylesheet(name: str) -> str:
@@ -44,6 +45,7 @@ class Page(Screen[None]):
         key("ctrl+g", "person", "person", "Open this person's page"),
         key("at", "people", "people", "Find or add a person"),
         *(row.binding("open_page") for row in registry.PAGE_KEYS),
+        key("f5", "sync_now", "sync now", "Sync now"),
         key("question_mark,f1", "help", "help", "Show every key of this screen"),
         key("ctrl+p", "palette", "palette", "Find a command or a topic by name"),
         replace(UNDO_KEY, show=False),
@@ -105,6 +107,9 @@ class Page(Screen[None]):
 
     def point_at(self, folder: str) -> None:
         """Told which topic the person's work has moved to, such as the survivor of a merge."""
+
+    def sync_changed(self) -> None:
+        """Told when a round has ended, or something new is waiting for one."""
 
     def load_failed(self, error: DossierError) -> None:
         self.shell.complain(error)
@@ -201,6 +206,8 @@ class Page(Screen[None]):
         """The keys that can act now."""
         usable = []
         for binding in declared(type(self)):
+            if binding.id in _SYNC_KEYS and not self.shell.syncing.remotes:
+                continue
             action, _, _arguments = binding.action.partition("(")
             if self.check_action(action, ()):
                 usable.append(binding)
@@ -253,6 +260,9 @@ class Page(Screen[None]):
 
     async def action_needs_you(self) -> None:
         await self.action_open_page("needs_you")
+
+    def action_sync_now(self) -> None:
+        self.shell.spawn(self.shell.syncing.sync_now())
 
     def action_undo(self) -> None:
         self.shell.doings.undo()

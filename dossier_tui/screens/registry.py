@@ -91,6 +91,13 @@ PAGE_KEYS = (
         "Remove a secret from everywhere in the store",
         opens=Lazy("redact", "RedactScreen"),
     ),
+    PageKey(
+        "f6",
+        "sync",
+        "sync status",
+        "Show the sync status",
+        opens=Lazy("sync", "SyncScreen"),
+    ),
 )
 
 TOPIC_KEYS = (

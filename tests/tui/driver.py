@@ -74,9 +74,9 @@ class Driver:
         await self.settle()
 
 
-def app_on(home, *, serve=False, clock=lambda: NOW, **options):
+def app_on(home, *, serve=False, sync=False, clock=lambda: NOW, **options):
     service = DossierService(opened(home, clock, "app"))
-    return DossierApp(service, serve=serve, **options)
+    return DossierApp(service, serve=serve, sync=sync, **options)
 
 
 @asynccontextmanager

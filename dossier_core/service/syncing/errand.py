@@ -1,0 +1,52 @@
+"""One background round, as the process that `background.py` starts."""
+
+import logging
+import sys
+from pathlib import Path
+
+from dossier_core.model.errors import DossierError, explained
+from dossier_core.service.context import Context
+from dossier_core.service.syncing import notices, rounds
+from dossier_core.service.syncing.background import errand_lock
+from dossier_core.store import locks
+from dossier_core.store.logs import log_path, log_to_file
+from dossier_core.store.root import Store
+from dossier_core.sync import schedule
+
+log = logging.getLogger(__name__)
+_PATIENCE = 120  # seconds for which it waits behind another
+
+
+def run(ctx: Context) -> bool:
+    """Answers whether any remote was reached."""
+    with locks.exclusive(errand_lock(ctx.store), _PATIENCE):
+        reached = _attempt(ctx)
+        schedule.note_end(ctx.store, reached=reached)
+    return reached
+
+
+def _attempt(ctx: Context) -> bool:
+    try:
+        with explained():
+            result = rounds.sync(ctx)
+    except DossierError as error:
+        if error.code != "store_busy":  # as while a `dossier sync` is making a long first join
+            notices.keep(ctx, [f"Sync stopped: {error.message}"])
+        return False
+    except Exception:
+        log.exception("a round failed")
+        notices.keep(ctx, [f"Sync failed unexpectedly. Details are in {log_path(ctx.store)}."])
+        return False
+    notices.keep(ctx, result.warnings)
+    return any(remote.reached for remote in result.data)
+
+
+def main(home: str, cache: str) -> None:
+    store = Store(Path(home), cache_folder=Path(cache))
+    log_to_file(store)
+    if not run(Context(store, actor="sync")):
+        sys.exit(1)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
