@@ -413,3 +413,19 @@ chain:
     FACT: Uptime over the last 90 days was 99.94% | source: uptime report | confidence: high
     FACT: Contracts promise 99.99% uptime | source: an old sales deck | confidence: low
     GAP: Who posts updates at night?
+# Shared by a teammate, through a repository beside the store.
+team:
+  name: platform
+  teammate: Jonas Achterberg
+  topic:
+    name: On-call rota
+    fields: {lead: Jonas Achterberg, due_date: <+9d>, next_action: Agree the holiday cover}
+    body: |
+      # On-call rota
+
+      ## Situation
+      Four people carry the pager, so each has it one week in four.
+
+      ## Current State
+      Two more engineers shadow this month, and join the rota after it.
+  ask: {text: Approve time off in lieu for night calls, from: Sam Sample, due: <+3d>}
