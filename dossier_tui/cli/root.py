@@ -30,6 +30,7 @@ SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
         "note": ("note", "inbox", "private"),
     },
     "Reports": {"week": ("today", "digest"), "export": ("export",), "delegation": ("delegate",)},
+    "Sync": {"sync": ("sync",)},
     "Engineering": {"plan": ("plan",), "chain": ("chain",)},
     "Claude Code": {
         "setup": ("init", "install", "uninstall", "context", "hook"),

@@ -1,5 +1,6 @@
 """Commands that keep the store in step with other machines and with a team."""
 
+import shlex
 import sys
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
@@ -17,6 +18,9 @@ from dossier_core.sync import git, remotes
 from dossier_tui import sync_wording
 from dossier_tui.cli.arguments import home_option
 from dossier_tui.cli.common import reporting
+from dossier_tui.cli.printing import say
+
+_WAITING = "Waiting for a sync that is already under way…"
 
 
 def _complete_remote(ctx: click.Context, _param: click.Parameter, typed: str) -> list[str]:
@@ -64,17 +68,15 @@ def _status_text(statuses: Sequence[RemoteStatus]) -> str:
 
 
 def _connected_text(remote: RemoteStatus) -> str:
-    advice = "Run the same command on each of your other machines."
+    advice = "Run the same command on any other machine of yours."
     if remote.team:
-        advice = f"None of your topics goes there until you run: dossier share TOPIC {remote.name}"
+        command = f"dossier share TOPIC {shlex.quote(remote.name)}"
+        advice = f"A topic of yours goes there only once you share it: {command}"
     return f"Connected to {remote.url}\n{_round_text([remote])}\n{advice}"
 
 
 def _disconnected_text(remote: RemoteStatus) -> str:
-    text = f"Disconnected from {remote.url}\nEvery topic stays here, and the remote keeps its own."
-    if remote.waiting:
-        text += f"\nNot sent: {count(remote.waiting, 'change')}."
-    return text
+    return f"Disconnected from {remote.url}\nEvery topic stays here, and the remote keeps its own."
 
 
 def _was_missed(remote: RemoteStatus) -> bool:
@@ -89,7 +91,7 @@ def _any_was_missed(statuses: Sequence[RemoteStatus]) -> bool:
 @reporting(_round_text, failed=_any_was_missed)
 def _one_round(ctx: Context) -> Result[list[RemoteStatus]]:
     with _letting_git_ask():
-        return by_hand.sync_now(ctx)
+        return by_hand.sync_now(ctx, on_wait=lambda: say(_WAITING, err=True))
 
 
 @click.group(invoke_without_command=True)

@@ -23,13 +23,15 @@ class KeptNotice(NamedTuple):
 def recent(ctx: Context) -> list[KeptNotice]:
     """Oldest first."""
     record = files.read_record(ctx.store.home / _FILE) or {}
-    kept = []
-    for entry in record.get("notices", ()):
-        at = datetime.fromisoformat(entry["at"])
-        is_old = ctx.store.now() - at > _KEPT_FOR
-        if not (entry["told"] and is_old):
-            kept.append(KeptNotice(text=entry["text"], at=at, told=entry["told"]))
-    return kept
+    oldest = ctx.store.now() - _KEPT_FOR
+    try:
+        kept = [
+            KeptNotice(text=each["text"], at=datetime.fromisoformat(each["at"]), told=each["told"])
+            for each in record.get("notices", ())
+        ]
+        return [notice for notice in kept if not notice.told or notice.at > oldest]
+    except (TypeError, KeyError, ValueError):  # damage here must not stop sync
+        return []
 
 
 def keep(ctx: Context, texts: Iterable[str]) -> None:
