@@ -6,6 +6,7 @@ has no date is added at the end of `build_demo`.
 """
 
 import re
+import subprocess
 from collections.abc import Callable, Iterator
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
@@ -28,6 +29,7 @@ from dossier_core.service.meeting import mark_met
 from dossier_core.service.opening import open_store
 from dossier_core.service.people import asks, capturing, persons
 from dossier_core.service.saving import SaveRequest, save
+from dossier_core.service.syncing import connecting, rounds, sharing
 from dossier_core.store import config, files
 from dossier_core.store.root import Store
 
@@ -129,6 +131,28 @@ def build_demo(home: Path, cache: Path, now: datetime | None = None) -> None:
     _add_plan(ctx, script["plan"])
     _add_chain(ctx, script["chain"], workspace=home.with_name("workspace"))
     ctx.store.catalog.close()
+
+
+def add_sample_team(ctx: Context) -> None:
+    """A teammate shares a topic. Their store and the remote lie beside this one. Needs git."""
+    entry = _read_script(ctx.store.today())["team"]
+    team = entry["name"]
+    scratch = ctx.store.home.parent
+    url = str(scratch / f"{team}.git")
+    subprocess.run(["git", "init", "--bare", "--template=", url], capture_output=True, check=True)
+
+    their_store = Store(scratch / "teammate", ctx.store.now, scratch / "teammate-cache")
+    teammate = open_store(their_store, "app").data
+    _set_me(teammate, entry["teammate"])
+    name = entry["topic"]["name"]
+    _Topic(name).create(teammate, entry["topic"])
+    _Ask().add(teammate, entry["ask"] | {"topic": slugify(name)})
+    connecting.connect(teammate, url, team)
+    sharing.share(teammate, slugify(name), team)
+    rounds.sync(teammate)
+    their_store.catalog.close()
+
+    connecting.connect(ctx, url, team)
 
 
 def _read_script(today: date) -> _Entry:

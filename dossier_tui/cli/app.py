@@ -69,9 +69,12 @@ def tui(dossier: str = "") -> None:
 @click.command()
 def demo() -> None:
     """Open the app on a throwaway store of sample topics."""
+    from contextlib import suppress
+    from subprocess import CalledProcessError
     from tempfile import TemporaryDirectory
 
-    from dossier_core.service.demo import build_demo
+    from dossier_core.service.demo import add_sample_team, build_demo
+    from dossier_core.sync.failures import SyncFailure
 
     with (
         failures_reported(),
@@ -82,6 +85,8 @@ def demo() -> None:
         cache = Path(scratch, "cache")
         build_demo(home, cache)
         opened = open_store(Store(home, cache_folder=cache), actor="app")
+        with suppress(FileNotFoundError, CalledProcessError, SyncFailure):  # it needs git
+            add_sample_team(opened.data)
         _run(opened.data, sample=True)
 
 
