@@ -130,5 +130,5 @@ class Syncing:
             self._app.tell(text, "warning")
         untold = len(texts) - _MOST_TOLD
         if untold > 0:
-            key = hint_key("sync", "f6")
-            self._app.tell(f"Sync has {untold} more to say. Press {key} to read it all.", "warning")
+            key = hint_key("palette", "ctrl+p")
+            self._app.tell(f"The sync status, under {key}, has {untold} more.", "warning")

@@ -25,6 +25,19 @@ def _commands(page: Page, keys: Iterable[Binding]) -> list[Option[Command]]:
     ]
 
 
+def _sync_commands(page: Page, keys: Iterable[Binding]) -> list[Option[Command]]:
+    """They have no keys, and so take none from someone who never connects."""
+    if not page.shell.syncing.remotes:
+        return []
+    labels = {"sync_now": "Sync now", "sync_status": "Show the sync status"}
+    offered = {key.action for key in keys}
+    return [
+        Option(partial(page.run_action, action), plain(label), plain(""))
+        for action, label in labels.items()
+        if action not in offered
+    ]
+
+
 def _dialog(title: str, options: Sequence[Option[Command]]) -> PickDialog[Command]:
     return PickDialog(title, options, lambda command: command(), closes_first=True)
 
@@ -41,7 +54,7 @@ def command_palette(page: Page) -> PickDialog[Command]:
         await page.open(RecallScreen(folder))
 
     keys = [key for key in page.usable_keys() if key.action != "palette"]
-    options = _commands(page, keys)
+    options = _commands(page, keys) + _sync_commands(page, keys)
     topic = plain("topic", page.palette.muted)
     options += [
         Option(partial(recall, row.folder), topic_name(row, page.palette), topic)

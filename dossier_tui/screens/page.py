@@ -27,7 +27,6 @@ from dossier_tui.widgets.bars import Bar, KeyBar
 from dossier_tui.wording import plain
 
 _LONGEST_HOLD = 0.1  # seconds for which repaints are held
-_SYNC_KEYS = ("sync", "sync_now")  # offered once the store is connected
 
 
 def stylesheet(name: str) -> str:
@@ -45,7 +44,6 @@ class Page(Screen[None]):
         key("ctrl+g", "person", "person", "Open this person's page"),
         key("at", "people", "people", "Find or add a person"),
         *(row.binding("open_page") for row in registry.PAGE_KEYS),
-        key("f5", "sync_now", "sync now", "Sync now"),
         key("question_mark,f1", "help", "help", "Show every key of this screen"),
         key("ctrl+p", "palette", "palette", "Find a command or a topic by name"),
         replace(UNDO_KEY, show=False),
@@ -206,8 +204,6 @@ class Page(Screen[None]):
         """The keys that can act now."""
         usable = []
         for binding in declared(type(self)):
-            if binding.id in _SYNC_KEYS and not self.shell.syncing.remotes:
-                continue
             action, _, _arguments = binding.action.partition("(")
             if self.check_action(action, ()):
                 usable.append(binding)
@@ -260,6 +256,10 @@ class Page(Screen[None]):
 
     async def action_needs_you(self) -> None:
         await self.action_open_page("needs_you")
+
+    async def action_sync_status(self) -> None:
+        if type(self) is not registry.SYNC.load():
+            await self.open(registry.SYNC())
 
     def action_sync_now(self) -> None:
         self.shell.spawn(self.shell.syncing.sync_now())

@@ -91,13 +91,6 @@ PAGE_KEYS = (
         "Remove a secret from everywhere in the store",
         opens=Lazy("redact", "RedactScreen"),
     ),
-    PageKey(
-        "f6",
-        "sync",
-        "sync status",
-        "Show the sync status",
-        opens=Lazy("sync", "SyncScreen"),
-    ),
 )
 
 TOPIC_KEYS = (
@@ -153,6 +146,7 @@ PEOPLE_DIALOG: Lazy[[Shell], AnyScreen] = Lazy("person_edits", "people_dialog")
 PERSON: Lazy[[str], AnyScreen] = Lazy("person", "PersonScreen")
 RECALL: Lazy[[str], AnyScreen] = Lazy("recall", "RecallScreen")
 SEARCH: Lazy[[], AnyScreen] = Lazy("search", "SearchScreen")
+SYNC: Lazy[[], AnyScreen] = Lazy("sync", "SyncScreen")
 
 # What the first keys are likely to need. These are imported in the background after the start.
 PRELOADED = (DASHBOARD, RECALL)

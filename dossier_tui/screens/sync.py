@@ -10,7 +10,7 @@ from textual.widgets import Static
 from dossier_core.service.syncing import notices
 from dossier_core.service.syncing.status import RemoteStatus, status
 from dossier_tui import sync_wording
-from dossier_tui.screens.cursor_keys import offer_first
+from dossier_tui.keys import key
 from dossier_tui.screens.page import Page
 from dossier_tui.wording import plain, prose
 
@@ -18,7 +18,11 @@ from dossier_tui.wording import plain, prose
 class SyncScreen(Page):
     DEFAULT_CSS = "SyncScreen > VerticalScroll { padding: 1 2; }"
     AUTO_FOCUS = "VerticalScroll"
-    BINDINGS = [Binding("j", "scroll(1)"), Binding("k", "scroll(-1)")]
+    BINDINGS = [
+        key("s", "sync_now", "sync now", "Sync now", show=True),
+        Binding("j", "scroll(1)"),
+        Binding("k", "scroll(-1)"),
+    ]
     view = getters.query_one(Static)
 
     def content(self) -> ComposeResult:
@@ -27,9 +31,6 @@ class SyncScreen(Page):
 
     def sync_changed(self) -> None:
         self.reload()
-
-    def show_keys(self) -> None:
-        offer_first(self, {"sync_now": ""})
 
     async def load(self) -> None:
         self.set_title("Sync")

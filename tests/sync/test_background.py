@@ -71,6 +71,12 @@ def pushed(url):
     return git(url, "log", "-p", "dossier")
 
 
+async def choose(ui, command):
+    await ui.until(lambda: ui.app.syncing.remotes)
+    await ui.press("ctrl+p")
+    await ui.paste(command, "enter")
+
+
 def set_interval(machine, seconds):
     config.update(machine.ctx.store.config_path, {"sync_seconds": seconds})
 
@@ -182,14 +188,14 @@ async def test_an_app_shows_no_sync_until_its_store_is_connected(ctx, home, url,
 async def test_sync_now_says_what_is_wrong_and_then_that_it_worked(laptop, url):
     os.rename(url, f"{url}.away")
     async with running(laptop.home) as ui:
-        await ui.press("f5")
+        await choose(ui, "Sync now")
         await ui.sees("sync problem", "There is no repository")
         ui.app.clear_notifications()
-        await ui.press("f6")
+        await choose(ui, "sync status")
         await ui.sees("Your machines", "There is no repository")
 
         os.rename(f"{url}.away", url)
-        await ui.press("f5")
+        await ui.press("s")
         await ui.sees("Synced")
         assert "There is no repository" not in ui.text
 
@@ -200,7 +206,7 @@ async def test_what_a_round_said_while_the_app_was_closed_is_told_once(laptop):
         await ui.sees("A topic was renamed.")
     async with running(laptop.home) as ui:
         await ui.sees("synced")
-        await ui.press("f6")
+        await choose(ui, "sync status")
         await ui.sees("Lately")
         assert ui.text.count("A topic was renamed.") == 1
         await ui.press("ctrl+l")
