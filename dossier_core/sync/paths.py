@@ -1,5 +1,6 @@
 """Where things lie on a remote."""
 
+import re
 from collections.abc import Iterable
 
 from dossier_core.sync.parcel import Outgoing
@@ -9,6 +10,12 @@ TOPICS = "topics/"
 PERSONAL = "personal/"
 REDACTIONS = "redactions/"
 FOLDER = "folder"  # within a topic: the name that it wants
+_ID = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_-]{0,127}")
+
+
+def is_topic_id(text: str) -> bool:
+    """Whether it can name a folder there. An id that was typed by hand may be anything."""
+    return bool(_ID.fullmatch(text))
 
 
 def topic(topic_id: str) -> str:

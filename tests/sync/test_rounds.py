@@ -121,6 +121,17 @@ def test_a_topic_without_an_id_keeps_one_id_everywhere(machine, url):
     assert laptop.folders().keys() == {created.id, derived_id("dos", "notes")}
 
 
+def test_an_id_that_is_a_path_is_named_and_never_sent(both, url):
+    laptop, _ = both
+    [topic_id] = laptop.folders()
+    create(laptop.ctx, "Odd")
+    odd = laptop.home / "odd/dossier.md"
+    hand_edit(odd, "id: dos_", "id: ../../dos_")
+    [warning] = laptop.sync().warnings
+    assert warning.startswith("odd was not synced")
+    assert paths.topic_ids(remote_paths(url)) == {topic_id}
+
+
 def test_a_copied_folder_stays_here_and_is_named(both):
     laptop, desktop = both
     shutil.copytree(laptop.home / "pricing", laptop.home / "copy")

@@ -35,7 +35,7 @@ class Holdings(NamedTuple):
 def survey(ctx: Context, remote: Remote, ledger: Ledger) -> Holdings:
     snapshot = ctx.store.catalog.snapshot()
     folders = {row.id: row.folder for row in snapshot.rows}
-    copies = {}
+    copies: dict[FolderName, str] = {}
     for topic_id, rows in snapshot.copies.items():
         folders[topic_id] = _original(rows, ledger.topics.get(topic_id))
         copies |= {row.folder: topic_id for row in rows if row.folder != folders[topic_id]}

@@ -1,6 +1,6 @@
 """The first half of a round: taking in what the remote has."""
 
-from dossier_core.model.errors import DossierError
+from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.references import FolderName, slug_of
 from dossier_core.service.syncing import holdings as held
 from dossier_core.service.syncing import personal, settling_in, sharing
@@ -98,6 +98,8 @@ def _take_topic(
     """Answers the name that it should have instead, if there is one."""
     ctx = visit.ctx
     known = visit.ledger.topics.get(topic_id)
+    if not paths.is_topic_id(topic_id):
+        raise invalid("its `id:` is not a plain word. Delete that line so that it gets one.")
     settling_in.fix_id(ctx, name, topic_id)
     theirs, notices = visit.topic_at(visit.tip, topic_id)
     if theirs:
