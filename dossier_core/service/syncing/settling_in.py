@@ -72,7 +72,7 @@ def _stage(visit: Visit, topic_id: str, name: FolderName, staging: Path) -> bool
     theirs, notices = visit.topic_at(visit.tip, topic_id)
     if not theirs:
         return False
-    visit.notices += notices
+    visit.notices += [notice.about(slug_of(name)) for notice in notices]
     path = staging / topic_id
     path.mkdir(mode=0o700)
     place_files(path, theirs)

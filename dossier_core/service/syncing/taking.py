@@ -108,7 +108,7 @@ def _take_topic(
         base: Parcel = {}
         if known:
             base = _base(visit, topic_id)
-        visit.notices += notices
+        visit.notices += [notice.about(folder.slug) for notice in notices]
         visit.notices += take_files(ctx, folder, theirs, base)
         visit.notices += take_version(ctx, folder, theirs, shared=holdings.shared)
         if _ids(theirs) != _ids(base) and signatures.of_topic(folder.path) != before:
