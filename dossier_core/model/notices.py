@@ -42,6 +42,7 @@ NoticeCode = Literal[
     "not_synced",  # something was left out of a round, and is tried again
     "sync_renamed",
     "sync_restored",  # a folder that was removed by hand is back
+    "sync_redacted",
     "sync_rejoined",
     "sync_not_empty",
     # About plans and Claude Code

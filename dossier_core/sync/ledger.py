@@ -26,6 +26,8 @@ class Ledger:
     personal: str = UNSENT  # the signature of the personal files
     # By its folder on the remote, what could not be taken in, and the last commit at which it was.
     behind: dict[str, str] = field(default_factory=dict)
+    searched: str = ""  # the last commit that was free of redacted texts
+    sought: list[str] = field(default_factory=list)  # the fingerprints of those texts, by salt
     held_back: dict[str, list[str]] = field(default_factory=dict)  # likewise: files too large
 
 
@@ -55,6 +57,8 @@ def load(home: Path, name: str) -> Ledger:
             topics={key: Topic(*values) for key, values in record["topics"].items()},
             personal=record["personal"],
             behind=dict(record["behind"]),
+            searched=record.get("searched", ""),
+            sought=list(record.get("sought", [])),
             held_back=dict(record["held_back"]),
         )
     except (KeyError, TypeError, ValueError, AttributeError):

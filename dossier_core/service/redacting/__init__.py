@@ -16,7 +16,7 @@ from dossier_core.service.context import Context
 from dossier_core.service.redacting import applying, fingerprints
 from dossier_core.service.redacting.finding import stored_secrets
 from dossier_core.service.redacting.formats import decoded
-from dossier_core.service.redacting.matching import Target, checked
+from dossier_core.service.redacting.matching import Target, checked, may_travel
 from dossier_core.service.redacting.naming import Names
 from dossier_core.service.redacting.surveying import PENDING, Change, Survey
 from dossier_core.service.redacting.walking import entries
@@ -34,6 +34,7 @@ _SYNCED = (
     "The next sync removes it from your other machines and from the teams that had it. If it was "
     f"ever pushed, the remote's git history keeps it, and so does each copy in {layout.CLONES}."
 )
+_TOO_SHORT = "A secret was too short for sync to carry. Run `redact --found` on each machine."
 
 
 class Place(NamedTuple):
@@ -79,9 +80,11 @@ def redact(ctx: Context, targets: Sequence[Target]) -> Result[Redaction]:
         places = _places(store, first, changes)
         warnings = [*first.warnings, *_consequences(store, changes)]
         if targets and _has_synced(store):
-            spellings = _spellings(targets, first, changes)
+            spellings = filter(may_travel, _spellings(targets, first, changes))
             fingerprints.keep(store, spellings, author=ctx.author, topics=None)
             warnings.append(Notice("file_kept", _SYNCED))
+            if not all(map(may_travel, targets)):
+                warnings.append(Notice("left_out", _TOO_SHORT))
         _carry_out(store, targets, first, changes)
     done = Redaction(places=places, texts=len(targets), applied=True)
     return Result(done, warnings, next_actions=[_NEXT] if places else [])

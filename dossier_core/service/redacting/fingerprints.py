@@ -95,7 +95,7 @@ def keep(store: Store, targets: Iterable[Target], *, author: str, topics: list[s
     known = kept(store.home)
     for target in targets:
         text = encoded(target.after + target.text)
-        if len(text) < 2 or any(_repeats(old, text, topics) for old in known):
+        if any(_repeats(old, text, topics) for old in known):
             continue
         salt = os.urandom(16).hex()
         fingerprint = Fingerprint(

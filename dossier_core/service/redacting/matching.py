@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from dossier_core.model.errors import invalid
+from dossier_core.model.errors import DossierError, invalid
 
 # A bare word, which needs no quoting in YAML, JSON, Markdown or a file's name.
 MARK = "REDACTED"
@@ -37,6 +37,15 @@ def checked(text: str) -> Target:
     if MARK.lower() in text.lower():
         raise invalid(f"The text holds {MARK}, the mark that redaction leaves. Give the rest.")
     return Target(text)
+
+
+def may_travel(target: Target) -> bool:
+    """Whether a store would take this from another."""
+    try:
+        checked(target.after + target.text)
+    except (DossierError, UnicodeError):
+        return False
+    return bool(target.text.strip())
 
 
 def _character_pattern(character: str) -> str:

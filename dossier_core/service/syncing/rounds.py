@@ -13,7 +13,7 @@ from dossier_core.model.errors import DossierError, explained
 from dossier_core.model.notices import Notice
 from dossier_core.model.result import Result
 from dossier_core.service.context import Context
-from dossier_core.service.syncing import sending, taking
+from dossier_core.service.syncing import redactions, sending, taking
 from dossier_core.service.syncing.status import RemoteStatus, status_of
 from dossier_core.service.syncing.visit import Visit
 from dossier_core.sync import ledger, marker, paths, remotes, urls
@@ -106,6 +106,8 @@ def _exchange(visit: Visit) -> bool:
     visit.tip = visit.clone.fetch() or ""
     also = _claim(visit)
     _find_our_place(visit, is_empty=bool(also))
+    if not redactions.settle(visit):
+        return False
     holdings = taking.take_in(visit)
     return sending.send(visit, holdings, also)
 

@@ -36,7 +36,7 @@ def _take_personal(visit: Visit, *, has_moved: bool) -> None:
     visit.ledger.personal = UNSENT
     with visit.alone(paths.PERSONAL, "What is personal"):
         theirs, notices = visit.personal_at(visit.tip)
-        base, _ = visit.personal_at(visit.base_of(paths.PERSONAL))
+        base, _ = visit.personal_at(visit.clean_base_of(paths.PERSONAL))
         visit.notices += [*notices, *personal.take_personal(visit.ctx, theirs, base)]
     if has_moved and personal.signature(visit.ctx.store.home) != before:
         visit.received.add(paths.PERSONAL)
@@ -130,7 +130,7 @@ def _ids(parcel: Parcel) -> dict[str, str]:
 
 def _base(visit: Visit, topic_id: str) -> Parcel:
     try:
-        base, _ = visit.topic_at(visit.base_of(paths.topic(topic_id)), topic_id)
+        base, _ = visit.topic_at(visit.clean_base_of(paths.topic(topic_id)), topic_id)
     except SyncFailure:
         raise
     except DossierError:  # it was refused then, so nothing of it was taken

@@ -29,6 +29,7 @@ class Visit:
     troubles: dict[str, str] = field(default_factory=dict)  # by the folder on the remote
     received: set[str] = field(default_factory=set)  # folders on the remote
     sent: set[str] = field(default_factory=set)
+    clean_bases: dict[str, str] = field(default_factory=dict)  # each without what was redacted
 
     def files(self, commit: str, prefix: str) -> Parcel:
         if not commit:
@@ -48,6 +49,11 @@ class Visit:
     def base_of(self, prefix: str) -> str:
         """The last commit at which this folder was taken in."""
         return self.ledger.behind.get(prefix, self.ledger.commit)
+
+    def clean_base_of(self, prefix: str) -> str:
+        """The same, as later redactions would have left it."""
+        base = self.base_of(prefix)
+        return self.clean_bases.get(base, base)
 
     @contextmanager
     def alone(self, prefix: str, subject: str) -> Iterator[None]:
