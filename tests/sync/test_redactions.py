@@ -60,6 +60,10 @@ def push_by_hand(tmp_path, url, path, content):
         assert clone.push(clone.commit(clone.fetch(), {path: content}, author="Sample"))
 
 
+def interrupted(*_):
+    raise KeyboardInterrupt
+
+
 @pytest.fixture
 def leaked(pair):
     laptop, desktop = pair
@@ -234,7 +238,7 @@ def test_a_text_that_never_went_tells_the_remote_nothing_and_leaves_the_clone(
     laptop, _ = pair
     create(laptop.ctx, body=LEAKY)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Clone, "push", lambda *_: signal_interrupt())
+        patch.setattr(Clone, "push", interrupted)
         laptop.sync()
     clone = laptop.home / ".local/clones/personal"
     assert in_any_object(clone)
@@ -245,10 +249,6 @@ def test_a_text_that_never_went_tells_the_remote_nothing_and_leaves_the_clone(
     assert not records(url)
     assert not in_any_object(url)
     assert not in_any_object(clone)
-
-
-def signal_interrupt():
-    raise KeyboardInterrupt
 
 
 def test_a_store_that_never_synced_keeps_no_fingerprint(machine):
