@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.notices import Notice
+from dossier_core.model.references import FolderName
 from dossier_core.model.text import count
 from dossier_core.service import redacting
 from dossier_core.service.redacting import fingerprints
@@ -89,7 +90,8 @@ def _reach(visit: Visit, record: Record) -> list[str] | None:
         return record.topics
     team = visit.remote.name
     shared = sharing.shared_ids(visit.ctx, team)
-    others = paths.topic_ids(visit.files(visit.tip, "")) - shared
+    held = {row.id for row in visit.ctx.store.catalog.snapshot().rows}
+    others = paths.topic_ids(visit.files(visit.tip, "")) - shared - held
     shared |= {topic_id for topic_id in others if sharing.accepts(visit.ctx, team, topic_id)}
     if record.topics is not None:
         shared &= set(record.topics)
@@ -101,7 +103,7 @@ def _follow(visit: Visit, redaction: _Redaction) -> None:
     store = visit.ctx.store
     within = None
     if redaction.topics is not None:
-        within = set(filter(None, map(store.catalog.original, redaction.topics)))
+        within = _folders(visit, set(redaction.topics))
     try:
         followed = redacting.follow(store, redaction.targets, within)
     except DossierError as error:
@@ -120,6 +122,14 @@ def _follow(visit: Visit, redaction: _Redaction) -> None:
         f"{urls.shown(visit.remote.url)} keeps what was pushed."
     )
     visit.notices.append(Notice("sync_redacted", message))
+
+
+def _folders(visit: Visit, topic_ids: set[str]) -> set[FolderName]:
+    """With those that cannot be read just now, which the ledger knows."""
+    snapshot = visit.ctx.store.catalog.snapshot()
+    known = {topic.folder for key, topic in visit.ledger.topics.items() if key in topic_ids}
+    unreadable = known.intersection(broken.folder for broken in snapshot.unreadable)
+    return unreadable | {row.folder for row in snapshot.rows if row.id in topic_ids}
 
 
 def _tell_of_refusal(visit: Visit, subject: str, error: DossierError) -> None:
