@@ -11,6 +11,7 @@ from dossier_core.service.syncing import team_sources
 from dossier_core.store import eventlog, files, frontmatter
 from dossier_core.store.archive import HELD_BACK
 from dossier_core.store.artifact_file import MANAGED
+from dossier_core.store.audit_entry import SYNC_MERGE
 from dossier_core.store.conflicts import MERGE
 from dossier_core.store.document import Document
 from dossier_core.store.folder import Folder
@@ -171,6 +172,8 @@ def _record(
         "message": _message(folder, told, conflict_ids),
         "artifacts_added": [added for added in entry.artifacts_added if added in sources],
     }
+    if entry.settles in conflict_ids:
+        record["settles"] = entry.settles
     record = {key: value for key, value in record.items() if value}
     if told.is_whole and entry.edited is not None:
         record["edited"] = list(entry.edited)
@@ -180,6 +183,8 @@ def _record(
 def _message(folder: Folder, told: Told, conflict_ids: Collection[str]) -> str:
     """Made anew, since the stored one may name an earlier value, another topic or a chain."""
     entry = told.entry
+    if entry.event == SYNC_MERGE and len(entry.parents) > 1:
+        return "merged changes made apart"  # each is in the log already, under its author's name
     names_their_conflict = any(conflict_id in entry.message for conflict_id in conflict_ids)
     if told.is_whole and is_about_a_conflict(entry) and names_their_conflict:
         return entry.message
