@@ -51,7 +51,8 @@ def _conflicts_text(found: list[ConflictSummary] | ConflictDetail) -> str:
 def _detail_text(detail: ConflictDetail) -> str:
     conflict = detail.conflict
     command = f"dossier resolve {conflict.slug} {conflict.id} --keep current|proposed|both"
-    return f"{disputes_text(detail.disputes)}\nSettle it with: {command}"
+    sides = " | ".join(detail.labels)
+    return f"{disputes_text(detail.disputes)}\nSides: {sides}\nSettle it with: {command}"
 
 
 @click.command()

@@ -10,7 +10,7 @@ from dossier_core.service.commit import Edit, commit
 from dossier_core.service.conflicts import Resolution
 from dossier_core.store.conflicts import MERGE, Conflict
 from dossier_core.store.folder import Folder
-from tests.support import NOW, append, create, hand_edit, save
+from tests.support import NOW, Cli, append, create, hand_edit, save
 from tests.sync.machines import Machine
 from tests.sync.pairs import Held, exchange, folder_of, give, take
 
@@ -141,6 +141,12 @@ def test_a_dispute_is_one_conflict_with_names_and_times_and_the_rest_merges(disp
     assert detail.labels[1].startswith(f"Proposed by Ben, {NOW:%m/%d} {hour + 1:02}:")
     assert "Beta pays late" in current(ana).body
     assert only_conflict(ben) == detail
+
+
+def test_the_conflicts_command_names_both_people(disputed, ana):
+    shown = Cli(ana.home)("conflicts", "pricing", *open_ids(ana)).stdout
+    assert "Current, by Ana" in shown
+    assert "Proposed by Ben" in shown
 
 
 def test_a_situation_rewritten_on_both_sides_is_a_conflict(ana, ben, remote):
