@@ -22,11 +22,13 @@ CONFLICT_MARK = "≠"
 CHANGED_MARK = "•"
 GATE_MARK = "◆"
 PRIVATE_MARK = "⊘"
+SHARED_MARK = "⇄"
 LEGEND = (
     (CHANGED_MARK, "Changed since you last met its lead"),
     (CONFLICT_MARK, "An open conflict"),
     (GATE_MARK, "A chain waits for your review"),
     (PRIVATE_MARK, "Private"),
+    (SHARED_MARK, "Shared with a team"),
     ("12/20!", "Overdue"),
     ("[1]", "A citation of source 1"),
 )
@@ -108,6 +110,9 @@ def state_facts(state: Recall, today: date, palette: Palette) -> Text:
     rows = [facts(state.frontmatter.fields, today, palette, remark)]
     if state.frontmatter.private:
         rows.insert(0, plain(f"{PRIVATE_MARK} Private", palette.violet))
+    if state.shared_with:
+        teams = " and ".join(state.shared_with)
+        rows.append(plain(f"{SHARED_MARK} Shared with {teams}", palette.accent))
     if state.plan:
         plan_key = hint_key("plan", "P")
         rows.append(plain(f"▶ {state.plan.summary} · {plan_key} shows it", palette.accent))

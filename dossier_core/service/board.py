@@ -12,6 +12,7 @@ from dossier_core.model.references import FolderName
 from dossier_core.service import planning
 from dossier_core.service.chain_reports import RunLine, waiting_gates
 from dossier_core.service.context import Context
+from dossier_core.service.syncing import teams
 from dossier_core.store import meetings, people
 from dossier_core.store.meetings import Meeting
 from dossier_core.store.people import Page
@@ -27,6 +28,8 @@ class Board(NamedTuple):
     plans: Mapping[FolderName, planning.Status] = {}
     gates: Mapping[FolderName, Sequence[RunLine]] = {}  # the runs that wait at a review
     pages: Mapping[str, Page] = {}  # by `lead_key`
+    has_team: bool = False
+    shared: frozenset[str] = frozenset()  # the ids of the topics that a team reads
 
     def name_of(self, folder: FolderName) -> str:
         for row in self.rows:
@@ -50,6 +53,8 @@ def board(ctx: Context) -> Board:
         plans=plans_of(ctx, [row.folder for row in rows if "plan" in row.holds]),
         gates=_gates_of(ctx, [row.folder for row in rows if "runs" in row.holds]),
         pages={leads.lead_key(page.name): page for page in pages},
+        has_team=teams.is_any_connected(ctx),
+        shared=frozenset(teams.teams_by_topic(ctx)),
     )
 
 

@@ -32,11 +32,23 @@ def dead_citations(folder: Folder, body: str) -> list[str]:
     dead = []
     for citation in citations.find_all(body):
         fault = folder.archive.fault_in(citation)
-        if fault:
+        if fault and citation.artifact_id not in folder.archive.held_back():
             dead.append(f"{citation} ({fault})")
     for text in citations.malformed(body):
         dead.append(f"{text} (not of the form [src:art_<id>#L4-L9])")
     return dead
+
+
+def held_back_warnings(folder: Folder, body: str) -> list[Notice]:
+    """Of the citations whose sources a teammate did not share."""
+    held = folder.archive.held_back()
+    if not held:
+        return []
+    cited = [str(each) for each in citations.find_all(body) if each.artifact_id in held]
+    if not cited:
+        return []
+    named = first_few(cited, _CITATIONS_NAMED)
+    return [Notice("held_back", f"A teammate held back the source of {named}.")]
 
 
 def first_few(faults: list[str], most: int) -> str:

@@ -13,7 +13,7 @@ from dossier_core.model.artifact import Artifact
 from dossier_core.model.errors import DossierError, explained
 from dossier_core.model.listing import Row
 from dossier_core.model.text import count
-from dossier_core.service.checks import dead_citations, first_few
+from dossier_core.service.checks import dead_citations, first_few, held_back_warnings
 from dossier_core.service.commit import heal
 from dossier_core.service.context import Context
 from dossier_core.service.history import recovery_advice
@@ -205,6 +205,9 @@ def _dossier_faults(ctx: Context, row: Row, folder: Folder) -> Iterator[_Fault]:
     if dead:
         advice = "Correct the citation, or link the source."
         yield _error("dead_citation", row.slug, first_few(dead, _CITATIONS_NAMED), advice=advice)
+    for held_back in held_back_warnings(folder, version.body):
+        advice = "If you need it, ask them to share it with --transcripts or to send it."
+        yield _warning("held_back", row.slug, held_back, advice=advice)
     yield from _stored_value_faults(ctx, row, folder, version)
     yield from _missing_evidence(row, version, artifacts)
     yield from _unfinished_business(row, folder)

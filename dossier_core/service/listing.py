@@ -16,6 +16,7 @@ from dossier_core.model.references import Ref, Slug
 from dossier_core.model.result import Result
 from dossier_core.service.context import Context
 from dossier_core.service.known_people import aliases_among
+from dossier_core.service.syncing.teams import teams_by_topic
 from dossier_core.store.catalog import Snapshot
 from dossier_core.store.people import Page, read_all
 
@@ -39,6 +40,7 @@ class Listed(NamedTuple):
     path: str
     conflicts: int
     private: bool = False
+    shared_with: tuple[str, ...] = ()  # the names of teams
 
 
 def scope_of(typed: str, rows: Sequence[Row], pages: Sequence[Page] = ()) -> Scope:
@@ -80,7 +82,9 @@ def list_dossiers(
         warnings.insert(0, Notice("more", more))
     today = ctx.store.today()
     path_prefix = f"{ctx.store.home}{os.sep}"  # joining paths is slow, for thousands of rows
-    return Result([_listed(row, today, path_prefix) for row in rows[offset:end]], warnings)
+    teams = teams_by_topic(ctx)
+    listed = [_listed(row, today, path_prefix, teams.get(row.id, ())) for row in rows[offset:end]]
+    return Result(listed, warnings)
 
 
 def _statuses_for(typed: str) -> Collection[str]:
@@ -92,7 +96,7 @@ def _statuses_for(typed: str) -> Collection[str]:
     return (status,)
 
 
-def _listed(row: Row, today: date, path_prefix: str) -> Listed:
+def _listed(row: Row, today: date, path_prefix: str, teams: tuple[str, ...]) -> Listed:
     fields = row.fields
     idle = today - date.fromtimestamp(row.touched)
     return Listed(
@@ -111,6 +115,7 @@ def _listed(row: Row, today: date, path_prefix: str) -> Listed:
         path=path_prefix + row.folder,
         conflicts=len(row.conflicts),
         private=row.private,
+        shared_with=teams,
     )
 
 

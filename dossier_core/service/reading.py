@@ -16,8 +16,9 @@ from dossier_core.model.references import Ref, Slug
 from dossier_core.model.result import Result
 from dossier_core.model.text import count
 from dossier_core.service import seen
-from dossier_core.service.checks import merged_warnings
+from dossier_core.service.checks import held_back_warnings, merged_warnings
 from dossier_core.service.context import Context
+from dossier_core.service.syncing import teams
 from dossier_core.service.token_counts import size_warnings, token_count, token_target
 from dossier_core.store.document import Document
 from dossier_core.store.folder import Folder
@@ -73,6 +74,7 @@ class Recall(NamedTuple):
     pages: int = 1
     monitors: Sequence[Monitor] = ()
     plan: "Status | None" = None
+    shared_with: tuple[str, ...] = ()  # the names of teams
 
     @property
     def tokens(self) -> str:
@@ -97,11 +99,16 @@ def recall(ctx: Context, ref: Ref, section: str = "", page: int | None = None) -
     artifacts, unreadable_artifacts = folder.archive.all()
     conflicts = folder.conflicts.ids()
     plan = _plan_of(folder)
+    shared_with = teams.teams_of(ctx, version.id)
 
     warnings: list[str] = [Notice("stored_value", f"{note}.") for note in version.notes]
     warnings += unreadable_artifacts
     warnings += size_warnings(ctx, folder, version)
     warnings += merged_warnings(ctx, version)
+    if shared_with:
+        warnings += held_back_warnings(folder, shown.text)
+    if shared_with and (ctx.reader or ctx.actor == "agent"):
+        warnings.append(teams.read_by(shared_with))
     if shown.total > 1:
         warnings.append(_one_page_of_many(shown))
     if page is not None and len(artifacts) > _ARTIFACTS_PER_REPLY:
@@ -135,6 +142,7 @@ def recall(ctx: Context, ref: Ref, section: str = "", page: int | None = None) -
         pages=shown.total,
         monitors=monitors.find_all(version.body, ctx.store.today()),
         plan=plan,
+        shared_with=shared_with,
     )
     return Result(state, warnings, next_actions)
 

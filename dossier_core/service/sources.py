@@ -59,6 +59,10 @@ def _find(ctx: Context, ref: Ref, artifact_id: str) -> tuple[Folder, Stored]:
         stored = folder.archive.find(artifact_id)
         if stored:
             return folder, stored
+    for folder in _folders_to_try(ctx, ref):
+        if artifact_id in folder.archive.held_back():
+            message = f"The source {artifact_id} was held back by the teammate who cited it."
+            raise DossierError("not_found", message, details={"held_back": True})
     where = f" in {ref}" if ref else ""
     raise DossierError("not_found", f'There is no artifact "{artifact_id}"{where}.')
 

@@ -24,7 +24,6 @@ from dossier_core.store.eventlog import EventLog
 from dossier_core.store.yamltext import Verbatim
 
 HELD_BACK = "held_back"  # in an audit event: the cited sources that its author did not share
-WHY_HELD_BACK = "it was held back by the person who cited it"
 
 
 class Pending(NamedTuple):
@@ -73,15 +72,17 @@ class Archive:
                 return load(self.path / name)
         return None
 
-    def is_held_back(self, artifact_id: str) -> bool:
-        """Whether it is missing because a teammate cited it without sharing it."""
-        if self.find(artifact_id):
-            return False
-        for event in EventLog(self._folder / "audit").events():
-            held = event.record.get(HELD_BACK)
-            if isinstance(held, list) and artifact_id in held:
-                return True
-        return False
+    def held_back(self) -> set[str]:
+        """The ids of those that are missing because a teammate cited them without sharing them."""
+        marked: set[str] = set()
+        for path in EventLog(self._folder / "audit").paths():
+            for line in path.read_bytes().splitlines():
+                if HELD_BACK.encode() not in line:
+                    continue
+                held = (files.parse_record(line) or {}).get(HELD_BACK)
+                if isinstance(held, list):
+                    marked.update(map(str, held))
+        return marked - {id_of(name) for name in files.names_in(self.path)}
 
     def fault_in(self, citation: Citation) -> str:
         """Why a citation does not resolve; empty if it does."""
@@ -89,8 +90,8 @@ class Archive:
             stored = self.find(citation.artifact_id)
         except DossierError as error:
             return error.message
-        if not stored and self.is_held_back(citation.artifact_id):
-            return WHY_HELD_BACK
+        if not stored and citation.artifact_id in self.held_back():
+            return "a teammate held it back"
         if not stored:
             return "there is no such artifact"
         if citation.first is None or citation.last is None:

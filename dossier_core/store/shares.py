@@ -29,6 +29,9 @@ class Share(NamedTuple):
     def is_on(self) -> bool:
         return self.event != STOPPED
 
+    def stopped(self) -> "Share":
+        return Share(event=STOPPED, topic_id=self.topic_id, team_id=self.team_id, team=self.team)
+
 
 Shares = Mapping[tuple[str, str], Share]  # by the topic's id and the team's
 
@@ -62,7 +65,10 @@ def _standing(signature: tuple[tuple[Path, files.Signature | None], ...]) -> Sha
             standing.setdefault(key, share)
         elif share.event == SHARED:
             # Whatever the clocks said, a stop holds until someone who knew of it shares again.
-            if key not in stops or stops[key] <= eventlog.ancestry(follows, event.follows):
+            unheard_of = stops.get(key, set())
+            if unheard_of:
+                unheard_of = unheard_of - eventlog.ancestry(follows, event.follows)
+            if not unheard_of:
                 standing[key] = share
     return standing
 

@@ -49,7 +49,7 @@ def team_view(
 
         if entry.id in since:
             goes = True
-        elif entry.makes_version:
+        elif _has_parents_to_tell(entry):
             is_wanted = entry.id in later or entry.id == making_current
             goes = is_wanted and bool(parents)
         elif len(entry.parents) > 1:  # a merge that came out the same as our side
@@ -75,6 +75,11 @@ def is_about_a_conflict(entry: Entry) -> bool:
     return entry.event.startswith(_ABOUT_CONFLICTS)
 
 
+def _has_parents_to_tell(entry: Entry) -> bool:
+    """A merge has them even if it left one side's version as it was."""
+    return entry.makes_version or len(entry.parents) > 1
+
+
 def _last_to_make(entries: Sequence[Entry], revision: str) -> str:
     for entry in reversed(entries):
         if entry.makes_version and entry.after_revision == revision:
@@ -90,9 +95,9 @@ def _told(
     entry: Entry, *, parents: tuple[str, ...], follows: tuple[str, ...], is_first: bool
 ) -> Told:
     made = entry.after_revision
-    brings_version = entry.makes_version or (is_first and parents != (made,))
+    brings_version = _has_parents_to_tell(entry) or (is_first and parents != (made,))
     if not brings_version:
         return Told(entry._replace(follows=follows), is_whole=True)
     before = next(iter(parents), "")
     seen = entry._replace(before_revision=before, parents=parents, follows=follows)
-    return Told(seen, is_whole=entry.makes_version and before == entry.before_revision)
+    return Told(seen, is_whole=not is_first and before == entry.before_revision)

@@ -26,6 +26,8 @@ def _cells(row: listing.Listed) -> tuple[str | None, ...]:
     label: str = row.slug
     if row.private:
         label += " (private)"
+    if row.shared_with:
+        label += " (shared)"
     if row.conflicts:
         label += " (conflict)"
     priority = f"{row.priority_score} {PRIORITY_NAMES[row.priority_score]}"

@@ -23,6 +23,7 @@ def _state_text(state: reading.Recall) -> str:
     ]
     if header.private:
         facts.append(("Private", "yes: left out of briefs, recaps, digests and exports"))
+    facts.append(("Shared", ", ".join(state.shared_with)))
     for question in header.open_questions:
         facts.append(("Question", question))
     if state.plan:

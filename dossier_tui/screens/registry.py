@@ -117,6 +117,13 @@ TOPIC_KEYS = (
         "Make the topic private, or no longer so",
         does=Lazy("private", "switch_private"),
     ),
+    TopicKey(
+        "S",
+        "share",
+        "share",
+        "Share with a team, or stop",
+        does=Lazy("share", "begin_share"),
+    ),
     TopicKey("P", "plan", "plan", "Show the step plan", opens=Lazy("plan", "PlanScreen")),
     TopicKey("C", "chain", "chain", "Show the agent chain", opens=Lazy("chain", "ChainScreen")),
     TopicKey(

@@ -55,6 +55,11 @@ class TopicPage(Page):
             return self.decided_by
         return self.topic.fields.lead
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "on_topic" and parameters == ("share",):
+            return self.shell.board.has_team
+        return super().check_action(action, parameters)
+
     def required_topic(self) -> Topic | None:
         """The topic under the cursor. If there is none, the person is told."""
         topic = self.topic

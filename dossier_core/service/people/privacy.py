@@ -12,6 +12,7 @@ from dossier_core.model.result import Result
 from dossier_core.service.commit import Edit, Saved, commit
 from dossier_core.service.context import Context
 from dossier_core.service.people import persons
+from dossier_core.service.syncing import teams
 from dossier_core.store import notes
 from dossier_core.store.document import Document
 from dossier_core.store.notes import Note, State
@@ -54,7 +55,13 @@ def set_private(ctx: Context, ref: Ref, private: bool) -> Result[Saved]:
             return Edit(private=True, message="made private", touch=False)
         return Edit(private=False, message="no longer private", touch=False)
 
-    return commit(ctx, folder, decide).result
+    result = commit(ctx, folder, decide).result
+    if not private:
+        return result
+    stopped = teams.Stopped(result.data.id, folder.slug, teams.end(ctx, result.data.id))
+    if not stopped.teams:
+        return result
+    return result.warn(Notice("no_longer_shared", stopped.describe()))
 
 
 def private_notes(ctx: Context, *, topic: Ref = "", person: str = "") -> list[PrivateNote]:

@@ -4,18 +4,18 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from dossier_core.model.errors import DossierError, invalid
-from dossier_core.model.notices import Notice
 from dossier_core.model.references import Ref, Slug
 from dossier_core.model.result import Result
 from dossier_core.model.text import count
 from dossier_core.service.commit import observe, record, writing
 from dossier_core.service.context import Context
 from dossier_core.service.people.privacy import is_agent
-from dossier_core.service.syncing import team_sources
+from dossier_core.service.syncing import team_sources, teams
 from dossier_core.service.syncing.team_asks import name_both_sides
 from dossier_core.service.syncing.team_parcel import WasPrivate, last_events, team_parcel
-from dossier_core.service.syncing.teams import teams_of
-from dossier_core.store import files, personal, shares
+from dossier_core.service.syncing.teams import Stopped
+from dossier_core.service.syncing.versions import our_version
+from dossier_core.store import files, shares
 from dossier_core.store.document import Document
 from dossier_core.store.folder import Folder
 from dossier_core.store.shares import Share
@@ -29,6 +29,10 @@ class Source(NamedTuple):
     title: str
     size_bytes: int
     held_because: str = ""
+
+    @property
+    def remark(self) -> str:
+        return self.held_because or count(self.size_bytes, "byte")
 
 
 class Sharing(NamedTuple):
@@ -47,24 +51,23 @@ class Sharing(NamedTuple):
     was_shared: bool
 
 
-class Stopped(NamedTuple):
-    id: str
-    slug: Slug
-    teams: Sequence[str]
-
-
 def team_names(ctx: Context) -> list[str]:
     return [remote.name for remote in remotes.all(ctx.store.home) if remote.is_team]
 
 
 def _team(ctx: Context, name: str) -> Remote:
+    """Given no name, the only one."""
+    known = team_names(ctx)
+    if not name and len(known) == 1:
+        name = known[0]
     remote = remotes.named(ctx.store.home, name)
     if remote and remote.is_team:
         return remote
     advice = "Connect one with `dossier sync connect URL --team NAME`."
-    known = team_names(ctx)
     if known:
         advice = f"Your teams: {', '.join(known)}."
+    if not name:
+        raise invalid(f"Say which team. {advice}")
     raise DossierError("not_found", f'There is no team "{name}". {advice}')
 
 
@@ -72,18 +75,17 @@ def _standing(ctx: Context, team: Remote, topic_id: str) -> Share | None:
     return shares.read(ctx.store.home).get((topic_id, team.id))
 
 
-def _write(ctx: Context, share: Share) -> None:
-    shares.add(ctx.store.home, share, ctx.store.now())
-    personal.written(ctx.store)
-
-
-def preview(ctx: Context, ref: Ref, team: str, *, transcripts: bool = False) -> Result[Sharing]:
-    """What `share` would send. Nothing is written."""
+def preview(
+    ctx: Context, ref: Ref, team: str, *, transcripts: bool | None = False
+) -> Result[Sharing]:
+    """What `share` would send. With None, `transcripts` is as the topic is shared now."""
     remote = _team(ctx, team)
     folder = ctx.store.locate(ref)
     current = folder.read()
     _require_shareable(ctx, folder, current)
     standing = _standing(ctx, remote, current.id)
+    if transcripts is None:
+        transcripts = bool(standing and standing.transcripts)
     ids = team_sources.cited_ids([current.content.decode()])
     cited = [
         Source(
@@ -118,7 +120,8 @@ def _require_shareable(ctx: Context, folder: Folder, current: Document) -> None:
         )
     if current.merged_into:
         raise invalid(f"{folder.slug} was merged into another topic. Share that one.")
-    if ctx.store.locate(current.id).name != folder.name:
+    copies = ctx.store.catalog.snapshot().copies
+    if current.id in copies and current.stored_slug != folder.slug:
         raise invalid(
             f"{folder.slug} is a copy with another topic's id. Delete its `id:` line first."
         )
@@ -154,7 +157,7 @@ def share(
         standing = _standing(ctx, remote, result.data.id)
         if not standing or not standing.is_on:
             standing = _begin(ctx, folder, remote)
-        _write(ctx, standing._replace(event=shares.SHARED, transcripts=transcripts))
+        teams.note(ctx, standing._replace(event=shares.SHARED, transcripts=transcripts))
     return result
 
 
@@ -181,36 +184,13 @@ def stop(ctx: Context, ref: Ref, team: str = "") -> Result[Stopped]:
     """With one team, or by default with all. Nothing more goes or comes."""
     folder = ctx.store.locate(ref)
     topic_id = folder.read().id
-    names = teams_of(ctx, topic_id)
-    standing = shares.read(ctx.store.home).values()
-    ending = [share for share in standing if share.topic_id == topic_id and share.is_on]
+    team_id = ""
     if team:
-        remote = _team(ctx, team)
-        names = (remote.name,)
-        ending = [share for share in ending if share.team_id == remote.id]
-    if not ending:
+        team_id = _team(ctx, team).id
+    ended = teams.end(ctx, topic_id, team_id)
+    if not ended:
         raise invalid(f"{folder.slug} is not shared with {team or 'any team'}.")
-    for share in ending:
-        _end(ctx, share)
-    return Result(Stopped(id=topic_id, slug=folder.slug, teams=names))
-
-
-def stopped_in_words(stopped: Stopped) -> str:
-    return (
-        f"{stopped.slug} is no longer shared with {' and '.join(stopped.teams)}. "
-        "You keep your copy, and the others keep theirs."
-    )
-
-
-def stop_for_privacy(ctx: Context, ref: Ref) -> Notice:
-    return Notice("no_longer_shared", stopped_in_words(stop(ctx, ref).data))
-
-
-def _end(ctx: Context, share: Share) -> None:
-    ended = Share(
-        event=shares.STOPPED, topic_id=share.topic_id, team_id=share.team_id, team=share.team
-    )
-    _write(ctx, ended)
+    return Result(Stopped(id=topic_id, slug=folder.slug, teams=ended))
 
 
 def shared_ids(ctx: Context, team: str) -> set[str]:
@@ -239,26 +219,24 @@ def arrived(ctx: Context, team: str, topic_id: str, theirs: Parcel) -> None:
         team=remote.name,
         since=last_events(theirs),
     )
-    _write(ctx, arrival)
+    teams.note(ctx, arrival)
 
 
 def for_team(ctx: Context, folder: Folder, team: str, theirs: Parcel) -> Outgoing:
     """What the team may have and lacks. A private mark that was made by hand ends the sharing."""
-    from dossier_core.service.syncing.versions import our_version
-
     with folder.lock():
         current = folder.read()
         standing = _standing(ctx, _team(ctx, team), current.id)
         if not standing or not standing.is_on:
             return {}
         if current.private:
-            _end(ctx, standing)
+            teams.end(ctx, current.id)
             return {}
         name_both_sides(ctx, folder, their_body=_body_of(folder, theirs))
         try:
             return team_parcel(folder, standing, theirs, our_version(ctx, folder, theirs))
         except WasPrivate:
-            _end(ctx, standing)
+            teams.end(ctx, current.id)
             return {}
 
 
