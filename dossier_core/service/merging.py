@@ -17,6 +17,7 @@ from dossier_core.service.checks import body_warnings, merged_warnings
 from dossier_core.service.commit import Edit, Saved, commit, observe, open_conflict, record, writing
 from dossier_core.service.context import Context
 from dossier_core.service.outcomes import MergeDisputed
+from dossier_core.service.syncing.teams import teams_of
 from dossier_core.store import files, go_format
 from dossier_core.store.conflicts import MERGE, Conflict
 from dossier_core.store.document import Document
@@ -164,7 +165,7 @@ def _disputes_named(settlement: Settlement, name: str) -> list[int]:
 def refuse_merged(
     ctx: Context, source: Folder, theirs: Document, target: Folder, ours: Document
 ) -> None:
-    """Refuse what is merged already, or would stop being private.
+    """Refuse what is merged already, or would change who can read it.
 
     A source that points at this target passes, so that an interrupted merge can finish.
     """
@@ -174,6 +175,27 @@ def refuse_merged(
         raise _already_merged(ctx, target, ours)
     if theirs.private and not ours.private and not theirs.merged_into:
         raise _would_publish(source, target)
+    if not theirs.merged_into:
+        _require_same_readers(ctx, source, theirs, target, ours)
+
+
+def _require_same_readers(
+    ctx: Context, source: Folder, theirs: Document, target: Folder, ours: Document
+) -> None:
+    of_source = set(teams_of(ctx, theirs.id))
+    of_target = set(teams_of(ctx, ours.id))
+    if of_target - of_source:
+        team = min(of_target - of_source)
+        raise invalid(
+            f"{target.slug} is shared with {team} and {source.slug} is not, so merging would "
+            f"publish it. Share {source.slug} first."
+        )
+    if of_source - of_target:
+        team = min(of_source - of_target)
+        raise invalid(
+            f"{source.slug} is shared with {team}, who cannot follow it into {target.slug}. "
+            f"Share {target.slug} first, or run `dossier share {source.slug} --stop`."
+        )
 
 
 def _would_publish(source: Folder, target: Folder) -> DossierError:

@@ -30,7 +30,7 @@ SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
         "note": ("note", "inbox", "private"),
     },
     "Reports": {"week": ("today", "digest"), "export": ("export",), "delegation": ("delegate",)},
-    "Sync": {"sync": ("sync",)},
+    "Sync": {"sync": ("sync",), "share": ("share",)},
     "Engineering": {"plan": ("plan",), "chain": ("chain",)},
     "Claude Code": {
         "setup": ("init", "install", "uninstall", "context", "hook"),

@@ -85,7 +85,7 @@ class BriefScreen(TopicPage):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action in ("met", "agenda"):
             return bool(self.scope.lead)
-        return action != "brief"
+        return action != "brief" and bool(super().check_action(action, parameters))
 
     @property
     def _items(self) -> Sequence[Item]:

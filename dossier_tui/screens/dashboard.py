@@ -191,6 +191,9 @@ class DashboardScreen(TopicPage):
         if board.changed:
             mark = wording.CHANGED_MARK if row.folder in board.changed else " "
             marks.append(mark, self.palette.accent)
+        if board.shared:
+            mark = wording.SHARED_MARK if row.id in board.shared else " "
+            marks.append(mark, self.palette.accent)
         if marks:
             marks.append(" ")
         return marks

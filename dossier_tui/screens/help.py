@@ -12,7 +12,8 @@ from textual.widgets import Static
 from dossier_tui.keys import key_name
 from dossier_tui.palette import palette_of
 from dossier_tui.screens.page import stylesheet
-from dossier_tui.wording import LEGEND
+from dossier_tui.shell import shell_of
+from dossier_tui.wording import LEGEND, SHARED_MARK
 
 
 class HelpScreen(ModalScreen[None]):
@@ -43,6 +44,7 @@ class HelpScreen(ModalScreen[None]):
         marks = [
             Text.assemble((f"{mark:>13}  ", palette.warn), (meaning, palette.muted))
             for mark, meaning in LEGEND
+            if mark != SHARED_MARK or shell_of(self).board.shared
         ]
         with VerticalScroll() as box:
             box.border_title = "Keys"

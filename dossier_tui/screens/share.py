@@ -82,8 +82,13 @@ class ShareScreen(DetailPage):
         self._transcripts = not self._transcripts
         self.reload()
 
-    async def action_share_topic(self) -> None:
-        shown = self._shown
+    def action_share_topic(self) -> None:
+        self.shell.doings.begin(self._share(self._shown))
+
+    def action_stop_sharing(self) -> None:
+        self.shell.doings.begin(self._stop())
+
+    async def _share(self, shown: Sharing) -> None:
         await self.service.run(
             sharing.share,
             self.folder,
@@ -94,7 +99,7 @@ class ShareScreen(DetailPage):
         why_not = f"What has gone stays there. {hint_key('share', 'S')} can stop the sharing."
         await self._leave(Doing(f"Shared with {shown.team}", self.folder, why_not=why_not))
 
-    async def action_stop_sharing(self) -> None:
+    async def _stop(self) -> None:
         stopped = await self.service.run(sharing.stop, self.folder, self._shown.team)
         self.shell.tell(stopped.data.describe())
         why_not = f"{hint_key('share', 'S')} shares it again, after showing what will go."
@@ -103,7 +108,8 @@ class ShareScreen(DetailPage):
     async def _leave(self, doing: Doing) -> None:
         await self.shell.news.read_board()
         self.shell.doings.add(doing)
-        self.action_back()
+        if self.is_active:
+            self.action_back()
 
 
 def _listed(heading: str, sources: Sequence[Source]) -> list[str]:

@@ -80,7 +80,7 @@ def _note_sharing_that_ended(visit: Visit, holdings: Holdings) -> None:
         if topic_id in holdings.folders:
             slug = slug_of(holdings.folders[topic_id])
             stopped = sharing.Stopped(id=topic_id, slug=slug, teams=[team])
-            visit.notices.append(Notice("no_longer_shared", sharing.stopped_in_words(stopped)))
+            visit.notices.append(Notice("no_longer_shared", stopped.describe()))
 
 
 def _topics(visit: Visit, holdings: Holdings) -> dict[str, _Ours]:
