@@ -203,7 +203,7 @@ def _logs(folder: Folder, records: list[dict[str, object]], theirs: Parcel) -> O
     """Each event goes at the end of the team's copy of the file that holds it here."""
     if not records:
         return {}
-    log_of = {}
+    log_of: dict[str, str] = {}
     for file in eventlog.EventLog(folder.path / "audit").paths():
         log_of |= {event.id: f"audit/{file.name}" for event in eventlog.read_file(file)}
     logs: dict[str, list[bytes]] = {}
