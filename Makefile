@@ -28,7 +28,8 @@ test-lowest:
 
 # The survival tests at length: 500 kills, and twenty times the examples for each property.
 test-long: $(VENV)/ready
-	DOSSIER_LONG_TESTS=1 $(BIN)/pytest -q -n auto tests/survival tests/model tests/store tests/claude/test_hooks.py
+	DOSSIER_LONG_TESTS=1 $(BIN)/pytest -q -n auto tests/survival tests/model tests/store tests/claude/test_hooks.py \
+		tests/sync/test_convergence.py
 
 # ARGS="--sizes 50000", ARGS=--large; see docs/performance.md.
 bench: $(VENV)/ready

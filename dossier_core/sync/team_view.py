@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
+from dossier_core.store import eventlog
 from dossier_core.store.audit_entry import Entry
 
 _ABOUT_CONFLICTS = "conflict_"
@@ -38,7 +39,7 @@ def team_view(
     later: set[str] = set()
     making_current = _last_to_make(entries, current)
     told = []
-    for entry in entries:
+    for entry in _share_first(entries, since):
         if entry.id in since or not later.isdisjoint(entry.follows):
             later.add(entry.id)
         made = entry.after_revision
@@ -69,6 +70,12 @@ def team_view(
         elif entry.makes_version and made not in visible:
             versions[made] = parents
     return TeamView(revisions=visible, told=told)
+
+
+def _share_first(entries: Sequence[Entry], since: Collection[str]) -> list[Entry]:
+    """What another machine did meanwhile comes after the share, whatever its clock said."""
+    past = eventlog.ancestry({entry.id: entry.follows for entry in entries}, since)
+    return sorted(entries, key=lambda entry: entry.id not in past)
 
 
 def is_about_a_conflict(entry: Entry) -> bool:

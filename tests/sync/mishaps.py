@@ -103,14 +103,12 @@ def _doomed_round(home, now, moment, seed):
         rounds.sync(opening.open_store(store, "cli").data)
 
 
-WEIGHTS = {
-    collide: 8,
-    settle_apart: 2,
+HARMLESS = {
     sync: 12,
     sync_all: 1,
     go_offline: 2,
-    lose_a_race: 3,
     skew_clock: 3,
     die_at_a_file: 4,
     die_at_the_push: 2,
 }
+WEIGHTS = {collide: 8, settle_apart: 2, lose_a_race: 3} | HARMLESS

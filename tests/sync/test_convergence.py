@@ -2,7 +2,9 @@
 
 import os
 import re
+from collections import Counter
 from contextlib import closing
+from datetime import timedelta
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -12,16 +14,20 @@ import pytest
 from dossier_core.service import conflicts
 from dossier_core.service.syncing import sharing
 from tests.conftest import LONG
-from tests.support import tree
+from tests.support import append, create, tree
 from tests.sync import edits, mishaps
 from tests.sync.edits import TEAM
-from tests.sync.machines import remote_tip
+from tests.sync.machines import bare, remote_tip, settle
 from tests.sync.world import World, disputed, in_question, seeded_ids, stated, topics
 
 SEEDS = range(100 if LONG else 2)
 STEPS = 60
 MOST_PASSES = 4  # of a round on every machine, before all has to be quiet
+CITED = re.compile(r"\[src:(art_\w+)")
 MARKER = re.compile(rb"^(<{7}|={7}|>{7})", re.MULTILINE)
+EVERYTHING = edits.WEIGHTS | mishaps.WEIGHTS
+ADDITIONS = dict.fromkeys((edits.append, edits.add_question, edits.add_source, edits.add_ask), 8)
+PEACEFUL = ADDITIONS | {edits.share: 2} | mishaps.HARMLESS
 
 
 class Step(NamedTuple):
@@ -30,14 +36,14 @@ class Step(NamedTuple):
     seed: int
 
 
-def steps_for(seed):
+def steps_for(seed, weights=EVERYTHING):
     random = Random(seed)
-    weights = edits.WEIGHTS | mishaps.WEIGHTS
     actions = random.choices(list(weights), list(weights.values()), k=STEPS)
     return [Step(action, random.randrange(3), random.getrandbits(32)) for action in actions]
 
 
 def play(folder, seed, steps):
+    """Answers how many conflicts were open when all had come to rest."""
     with (
         seeded_ids(seed),
         closing(World(folder, desktop_joins_team=seed % 4 != 3)) as world,
@@ -50,15 +56,21 @@ def play(folder, seed, steps):
             else:
                 step.action(world, turn)
         check(world)
-        settle_everything(world)
-        check(world)
-        for machine in world.machines:
-            assert conflicts.list_conflicts(machine.ctx).data == []
+        were_open = sum(map(open_conflicts, world.machines))
+        if were_open:
+            settle_everything(world)
+            check(world)
+        assert not any(map(open_conflicts, world.machines))
+    return were_open
+
+
+def open_conflicts(machine):
+    return len(conflicts.list_conflicts(machine.ctx).data)
 
 
 def settle_everything(world):
     for machine in (world.laptop, world.teammate):
-        for seed in range(len(conflicts.list_conflicts(machine.ctx).data)):
+        for seed in range(open_conflicts(machine)):
             world.edit(edits.settle_conflict, world.turn(machine, seed))
         come_to_rest(world)
 
@@ -69,6 +81,7 @@ def check(world):
     the_team_has_what_is_shared_and_no_more(world)
     nothing_is_lost(world)
     nothing_comes_back(world)
+    nothing_is_doubled(world)
     for machine in world.machines:
         assert not machine.ctx.store.catalog.snapshot().unreadable
         assert [name for name, content in lasting(machine).items() if MARKER.search(content)] == []
@@ -123,6 +136,8 @@ def the_team_has_what_is_shared_and_no_more(world):
     assert ours.keys() & theirs.keys() == shared
     for topic_id in shared:
         assert ours[topic_id].file.read_text() == theirs[topic_id].file.read_text()
+        for cited in CITED.findall(ours[topic_id].read().body):
+            assert ours[topic_id].archive.find(cited) and theirs[topic_id].archive.find(cited)
 
 
 def nothing_is_lost(world):
@@ -143,6 +158,36 @@ def nothing_comes_back(world):
         assert not back, back
 
 
+def nothing_is_doubled(world):
+    for machine in world.machines:
+        for topic_id, folder in topics(machine).items():
+            counts = Counter(edits.WORD.findall(folder.read().body))
+            doubled = [word for word, count in counts.items() if count > 1]
+            assert all(world.times_written[topic_id, word] > 1 for word in doubled), doubled
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 def test_three_stores_converge_and_lose_nothing(tmp_path, seed):
     play(tmp_path, seed, steps_for(seed))
+
+
+@pytest.mark.parametrize("seed", SEEDS[::4])
+def test_additions_never_make_a_conflict(tmp_path, seed):
+    assert play(tmp_path, seed, steps_for(seed, PEACEFUL)) == 0
+
+
+def test_a_topic_reaches_the_team_though_another_machine_changed_it_just_before(
+    tmp_path, machine, pair
+):
+    laptop, desktop = pair
+    teammate = machine("teammate", me="Maya Sample")
+    team = bare(tmp_path, "team")
+    laptop.connect(team, TEAM)
+    teammate.connect(team, TEAM)
+    create(laptop.ctx)
+    settle(laptop, desktop)
+    append(desktop.ctx, "- From the desktop.")
+    laptop.now = desktop.now + timedelta(hours=1)
+    sharing.share(laptop.ctx, "pricing", TEAM)
+    settle(desktop, laptop, teammate)
+    assert teammate.revisions() == desktop.revisions()
