@@ -21,7 +21,7 @@ from tests.sync.machines import bare, remote_tip, settle
 from tests.sync.world import World, disputed, in_question, seeded_ids, stated, topics
 
 SEEDS = range(100 if LONG else 2)
-STEPS = 60
+STEPS = 60 if LONG else 30
 MOST_PASSES = 4  # of a round on every machine, before all has to be quiet
 CITED = re.compile(r"\[src:(art_\w+)")
 MARKER = re.compile(rb"^(<{7}|={7}|>{7})", re.MULTILINE)
