@@ -121,7 +121,16 @@ def near(typed: str, known: Sequence[str]) -> list[str]:
     query = fold(lead_key(typed))
     ranks = {name: match_rank(query, fold(name)) for name in known}
     same = [name for name, rank in ranks.items() if rank == EXACT]
-    return same or [name for name, rank in ranks.items() if rank not in (None, INSIDE_A_WORD)]
+    begun = [name for name, rank in ranks.items() if rank not in (None, INSIDE_A_WORD)]
+    return same or [name for name in begun if not _needs_a_word_twice(query, fold(name))]
+
+
+def _needs_a_word_twice(query: str, name: str) -> bool:
+    """So that "Al Allen" is not taken for Maya Allen."""
+    typed = query.split()
+    fitting = [{word for word in name.split() if word.startswith(part)} for part in typed]
+    used = [word for word in name.split() if any(word in words for words in fitting)]
+    return all(fitting) and len(used) < len(typed)
 
 
 def narrowed(leads: Sequence[LeadSummary], typed: str) -> tuple[list[LeadSummary], int]:

@@ -53,8 +53,6 @@ def team_view(
         elif _has_parents_to_tell(entry):
             is_wanted = entry.id in later or entry.id == making_current
             goes = is_wanted and bool(parents)
-        elif len(entry.parents) > 1:  # a merge that came out the same as our side
-            goes = entry.id in later and visible.issuperset(entry.parents)
         else:
             goes = entry.id in later and made in visible and is_about_a_conflict(entry)
 
