@@ -9,10 +9,9 @@ from dossier_core.model.dates import local_day
 from dossier_core.model.leads import LeadSummary
 from dossier_core.model.listing import Row, Unreadable
 from dossier_core.model.references import FolderName
-from dossier_core.service import planning
+from dossier_core.service import planning, teams
 from dossier_core.service.chain_reports import RunLine, waiting_gates
 from dossier_core.service.context import Context
-from dossier_core.service.syncing import teams
 from dossier_core.store import meetings, people
 from dossier_core.store.meetings import Meeting
 from dossier_core.store.people import Page

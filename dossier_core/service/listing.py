@@ -16,7 +16,7 @@ from dossier_core.model.references import Ref, Slug
 from dossier_core.model.result import Result
 from dossier_core.service.context import Context
 from dossier_core.service.known_people import aliases_among
-from dossier_core.service.syncing.teams import teams_by_topic
+from dossier_core.service.teams import teams_by_topic
 from dossier_core.store.catalog import Snapshot
 from dossier_core.store.people import Page, read_all
 

@@ -17,7 +17,7 @@ from dossier_core.service.checks import body_warnings, merged_warnings
 from dossier_core.service.commit import Edit, Saved, commit, observe, open_conflict, record, writing
 from dossier_core.service.context import Context
 from dossier_core.service.outcomes import MergeDisputed
-from dossier_core.service.syncing.teams import teams_of
+from dossier_core.service.teams import teams_of
 from dossier_core.store import files, go_format
 from dossier_core.store.conflicts import MERGE, Conflict
 from dossier_core.store.document import Document

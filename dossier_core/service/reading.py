@@ -15,10 +15,9 @@ from dossier_core.model.paging import page_spans
 from dossier_core.model.references import Ref, Slug
 from dossier_core.model.result import Result
 from dossier_core.model.text import count
-from dossier_core.service import seen
+from dossier_core.service import seen, teams
 from dossier_core.service.checks import held_back_warnings, merged_warnings
 from dossier_core.service.context import Context
-from dossier_core.service.syncing import teams
 from dossier_core.service.token_counts import size_warnings, token_count, token_target
 from dossier_core.store.document import Document
 from dossier_core.store.folder import Folder

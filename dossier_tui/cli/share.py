@@ -11,7 +11,7 @@ from dossier_core.model.result import Result
 from dossier_core.service.context import Context
 from dossier_core.service.syncing import sharing
 from dossier_core.service.syncing.sharing import Sharing, Source
-from dossier_core.service.syncing.teams import Stopped
+from dossier_core.service.teams import Stopped
 from dossier_tui.cli.arguments import dossier_argument
 from dossier_tui.cli.common import reporting
 from dossier_tui.cli.printing import say

@@ -9,10 +9,10 @@ from dossier_core.model.listing import Row
 from dossier_core.model.notices import Notice
 from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
+from dossier_core.service import teams
 from dossier_core.service.commit import Edit, Saved, commit
 from dossier_core.service.context import Context
 from dossier_core.service.people import persons
-from dossier_core.service.syncing import teams
 from dossier_core.store import notes
 from dossier_core.store.document import Document
 from dossier_core.store.notes import Note, State

@@ -9,6 +9,7 @@ from dossier_core.service.syncing.holdings import Holdings
 from dossier_core.service.syncing.taking import unreadable_trouble
 from dossier_core.service.syncing.versions import our_version
 from dossier_core.service.syncing.visit import Visit
+from dossier_core.service.teams import Stopped
 from dossier_core.store.folder import Folder
 from dossier_core.sync import folder_names, ledger, paths
 from dossier_core.sync.ledger import UNSENT, Topic
@@ -79,7 +80,7 @@ def _note_sharing_that_ended(visit: Visit, holdings: Holdings) -> None:
     for topic_id in holdings.shared - sharing.shared_ids(visit.ctx, team):
         if topic_id in holdings.folders:
             slug = slug_of(holdings.folders[topic_id])
-            stopped = sharing.Stopped(id=topic_id, slug=slug, teams=[team])
+            stopped = Stopped(id=topic_id, slug=slug, teams=[team])
             visit.notices.append(Notice("no_longer_shared", stopped.describe()))
 
 

@@ -7,14 +7,15 @@ from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.references import Ref, Slug
 from dossier_core.model.result import Result
 from dossier_core.model.text import count
+from dossier_core.service import teams
 from dossier_core.service.commit import observe, record, writing
 from dossier_core.service.context import Context
 from dossier_core.service.people.privacy import is_agent
-from dossier_core.service.syncing import team_sources, teams
+from dossier_core.service.syncing import team_sources
 from dossier_core.service.syncing.team_asks import name_both_sides
 from dossier_core.service.syncing.team_parcel import WasPrivate, last_events, team_parcel
-from dossier_core.service.syncing.teams import Stopped
 from dossier_core.service.syncing.versions import our_version
+from dossier_core.service.teams import Stopped
 from dossier_core.store import files, shares
 from dossier_core.store.document import Document
 from dossier_core.store.folder import Folder
