@@ -22,6 +22,7 @@ from dossier_core.store.conflicts import EDIT, Conflict
 from dossier_core.store.document import Document
 from dossier_core.store.folder import Folder, Overtaken
 from dossier_core.store.history import BY_HAND, edited_sections, unrecorded
+from dossier_core.store.yamltext import YamlText
 
 _ATTEMPTS = 5
 _LONGEST_MESSAGE = 4000  # characters, in the audit log
@@ -41,6 +42,7 @@ class Edit(NamedTuple):
     merged_into: str = ""  # the id of the topic that this one goes on in
     private: bool | None = None  # None leaves the mark as it is
     settles: str = ""  # the id of a conflict
+    header: YamlText | None = None  # the current frontmatter, with keys changed that are no fields
 
 
 class Saved(NamedTuple):
@@ -177,7 +179,9 @@ def _edited(ctx: Context, current: Document, edit: Edit) -> Document:
     changes_fields = current.repairs or current.fields.updated(edit.updates) != current.fields
     changes_body = edit.body not in (None, current.body)
     changes_mark = edit.private not in (None, current.private)
-    if not (changes_fields or changes_body or changes_mark or edit.merged_into):
+    if edit.header and edit.header.text != current.header.text:
+        current = current.with_header(edit.header)
+    elif not (changes_fields or changes_body or changes_mark or edit.merged_into):
         return current
     touched_at = ctx.store.now() if edit.touch else None
     return current.revised(
