@@ -6,6 +6,7 @@ import time
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.meaning import model, model_folder  # noqa: F401 (fixtures)
 from tests.support import DATA, Cli, opened
 
 LONG = bool(os.environ.get("DOSSIER_LONG_TESTS"))
