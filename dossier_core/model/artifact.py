@@ -1,9 +1,11 @@
 """Artifacts: the sources that a dossier's claims cite."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
+
+from dossier_core.model.notices import Notice
 
 TYPES = ("transcript", "source_snapshot", "file_snapshot", "link", "query", "decision_evidence")
 SUFFIXES = {"markdown": ".md", "json": ".json", "txt": ".txt"}
@@ -18,6 +20,9 @@ class NewArtifact(NamedTuple):
     ref: str = ""  # lets the same save cite it as [src:@ref]
     # Set by a writer that may be run again after a crash, so that the artifact is stored once.
     id: str = ""
+    original: Path | None = None  # the document that the content was read from, to keep beside it
+    once: bool = False  # if the archive has the same content already, that one stands for it
+    warnings: Sequence[Notice] = ()  # of what could not be read
 
 
 class Artifact(NamedTuple):

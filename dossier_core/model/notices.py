@@ -13,6 +13,7 @@ NoticeCode = Literal[
     "hand_edit_kept",
     "not_recorded",  # the write happened, but a check or a log after it did not
     "already_applied",  # the write happened, but its reply was lost
+    "already_stored",  # the same file is a source already
     "secret_masked",
     "secret_kept",  # a person's own text looks as if it holds a secret
     # About a topic or the store

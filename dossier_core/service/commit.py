@@ -65,12 +65,17 @@ def staging(
 ) -> Iterator[list[Pending]]:
     """Screen and write the artifacts before the lock is taken, since a large one takes a while."""
     with ExitStack() as stack:
-        pending = []
+        pending: list[Pending] = []
         for given in artifacts:
             screen = Screen(ctx)
             new = screen.artifact(given)
-            staged = stack.enter_context(folder.archive.stage(new, dossier_id, ctx.store.now()))
-            pending.append(staged._replace(warnings=screen.warnings(f"source {staged.id}")))
+            stage = folder.archive.stage(new, dossier_id, ctx.store.now(), screen.passes_original)
+            staged = stack.enter_context(stage)
+            warnings = [*new.warnings, *screen.warnings(f"source {staged.id}")]
+            staged = folder.archive.unless_repeat(staged._replace(warnings=warnings), pending)
+            if new.ref:  # its id is about to be written into a text, and so is final
+                staged = staged._replace(is_cited=True)
+            pending.append(staged)
         yield pending
 
 
@@ -140,6 +145,9 @@ def _write(
     ctx: Context, folder: Folder, current: Document, edit: Edit, artifacts: Sequence[Pending]
 ) -> Committed:
     new = _edited(ctx, current, edit)
+    artifacts = [_unless_stored_meanwhile(folder, pending) for pending in artifacts]
+    if artifacts and new is current and all(pending.is_repeat for pending in artifacts):
+        edit = edit._replace(event="")  # nothing happened
     warnings = [*edit.warnings, *warnings_of(artifacts), *_stored_value_warnings(folder, current)]
     if new is not current or artifacts or edit.event:
         observe(ctx, folder, current)
@@ -159,6 +167,12 @@ def _write(
         artifact_ids=[pending.id for pending in artifacts],
     )
     return Committed(before=current, after=new, result=Result(saved, warnings))
+
+
+def _unless_stored_meanwhile(folder: Folder, pending: Pending) -> Pending:
+    if pending.is_cited:
+        return pending
+    return folder.archive.unless_repeat(pending)
 
 
 def adopt(ctx: Context, folder: Folder, current: Document, new: Document) -> list[Notice]:
@@ -223,11 +237,11 @@ def _put_in_place(
             late_hand_edit = folder.replace(current, new, admit_artifacts)
     except Overtaken:
         for pending in added:
-            pending.target.rename(pending.temp)  # staged again, for the next attempt
+            folder.archive.withdraw(pending)  # for the next attempt
         raise
     except OSError:
         for pending in added:
-            pending.target.unlink()
+            folder.archive.withdraw(pending)
         raise
     return _Placed(artifacts=added, late_hand_edit=late_hand_edit)
 

@@ -13,9 +13,9 @@ from dossier_core.service.saving import SaveRequest, save
 
 def link(ctx: Context, ref: Ref, material: Material) -> Result[Saved]:
     """Archive a source in a dossier. Given none, it ranks the candidates and never picks one."""
-    artifacts = material.artifacts(ctx)
-    if not artifacts:
+    if not (material.file or material.text):
         raise invalid("There is nothing to link. Give a file or some text.")
     if not ref:
         raise LinkTargetNeeded(link_candidates(ctx, material))
+    artifacts = material.artifacts(ctx)
     return save(ctx, ref, SaveRequest(artifacts=artifacts, event="link"))

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
+from pathlib import Path
 
 from dossier_core.model import secrets
 from dossier_core.model.artifact import NewArtifact
@@ -10,6 +11,7 @@ from dossier_core.model.notices import Notice
 from dossier_core.model.secrets import Secret
 from dossier_core.model.text import count
 from dossier_core.service.context import Context
+from dossier_core.store import originals
 from dossier_core.store.archive import pieces_of
 
 _AGENTS = ("agent", "hook")
@@ -29,6 +31,7 @@ class Screen:
         self._config = ctx.store.config
         self._stored = stored
         self._kinds: Counter[str] = Counter()
+        self._left_original_out = False
         self._masks = captured or ctx.actor in _AGENTS or bool(ctx.reader)
 
     def text(self, text: str) -> str:
@@ -52,10 +55,28 @@ class Screen:
             content=self._stream(new),
         )
 
+    def passes_original(self, copy: Path) -> bool:
+        """A document cannot be masked, so one that holds what would be is not kept."""
+        if not self._config.mask_secrets:
+            return True
+        if not self._kinds:
+            self._look_behind_the_text(copy)
+        self._left_original_out = self._masks and bool(self._kinds)
+        return not self._left_original_out
+
+    def _look_behind_the_text(self, original: Path) -> None:
+        """Such as in a page's scripts, or in the addresses of a chat's files."""
+        for text in originals.texts_in(original.read_bytes()):
+            found = secrets.find_secrets(text, self._config.secret_patterns)
+            self._kinds.update(secret.kind for secret in found)
+
     def warnings(self, place: str) -> list[Notice]:
         if not self._kinds:
             return []
         found = f"{count(self._kinds.total(), 'secret')} ({secrets.tally(self._kinds)})"
+        if self._left_original_out:
+            message = f"Kept {found} out of {place}: its text is masked, and it has no original."
+            return [Notice("secret_masked", message)]
         if self._masks:
             return [Notice("secret_masked", f"Masked {found} in {place}.")]
         message = (

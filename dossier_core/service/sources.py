@@ -38,6 +38,7 @@ class Excerpt(NamedTuple):
     provenance: dict[str, str]
     size_bytes: int
     path: Path
+    original: Path | None = None  # the document that it is the text of
 
 
 def list_sources(ctx: Context, ref: Ref) -> Result[list[Artifact]]:
@@ -109,7 +110,7 @@ def read_source(
     ends_mid_line = was_cut and not rows[-1].endswith("\n")
     if ends_mid_line and longest_line > budget:
         rows, ends_mid_line = stored.read_lines(first, first, longest_line)
-    excerpt = _excerpt(folder, stored.artifact, rows, first=first, total=total)
+    excerpt = _excerpt(folder, stored, rows, first=first, total=total)
 
     last_read = excerpt.last_line
     last_wanted = min(last or total, total)
@@ -126,9 +127,8 @@ def read_source(
     return Result(excerpt, warnings, next_actions)
 
 
-def _excerpt(
-    folder: Folder, artifact: Artifact, rows: list[str], *, first: int, total: int
-) -> Excerpt:
+def _excerpt(folder: Folder, stored: Stored, rows: list[str], *, first: int, total: int) -> Excerpt:
+    artifact = stored.artifact
     last = first + len(rows) - 1
     if rows:
         citation = Citation(artifact.id, first=first, last=last)
@@ -149,7 +149,26 @@ def _excerpt(
         provenance=dict(artifact.provenance),
         size_bytes=artifact.size_bytes,
         path=artifact.path,
+        original=stored.original(),
     )
+
+
+class Original(NamedTuple):
+    id: str
+    path: Path
+
+
+def original_of(ctx: Context, ref: Ref, artifact: str) -> Result[Original]:
+    """The kept document whose text an artifact is, named by its id or by a citation."""
+    _folder, stored = _find(ctx, ref, _as_citation(artifact).artifact_id)
+    path = stored.original()
+    if path:
+        return Result(Original(id=stored.artifact.id, path=path))
+    if stored.original_name:
+        cause = "It was redacted or removed, or is too large to sync."
+    else:
+        cause = "Only a document has one, unless it held a secret that was masked."
+    raise DossierError("not_found", f'"{stored.artifact.title}" has no original here. {cause}')
 
 
 def read_around(ctx: Context, ref: Ref, artifact_id: str, line: int, before: int = 200) -> Excerpt:

@@ -1,9 +1,9 @@
-"""A dossier's `artifacts/` folder. Content is streamed in and never held whole."""
+"""A dossier's `artifacts/` folder, and their originals. Content is streamed in and never held whole."""
 
 import filecmp
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
 from itertools import chain
 from pathlib import Path
@@ -18,12 +18,17 @@ from dossier_core.model.fields import choice
 from dossier_core.model.ids import new_id
 from dossier_core.model.notices import Notice
 from dossier_core.model.text import count, is_token, one_line
-from dossier_core.store import files, frontmatter, inputs
+from dossier_core.store import files, frontmatter, inputs, originals
 from dossier_core.store.artifact_file import BLOCK, MANAGED, Stored, count_lines, id_of, load
 from dossier_core.store.eventlog import EventLog
 from dossier_core.store.yamltext import Verbatim
 
 HELD_BACK = "held_back"  # in an audit event: the cited sources that its author did not share
+
+
+class PendingOriginal(NamedTuple):
+    temp: Path
+    target: Path
 
 
 class Pending(NamedTuple):
@@ -32,7 +37,11 @@ class Pending(NamedTuple):
     id: str
     temp: Path
     target: Path
-    warnings: Sequence[Notice] = ()  # of secrets in it
+    warnings: Sequence[Notice] = ()  # of secrets in it, and of what could not be read
+    original: PendingOriginal | None = None
+    sha256: str = ""  # only of one that is to be stored once
+    is_cited: bool = False  # by its id, in the same save
+    is_repeat: bool = False  # `id` and `target` are then those of the one that stands for it
 
 
 class _Measures(NamedTuple):
@@ -102,7 +111,14 @@ class Archive:
         return "the artifact has " + count(total, "line")
 
     @contextmanager
-    def stage(self, new: NewArtifact, dossier_id: str, now: datetime) -> Iterator[Pending]:
+    def stage(
+        self,
+        new: NewArtifact,
+        dossier_id: str,
+        now: datetime,
+        may_keep: Callable[[Path], bool] = lambda _copy: True,
+    ) -> Iterator[Pending]:
+        """`may_keep` is asked about the copy of the original, once the content has been read."""
         from tempfile import SpooledTemporaryFile  # slow to import, and reads never need it
 
         kind = choice("artifact type", new.type, TYPES)
@@ -112,10 +128,20 @@ class Archive:
         artifact_id = new.id or new_id("art")
         target = self.path / (artifact_id + SUFFIXES[content_format])
         # The frontmatter records the size and hash, so the content is spooled first.
-        with SpooledTemporaryFile(
-            max_size=4 * BLOCK, dir=str(self._folder), prefix=files.TEMP_PREFIX
-        ) as spool:
+        with (
+            SpooledTemporaryFile(
+                max_size=4 * BLOCK, dir=str(self._folder), prefix=files.TEMP_PREFIX
+            ) as spool,
+            ExitStack() as stack,
+        ):
             measures = _fill(spool, _blocks(new))
+            original = None
+            if new.original:
+                staged = files.staged(self._folder, originals.blocks_of(new.original))
+                copy = stack.enter_context(staged)
+                name = originals.name_for(artifact_id, new.original)
+                if may_keep(copy):
+                    original = PendingOriginal(copy, self._folder / originals.FOLDER / name)
             values = {
                 "id": artifact_id,
                 "dossier_id": dossier_id,
@@ -128,17 +154,56 @@ class Archive:
                 "lines": measures.lines,
                 "sha256": measures.sha256,
             }
+            if original:
+                values["original"] = original.target.name
             blocks = chain([frontmatter.compose(values)], files.blocks_of(spool))
             with files.staged(self._folder, blocks) as temp:
-                yield Pending(id=artifact_id, temp=temp, target=target)
+                yield Pending(
+                    id=artifact_id,
+                    temp=temp,
+                    target=target,
+                    original=original,
+                    sha256=measures.sha256 if new.once else "",
+                )
+
+    def unless_repeat(self, pending: Pending, earlier: Sequence[Pending] = ()) -> Pending:
+        """Or else the artifact with the same text and original, here or staged `earlier`."""
+        if not pending.sha256 or pending.is_repeat:
+            return pending
+        for other in earlier:
+            copy = other.original.temp if other.original else None
+            if other.sha256 == pending.sha256 and _has_original(copy, of=pending):
+                return _repeat_of(other.id, other.target, pending)
+        for name in files.names_in(self.path):
+            with suppress(OSError, DossierError):  # one that cannot be read stands for nothing
+                stored = load(self.path / name)
+                is_same_text = stored.sha256 == pending.sha256 and _is_intact(stored)
+                if is_same_text and _has_original(stored.original(), of=pending):
+                    return _repeat_of(stored.artifact.id, stored.artifact.path, pending)
+        return pending
 
     def admit(self, pending: Pending, *, commits: bool = False) -> bool:
         """Move a staged artifact in, unless it is there already."""
         if pending.target.exists():
             return False
         files.make_folder(self.path)
-        files.publish(pending.temp, pending.target, commits=commits)
+        original = pending.original
+        if original:  # first, since it is the text's arrival that commits both
+            files.make_folder(original.target.parent)
+            files.publish(original.temp, original.target)
+        try:
+            files.publish(pending.temp, pending.target, commits=commits)
+        except OSError:
+            if original:
+                original.target.unlink()
+            raise
         return True
+
+    def withdraw(self, pending: Pending) -> None:
+        """Undo `admit`, which leaves it staged."""
+        pending.target.rename(pending.temp)
+        if pending.original:
+            pending.original.target.rename(pending.original.temp)
 
     def _arrivals(self, other: "Archive") -> dict[str, str]:
         """The name here of each file in `other`: its own, unless a different loose file has it."""
@@ -176,6 +241,7 @@ class Archive:
             if target.exists():
                 continue
             artifact_id = id_of(name_here)
+            self._copy_original(other.path / name_there)
             with (
                 open(other.path / name_there, "rb") as file,
                 files.staged(self._folder, files.blocks_of(file)) as temp,
@@ -183,6 +249,40 @@ class Archive:
                 self.admit(Pending(id=artifact_id, temp=temp, target=target))
             copied.append(artifact_id)
         return copied
+
+    def _copy_original(self, source: Path) -> None:
+        try:
+            original = load(source).original()
+        except DossierError:  # a file that is no source has none
+            return
+        if not original:
+            return
+        folder = files.make_folder(self._folder / originals.FOLDER)
+        with files.staged(self._folder, originals.blocks_of(original)) as temp:
+            files.publish(temp, folder / original.name)
+
+
+def _is_intact(stored: Stored) -> bool:
+    """Whether nobody has edited it since its hash was written down."""
+    with stored.open() as file:
+        digest = hashlib.sha256()
+        for block in files.blocks_of(file):
+            digest.update(block)
+    return digest.hexdigest() == stored.sha256
+
+
+def _has_original(kept: Path | None, *, of: Pending) -> bool:
+    """Two documents with one text may differ in their pictures."""
+    if not of.original:
+        return True
+    return kept is not None and filecmp.cmp(kept, of.original.temp, shallow=False)
+
+
+def _repeat_of(artifact_id: str, target: Path, pending: Pending) -> Pending:
+    message = f"The same file is a source already, {artifact_id}, so it was not stored again."
+    return pending._replace(
+        id=artifact_id, target=target, warnings=[Notice("already_stored", message)], is_repeat=True
+    )
 
 
 def _fill(spool: IO[bytes], blocks: Iterable[bytes]) -> _Measures:

@@ -14,7 +14,7 @@ from dossier_core.model.artifact import Artifact, format_of
 from dossier_core.model.dates import parse_stamp
 from dossier_core.model.errors import not_utf8
 from dossier_core.model.ids import derived_id
-from dossier_core.store import files, frontmatter
+from dossier_core.store import files, frontmatter, originals
 from dossier_core.store.yamltext import Node, text_of
 
 MANAGED = re.compile(r"(art_[0-9a-z]+)\.(?:md|json|txt)")
@@ -27,6 +27,16 @@ class Stored(NamedTuple):
     offset: int  # of line 1, past the frontmatter
     line_count: int | None = None  # where the frontmatter records it
     sha256: str = ""
+    original_name: str = ""  # in `originals/`, if one was kept
+
+    def original(self) -> Path | None:
+        """None if it never had one, or that has gone."""
+        if not self.original_name:
+            return None
+        path = self.artifact.path.parent.with_name(originals.FOLDER) / self.original_name
+        if path.is_symlink() or not path.is_file():
+            return None
+        return path
 
     def open(self) -> BinaryIO:
         file = self.artifact.path.open("rb")
@@ -154,7 +164,16 @@ def _managed(path: Path, info: os.stat_result, header: bytes) -> Stored:
     is_intact = text("source_size_bytes") == str(size)
     if is_intact and text("lines").isdecimal():
         line_count = int(text("lines"))
-    return Stored(artifact, offset=len(header), line_count=line_count, sha256=text("sha256"))
+    original_name = text("original")
+    if originals.source_of(original_name) != artifact.id:
+        original_name = ""
+    return Stored(
+        artifact,
+        offset=len(header),
+        line_count=line_count,
+        sha256=text("sha256"),
+        original_name=original_name,
+    )
 
 
 def _provenance(stored: "Node | None") -> dict[str, str]:

@@ -13,7 +13,7 @@ STDIN = Path("-")
 _PIECE = 1 << 20  # characters
 
 
-def _require_file(path: Path, limit: limits.Limit) -> None:
+def require_file(path: Path, limit: limits.Limit) -> None:
     if not path.exists():
         raise DossierError("not_found", f"There is no file {path}.")
     if path.is_dir():
@@ -42,7 +42,7 @@ def stream_text(path: Path, limit: limits.Limit, not_text: Code = "invalid_input
 
 def _pieces(path: Path, limit: limits.Limit, not_text: Code) -> Iterator[str]:
     if path != STDIN:
-        _require_file(path, limit)
+        require_file(path, limit)
     size = 0
     try:
         with _open(path) as file:

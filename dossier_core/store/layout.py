@@ -74,6 +74,7 @@ PLACES = (
     Place(".archived-messages", Within.TOPIC, Kind.LOCAL),  # of this machine's sessions
     Place("dossier*.md", Within.TOPIC, Kind.TOPIC),  # with the copies that are kept beside it
     Place("artifacts", Within.TOPIC, Kind.TOPIC),
+    Place("originals", Within.TOPIC, Kind.TOPIC),
     Place("history", Within.TOPIC, Kind.TOPIC),
     Place("conflicts", Within.TOPIC, Kind.TOPIC),
     Place("audit", Within.TOPIC, Kind.TOPIC),

@@ -8,14 +8,14 @@ from dossier_core.model import limits
 from dossier_core.model.errors import invalid
 from dossier_core.model.limits import Limit
 from dossier_core.model.notices import Notice
-from dossier_core.store import layout
+from dossier_core.store import layout, originals
 from dossier_core.store.document import Document
 from dossier_core.store.layout import Kind
 from dossier_core.sync import paths
 from dossier_core.sync.parcel import Blob, Parcel
 
 _STATE = "dossier.md"
-_FOLDERS = ("artifacts", "history", "conflicts", "audit", "plan", "chains", "runs")
+_FOLDERS = ("artifacts", "originals", "history", "conflicts", "audit", "plan", "chains", "runs")
 _NOT_FROM_A_TEAM = ("plan", "chains", "runs")
 _PERSONAL_FILES = (".gitignore", "meetings.log")
 _NOT_OURS = "Dossier keeps no such file there"
@@ -106,6 +106,8 @@ def _fault_in_topic(path: str, *, from_team: bool) -> str:
         return _NOT_OURS
     if from_team and top in _NOT_FROM_A_TEAM:
         return "plans, chains and runs are not shared with a team"
+    if top == originals.FOLDER and not originals.source_of(below):
+        return _NOT_OURS
     # A pack is refused unread, since a small one can unpack to any size.
     if top == "history" and ("/" in below or not below.endswith(".md")):
         return "versions travel only as Markdown files"
@@ -140,7 +142,7 @@ def _fault_in_blob(path: str, blob: Blob) -> str:
 def _limit_of(path: str) -> Limit:
     if path == paths.FOLDER:
         return _FOLDER_NAME
-    if path.startswith("artifacts/"):
+    if path.startswith(("artifacts/", "originals/")):
         return _SOURCE
     if path == _STATE or path.startswith("history/"):
         return _VERSION

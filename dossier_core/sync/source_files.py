@@ -1,10 +1,10 @@
-"""A topic's `artifacts/` on their way. They may be large, so none is ever held whole."""
+"""A topic's sources and originals on their way. They may be large, so none is ever held whole."""
 
 from pathlib import Path
 
 from dossier_core.model.ids import derived_id
 from dossier_core.model.notices import Notice
-from dossier_core.store import cache, files, layout
+from dossier_core.store import cache, files, layout, originals
 from dossier_core.store.artifact_file import MANAGED
 from dossier_core.store.folder import Folder
 from dossier_core.sync import mirror
@@ -14,7 +14,14 @@ _FOLDER = "artifacts"
 _HASHED_ONCE = 1 << 20  # from this size on, a comparison is remembered
 
 
+def _is_original(path: str) -> bool:
+    top, _, name = path.partition("/")
+    return top == originals.FOLDER and bool(originals.source_of(name))
+
+
 def _is_source(path: str) -> bool:
+    if _is_original(path):
+        return True
     return path.startswith(f"{_FOLDER}/") and mirror.is_visible(path)
 
 
@@ -23,12 +30,16 @@ def _among(parcel: Parcel) -> dict[str, Blob]:
 
 
 def paths(folder: Folder) -> list[str]:
-    return sorted(filter(_is_source, mirror.files_under(folder.path, _FOLDER)))
+    found = [
+        *mirror.files_under(folder.path, _FOLDER),
+        *mirror.files_under(folder.path, originals.FOLDER),
+    ]
+    return sorted(filter(_is_source, found))
 
 
 def _is_managed(path: str) -> bool:
     """Dossier wrote it, and its name stands for its content for good."""
-    return bool(MANAGED.fullmatch(path.removeprefix(f"{_FOLDER}/")))
+    return _is_original(path) or bool(MANAGED.fullmatch(path.removeprefix(f"{_FOLDER}/")))
 
 
 def _holds(folder: Folder, path: str, blob: Blob) -> bool:
@@ -60,7 +71,9 @@ def place(root: Path, theirs: Parcel) -> None:
 
 def take(folder: Folder, theirs: Parcel, base: Parcel) -> list[Notice]:
     """The topic's lock is held for each rename alone, so that no save waits for a large file."""
-    arrived = _among(theirs)
+    arrived = {
+        path: blob for path, blob in _among(theirs).items() if not _was_given_up(folder, path, base)
+    }
     if not arrived:
         return []
     with folder.lock():
@@ -69,6 +82,13 @@ def take(folder: Folder, theirs: Parcel, base: Parcel) -> list[Notice]:
         if not (folder.path / path).exists() or _was_rewritten(folder, path, blob, base.get(path)):
             notices += _take_one(folder, path, blob, base.get(path))
     return notices
+
+
+def _was_given_up(folder: Folder, path: str, base: Parcel) -> bool:
+    """An original that was removed from beside its text, as `redact` does, must not come back."""
+    if not _is_original(path) or path not in base or (folder.path / path).exists():
+        return False
+    return any(folder.archive.path.glob(f"{Path(path).stem}.*"))
 
 
 def _was_rewritten(folder: Folder, path: str, theirs: Blob, base: Blob | None) -> bool:

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from dossier_core.model.artifact import Artifact
+from dossier_core.model.errors import invalid
 from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.search.index import PROGRESS_STEP
@@ -57,7 +58,9 @@ def search(
     return searching.search(ctx, " ".join(words), ref=dossier, limit=limit, progress=_show_progress)
 
 
-def _sources_text(found: list[Artifact] | sources.Excerpt) -> str:
+def _sources_text(found: list[Artifact] | sources.Excerpt | sources.Original) -> str:
+    if isinstance(found, sources.Original):
+        return str(found.path)
     if isinstance(found, sources.Excerpt):
         return found.content
     if not found:
@@ -73,11 +76,16 @@ def _sources_text(found: list[Artifact] | sources.Excerpt) -> str:
 @dossier_argument
 @click.argument("name", metavar="[ARTIFACT]", default="")
 @click.option("--lines", default="", metavar="A-B")
+@click.option("--original", is_flag=True, help="Print the path of the document that was kept.")
 @reporting(_sources_text)
 def artifact(
-    ctx: Context, dossier: Ref, name: str, lines: str
-) -> Result[list[Artifact]] | Result[sources.Excerpt]:
+    ctx: Context, dossier: Ref, name: str, lines: str, original: bool = False
+) -> Result[list[Artifact]] | Result[sources.Excerpt] | Result[sources.Original]:
     """List a dossier's sources, or read one by id or citation."""
+    if original and not name:
+        raise invalid("Say which source's original, by its id or a citation.")
+    if original:
+        return sources.original_of(ctx, dossier, name)
     if name:
         return sources.read_source(ctx, dossier, name, lines, _MOST_BYTES_PRINTED)
     return sources.list_sources(ctx, dossier)
@@ -93,7 +101,7 @@ def _linked_line(saved: Saved) -> str:
     "--from-file",
     type=FILE,
     required=True,
-    help="The text file to archive; - reads standard input.",
+    help="Text, PDF, Word, HTML, .eml, subtitles or a Slack export; - reads standard input.",
 )
 @click.option("--title", default="")
 @reporting(_linked_line)

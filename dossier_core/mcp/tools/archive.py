@@ -58,7 +58,7 @@ class LinkArguments(MaterialArguments):
 
 @tool(outside=file_to_read)
 def dossier_link(ctx: Context, args: LinkArguments) -> Result[Saved]:
-    """Archive a text file or some text in a dossier, as a source to cite."""
+    """Archive a file or some text in a dossier, as a source to cite."""
     return promoting.link(ctx, args.id, args.material(ctx, args.title))
 
 

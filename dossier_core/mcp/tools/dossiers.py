@@ -155,7 +155,11 @@ def dossier_update(ctx: Context, args: UpdateArguments) -> Result[Saved]:
 
 class MaterialArguments(Arguments):
     from_file_path: str = Field(
-        default="", description="A text file to archive as a source. The user is asked"
+        default="",
+        description=(
+            "A file to archive as a source: text, PDF, Word, HTML, .eml, .vtt, .srt or a Slack "
+            "export. The user is asked"
+        ),
     )
     session_content: str = Field(default="", description="Text to archive as a source")
 

@@ -9,7 +9,7 @@ from dossier_core.model.secrets import Secret, find_secrets
 from dossier_core.service.redacting.formats import Form, decoded, texts_in
 from dossier_core.service.redacting.matching import MARK, SHORTEST, Target
 from dossier_core.service.redacting.walking import Entry, entries
-from dossier_core.store import layout, packs
+from dossier_core.store import layout, originals, packs
 from dossier_core.store.root import Store
 
 # These hold the endpoint's own token, and the patterns of secrets.
@@ -49,6 +49,8 @@ def _texts(entry: Entry) -> list[str]:
     form = entry.form(content)
     if form is Form.PACK:
         return [decoded(member.content) for member in packs.members(entry.path).values()]
+    if form is Form.ORIGINAL:
+        return list(originals.texts_in(content))
     if b"\0" in content:
         return []
     return ["\n\n".join(texts_in(decoded(content), form))]

@@ -34,6 +34,7 @@ class Form(Enum):
     RECORDS = auto()  # JSON or JSON Lines
     YAML = auto()
     PACK = auto()
+    ORIGINAL = auto()  # a document, which cannot be rewritten
     PLAIN = auto()
 
 
@@ -131,6 +132,13 @@ def _parts(text: str) -> _Parts | None:
     header_end = len(text) - len(file.raw_body) - len(file.closing)
     header = text[len(file.opening) : header_end]
     return _Parts(opening=file.opening, header=header, closing=file.closing, body=file.raw_body)
+
+
+def have_same_body(old: bytes, new: bytes) -> bool:
+    """Whether they differ in their frontmatter alone."""
+    before = _parts(decoded(old))
+    after = _parts(decoded(new))
+    return before is not None and after is not None and before.body == after.body
 
 
 def texts_in(text: str, form: Form) -> list[str]:

@@ -6,7 +6,7 @@ are rewritten too.
 """
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -15,11 +15,18 @@ from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.ids import revision_of
 from dossier_core.model.notices import Notice
 from dossier_core.model.references import FolderName
-from dossier_core.service.redacting.formats import Form, Rewriter, WouldBreak, decoded
+from dossier_core.service.redacting.formats import (
+    Form,
+    Rewriter,
+    WouldBreak,
+    decoded,
+    have_same_body,
+)
 from dossier_core.service.redacting.matching import MARK, Redactor, Target
 from dossier_core.service.redacting.naming import Names
 from dossier_core.service.redacting.walking import Entry
-from dossier_core.store import eventlog, files, layout, packs, readers, rows
+from dossier_core.store import eventlog, files, layout, originals, packs, readers, rows
+from dossier_core.store.artifact_file import id_of
 from dossier_core.store.document import Document
 from dossier_core.store.renamed import FILE as RENAMED_FILE
 from dossier_core.store.renamed import successor
@@ -30,6 +37,12 @@ _READERS = f"{layout.RUN}/readers"
 _HASHES = re.compile(rb'rev_[0-9a-f]{32}|ev_[0-9a-f]{20}|(?<="sha256":")[0-9a-f]{64}')
 _CHECKSUMS = re.compile(rb"(?<=[ :\[,])\d+(?=[,}\]])")
 _LINES_NAMED = 20
+_PACKED = (
+    "is an original with the text packed inside, so all of it is removed. Sync cannot see into "
+    "it: a remote keeps its copy, and each other machine needs this redaction too."
+)
+
+_Source = tuple[FolderName | None, str]  # a topic, and an artifact's id
 
 
 class Change(NamedTuple):
@@ -65,13 +78,20 @@ class Survey:
     def changes(self, entries: Iterable[Entry]) -> list[Change]:
         found = []
         naming_hashes = []
+        documents = []
+        sources = set()
         for entry in entries:
             if str(entry.relative) in (PENDING, RENAMED_FILE):
                 continue
             if entry.topic and not self._reaches(entry):
                 continue
+            if entry.original_of:
+                documents.append(entry)
+                continue
             content = entry.content()
             form = entry.form(content)
+            if form is Form.ARTIFACT:
+                sources.add(_source_at(entry))
             change = self._change(entry, content, form)
             if change and (form is Form.RECORDS or "conflicts" in entry.relative.parts):
                 naming_hashes.append(change)
@@ -80,7 +100,37 @@ class Survey:
         for change in naming_hashes:
             self._note_early_ids(self._following_hashes(change))
         following = map(self._following_hashes, naming_hashes)
-        return found + [change for change in following if change.new != change.old]
+        # These go first: once a source is rewritten, nothing shows that its original must go.
+        removals = list(self._originals_to_remove(documents, found, sources))
+        return removals + found + [change for change in following if change.new != change.old]
+
+    def _originals_to_remove(
+        self, documents: Sequence[Entry], found: Sequence[Change], sources: Collection[_Source]
+    ) -> Iterator[Change]:
+        """A document cannot be rewritten, and may hold the text in a form that no search finds."""
+        rewritten = {
+            _source_at(change.entry)
+            for change in found
+            if change.entry.form(change.old) is Form.ARTIFACT
+            and not have_same_body(change.old, change.new or b"")
+        }
+        for entry in documents:
+            source = (entry.topic, entry.original_of)
+            content = entry.content()
+            if source in rewritten or self._is_in(content):
+                self._warn(entry, "is an original that holds the text, so all of it is removed.")
+            elif any(map(self._is_in, originals.parts_of(content))):
+                self._warn(entry, _PACKED)
+            else:
+                if source not in sources:
+                    self._warn(entry, "is an original without its source, and may hold the text.")
+                continue
+            yield Change(entry=entry, old=content, new=None, name=entry.path.name, holds_text=True)
+
+    def _is_in(self, content: bytes) -> bool:
+        if not self.redactor.may_be_in(content):
+            return False
+        return bool(self.redactor.spellings(decoded(content)))
 
     def _reaches(self, entry: Entry) -> bool:
         if self._within is None or entry.topic in self._within:
@@ -182,6 +232,10 @@ class Survey:
 
     def _successor(self, match: re.Match[bytes]) -> bytes:
         return successor(self.renamed, match[0].decode()).encode()
+
+
+def _source_at(entry: Entry) -> _Source:
+    return entry.topic, id_of(entry.path.name)
 
 
 def _is_better_removed(entry: Entry, content: bytes) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from dossier_core.model.references import FolderName
 from dossier_core.service.redacting.formats import Form
-from dossier_core.store import files, layout
+from dossier_core.store import files, layout, originals
 from dossier_core.store.artifact_file import MANAGED
 from dossier_core.store.root import Store
 
@@ -37,6 +37,13 @@ class Entry(NamedTuple):
             return False
         return self.path.name not in _FOLLOWED and self.path.is_symlink()
 
+    @property
+    def original_of(self) -> str:
+        """The id of the source whose original it is, or empty."""
+        if self.topic and self.relative.parent == PurePosixPath(self.topic, originals.FOLDER):
+            return originals.source_of(self.path.name)
+        return ""
+
     def content(self) -> bytes:
         """Empty if it has gone since the walk."""
         if self.fetch:
@@ -49,6 +56,8 @@ class Entry(NamedTuple):
     def form(self, content: bytes) -> Form:
         name = self.path.name
         folders = self.relative.parts[:-1]
+        if self.original_of:
+            return Form.ORIGINAL
         if content.startswith(_XZ) and ("history" in folders or self.is_temporary):
             return Form.PACK
         if self.topic and self.relative.parent == PurePosixPath(self.topic, "artifacts"):

@@ -1,6 +1,7 @@
 """Sharing a topic with a team, and what a round needs to know of that."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from dossier_core.model.errors import DossierError, invalid
@@ -30,10 +31,16 @@ class Source(NamedTuple):
     title: str
     size_bytes: int
     held_because: str = ""
+    original_bytes: int = 0  # of the document that goes with it, which may hold more than the text
 
     @property
     def remark(self) -> str:
-        return self.held_because or count(self.size_bytes, "byte")
+        if self.held_because:
+            return self.held_because
+        size = count(self.size_bytes, "byte")
+        if self.original_bytes:
+            return f"{size}, with its whole original of {count(self.original_bytes, 'byte')}"
+        return size
 
 
 class Sharing(NamedTuple):
@@ -94,6 +101,7 @@ def preview(
             title=stored.artifact.title,
             size_bytes=stored.artifact.size_bytes,
             held_because=held_because,
+            original_bytes=0 if held_because else _size_of(team_sources.original_for(stored)),
         )
         for stored, held_because in team_sources.cited(folder, ids, transcripts=transcripts)
     ]
@@ -111,6 +119,12 @@ def preview(
         was_shared=bool(standing and standing.is_on),
     )
     return Result(sharing)
+
+
+def _size_of(original: Path | None) -> int:
+    if not original:
+        return 0
+    return original.stat().st_size
 
 
 def _require_shareable(ctx: Context, folder: Folder, current: Document) -> None:

@@ -8,7 +8,7 @@ from dossier_core.model.dates import stamp
 from dossier_core.model.fields import describe
 from dossier_core.model.ids import revision_of
 from dossier_core.service.syncing import team_sources
-from dossier_core.store import eventlog, files, frontmatter
+from dossier_core.store import eventlog, files, frontmatter, originals
 from dossier_core.store.archive import HELD_BACK
 from dossier_core.store.artifact_file import MANAGED
 from dossier_core.store.audit_entry import SYNC_MERGE
@@ -150,6 +150,9 @@ def _sources(sources: list[team_sources.Cited], theirs: Parcel) -> Outgoing:
         path = f"artifacts/{file.name}"
         if held_because:
             continue
+        original = team_sources.original_for(stored)
+        if original and f"{originals.FOLDER}/{original.name}" not in theirs:
+            outgoing[f"{originals.FOLDER}/{original.name}"] = original
         if path in theirs and (MANAGED.fullmatch(file.name) or theirs[path].holds(file)):
             continue
         outgoing[path] = team_sources.as_sent(stored)

@@ -50,6 +50,14 @@ def _why_held(stored: Stored, *, transcripts: bool) -> str:
     return ""
 
 
+def original_for(stored: Stored) -> Path | None:
+    """The original that goes with a source that goes."""
+    original = stored.original()
+    if original and original.stat().st_size <= LARGEST:
+        return original
+    return None
+
+
 def as_sent(stored: Stored) -> bytes | Path:
     """Without the path or the session that it came from. Its lines stay as they are."""
     artifact = stored.artifact
