@@ -1,4 +1,4 @@
-"""A dossier's `artifacts/` folder, and their originals. Content is streamed in and never held whole."""
+"""A dossier's `artifacts/` folder, and their originals. Content is streamed in."""
 
 import filecmp
 import hashlib
