@@ -74,19 +74,21 @@ def skew_clock(world, turn):
 
 def die_at_a_file(world, turn):
     nth = turn.random.randint(1, turn.random.choice([40, 120, 300]))
-    _die(turn, moment="", nth=nth)
+    _die(world, turn, moment="", nth=nth)
 
 
 def die_at_the_push(world, turn):
-    _die(turn, moment=turn.random.choice(["before", "after"]), nth=10**9)
+    _die(world, turn, moment=turn.random.choice(["before", "after"]), nth=10**9)
 
 
-def _die(turn, *, moment, nth):
+def _die(world, turn, *, moment, nth):
     machine = turn.machine
     seed = turn.random.random()
     doomed = partial(_doomed_round, machine.home, machine.now, moment, seed)
     outcome = faults.run_with_fault(doomed, "death", nth)
     assert outcome in (faults.DIED, faults.DONE)
+    if outcome == faults.DIED:
+        world.interrupted.add(machine)
     machine.now += timedelta(seconds=1)
 
 

@@ -82,6 +82,7 @@ class World:
         self.times_written = Counter()
         self.removed = set()  # by someone who was looking at it
         self.taken_out = set()  # those of them that an edit removed from a state
+        self.interrupted = set()  # machines whose last round died
         self._numbers = itertools.count(1)
         for seed, machine in enumerate(self.machines):
             machine.last_saved = None
@@ -119,13 +120,20 @@ class World:
             self.times_written[written] += 1
         self.removed |= before - after
         if turn.given_up is None:
-            self.taken_out |= before - after
+            self._note_taken_out(machine, before - after)
         else:
             assert {word for _, word in before - after} <= turn.given_up
             self.removed |= {pair for pair in self.writers if pair[1] in turn.given_up}
 
+    def _note_taken_out(self, machine, removed):
+        """Pages have no history, so a round that is done again may bring a line of one back."""
+        if machine in self.interrupted:
+            removed = {(place, word) for place, word in removed if place[0] != PAGES}
+        self.taken_out |= removed
+
     def sync(self, machine):
         statuses = machine.sync().data
+        self.interrupted.discard(machine)
         assert [trouble for status in statuses for trouble in status.troubles] == []
         return statuses
 
