@@ -12,6 +12,8 @@ from dossier_core.model.errors import DossierError
 from dossier_core.sync import git, urls
 from dossier_core.sync.clone import Clone
 from dossier_core.sync.failures import SyncFailure
+from tests.support import append, body_of, create, save
+from tests.sync.machines import settle
 
 
 def bare(path, *options):
@@ -92,6 +94,19 @@ def test_files_cross_a_real_server_byte_for_byte(tmp_path, server):
     files = {'a/Ü "b"\\c': b"one\r\ntwo\n", "empty": b"", "large": bytes(9 << 20)}
     send(tmp_path / "one", address(server, "sesame"), files)
     assert receive(tmp_path / "two", address(server, "sesame")) == files
+
+
+def test_two_stores_join_and_merge_through_a_real_server(machine, server):
+    laptop, desktop = machine("laptop"), machine("desktop")
+    create(laptop.ctx)
+    for one in (laptop, desktop):
+        one.connect(address(server, "sesame"))
+    append(laptop.ctx, "- From the laptop.")
+    save(desktop.ctx, fields={"status": "blocked"})
+    assert settle(laptop, desktop) == []
+    assert laptop.revisions() == desktop.revisions()
+    assert "From the laptop." in body_of(desktop.ctx)
+    assert laptop.ctx.store.locate("pricing").read().fields.status == "blocked"
 
 
 def test_a_refused_login_is_named_without_the_password(tmp_path, server):
