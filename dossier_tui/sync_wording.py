@@ -42,7 +42,10 @@ def state(remote: "RemoteStatus", now: datetime) -> str:
     waiting = "nothing waiting"
     if remote.waiting:
         waiting = f"{count(remote.waiting, 'change')} waiting"
-    return f"{_last_synced([remote], now)}, {waiting}"
+    last_synced = _last_synced([remote], now)
+    if remote.problem and remote.last_synced:
+        return f"could not sync; last {last_synced}, {waiting}"
+    return f"{last_synced}, {waiting}"
 
 
 def is_offline(remote: "RemoteStatus") -> bool:

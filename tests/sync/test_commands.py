@@ -35,6 +35,7 @@ def test_sync_exits_1_if_a_remote_was_not_reached_and_still_does_the_rest(ctx, c
 
     done = cli("sync", code=1)
     assert "Your machines: sent" in done.stdout
+    assert "Team platform: could not sync; last synced" in done.stdout
     assert "There is no repository" in done.stdout
     assert "A topic was renamed." in done.stderr
     assert schedule.read(ctx.store).failures == 0

@@ -140,8 +140,8 @@ class _Names:
             signature = UNSENT
         if topic_id in visit.ledger.topics:
             message = (
-                f"The folder of {slug_of(name)} was gone, and is back from {visit.remote.name}. "
-                "Sync deletes nothing: archive a topic to put it away."
+                f"The folder of {slug_of(name)} was gone, and sync has brought it back. "
+                "To put a topic away, archive it."
             )
             visit.notices.append(Notice("sync_restored", message))
         self._put(staged, topic_id, name)
