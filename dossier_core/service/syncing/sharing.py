@@ -176,13 +176,19 @@ def share(
     return result
 
 
+def begin_anew(ctx: Context, folder: Folder, team: Remote, *, transcripts: bool) -> None:
+    """For a topic whose id has changed since the person shared it."""
+    with writing(ctx, folder):
+        teams.note(ctx, _begin(ctx, folder, team)._replace(transcripts=transcripts))
+
+
 def _begin(ctx: Context, folder: Folder, team: Remote) -> Share:
     """Mark the place in the audit log from which on the team hears of the topic."""
     name_both_sides(ctx, folder)
     current = folder.read()
     observe(ctx, folder, current)
     folder.keep(current)
-    record(ctx, folder, current, shares.SHARED, f"with {team.name}")
+    record(ctx, folder, current, shares.SHARED, f"shared with {team.name}")
     mark = folder.audit.entries()[-1]
     conflicts = {path.stem for path in folder.conflicts.path.rglob("*.md")}
     return Share(

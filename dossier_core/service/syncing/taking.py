@@ -3,7 +3,7 @@
 from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.references import FolderName, slug_of
 from dossier_core.service.syncing import holdings as held
-from dossier_core.service.syncing import personal, settling_in, sharing
+from dossier_core.service.syncing import namesakes, personal, settling_in, sharing
 from dossier_core.service.syncing.holdings import Holdings
 from dossier_core.service.syncing.topic_files import take_files
 from dossier_core.service.syncing.versions import take_version
@@ -20,6 +20,7 @@ def take_in(visit: Visit) -> Holdings:
     moved = list(ledger.behind)
     if visit.tip and visit.tip != ledger.commit:
         moved += visit.clone.changed(ledger.commit or None, visit.tip)
+    namesakes.keep_apart(visit, paths.topic_ids(moved))
     if not visit.remote.is_team:
         _take_personal(visit, has_moved=any(path.startswith(paths.PERSONAL) for path in moved))
     holdings = held.survey(visit.ctx, visit.remote, ledger)
@@ -50,7 +51,7 @@ def _take_topics(visit: Visit, holdings: Holdings, moved: set[str]) -> None:
     new = []
     renamed: dict[str, FolderName] = {}
     for topic_id in sorted(moved | gone | changed):
-        if not _is_welcome(visit, holdings, topic_id):
+        if paths.topic(topic_id) in visit.troubles or not _is_welcome(visit, holdings, topic_id):
             continue
         name = holdings.folders.get(topic_id)
         if name:

@@ -97,7 +97,7 @@ def _their_version(folder: Folder, theirs: Parcel) -> Document:
     return version
 
 
-def _their_revisions(theirs: Parcel) -> dict[str, str]:
+def their_revisions(theirs: Parcel) -> dict[str, str]:
     """Their paths, by revision."""
     matches = filter(None, map(_VERSION.fullmatch, theirs))
     return {match["revision"]: match.string for match in matches}
@@ -105,7 +105,7 @@ def _their_revisions(theirs: Parcel) -> dict[str, str]:
 
 def _take_history(folder: Folder, theirs: Parcel) -> None:
     kept = set(folder.revisions())
-    for revision, name in _their_revisions(theirs).items():
+    for revision, name in their_revisions(theirs).items():
         was_redacted = renamed.revision_now(folder.home, revision) != revision
         if revision not in kept and not was_redacted:
             files.make_folder(folder.history)
@@ -150,7 +150,7 @@ def our_version(ctx: Context, folder: Folder, theirs: Parcel) -> Outgoing:
         current = recorded_version(ctx, folder)
         require_taken(ctx, folder, current, theirs)
         writes = Logs(folder, theirs).outgoing() | conflict_files.outgoing(folder, theirs)
-        for revision in sorted(set(folder.revisions()) - _their_revisions(theirs).keys()):
+        for revision in sorted(set(folder.revisions()) - their_revisions(theirs).keys()):
             version = folder.version(revision)
             if version:
                 writes[f"history/{revision}.md"] = version.content
