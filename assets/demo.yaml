@@ -419,7 +419,7 @@ team:
   teammate: Jonas Achterberg
   topic:
     name: On-call rota
-    fields: {lead: Jonas Achterberg, due_date: <+9d>, next_action: Agree the holiday cover}
+    fields: {lead: Jonas Achterberg, importance: high, due_date: <+9d>, next_action: Agree the holiday cover}
     body: |
       # On-call rota
 
