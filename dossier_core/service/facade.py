@@ -122,6 +122,7 @@ class DossierService:
     search = _offered(searching.search)
     body_line = _offered(searching.body_line)
     list_sources = _offered(sources.list_sources)
+    original_of = _offered(sources.original_of)
     read_around = _offered(sources.read_around)
     link = _offered(linking.link)
     link_candidates = _offered(candidates.link_candidates)

@@ -1,14 +1,12 @@
-"""The dialogs that decide where something belongs: a new topic, a source, or a duplicate."""
+"""The dialogs that decide where something belongs: a new topic, or a duplicate."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
-from dossier_core.model.errors import DossierError, invalid
+from dossier_core.model.errors import DossierError
 from dossier_core.model.references import FolderName
 from dossier_core.service.conflicts import Resolution
 from dossier_core.service.outcomes import Candidate, LikelyDuplicates
-from dossier_core.service.promoting import Material
 from dossier_tui.messages import TopicCreated
 from dossier_tui.screens import registry
 from dossier_tui.screens.dialogs import LineDialog, Option, PickDialog
@@ -70,29 +68,8 @@ def create_dialog(app: Shell, lead: str) -> LineDialog:
     return LineDialog(title, "", submit, placeholder="Its name")
 
 
-def link_dialog(app: Shell, folder: str = "") -> LineDialog:
-    """Given no dossier, it goes on to ask which, with the likeliest first."""
-
-    async def submit(typed: str) -> PickDialog[str] | None:
-        if not typed.strip():
-            raise invalid("Type the path of a text file.")
-        unquoted = typed.strip().strip("'\"")
-        material = Material(Path(unquoted).expanduser().absolute())
-
-        async def link(target: str) -> None:
-            result = await app.service.link(target, material)
-            app.saved(result, "Added the source")
-
-        if folder:
-            await link(folder)
-            return None
-        candidates = await app.service.link_candidates(material)
-        listed = [candidate.slug for candidate in candidates]
-        options = suggested(app, candidates) + topic_options(app, but=listed)
-        return PickDialog("Add it to which topic?", options, link)
-
-    dialog = LineDialog("Add a source", "", submit, placeholder="The path of a text file")
-    return dialog.about(folder, "source")
+def link_dialog(app: Shell, folder: str = "") -> registry.AnyScreen:
+    return registry.SOURCES_DIALOG(app, folder, "")
 
 
 async def begin_merge(app: Shell, topic: Topic) -> PickDialog[str]:

@@ -24,10 +24,9 @@ from dossier_core.service.people.privacy import PrivateNote, private_notes
 from dossier_core.service.reading import Recall
 from dossier_tui import wording
 from dossier_tui.keys import hint_key, key
-from dossier_tui.screens import ask_keys
+from dossier_tui.screens import ask_keys, registry
 from dossier_tui.screens.cursor_keys import offer_first
 from dossier_tui.screens.dialogs import Option, PickDialog
-from dossier_tui.screens.filing import link_dialog
 from dossier_tui.screens.page import stylesheet
 from dossier_tui.screens.recent_sessions import session_lines
 from dossier_tui.screens.source import SourceScreen
@@ -270,8 +269,8 @@ class RecallScreen(TopicPage):
         if ask:
             ask_keys.drop_ask(self.shell, ask)
 
-    async def action_link(self) -> None:
-        await self.open(link_dialog(self.shell, self.folder))
+    async def action_link(self, dropped: str = "") -> None:
+        await self.open(registry.SOURCES_DIALOG(self.shell, self.folder, dropped))
 
     def _go_to(self, heading: Heading) -> None:
         self.view.reveal(range(heading.line, heading.line + 1))

@@ -153,6 +153,7 @@ PEOPLE_DIALOG: Lazy[[Shell], AnyScreen] = Lazy("person_edits", "people_dialog")
 PERSON: Lazy[[str], AnyScreen] = Lazy("person", "PersonScreen")
 RECALL: Lazy[[str], AnyScreen] = Lazy("recall", "RecallScreen")
 SEARCH: Lazy[[], AnyScreen] = Lazy("search", "SearchScreen")
+SOURCES_DIALOG: Lazy[[Shell, str, str], AnyScreen] = Lazy("adding_sources", "sources_dialog")
 SYNC: Lazy[[], AnyScreen] = Lazy("sync", "SyncScreen")
 
 # What the first keys are likely to need. These are imported in the background after the start.

@@ -1,5 +1,7 @@
 """One source, with the cited lines highlighted."""
 
+import asyncio
+
 from textual import getters
 from textual.app import ComposeResult
 from textual.widgets import Static
@@ -8,10 +10,25 @@ from dossier_core.model.citations import Citation
 from dossier_core.model.errors import DossierError
 from dossier_core.model.listing import Change
 from dossier_core.service.sources import Excerpt
+from dossier_tui import desktop
 from dossier_tui.keys import key
 from dossier_tui.screens.page import Page, stylesheet
+from dossier_tui.shell import Shell
 from dossier_tui.widgets.lines import LinesView
 from dossier_tui.wording import dotted, plain
+
+ORIGINAL_KEY = key("o", "original", "original", "Open the document itself", show=True)
+
+
+async def open_original(app: Shell, folder: str, artifact_id: str) -> None:
+    found = await app.service.original_of(folder, artifact_id)
+    path = found.data.path
+    if not desktop.is_safe_to_open(path):
+        app.tell(f"Opening a {path.suffix} file might run it. It is at {path}")
+    elif await asyncio.to_thread(desktop.show, path):
+        app.report("Opened the original")
+    else:
+        app.tell(f"Nothing here can open the original. It is at {path}")
 
 
 def show_excerpt(view: LinesView, excerpt: Excerpt, citation: Citation) -> None:
@@ -28,6 +45,7 @@ class SourceScreen(Page):
     AUTO_FOCUS = "LinesView"
     BINDINGS = [
         key("y", "copy", "copy citation", "Copy the citation", show=True),
+        ORIGINAL_KEY,
         key(
             "right_square_bracket",
             "part(1)",
@@ -60,9 +78,11 @@ class SourceScreen(Page):
         return change.folder == self.folder
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        shown = self._excerpt
+        if action == "original":
+            return shown is not None and shown.original is not None
         if action != "part":
             return True
-        shown = self._excerpt
         return shown is not None and shown.last_line - shown.first_line + 1 < shown.total_lines
 
     async def load(self) -> None:
@@ -99,6 +119,9 @@ class SourceScreen(Page):
         else:
             self._line = max(1, self._excerpt.first_line - 1)
         self.reload()
+
+    def action_original(self) -> None:
+        self.shell.spawn(open_original(self.shell, self.folder, self.citation.artifact_id))
 
     def action_copy(self) -> None:
         self.shell.spawn(self.shell.copy(str(self.citation), "the citation"))

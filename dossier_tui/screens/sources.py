@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from rich.text import Text
-from textual import on
+from textual import events, on
 from textual.app import ComposeResult
 
 from dossier_core.model.artifact import Artifact
@@ -12,9 +12,10 @@ from dossier_core.model.citations import Citation
 from dossier_core.model.references import FolderName
 from dossier_core.model.text import count
 from dossier_tui.keys import hint_key, key
+from dossier_tui.screens import registry
 from dossier_tui.screens.detail import DetailPage
-from dossier_tui.screens.filing import link_dialog
-from dossier_tui.screens.source import SourceScreen
+from dossier_tui.screens.source import ORIGINAL_KEY, SourceScreen, open_original
+from dossier_tui.typed_paths import is_drop
 from dossier_tui.widgets.table import Column, Table
 from dossier_tui.wording import plain
 
@@ -41,6 +42,7 @@ class SourcesScreen(DetailPage):
     BINDINGS = [
         key("enter", "choose", "open", "Read the source", show=True),
         key("a", "link", "add source", "Archive a file as a source", show=True),
+        ORIGINAL_KEY,
     ]
 
     def __init__(self, folder: FolderName, name: str) -> None:
@@ -64,7 +66,9 @@ class SourcesScreen(DetailPage):
     async def load(self) -> None:
         sources, problems, _ = await self.service.list_sources(self.folder)
         self.set_title("Sources", right=plain(count(len(sources), "source"), self.palette.muted))
-        empty = f"\nNo sources yet. Press {hint_key('link', 'a')} to archive a file."
+        empty = (
+            f"\nNo sources yet. Press {hint_key('link', 'a')} to archive a file, or drop one here."
+        )
         self.table.show(numbered(sources), empty)
         for problem in problems:
             self.shell.tell(problem, "warning")
@@ -74,5 +78,16 @@ class SourcesScreen(DetailPage):
         if row := self.table.current:
             await self.open(SourceScreen(self.folder, Citation(row.source.id)))
 
-    async def action_link(self) -> None:
-        await self.open(link_dialog(self.shell, self.folder))
+    async def action_link(self, dropped: str = "") -> None:
+        await self.open(registry.SOURCES_DIALOG(self.shell, self.folder, dropped))
+
+    async def on_paste(self, event: events.Paste) -> None:
+        if is_drop(event.text):
+            await self.action_link(event.text)
+
+    def action_original(self) -> None:
+        row = self.table.current
+        if not row:
+            self.shell.tell("That key needs a source under the cursor.")
+            return
+        self.shell.spawn(open_original(self.shell, self.folder, row.source.id))

@@ -1,5 +1,7 @@
 """A page with a topic under the cursor, and the keys that act on it wherever it is shown."""
 
+from textual import events
+
 from dossier_core.model.citations import without_citations
 from dossier_core.model.references import FolderName
 from dossier_core.service.people.hiding import is_private
@@ -10,12 +12,12 @@ from dossier_tui.screens.delegation import DelegationScreen
 from dossier_tui.screens.detail import DetailPage
 from dossier_tui.screens.edits import NoteDialog, edit_dialog, with_own_edits
 from dossier_tui.screens.external_edit import ExternalEdit
-from dossier_tui.screens.filing import link_dialog
 from dossier_tui.screens.history import HistoryScreen
 from dossier_tui.screens.page import Page
 from dossier_tui.screens.review import ReviewScreen
 from dossier_tui.screens.sources import SourcesScreen
 from dossier_tui.screens.topic import Topic
+from dossier_tui.typed_paths import is_drop
 
 
 class TopicPage(Page):
@@ -144,8 +146,12 @@ class TopicPage(Page):
     async def action_sources(self) -> None:
         await self._open_detail(SourcesScreen)
 
-    async def action_link(self) -> None:
-        await self.open(link_dialog(self.shell))
+    async def action_link(self, dropped: str = "") -> None:
+        await self.open(registry.SOURCES_DIALOG(self.shell, "", dropped))
+
+    async def on_paste(self, event: events.Paste) -> None:
+        if is_drop(event.text):
+            await self.action_link(event.text)
 
     async def action_merge(self) -> None:
         await self.action_on_topic("merge")
