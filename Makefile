@@ -5,11 +5,11 @@ LOWEST := .tools/lowest
 
 CLAUDE_CODE := @anthropic-ai/claude-code@2.1.358
 
-.PHONY: docs bench test-long test-lowest client demo test lint snapshots released
+.PHONY: docs bench test-long test-lowest client model demo test lint snapshots released
 
 $(VENV)/ready: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev,meaning]'
 	touch $@
 
 demo: $(VENV)/ready
@@ -23,7 +23,7 @@ test-lowest:
 	$(PYTHON) -m venv --clear $(LOWEST)
 	$(LOWEST)/bin/pip install --quiet --disable-pip-version-check uv
 	$(LOWEST)/bin/uv pip install --quiet --compile-bytecode --python $(LOWEST)/bin/python \
-		--resolution lowest-direct --editable '.[dev]'
+		--resolution lowest-direct --editable '.[dev,meaning]'
 	$(LOWEST)/bin/pytest -q -rs -n auto
 
 # The survival tests at length: 500 kills, and twenty times the examples for each property.
@@ -44,6 +44,10 @@ lint: $(VENV)/ready
 # The real client, for the end-to-end tests. They are skipped without it.
 client:
 	npm install --prefix .tools/claude --no-audit --no-fund --ignore-scripts $(CLAUDE_CODE)
+
+# The real model, for the tests of search by meaning. They are skipped without it.
+model: $(VENV)/ready
+	$(BIN)/python -m tests.meaning
 
 # Rewrites the key and command references and the screenshots.
 docs: $(VENV)/ready

@@ -33,4 +33,8 @@ jobs:
           node-version: 22
       - run: make client
         if: matrix.target != 'lint'
+      - run: make model PYTHON=python
+        if: matrix.target != 'lint'
       - run: make ${{ matrix.target }} PYTHON=python
+        env:
+          DOSSIER_REQUIRE_MODEL: "1"

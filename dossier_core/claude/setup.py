@@ -10,6 +10,7 @@ from dossier_core.claude.harness import Capability, ClaudeCode, FileChange
 from dossier_core.model.errors import DossierError
 from dossier_core.model.notices import Notice
 from dossier_core.model.result import Result
+from dossier_core.search.meaning import installing
 from dossier_core.service import context_files
 from dossier_core.service.context import Context
 from dossier_core.service.doctor import Finding
@@ -50,6 +51,8 @@ def init(
     warnings += applied.warnings
 
     capabilities = [*applied.data.capabilities, _token_capability()]
+    if installing.is_ready():
+        capabilities.append(Capability("search by meaning", available=True))
     return Result(applied.data._replace(capabilities=capabilities), warnings)
 
 

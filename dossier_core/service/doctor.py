@@ -13,6 +13,7 @@ from dossier_core.model.artifact import Artifact
 from dossier_core.model.errors import DossierError, explained
 from dossier_core.model.listing import Row
 from dossier_core.model.text import count
+from dossier_core.search.meaning import installing
 from dossier_core.service.checks import dead_citations, first_few, held_back_warnings
 from dossier_core.service.commit import heal
 from dossier_core.service.context import Context
@@ -96,6 +97,7 @@ def _store_faults(ctx: Context) -> Iterator[_Fault]:
     yield from _git_faults(ctx.store.home)
     yield from _sync_faults(ctx.store.home)
     yield from _secret_faults(ctx)
+    yield from _meaning_faults()
     yield from _leftovers("store", ctx.store.home.glob(_TEMPORARY))
     for row in snapshot.rows:
         try:
@@ -169,6 +171,19 @@ def _sync_faults(home: Path) -> Iterator[_Fault]:
         outcome = ledger.last_outcome(home, remote.name)
         for message in filter(None, (outcome.failure, *outcome.troubles)):
             yield _warning("sync", remote.name, message, advice="`dossier sync` tries again.")
+
+
+def _meaning_faults() -> Iterator[_Fault]:
+    if not any(file.path.exists() for file in installing.FILES):
+        return
+    subject = "search by meaning"
+    if not installing.has_extra():
+        message = "the model is there, but the extra `meaning` is not installed"
+        yield _warning("meaning", subject, message, advice=installing.EXTRA_ADVICE)
+    for file in installing.FILES:
+        if not file.is_intact():
+            message = f"{file.path} is missing or damaged"
+            yield _warning("meaning", subject, message, advice="Run `dossier init --meaning`.")
 
 
 def _is_local(path: str) -> bool:

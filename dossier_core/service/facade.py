@@ -11,6 +11,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from dossier_core.model.errors import explained
 from dossier_core.model.listing import Change
 from dossier_core.search.index import index_of
+from dossier_core.search.meaning.background import Embedder
 from dossier_core.service import (
     activity,
     board,
@@ -65,6 +66,7 @@ class DossierService:
     def __init__(self, context: Context) -> None:
         self.context = context
         self._watcher: Watcher | None = None
+        self._embedder: Embedder | None = None
 
     async def run(
         self, use_case: Callable[Concatenate[Context, P], R], /, *args: P.args, **kwargs: P.kwargs
@@ -91,9 +93,13 @@ class DossierService:
             store = self.context.store
             self._watcher = Watcher(store.home, store.catalog, report, index_of(store).recheck)
             self._watcher.start()
+            self._embedder = Embedder(store)
 
     async def close(self) -> None:
         index_of(self.context.store).stopping = True
+        if self._embedder:
+            await asyncio.to_thread(self._embedder.stop)
+            self._embedder = None
         if self._watcher:
             await asyncio.to_thread(self._watcher.stop)
             self._watcher = None

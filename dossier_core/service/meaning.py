@@ -27,9 +27,9 @@ def _encoder() -> Encoder | None:
     return encoder.load()
 
 
-def install(folder: Path | None = None) -> None:
+def install(folder: Path | None = None, *, offline: bool = False) -> None:
     """Keep the model from a folder or, given none, from Hugging Face."""
-    installing.install(folder)
+    installing.install(folder, offline=offline)
 
 
 def catch_up(ctx: Context, progress: Progress | None = None) -> None:

@@ -52,6 +52,24 @@ def _init_text(done: setup.Setup) -> str:
     return "\n".join(lines)
 
 
+def _set_up_meaning(ctx: Context, folder: str, *, offline: bool) -> None:
+    from dossier_core.service import meaning
+
+    def show(line: str) -> None:
+        if sys.stderr.isatty():
+            click.echo(f"{line:<60}\r", nl=False, err=True)
+
+    def show_progress(done: int, total: int) -> None:
+        show(f"Reading topics for their meaning: {done:,} of {total:,}")
+
+    show("Fetching the model…")
+    try:
+        meaning.install(ctx.path(folder) if folder else None, offline=offline)
+        meaning.catch_up(ctx, show_progress)
+    finally:
+        show("")
+
+
 def _uninstall_text(done: setup.Setup) -> str:
     lines = [*_change_lines(done), f"Your store at {done.store} is untouched."]
     return "\n".join(lines)
@@ -61,11 +79,22 @@ def _uninstall_text(done: setup.Setup) -> str:
 @yes_option
 @click.option("--offline", is_flag=True, help="Do not download the token vocabulary.")
 @click.option("--vocabulary", type=FILE, help="A local copy of cl100k_base.tiktoken.")
+@click.option(
+    "--meaning",
+    is_flag=False,
+    flag_value="",
+    metavar="[FOLDER]",
+    help="Set up search by meaning: download its model (23 MB), or take it from a folder.",
+)
 @reporting(_init_text, if_missing="create")
-def init(ctx: Context, yes: bool, offline: bool, vocabulary: Path | None) -> Result[setup.Setup]:
+def init(
+    ctx: Context, yes: bool, offline: bool, vocabulary: Path | None, meaning: str | None
+) -> Result[setup.Setup]:
     """Create the store and connect Claude Code."""
     from dossier_core.mcp.tools import STORE_ONLY  # slow to load, and `hook` is in this module
 
+    if meaning is not None:
+        _set_up_meaning(ctx, meaning, offline=offline)
     return setup.init(
         ctx, _asker(yes), offline=offline, vocabulary=vocabulary, store_only=STORE_ONLY
     )

@@ -13,8 +13,9 @@ from dossier_core.search.index import Progress
 from dossier_core.search.meaning import segments
 from dossier_core.search.meaning.encoder import Encoder
 from dossier_core.search.meaning.entries import Entries, entries_of
+from dossier_core.search.meaning.installing import vectors_folder
 from dossier_core.search.meaning.segments import Embedded
-from dossier_core.search.meaning.vectors import SUFFIX, Vectors, folder_of, stamp_of, vectors_of
+from dossier_core.search.meaning.vectors import SUFFIX, Vectors, stamp_of, vectors_of
 from dossier_core.search.meaning.weights import Floats
 from dossier_core.store import files
 from dossier_core.store.catalog import Snapshot
@@ -81,7 +82,7 @@ class _Writer:
         self._store = store
         self._encoder = encoder
         self._snapshot = snapshot
-        self._folder = folder_of(store)
+        self._folder = vectors_folder(store)
         self._lock = files.signature(self._folder / "lock")
 
     def vectors(self) -> Vectors:
@@ -145,8 +146,8 @@ def _has_room(vectors: Vectors) -> bool:
 @contextmanager
 def _turn(store: Store, encoder: Encoder, snapshot: Snapshot, patience: float) -> Iterator[_Writer]:
     store.cache.mkdir(mode=0o700, parents=True, exist_ok=True)
-    folder_of(store).mkdir(mode=0o700, exist_ok=True)
-    with exclusive(folder_of(store) / "lock", patience):
+    vectors_folder(store).mkdir(mode=0o700, exist_ok=True)
+    with exclusive(vectors_folder(store) / "lock", patience):
         yield _Writer(store, encoder, snapshot)
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from dossier_core.model.errors import DossierError, invalid
 from dossier_core.store import cache, files
+from dossier_core.store.root import Store
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 EXTRA_ADVICE = "Install Dossier again with the extra, as in `pipx install --force '.[meaning]'`."
@@ -49,6 +50,11 @@ TOKENIZER = ModelFile(
 FILES = (TOKENIZER, WEIGHTS)
 
 
+def vectors_folder(store: Store) -> Path:
+    """Its number goes up with any change to the model, or to what the files there mean."""
+    return store.cache / "meaning-1"
+
+
 def has_extra() -> bool:
     return all(find_spec(name) for name in _EXTRA)
 
@@ -61,7 +67,7 @@ def is_ready() -> bool:
     return has_model() and has_extra()
 
 
-def install(folder: Path | None = None) -> None:
+def install(folder: Path | None = None, *, offline: bool = False) -> None:
     """Keep the model from a folder or, given none, from Hugging Face. What is intact stays."""
     if not has_extra():
         raise invalid(f"Search by meaning needs the extra `meaning`. {EXTRA_ADVICE}")
@@ -70,6 +76,8 @@ def install(folder: Path | None = None) -> None:
         if folder:
             fetched[file] = _from_folder(file, folder)
         elif not file.is_intact():
+            if offline:
+                raise invalid("With --offline, give the model's folder: `--meaning FOLDER`.")
             fetched[file] = _from_hub(file)
     for file, content in fetched.items():
         file.path.parent.mkdir(parents=True, exist_ok=True)

@@ -2,7 +2,6 @@
 
 import threading
 from functools import cached_property
-from pathlib import Path
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -12,6 +11,7 @@ from dossier_core.model.listing import Row
 from dossier_core.model.references import FolderName
 from dossier_core.search.meaning import segments
 from dossier_core.search.meaning.encoder import one_thread
+from dossier_core.search.meaning.installing import vectors_folder
 from dossier_core.search.meaning.segments import Embedded, Segment
 from dossier_core.search.meaning.weights import Floats
 from dossier_core.store import files
@@ -19,10 +19,6 @@ from dossier_core.store.catalog import Snapshot
 from dossier_core.store.root import Store
 
 SUFFIX = ".npz"
-
-
-def folder_of(store: Store) -> Path:
-    return store.cache / "meaning-1"
 
 
 def stamp_of(row: Row) -> str:
@@ -90,7 +86,7 @@ _reading = threading.Lock()
 
 def vectors_of(store: Store, snapshot: Snapshot) -> Vectors:
     """Reads only the files that are new since the last time."""
-    folder = folder_of(store)
+    folder = vectors_folder(store)
     with _reading:
         names = [name for name in files.names_in(folder) if name.endswith(SUFFIX)]
         before = _latest.get(store)
