@@ -5,7 +5,7 @@ from collections.abc import Iterator, Set
 from itertools import pairwise
 
 # PDFium puts one of these for a hyphen that ends a line, and joins the lines.
-_BROKEN_WORD = re.compile(r"(?<!\w)(\w*)[\ufffe\x02](\w*)")
+_BROKEN_WORD = re.compile(r"(?<![\w-])([\w-]*)[\ufffe\x02]([\w-]*)")
 _WORD = re.compile(r"\w+(?:-\w+)*")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 _SENTENCE_END = re.compile(r"[.!?:。！？][\"'”’)]?$")
