@@ -62,6 +62,7 @@ def test_a_split_word_is_mended_and_a_compound_keeps_its_hyphen(read):
         "We want a long-term deal with termi-", "nation rights and long-", "term prices."
     )
     assert "termination rights and long-term prices." in read(pdf(page)).text
+    assert "day-to-day" in read(pdf(printed("For our day-to-", "day work."))).text
 
 
 def test_columns_are_read_one_after_the_other(read):
