@@ -15,7 +15,7 @@ import tantivy
 from dossier_core.model.errors import DossierError
 from dossier_core.model.listing import Change
 from dossier_core.model.references import FolderName
-from dossier_core.search import analysis
+from dossier_core.search import analysis, languages
 from dossier_core.search.pages import DEEP, STATE, Page, pages_of
 from dossier_core.store import cache, files
 from dossier_core.store.locks import exclusive
@@ -23,6 +23,7 @@ from dossier_core.store.root import Store
 
 Progress: TypeAlias = Callable[[int, int], object]  # folders done, of how many
 _Signatures: TypeAlias = dict[str, files.Signature | None]  # by file
+_VERSION = 2  # goes up when the same files would give other terms or pages
 _WRITER_HEAP = 40_000_000
 _BATCH = 2000  # folders per commit, so that an interrupted first build keeps most of its work
 PROGRESS_STEP = 20  # folders between two reports
@@ -52,13 +53,14 @@ SCHEMA = _schema()
 class SearchIndex:
     """One store's index, and the manifest beside it.
 
-    The manifest has the signature of each file that the index covers, and of each of its own files.
+    The manifest has the signature of each file that the index covers, and of each of its own files,
+    and the language that it was built for.
     """
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._path = store.cache / "search-1"
-        self._manifest_path = store.cache / "search-1.manifest"
+        self._path = store.cache / f"search-{_VERSION}"
+        self._manifest_path = store.cache / f"search-{_VERSION}.manifest"
         self._lock = threading.Lock()
         self._index: tantivy.Index | None = None
         self._covered: dict[FolderName, _Signatures] = {}
@@ -67,12 +69,14 @@ class SearchIndex:
         self._suspects: set[FolderName] | None = None
         self._merger: threading.Thread | None = None
         self.stopping = False
+        self.language = languages.ENGLISH
         store.catalog.subscribe(self._changed)
 
     @contextmanager
     def searcher(self, progress: Progress | None = None) -> Iterator[tantivy.Searcher]:
         """A searcher that has seen every change so far."""
         with self._lock:
+            self._follow_language()
             suspects = self._take_suspects()
             try:
                 if not self._is_usable() or self._stale(suspects):
@@ -96,6 +100,14 @@ class SearchIndex:
         self._index = None
 
     # Finding out what has changed
+
+    def _follow_language(self) -> None:
+        language = languages.named(self._store.config.language) or languages.ENGLISH
+        if language != self.language:
+            self._wait_for_merge()
+            self.language = language
+            self._index = None
+            self._suspects = None
 
     def _changed(self, changes: Sequence[Change]) -> None:
         if self._suspects is not None:
@@ -154,14 +166,14 @@ class SearchIndex:
         """Open the index on disk, or an empty one. Answers the folders that it has differently."""
         before = self._covered
         self._index = None
-        self._covered, self._own_files = cache.load(self._manifest_path) or ({}, {})
-        start_over = not self._own_files or not self._files_fit_manifest()
+        self._covered, self._own_files, language = cache.load(self._manifest_path) or ({}, {}, "")
+        start_over = language != self.language or not self._files_fit_manifest()
         if start_over:
-            shutil.rmtree(self._path, ignore_errors=True)
+            self._remove_every_version()
             self._path.mkdir(mode=0o700)
             self._covered = {}
         index = tantivy.Index(SCHEMA, str(self._path))
-        index.register_tokenizer("dossier", analysis.analyzer())
+        index.register_tokenizer("dossier", analysis.analyzer(self.language))
         index.config_reader("manual")
         self._index = index
         if start_over:
@@ -169,10 +181,15 @@ class SearchIndex:
         names = before.keys() | self._covered.keys()
         return {name for name in names if before.get(name) != self._covered.get(name)}
 
+    def _remove_every_version(self) -> None:
+        for version in range(1, _VERSION + 1):
+            shutil.rmtree(self._store.cache / f"search-{version}", ignore_errors=True)
+            (self._store.cache / f"search-{version}.manifest").unlink(missing_ok=True)
+
     def _save_manifest(self) -> None:
         names = files.names_in(self._path)
         self._own_files = {name: files.signature(self._path / name) for name in names}
-        cache.save(self._manifest_path, (self._covered, self._own_files))
+        cache.save(self._manifest_path, (self._covered, self._own_files, self.language))
 
     # Writing
 
@@ -226,7 +243,7 @@ class SearchIndex:
                 for page, text in pages_of(folder, file):
                     if self.stopping:
                         raise Stopped
-                    writer.add_document(_document(page, text, file_key))
+                    writer.add_document(_document(page, text, file_key, self.language))
 
     def _mark_covered(self, batch: dict[FolderName, _Signatures]) -> None:
         # A new dictionary, since `recheck` reads the old one without the lock.
@@ -274,15 +291,15 @@ def folder_key(name: FolderName) -> str:
     return name.encode(errors="replace").decode()
 
 
-def _document(page: Page, text: str, file_key: str) -> tantivy.Document:
+def _document(page: Page, text: str, file_key: str, language: str) -> tantivy.Document:
     document = tantivy.Document()
     if page.offset >= DEEP:
         distinct_words = set(text.split())
         text = " ".join(distinct_words)
         document.add_text("depth", "deep")
-    document.add_text("text", analysis.prepared(f"{page.fields}\n{text}"))
+    document.add_text("text", analysis.indexed(f"{page.fields}\n{text}", language))
     if page.fields:
-        document.add_text("title", analysis.prepared(page.title))
+        document.add_text("title", analysis.indexed(page.title, language))
     document.add_text("folder", folder_key(page.folder))
     document.add_text("file", file_key)
     document.add_bytes("page", json.dumps(page).encode())

@@ -13,6 +13,7 @@ from dossier_core.model.fields import Fields
 from dossier_core.model.references import FolderName
 from dossier_core.store import artifact_file, unmerged
 from dossier_core.store.folder import Folder
+from dossier_core.store.yamltext import list_of
 
 STATE = "dossier.md"
 _PAGE = 16 << 10
@@ -51,13 +52,13 @@ def _opened(home: Path, folder: FolderName, file: str) -> BinaryIO:
     return BytesIO(content)
 
 
-def _fields_text(fields: Fields) -> str:
+def _fields_text(fields: Fields, labels: list[str]) -> str:
     """One value on each line, the name first."""
     values = [fields.name, fields.next_action, *fields.open_questions, fields.lead]
     # Most topics are active, so indexing that word would only drown "activity" and "activate".
     if fields.status != "active":
         values.append(fields.status)
-    values.append(fields.due_date)
+    values += [fields.due_date, *labels]
     lines = [" ".join(value.split()) for value in values if value]
     return "\n".join(lines)
 
@@ -75,6 +76,8 @@ def pages_of(folder: Folder, file: str) -> Iterator[tuple[Page, str]]:
 def _state_pages(folder: Folder) -> Iterator[tuple[Page, str]]:
     version = folder.read()
     offset, line = version.body_start
+    properties = version.header.values
+    labels = [*list_of(properties.get("aliases")), *list_of(properties.get("tags"))]
     first = Page(
         folder=folder.name,
         file=STATE,
@@ -82,7 +85,7 @@ def _state_pages(folder: Folder) -> Iterator[tuple[Page, str]]:
         size=0,
         line=line,
         title=version.fields.name,
-        fields=_fields_text(version.fields),
+        fields=_fields_text(version.fields, labels),
     )
     yield from _split(BytesIO(version.content), first)
 

@@ -3,29 +3,24 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, pairwise
 from typing import NamedTuple, TypeAlias
 
 from dossier_core.model.text import fold, one_line
 from dossier_core.search import analysis
+from dossier_core.search.languages import ENGLISH
+from dossier_core.search.occurrences import FoldedText, Occurrences, Span
 from dossier_core.search.query import Parsed
 
 _K1 = 1.8  # BM25: how slowly further uses of a word stop counting
 _B = 0.75  # BM25: how much a page's length counts against it
 _TITLE_WEIGHT = 0.7
-_KIN = 4  # letters that two words must share to be akin
 _WINDOW = 300  # characters: a few sentences
 _NEIGHBOURS = 12  # characters between two words that still read as one expression
-_MOST_OCCURRENCES = 40  # of one word in one page
 _MOST_EXACT_MATCHES = 5  # of one phrase or literal in one page
-_MOST_PHRASE_TRIES = 2000
-_ROOM_PER_WORD = 40  # characters that are read for each word of a phrase
-_WORD = re.compile(r"[^\W_]*")
 _SNIPPET = 200  # characters
 
-_Span: TypeAlias = tuple[int, int]  # a start and an end
 # A clue is whatever makes a place worth showing: a word of the query, two of its words side by
 # side, a literal or a phrase. Each is known by its index in `Matches._weights`.
 _Clue: TypeAlias = int
@@ -36,78 +31,16 @@ class Passage(NamedTuple):
     snippet: str
 
 
-class _Occurrences(NamedTuple):
-    spans: list[_Span]
-    akin: int  # how many words are merely akin, as "postgresql" is to "postgres"
-
-
-def _occurrences(folded: str, terms: tuple[str, ...]) -> _Occurrences:
-    spans: list[_Span] = []
-    akin = 0
-    for term in terms:
-        unspaced = bool(analysis.UNSPACED.match(term))
-        prefix = _prefix_of_its_words(term)
-        start = -1
-        while len(spans) < _MOST_OCCURRENCES:
-            start = folded.find(prefix, start + 1)
-            if start < 0:
-                break
-            if unspaced:
-                spans.append((start, start + 1))
-                continue
-            before = folded[start - 1 : start]
-            if before.isalnum() and not analysis.UNSPACED.match(before):
-                continue  # in the middle of a word
-            word = _WORD.match(folded, start)
-            assert word  # the pattern also matches no characters
-            stem = _spaced_stem(word[0])
-            if stem == term:
-                spans.append(word.span())
-            elif _are_akin(stem, term):
-                akin += 1
-    return _Occurrences(spans=sorted(spans), akin=akin)
-
-
-@lru_cache(maxsize=1000)  # asked again for every page
-def _prefix_of_its_words(term: str) -> str:
-    """A stem is a prefix of its words, but for its last letter ("happi", "hope")."""
-    if len(term) >= 3 and term[-1] in "ie" and not analysis.UNSPACED.match(term):
-        term = term[:-1]
-    return term[:_KIN]
-
-
-def _spaced_stem(word: str) -> str:
-    """The stem of what comes before any unspaced script."""
-    if not word.isascii():
-        word = analysis.UNSPACED.split(word)[0]
-    return analysis.stem(word)
-
-
-def _are_akin(one: str, other: str) -> bool:
-    if len(one) < _KIN or len(other) < _KIN:
-        return False
-    return one.startswith(other) or other.startswith(one)
-
-
-def _starts_of(text: str, folded: str, most: int) -> Iterator[int]:
-    for match in islice(re.finditer(re.escape(text), folded), most):
+def _literal_starts(literal: str, folded: str) -> Iterator[int]:
+    """Not where a number goes on: 2.1 is not in 2.10 or 2.1.3."""
+    pattern = re.escape(literal)
+    if literal[-1].isdigit():
+        pattern += r"(?!\.?\d)"
+    for match in islice(re.finditer(pattern, folded), _MOST_EXACT_MATCHES):
         yield match.start()
 
 
-def _phrase_starts(folded: str, stems: list[str]) -> list[int]:
-    prefix = stems[0][:-1] or stems[0]
-    starts = []
-    for start in _starts_of(prefix, folded, most=_MOST_PHRASE_TRIES):
-        ahead = folded[start : start + _ROOM_PER_WORD * len(stems)]
-        next_words = analysis.words(ahead)[: len(stems)]
-        if [analysis.stem(word) for word in next_words] == stems:
-            starts.append(start)
-        if len(starts) == _MOST_EXACT_MATCHES:
-            break
-    return starts
-
-
-def _pair_starts(first: list[_Span], second: list[_Span]) -> list[int]:
+def _pair_starts(first: list[Span], second: list[Span]) -> list[int]:
     """Where the first word stands with the second close behind it."""
     if not second:
         return []
@@ -125,11 +58,14 @@ class Matches:
 
     def __init__(self, text: str, parsed: Parsed) -> None:
         self._text = text
-        self._folded = fold(text)
+        self._parsed = parsed
+        self._searched = FoldedText(text, parsed.language)
+        self._folded = self._searched.folded
         self._weights: list[float] = []
         self._marks: list[tuple[int, _Clue]] = []  # each with its position
-        self._words: list[tuple[float, _Occurrences]] = []  # each with its weight
+        self._words: list[tuple[float, Occurrences]] = []  # each with its weight
         self.has_phrases = True
+        self.has_identifier = False
         self._mark_words(parsed)
         self._mark_pairs()
         self._mark_exact_matches(parsed)
@@ -143,7 +79,7 @@ class Matches:
 
     def _mark_words(self, parsed: Parsed) -> None:
         for concept in parsed.concepts:
-            found = _occurrences(self._folded, concept.terms)
+            found = self._searched.occurrences(concept.terms)
             self._words.append((concept.weight, found))
             self._add_clue([start for start, _ in found.spans], concept.weight)
 
@@ -155,12 +91,31 @@ class Matches:
     def _mark_exact_matches(self, parsed: Parsed) -> None:
         heaviest = max((concept.weight for concept in parsed.concepts), default=1)
         for literal in parsed.literals:
-            self._add_clue(_starts_of(literal, self._folded, most=_MOST_EXACT_MATCHES), heaviest)
+            self._add_clue(_literal_starts(literal, self._folded), heaviest)
+        for identifier, weight in parsed.identifiers:
+            found = islice(identifier.pattern.finditer(self._folded), _MOST_EXACT_MATCHES)
+            starts = [match.start() for match in found]
+            self._add_clue(starts, weight)
+            if starts:
+                self.has_identifier = True
         for stems in parsed.phrases:
-            starts = _phrase_starts(self._folded, stems)
+            starts = list(islice(self._searched.phrase_starts(stems), _MOST_EXACT_MATCHES))
             self._add_clue(starts, weight=2 * heaviest)
             if not starts:
                 self.has_phrases = False
+
+    def is_weak(self) -> bool:
+        """Whether all that it has of several words is a common one, or parts of an id."""
+        parsed = self._parsed
+        if self.has_identifier or parsed.phrases or not parsed.several_words:
+            return False
+        parts = {word for identifier, _ in parsed.identifiers for word in identifier.words}
+        matched = [
+            concept
+            for concept, (_, found) in zip(parsed.concepts, self._words, strict=True)
+            if (found.spans or found.akin) and concept.word not in parts
+        ]
+        return len(matched) <= 1 and all(concept.common for concept in matched)
 
     def score(self, relative_length: float, *, titled: bool) -> float:
         """BM25 with all forms of a word counted together, plus the title and the best window."""
@@ -174,7 +129,7 @@ class Matches:
             total += weight * worth
         return total
 
-    def _is_in_title(self, found: _Occurrences) -> bool:
+    def _is_in_title(self, found: Occurrences) -> bool:
         """The title is the first line."""
         if not found.spans:
             return False
@@ -251,20 +206,27 @@ def _snippet(line: str, column: int) -> str:
     return snippet
 
 
-def highlights(text: str, terms: tuple[str, ...]) -> list[tuple[int, int]]:
+def highlights(text: str, terms: tuple[str, ...], language: str = ENGLISH) -> list[Span]:
     """Where these terms stand in a short text."""
-    folded = "".join(map(_folded_in_place, text))
+    kept, positions = _folded_with_positions(text)
+    searched = FoldedText(kept, language)
     spans = []
-    for start, end in _occurrences(folded, terms).spans:
-        if analysis.UNSPACED.match(folded, start):
+    for start, end in searched.occurrences(terms).spans:
+        if analysis.UNSPACED.match(searched.folded, start):
             end += 1  # such a term is a pair of characters
-        spans.append((start, end))
+        spans.append((positions[start], positions[min(end, len(kept))]))
     return spans
 
 
-def _folded_in_place(character: str) -> str:
-    """Unfolded if folding would move the characters after it."""
-    folded = fold(character)
-    if len(folded) == 1:
-        return folded
-    return character
+def _folded_with_positions(text: str) -> tuple[str, Sequence[int]]:
+    """Folded but for ASCII's capitals, with the place in the text of each character and the end."""
+    if text.isascii():
+        return text, range(len(text) + 1)
+    kept = ""
+    positions = []
+    for position, character in enumerate(text):
+        if not character.isascii():
+            character = fold(character)
+        kept += character
+        positions += [position] * len(character)
+    return kept, [*positions, len(text)]

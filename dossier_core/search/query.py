@@ -5,12 +5,14 @@ There is no syntax but double quotes: all other punctuation is text.
 
 import math
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from tantivy import Occur, Query, Searcher
 
 from dossier_core.model.text import fold
-from dossier_core.search import analysis, spelling
+from dossier_core.search import analysis, identifiers, languages, spelling
+from dossier_core.search.identifiers import Identifier
 from dossier_core.search.index import SCHEMA
 
 _QUOTED = re.compile(r'["“”„]([^"“”„]+)["“”]')
@@ -19,8 +21,11 @@ _MOST_WORDS = 40
 _MOST_COMPLETIONS = 8
 _MOST_PAIRS = 200  # that begin with one character of an unspaced script
 _SHORTEST_GUESSED = 4  # letters
+_SHORTEST_PART = 3  # letters, of a part of a name
 _TITLE_WEIGHT = 0.5
 _GUESS_WEIGHT = 0.4
+_IDENTIFIER_WEIGHT = 5  # more than any use of its parts can come to
+_COMMON_SHARE = 0.01  # of all pages
 
 
 class Concept(NamedTuple):
@@ -30,6 +35,7 @@ class Concept(NamedTuple):
     terms: tuple[str, ...]
     weight: float
     guessed: bool = False
+    common: bool = False  # too much so to make a good hit by itself
 
 
 class Parsed(NamedTuple):
@@ -38,26 +44,66 @@ class Parsed(NamedTuple):
     missing_phrases: bool  # some were not in the index, and count only as words
     # Words with punctuation in them, such as DATA-412, which count extra as typed.
     literals: list[str]
+    language: str = languages.ENGLISH
+    identifiers: Sequence[tuple[Identifier, float]] = ()  # each with its weight
+    missing_identifiers: Sequence[str] = ()  # as typed; their parts are not searched for
+    several_words: bool = False  # counting those that are nowhere
 
 
-def parse(searcher: Searcher, text: str, *, typing: bool = False, guess: bool = True) -> Parsed:
+def parse(
+    searcher: Searcher,
+    text: str,
+    *,
+    typing: bool = False,
+    guess: bool = True,
+    language: str = languages.ENGLISH,
+) -> Parsed:
     """With `typing`, the last word may be unfinished."""
-    quoted = _quoted_phrases(text)
+    quoted = _quoted_phrases(text, language)
     required = quoted
     # Among other words, a misremembered quotation should not hide everything else that was asked.
     unquoted = _QUOTED.sub(" ", text)
     if analysis.key_terms(unquoted):
         required = [stems for stems in quoted if _has_phrase(searcher, stems)]
+    present, missing = _identifiers(searcher, text, language, typing=typing)
+    text = identifiers.without(text, missing)
+    words = _telling_words(searcher, text, language)
+    unfinished = None
+    if typing and words and analysis.WORD.match(text[-1]):
+        unfinished = analysis.words(text)[-1]
+    concepts = _concepts(searcher, words, language, unfinished=unfinished, guess=guess)
+    distinct = {analysis.forms(word, language) for word in words}
     return Parsed(
-        concepts=_concepts(searcher, text, typing=typing, guess=guess),
+        concepts=concepts,
         phrases=required,
         missing_phrases=required != quoted,
         literals=_literals(text),
+        language=language,
+        identifiers=present,
+        missing_identifiers=missing,
+        several_words=len(distinct) + len(missing) > 1,
     )
 
 
-def _quoted_phrases(text: str) -> list[list[str]]:
-    phrases = [analysis.stems(quotation) for quotation in _QUOTED.findall(text)]
+def _identifiers(
+    searcher: Searcher, text: str, language: str, *, typing: bool
+) -> tuple[list[tuple[Identifier, float]], list[str]]:
+    """Those that are somewhere, each with its weight, and those that are nowhere."""
+    present = []
+    missing = []
+    for typed in identifiers.in_query(text)[:_MOST_WORDS]:
+        unfinished = typing and text.endswith(typed)
+        found = identifiers.look_up(searcher, typed, language, unfinished=unfinished)
+        if found.pages:
+            weight = _IDENTIFIER_WEIGHT * len(found.words) * _rarity(searcher, found.pages)
+            present.append((found, weight))
+        else:
+            missing.append(typed)
+    return present, missing
+
+
+def _quoted_phrases(text: str, language: str) -> list[list[str]]:
+    phrases = [analysis.stems(quotation, language) for quotation in _QUOTED.findall(text)]
     return [stems for stems in phrases if stems]
 
 
@@ -75,38 +121,61 @@ def _literals(text: str) -> list[str]:
     return literals[:_MOST_WORDS]
 
 
-def _concepts(searcher: Searcher, text: str, *, typing: bool, guess: bool) -> list[Concept]:
+def _telling_words(searcher: Searcher, text: str, language: str) -> list[str]:
+    """Without stop words, unless there are no others."""
     words = []
+    telling = []
     for chunk in text.split():
-        words += analysis.words(chunk)
-    unfinished_word = None
-    if typing and words and text[-1].isalnum():
-        unfinished_word = words[-1]
-    telling = [word for word in words if word not in analysis.STOP_WORDS]
-    distinct = list(dict.fromkeys(telling or words))
+        in_chunk = analysis.words(chunk)
+        if not all(searcher.doc_freq("text", analysis.stem(word, language)) for word in in_chunk):
+            in_chunk += _parts_of_names(chunk, besides=in_chunk)
+        words += in_chunk
+        if not languages.is_foreign_stop_word(chunk, language):
+            telling += [word for word in in_chunk if word not in analysis.STOP_WORDS]
+    return list(dict.fromkeys(telling or words))[:_MOST_WORDS]
+
+
+def _parts_of_names(chunk: str, besides: list[str]) -> list[str]:
+    """So that accessToken, which is nowhere, finds refreshAccessToken."""
+    parts = analysis.words(analysis.HUMP.sub(" ", chunk))
+    return [part for part in parts if part not in besides and len(part) >= _SHORTEST_PART]
+
+
+def _concepts(
+    searcher: Searcher, words: list[str], language: str, *, unfinished: str | None, guess: bool
+) -> list[Concept]:
     by_terms = {}  # two forms of one word make one concept
-    for word in distinct[:_MOST_WORDS]:
-        concept = _concept(searcher, word, unfinished=word == unfinished_word, guess=guess)
+    for word in words:
+        concept = _concept(searcher, word, language, unfinished=word == unfinished, guess=guess)
         if concept:
             by_terms[concept.terms] = concept
     return list(by_terms.values())
 
 
-def _concept(searcher: Searcher, word: str, *, unfinished: bool, guess: bool) -> Concept | None:
-    terms = _indexed_terms(searcher, word, unfinished=unfinished)
+def _concept(
+    searcher: Searcher, word: str, language: str, *, unfinished: bool, guess: bool
+) -> Concept | None:
+    terms = _indexed_terms(searcher, word, language, unfinished=unfinished)
     guessed = not terms
     if guessed and guess and len(word) >= _SHORTEST_GUESSED and word.isalpha():
-        terms = spelling.corrections(searcher, word)
+        terms = spelling.corrections(searcher, word, language)
     if not terms:
         return None
-    weight = _rarity(searcher, _pages_with_any(searcher, terms))
+    pages_with = _pages_with_any(searcher, terms)
+    weight = _rarity(searcher, pages_with)
     if guessed:
         weight *= _GUESS_WEIGHT
-    return Concept(word=word, terms=tuple(dict.fromkeys(terms)), weight=weight, guessed=guessed)
+    return Concept(
+        word=word,
+        terms=tuple(dict.fromkeys(terms)),
+        weight=weight,
+        guessed=guessed,
+        common=round(pages_with) > max(1, _COMMON_SHARE * searcher.num_docs),
+    )
 
 
-def _indexed_terms(searcher: Searcher, word: str, *, unfinished: bool) -> list[str]:
-    terms = [form for form in analysis.forms(word) if searcher.doc_freq("text", form)]
+def _indexed_terms(searcher: Searcher, word: str, language: str, *, unfinished: bool) -> list[str]:
+    terms = [form for form in analysis.forms(word, language) if searcher.doc_freq("text", form)]
     if len(word) == 1 and analysis.UNSPACED.match(word):
         terms += spelling.completions(searcher, word, limit=_MOST_PAIRS)
     elif unfinished:
@@ -150,6 +219,8 @@ def build(searcher: Searcher, parsed: Parsed) -> Query:
             any_form = _any_form(searcher, field, concept.terms, weight)
             if any_form is not None:
                 clauses.append((Occur.Should, any_form))
+    for identifier, weight in parsed.identifiers:
+        clauses.append((Occur.Should, Query.const_score_query(identifier.query, weight)))
     for stems in parsed.phrases:
         clauses.append((Occur.Must, _phrase(stems)))
     return Query.boolean_query(clauses)

@@ -25,12 +25,15 @@ class Found(NamedTuple):
     page: Page
     line: int | None  # None for a match in the fields or the title
     snippet: str
+    weak: bool = False  # it has only one common word of several
+    exact: bool = False  # its page has an id that was asked for
 
 
 class _ScoredPage(NamedTuple):
     score: float
     page: Page
     matches: Matches
+    weak: bool
 
 
 def rank(
@@ -53,8 +56,12 @@ def rank(
     found = []
     for entry in scored[:limit]:
         found += _best_lines(entry, most=lines_per_page)
-    found.sort(key=lambda hit: -hit.score)
+    found.sort(key=_best_first)
     return found[:limit]
+
+
+def _best_first(entry: Found | _ScoredPage) -> tuple[bool, float]:
+    return entry.weak, -entry.score
 
 
 def _pool_size(limit: int) -> int:
@@ -113,8 +120,10 @@ def _read_closely(pages: list[Page], home: Path, parsed: Parsed) -> list[_Scored
         matches = Matches(f"{page.fields}\n{text}", parsed)
         if matches.has_phrases:
             score = matches.score(page.size / typical_size, titled=bool(page.fields))
-            scored.append(_ScoredPage(score=score, page=page, matches=matches))
-    return sorted(scored, key=lambda entry: -entry.score)
+            scored.append(
+                _ScoredPage(score=score, page=page, matches=matches, weak=matches.is_weak())
+            )
+    return sorted(scored, key=_best_first)
 
 
 def _spread_over_dossiers(best_first: list[_ScoredPage]) -> list[_ScoredPage]:
@@ -125,7 +134,7 @@ def _spread_over_dossiers(best_first: list[_ScoredPage]) -> list[_ScoredPage]:
         if earlier < _PER_DOSSIER:
             spread.append(entry._replace(score=entry.score * _REPEAT_DISCOUNT**earlier))
             taken[entry.page.folder] += 1
-    return sorted(spread, key=lambda entry: -entry.score)
+    return sorted(spread, key=_best_first)
 
 
 def _best_lines(entry: _ScoredPage, most: int) -> list[Found]:
@@ -137,5 +146,13 @@ def _best_lines(entry: _ScoredPage, most: int) -> list[Found]:
         if passage.line >= field_lines:
             line = page.line + passage.line - field_lines
         score = entry.score * _REPEAT_DISCOUNT**earlier
-        found.append(Found(score=score, page=page, line=line, snippet=passage.snippet))
+        hit = Found(
+            score=score,
+            page=page,
+            line=line,
+            snippet=passage.snippet,
+            weak=entry.weak,
+            exact=entry.matches.has_identifier,
+        )
+        found.append(hit)
     return found

@@ -28,19 +28,19 @@ def stem_typed_past(searcher: Searcher, word: str) -> list[str]:
     return []
 
 
-def corrections(searcher: Searcher, word: str) -> list[str]:
+def corrections(searcher: Searcher, word: str, language: str) -> list[str]:
     """The commonest terms of the nearest kind that there is."""
     pages_by_term = (
-        _one_slip_away(searcher, word)
+        _one_slip_away(searcher, word, language)
         or completions(searcher, word, limit=_MOST_CORRECTIONS)
-        or _two_slips_away(searcher, word)
+        or _two_slips_away(searcher, word, language)
     )
     commonest_first = sorted(pages_by_term, key=lambda term: -pages_by_term[term])
     return commonest_first[:_MOST_CORRECTIONS]
 
 
-def _one_slip_away(searcher: Searcher, word: str) -> dict[str, int]:
-    stems = {analysis.stem(slip) for slip in _slips(word) - analysis.STOP_WORDS}
+def _one_slip_away(searcher: Searcher, word: str, language: str) -> dict[str, int]:
+    stems = {analysis.stem(slip, language) for slip in _slips(word) - analysis.STOP_WORDS}
     pages_by_term = {}
     for stem in sorted(stems):
         if len(stem) < _SHORTEST_CORRECTION:
@@ -64,8 +64,8 @@ def _slips(word: str) -> set[str]:
     return slips
 
 
-def _two_slips_away(searcher: Searcher, word: str) -> dict[str, int]:
-    stem = analysis.stem(word)
+def _two_slips_away(searcher: Searcher, word: str, language: str) -> dict[str, int]:
+    stem = analysis.stem(word, language)
     if len(stem) < _LONG_STEM:
         return {}
     # Slow to import, and seldom needed.

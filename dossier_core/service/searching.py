@@ -11,7 +11,7 @@ from dossier_core.model.listing import Row
 from dossier_core.model.notices import Notice
 from dossier_core.model.references import FolderName, Ref, Slug
 from dossier_core.model.result import Result
-from dossier_core.search import analysis, passages, query, ranking
+from dossier_core.search import analysis, languages, passages, query, ranking
 from dossier_core.search.index import Progress, Stopped, index_of
 from dossier_core.search.pages import STATE, Page
 from dossier_core.service.context import Context
@@ -38,6 +38,7 @@ class Hit(NamedTuple):
     citation: str | None
     score: float
     highlights: Sequence[tuple[int, int]]  # in the snippet
+    weak: bool = False  # it has only one common word of several; such hits come last
 
 
 def search(
@@ -87,7 +88,9 @@ def _ask_index(
     while True:
         try:
             with index.searcher(progress) as searcher:
-                parsed = query.parse(searcher, text, typing=typing, guess=guess)
+                parsed = query.parse(
+                    searcher, text, typing=typing, guess=guess, language=index.language
+                )
                 return parsed, ranking.rank(searcher, ctx.store.home, parsed, limit, folder or "")
         except Stopped:
             message = "Dossier closed before its search index was built. Search again."
@@ -115,11 +118,13 @@ def _hits(ctx: Context, parsed: query.Parsed, ranked: list[ranking.Found]) -> li
     hits = []
     for found in ranked:
         if found.page.folder in rows:
-            hits.append(_hit(ctx, rows[found.page.folder], found, terms))
+            hits.append(_hit(ctx, rows[found.page.folder], found, terms, parsed.language))
     return hits
 
 
-def _hit(ctx: Context, row: Row, found: ranking.Found, terms: tuple[str, ...]) -> Hit:
+def _hit(
+    ctx: Context, row: Row, found: ranking.Found, terms: tuple[str, ...], language: str
+) -> Hit:
     page = found.page
     path = Path(f"{ctx.store.home}/{page.folder}/{page.file}")
     artifact_id = None
@@ -142,7 +147,8 @@ def _hit(ctx: Context, row: Row, found: ranking.Found, terms: tuple[str, ...]) -
         line_number=line_number,
         citation=citation,
         score=round(found.score, 2),
-        highlights=passages.highlights(found.snippet, terms),
+        highlights=passages.highlights(found.snippet, terms, language),
+        weak=found.weak,
     )
 
 
@@ -152,6 +158,13 @@ def _warnings(ctx: Context, parsed: query.Parsed, hits: list[Hit], limit: int) -
         if concept.guessed and hits:
             text = f'Nothing has "{concept.word}", so similar words were tried.'
             warnings.append(Notice("inexact_search", text))
+    for typed in parsed.missing_identifiers:
+        warnings.append(Notice("not_found", f'Nothing has "{typed}".'))
+    setting = ctx.store.config.language
+    if not languages.named(setting):
+        known = ", ".join(languages.LATIN)
+        text = f'Search does not know the language "{setting}", so it used english. It has {known}.'
+        warnings.append(Notice("inexact_search", text))
     if parsed.missing_phrases:
         warnings.append(Notice("inexact_search", "The quoted words stand together nowhere."))
     for broken in ctx.store.catalog.snapshot().unreadable:
@@ -199,6 +212,6 @@ def _commonest_words(text: str) -> str:
 
 def _words_in_common(ctx: Context, parsed: query.Parsed, page: Page) -> list[str]:
     """The words of the query that the page has, the rarest first."""
-    on_page = set(analysis.stems(f"{page.fields} {page.text(ctx.store.home)}"))
+    on_page = set(analysis.stems(f"{page.fields} {page.text(ctx.store.home)}", parsed.language))
     rarest_first = sorted(parsed.concepts, key=lambda concept: -concept.weight)
     return [concept.word for concept in rarest_first if on_page.intersection(concept.terms)]

@@ -33,6 +33,7 @@ class Config(NamedTuple):
     secret_patterns: tuple[str, ...] = ()  # regular expressions, besides those built in
     chase_days: int = 3
     sync_seconds: int = 60
+    language: str = "english"  # of the words in Latin script, for search
 
 
 class _Setting(NamedTuple):

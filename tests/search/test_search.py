@@ -102,7 +102,7 @@ def test_results_follow_other_processes_hand_edits_and_loose_files(ctx, home, cl
 def test_a_damaged_index_is_rebuilt(ctx, home, damage):
     create(ctx)
     assert slugs(ctx, "seats") == ["pricing"]
-    for path in ctx.store.cache.glob("search-1/*"):
+    for path in ctx.store.cache.glob("search-*/*"):
         path.write_bytes(b"" if damage == "truncate" else path.read_bytes()[::-1])
     if damage == "delete":
         shutil.rmtree(ctx.store.cache)
