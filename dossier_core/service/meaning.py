@@ -2,20 +2,35 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dossier_core.model.listing import Row
+from dossier_core.model.notices import Notice
+from dossier_core.model.references import FolderName
+from dossier_core.model.result import Result
 from dossier_core.search.meaning import installing
 from dossier_core.service.context import Context
 
 if TYPE_CHECKING:
     from dossier_core.search.index import Progress
     from dossier_core.search.meaning.encoder import Encoder
+    from dossier_core.search.query import Parsed
+    from dossier_core.search.ranking import Found
+    from dossier_core.store.catalog import Snapshot
 
 # Characters that are embedded on the spot; the model reads about 7,000 a second.
-_LITTLE = 1_000
+_LITTLE = 2_000
+_LITTLE_WHILE_TYPING = 300
+_LITTLE_FOR_A_COMMAND = 30_000  # which has nothing in the background to leave them to
+_IN_THE_BACKGROUND = ("app", "agent")  # the actors whose processes embed there
+_MENTION = (
+    "Search can also find what is said in other words. `dossier init --meaning` sets that up."
+)
+_TIME_TO_READ = 20  # seconds for which the next key does not take the mention away
 _PATIENCE = 3600  # seconds, for another process that is embedding
 
 
@@ -67,3 +82,72 @@ def similarities(text: str, others: Sequence[str]) -> list[float] | None:
         return None
     vectors = encoder.embed([text, *others])
     return [float(similarity) for similarity in vectors[1:] @ vectors[0]]
+
+
+def widened(
+    ctx: Context,
+    text: str,
+    parsed: Parsed,
+    ranked: list[Found],
+    *,
+    snapshot: Snapshot,
+    folder: FolderName | None,
+    typing: bool,
+) -> Result[list[Found]]:
+    """The hits by words, with those by meaning among them."""
+    if not installing.is_ready():
+        return Result(ranked, _mention(ctx, text, parsed, ranked, typing=typing))
+    encoder = _encoder()
+    if not encoder:
+        damaged = "The model for search by meaning is damaged. Run `dossier init --meaning`."
+        return Result(ranked, [Notice("unavailable", damaged)])
+    from dossier_core.search.meaning import embedding, fusion
+
+    asked = fusion.ask(encoder, text, parsed, typing=typing)
+    if not asked:
+        return Result(ranked)
+    vectors = embedding.embed_if_little(ctx.store, encoder, snapshot, _budget(ctx, typing=typing))
+    fused = fusion.Fusion(ctx.store, vectors, asked, parsed, ranked)
+    if folder:
+        found = fused.within(folder)
+    else:
+        found = fused.anywhere(vectors.nearness(asked.vector))
+    if not vectors.stale:
+        return Result(found)
+    return Result(found, [_backlog(ctx, done=len(vectors.fresh), total=len(snapshot.rows))])
+
+
+def _budget(ctx: Context, *, typing: bool) -> int:
+    if typing:
+        return _LITTLE_WHILE_TYPING
+    if ctx.actor in _IN_THE_BACKGROUND:
+        return _LITTLE
+    return _LITTLE_FOR_A_COMMAND
+
+
+def _backlog(ctx: Context, *, done: int, total: int) -> Notice:
+    advice = "Open the app, or run `dossier init --meaning`, to catch up."
+    if ctx.actor in _IN_THE_BACKGROUND:
+        advice = "The rest are being read."
+    covered = f"{done:,} of {total:,} topics were searched by meaning, and all by words."
+    return Notice("incomplete", f"{covered} {advice}")
+
+
+def _mention(
+    ctx: Context, text: str, parsed: Parsed, ranked: list[Found], *, typing: bool
+) -> list[Notice]:
+    """Once for a store, after a poor result that meaning might have bettered."""
+    is_poor = all(found.weak for found in ranked)
+    is_exact = parsed.phrases or parsed.identifiers or parsed.missing_identifiers
+    if not is_poor or is_exact or not text.strip() or not text.isascii():
+        return []
+    marker = ctx.store.cache / "meaning-mentioned"
+    with suppress(OSError):
+        if not marker.exists():
+            marker.touch()
+        elif not (typing and time.time() - marker.stat().st_mtime < _TIME_TO_READ):
+            return []
+        if installing.has_extra():
+            return [Notice("setup", _MENTION)]
+        return [Notice("setup", f"{_MENTION} {installing.EXTRA_ADVICE}")]
+    return []

@@ -140,7 +140,7 @@ def _had_sources(vectors: Vectors, row: Row) -> bool:
 
 
 def _has_room(vectors: Vectors) -> bool:
-    return vectors.entry_count() < _MOST_ENTRIES
+    return vectors.entry_count < _MOST_ENTRIES
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from dossier_core.store import cache, files
 from dossier_core.store.root import Store
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
-EXTRA_ADVICE = "Install Dossier again with the extra, as in `pipx install --force '.[meaning]'`."
+EXTRA_ADVICE = "First install Dossier with its extra: `pipx install --force '.[meaning]'`."
 _HUB = "https://huggingface.co"
 _EXTRA = ("numpy", "threadpoolctl")
 _TIMEOUT = 60  # seconds

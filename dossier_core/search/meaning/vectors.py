@@ -67,6 +67,7 @@ class Vectors:
     def incomplete(self) -> list[Row]:
         return [row for row in self.fresh if not self.topics[row.folder].complete]
 
+    @cached_property
     def entry_count(self) -> int:
         return sum(len(self.topics[row.folder].places) for row in self.fresh)
 

@@ -1,0 +1,160 @@
+"""Orders hits by their words and their meaning together, and adds those that only meaning finds."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from dossier_core.model.listing import Row
+from dossier_core.model.references import FolderName
+from dossier_core.search import analysis
+from dossier_core.search.meaning.encoder import Encoder
+from dossier_core.search.meaning.places import found_at
+from dossier_core.search.meaning.vectors import Nearness, Vectors
+from dossier_core.search.meaning.weights import Floats
+from dossier_core.search.query import Parsed
+from dossier_core.search.ranking import Found
+from dossier_core.store.root import Store
+
+# A hit that has each word once scores about twice their weights, which here counts as 1.
+_FULL_MATCH = 2
+_WEIGHT = 1.0  # of a similarity, beside a full match
+_WEIGHT_WITHOUT_WORDS = 4.0
+# The similarity that a hit needs. Chance comes nearer in a larger store, and to a word that the
+# model cannot read; and there is less need of a guess when the words have matched.
+_FLOOR = 0.2
+_FLOOR_PER_TENFOLD = 0.04  # entries, above `_FEW_ENTRIES`
+_FEW_ENTRIES = 30
+_FLOOR_FOR_UNKNOWN_WORDS = 0.3
+_FLOOR_FOR_A_FULL_MATCH = 0.15
+_NEAR_THE_BEST = 0.12
+_MOST_ADDED = 5
+
+
+class Asked(NamedTuple):
+    """A query, as the model reads it."""
+
+    vector: Floats
+    words: list[str]
+    unknown_share: float  # of its words
+
+
+def ask(encoder: Encoder, text: str, parsed: Parsed, *, typing: bool) -> Asked | None:
+    """None if there is no English in it: the model would liken its spelling, not its sense."""
+    words = [word for word in analysis.words(text) if word not in analysis.STOP_WORDS]
+    if not any(encoder.pieces.knows(word) for word in words):
+        return None
+    if _is_only_identifiers(text, parsed):
+        return None
+    indexed = {concept.word for concept in parsed.concepts if not concept.guessed}
+    unknown = [word for word in words if word not in indexed and not encoder.pieces.knows(word)]
+    if typing and unknown and text.lower().endswith(unknown[-1]):
+        text = text[: -len(unknown.pop())]  # it is half typed
+    [vector] = encoder.embed([text])
+    return Asked(vector=vector, words=words, unknown_share=len(unknown) / len(words))
+
+
+def _is_only_identifiers(text: str, parsed: Parsed) -> bool:
+    return len(parsed.identifiers) + len(parsed.missing_identifiers) >= len(text.split())
+
+
+class Fusion:
+    def __init__(
+        self, store: Store, vectors: Vectors, asked: Asked, parsed: Parsed, ranked: list[Found]
+    ) -> None:
+        self._store = store
+        self._vectors = vectors
+        self._asked = asked
+        self._ranked = ranked
+        # Whoever gives an id or a quotation wants that, and nothing that is merely like it.
+        self._is_exact = bool(parsed.phrases or parsed.identifiers or parsed.missing_identifiers)
+        self._full_match = _full_match(asked, parsed, topics=len(vectors.snapshot.rows))
+        best = max((found.score for found in ranked), default=0)
+        matched = min(best / self._full_match, 1)
+        self._weight = _WEIGHT * matched + _WEIGHT_WITHOUT_WORDS * (1 - matched)
+        tenfolds = math.log10(max(vectors.entry_count / _FEW_ENTRIES, 1))
+        self._floor = (
+            _FLOOR
+            + _FLOOR_PER_TENFOLD * tenfolds
+            + _FLOOR_FOR_UNKNOWN_WORDS * asked.unknown_share
+            + _FLOOR_FOR_A_FULL_MATCH * matched**2
+        )
+
+    def anywhere(self, nearness: Nearness) -> list[Found]:
+        """A topic's nearest entry counts for its best hit, or becomes that."""
+        if not nearness.rows:
+            return self._ranked
+        needed = self._needed(nearness.similarities)
+        fused = []
+        best_hits: dict[FolderName, Found] = {}
+        for found in self._ranked:
+            if found.page.folder in best_hits:
+                fused.append(found)
+            else:
+                best_hits[found.page.folder] = found
+        near = {row.folder: row for row, value in nearness.nearest(_MOST_ADDED) if value >= needed}
+        for folder in best_hits | near:
+            similarity = self._similarity_of(folder, nearness)
+            by_words = best_hits.get(folder)
+            best = by_words
+            if folder in near and not self._is_exact and (not by_words or by_words.weak):
+                best = self._nearest_entry(near[folder], by_words) or by_words
+            if best:
+                fused.append(self._raised(best, similarity))
+        return sorted(fused, key=_best_first)
+
+    def within(self, folder: FolderName) -> list[Found]:
+        """The entries that the words missed follow those that they found."""
+        position = self._vectors.positions.get(folder)
+        if position is None or self._is_exact:
+            return self._ranked
+        row = self._vectors.fresh[position]
+        topic = self._vectors.topics[folder]
+        similarities = topic.vectors @ self._asked.vector
+        needed = self._needed(similarities)
+        strong = [found for found in self._ranked if not found.weak]
+        added = []
+        for number in np.argsort(-similarities)[:_MOST_ADDED]:
+            found = found_at(self._store, row, topic, int(number))
+            if found and similarities[number] >= needed and not _is_among(found, strong + added):
+                added.append(self._raised(found, float(similarities[number])))
+        weak = [found for found in self._ranked if found.weak and not _is_among(found, added)]
+        return [*strong, *added, *weak]
+
+    def _needed(self, similarities: Floats) -> float:
+        return max(self._floor, float(similarities.max()) - _NEAR_THE_BEST)
+
+    def _similarity_of(self, folder: FolderName, nearness: Nearness) -> float:
+        """A topic that is not embedded yet gets the benefit of the doubt."""
+        position = self._vectors.positions.get(folder)
+        if position is None:
+            return float(nearness.similarities.max())
+        return float(nearness.similarities[position])
+
+    def _nearest_entry(self, row: Row, by_words: Found | None) -> Found | None:
+        topic = self._vectors.topics[row.folder]
+        number = int(np.argmax(topic.vectors @ self._asked.vector))
+        found = found_at(self._store, row, topic, number)
+        if found and by_words:
+            return found._replace(score=by_words.score)
+        return found
+
+    def _raised(self, found: Found, similarity: float) -> Found:
+        gain = self._full_match * self._weight * max(similarity, 0)
+        return found._replace(score=found.score + gain)
+
+
+def _full_match(asked: Asked, parsed: Parsed, topics: int) -> float:
+    """A word that is nowhere weighs as much as the rarest could."""
+    weights = [concept.weight for concept in parsed.concepts if not concept.guessed]
+    nowhere = max(len(set(asked.words)) - len(weights), 0)
+    return _FULL_MATCH * (sum(weights) + nowhere * math.log(2 * topics + 2))
+
+
+def _is_among(found: Found, others: list[Found]) -> bool:
+    place = (found.page.file, found.line)
+    return any((other.page.file, other.line) == place for other in others)
+
+
+def _best_first(found: Found) -> tuple[bool, bool, float]:
+    return not found.exact, found.weak, -found.score
