@@ -27,6 +27,7 @@ class Found(NamedTuple):
     snippet: str
     weak: bool = False  # it has only one common word of several
     exact: bool = False  # its page has an id that was asked for
+    by_meaning: bool = False  # and not by its words
 
 
 class _ScoredPage(NamedTuple):

@@ -14,8 +14,10 @@ from dossier_core.model.result import Result
 from dossier_core.search import analysis, languages, passages, query, ranking
 from dossier_core.search.index import Progress, Stopped, index_of
 from dossier_core.search.pages import STATE, Page
+from dossier_core.service import meaning
 from dossier_core.service.context import Context
 from dossier_core.store import artifact_file
+from dossier_core.store.catalog import Snapshot
 
 _MOST_HITS = 100
 _LONGEST_QUERY = 2000
@@ -39,6 +41,7 @@ class Hit(NamedTuple):
     score: float
     highlights: Sequence[tuple[int, int]]  # in the snippet
     weak: bool = False  # it has only one common word of several; such hits come last
+    by_meaning: bool = False  # it says something like the query, in other words
 
 
 def search(
@@ -63,8 +66,12 @@ def search(
         typing=typing,
         progress=progress,
     )
-    hits = _hits(ctx, parsed, ranked)
-    return Result(hits, _warnings(ctx, parsed, hits, limit))
+    snapshot = ctx.store.catalog.snapshot()
+    widened = meaning.widened(
+        ctx, text[:_LONGEST_QUERY], parsed, ranked, snapshot=snapshot, folder=folder, typing=typing
+    )
+    hits = _hits(ctx, parsed, widened.data[: min(limit, _MOST_HITS)])
+    return Result(hits, [*_warnings(ctx, snapshot, parsed, hits, limit), *widened.warnings])
 
 
 def _require_valid_unicode(text: str) -> None:
@@ -149,13 +156,16 @@ def _hit(
         score=round(found.score, 2),
         highlights=passages.highlights(found.snippet, terms, language),
         weak=found.weak,
+        by_meaning=found.by_meaning,
     )
 
 
-def _warnings(ctx: Context, parsed: query.Parsed, hits: list[Hit], limit: int) -> list[Notice]:
+def _warnings(
+    ctx: Context, snapshot: Snapshot, parsed: query.Parsed, hits: list[Hit], limit: int
+) -> list[Notice]:
     warnings = []
     for concept in parsed.concepts:
-        if concept.guessed and hits:
+        if concept.guessed and not all(hit.by_meaning for hit in hits):
             text = f'Nothing has "{concept.word}", so similar words were tried.'
             warnings.append(Notice("inexact_search", text))
     for typed in parsed.missing_identifiers:
@@ -167,7 +177,7 @@ def _warnings(ctx: Context, parsed: query.Parsed, hits: list[Hit], limit: int) -
         warnings.append(Notice("inexact_search", text))
     if parsed.missing_phrases:
         warnings.append(Notice("inexact_search", "The quoted words stand together nowhere."))
-    for broken in ctx.store.catalog.snapshot().unreadable:
+    for broken in snapshot.unreadable:
         warnings.append(Notice("unreadable", f"Not searched: {broken.message}"))
     if limit > _MOST_HITS and len(hits) >= _MOST_HITS:
         warnings.append(Notice("cut", f"A search gives at most {_MOST_HITS} hits."))

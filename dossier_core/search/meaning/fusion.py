@@ -29,6 +29,7 @@ _FLOOR_FOR_UNKNOWN_WORDS = 0.3
 _FLOOR_FOR_A_FULL_MATCH = 0.15
 _NEAR_THE_BEST = 0.12
 _MOST_ADDED = 5
+_REPEAT_DISCOUNT = 0.6  # for each earlier hit in the same topic
 
 
 class Asked(NamedTuple):
@@ -84,23 +85,16 @@ class Fusion:
         """A topic's nearest entry counts for its best hit, or becomes that."""
         if not nearness.rows:
             return self._ranked
-        needed = self._needed(nearness.similarities)
-        fused = []
-        best_hits: dict[FolderName, Found] = {}
+        by_topic: dict[FolderName, list[Found]] = {}
         for found in self._ranked:
-            if found.page.folder in best_hits:
-                fused.append(found)
-            else:
-                best_hits[found.page.folder] = found
-        near = {row.folder: row for row, value in nearness.nearest(_MOST_ADDED) if value >= needed}
-        for folder in best_hits | near:
+            by_topic.setdefault(found.page.folder, []).append(found)
+        for row in self._near_enough(nearness):
+            by_topic[row.folder] = self._with_nearest_entry(row, by_topic.get(row.folder, []))
+        fused = []
+        for folder, hits in by_topic.items():
             similarity = self._similarity_of(folder, nearness)
-            by_words = best_hits.get(folder)
-            best = by_words
-            if folder in near and not self._is_exact and (not by_words or by_words.weak):
-                best = self._nearest_entry(near[folder], by_words) or by_words
-            if best:
-                fused.append(self._raised(best, similarity))
+            for earlier, found in enumerate(hits):
+                fused.append(self._raised(found, similarity * _REPEAT_DISCOUNT**earlier))
         return sorted(fused, key=_best_first)
 
     def within(self, folder: FolderName) -> list[Found]:
@@ -131,13 +125,22 @@ class Fusion:
             return float(nearness.similarities.max())
         return float(nearness.similarities[position])
 
-    def _nearest_entry(self, row: Row, by_words: Found | None) -> Found | None:
+    def _near_enough(self, nearness: Nearness) -> list[Row]:
+        if self._is_exact:
+            return []
+        needed = self._needed(nearness.similarities)
+        return [row for row, similarity in nearness.nearest(_MOST_ADDED) if similarity >= needed]
+
+    def _with_nearest_entry(self, row: Row, by_words: list[Found]) -> list[Found]:
+        """It takes the place of hits that had only a common word."""
+        if not all(found.weak for found in by_words):
+            return by_words
         topic = self._vectors.topics[row.folder]
         number = int(np.argmax(topic.vectors @ self._asked.vector))
         found = found_at(self._store, row, topic, number)
-        if found and by_words:
-            return found._replace(score=by_words.score)
-        return found
+        if not found:
+            return by_words
+        return [found._replace(score=max((each.score for each in by_words), default=0))]
 
     def _raised(self, found: Found, similarity: float) -> Found:
         gain = self._full_match * self._weight * max(similarity, 0)
