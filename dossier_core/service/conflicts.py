@@ -186,13 +186,15 @@ def compare(ctx: Context, ref: Ref, conflict_id: str) -> Result[Comparison]:
         source = merging.source_of(ctx, folder, conflict)
         return _merge_comparison(source, source.read(), folder, current, conflict)
 
+    settlement = _settlement(ctx, folder, current, conflict)
+    current_label = _current_label(ctx, folder, conflict, settlement)
     return _comparison(
         folder,
         current,
         conflict,
-        _settlement(ctx, folder, current, conflict),
+        settlement,
         revision=current.revision,
-        labels=(_current_label(conflict), _proposal_label(conflict, me=ctx.author)),
+        labels=(current_label, _proposal_label(conflict, me=ctx.author)),
         citing=[folder],
     )
 
@@ -201,10 +203,16 @@ def _when(moment: datetime) -> str:
     return f"{moment.astimezone():%m/%d %H:%M}"
 
 
-def _current_label(conflict: Conflict) -> str:
-    if conflict.current_author and conflict.current_ts:
-        return f"Current, by {conflict.current_author}, {_when(conflict.current_ts)}"
-    return "Current"
+def _current_label(ctx: Context, folder: Folder, conflict: Conflict, settlement: Settlement) -> str:
+    """It names the writer only while the text in dispute is still theirs."""
+    if not (conflict.current_author and conflict.current_ts):
+        return "Current"
+    opened_on = _refused_at(ctx, folder, conflict)
+    if opened_on:
+        written = {each.current for each in _settlement(ctx, folder, opened_on, conflict).disputes}
+        if any(dispute.current not in written for dispute in settlement.disputes):
+            return "Current, edited since the conflict opened"
+    return f"Current, by {conflict.current_author}, {_when(conflict.current_ts)}"
 
 
 def _proposal_label(conflict: Conflict, *, me: str) -> str:
