@@ -122,7 +122,7 @@ def _stop_sharing(visit: Visit, folder: Folder, topic_id: str, team_id: str = ""
 
 def _give_own_id(visit: Visit, folder: Folder) -> None:
     """The id follows from the first version, so copies of this store arrive at the same one."""
-    ctx = visit.ctx
+    ctx = visit.ctx._replace(actor="sync")
     with notes.locked(ctx.store), writing(ctx, folder):
         current = recorded_version(ctx, folder)
         revisions = (entry.after_revision for entry in folder.audit.entries())

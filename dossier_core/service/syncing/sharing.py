@@ -111,7 +111,7 @@ def preview(
         name=current.fields.name,
         team=remote.name,
         revision=current.revision,
-        state=current.content.decode(),
+        state=current.content.decode("utf-8-sig"),
         sources=[source for source in cited if not source.held_because],
         held_back=[source for source in cited if source.held_because],
         transcripts=transcripts,
