@@ -95,7 +95,8 @@ def reporting(
         @wraps(function)
         def command(as_json: bool, **arguments: Any) -> None:
             with failures_reported(as_json):
-                context = open_context(if_missing=if_missing)
+                only_looks = if_missing == "create" and arguments.get("dry_run")
+                context = open_context(if_missing="ignore" if only_looks else if_missing)
                 result = function(context, **arguments)
                 if not as_json:
                     say(show(result.data))

@@ -1,16 +1,23 @@
 """Commands that create dossiers."""
 
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
 
 from dossier_core.model.result import Result
-from dossier_core.service import creating, promoting
+from dossier_core.service import promoting
 from dossier_core.service.commit import Saved
 from dossier_core.service.context import Context
+from dossier_core.service.importing import report
 from dossier_core.store.inputs import read_text
 from dossier_tui.cli.arguments import FILE, lead_option
 from dossier_tui.cli.common import reporting
+from dossier_tui.cli.printing import say
+
+_FILES_A_LINE = 250
 
 
 @click.command()
@@ -40,14 +47,48 @@ def promote(
     return promoting.promote(ctx, name, body, material, lead=lead, force=force)
 
 
-def _imported_text(files: list[creating.Imported]) -> str:
-    return "\n".join(f"{file.path} → {file.slug} ({file.outcome})" for file in files)
+def _import_summary(rows: list[report.Imported]) -> str:
+    dry_run = click.get_current_context().params["dry_run"]
+    text = report.summary(rows, dry_run=dry_run)
+    if not dry_run and any(row.outcome == report.DISPUTED for row in rows):
+        text += "\nSettle conflicts in the app, or see `dossier conflicts`."
+    return text
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[int, int], None]]:
+    """A bar on a terminal, gone at the end. Elsewhere, a line now and then."""
+    from rich.console import Console  # slow to import, and `promote` needs none
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress
+
+    if not sys.stderr.isatty():
+        yield _say_progress
+        return
+    columns = ("Importing", BarColumn(), MofNCompleteColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def _say_progress(done: int, total: int) -> None:
+    if done and done % _FILES_A_LINE == 0:
+        say(f"Importing: {done} of {total}", err=True)
 
 
 @click.command("import")
 @click.argument("paths", metavar="PATH...", type=FILE, nargs=-1, required=True)
-@lead_option("Who leads it.")
-@reporting(_imported_text, if_missing="create")
-def import_(ctx: Context, paths: tuple[Path, ...], lead: str) -> Result[list[creating.Imported]]:
-    """Make dossiers of Markdown files, or of folders of them."""
-    return creating.import_files(ctx, paths, lead)
+@lead_option("Who leads the topics that it makes.")
+@click.option(
+    "--exclude", metavar="GLOB", multiple=True, help="Skip such files or folders. Repeatable."
+)
+@click.option("--dry-run", is_flag=True, help="Say what it would do, and write nothing.")
+@reporting(_import_summary, if_missing="create")
+def import_(
+    ctx: Context, paths: tuple[Path, ...], lead: str, exclude: tuple[str, ...], dry_run: bool
+) -> Result[list[report.Imported]]:
+    """Make dossiers of notes and documents, or bring them up to date."""
+    from dossier_core.service.importing.running import ImportRequest, import_paths
+
+    request = ImportRequest(paths=paths, lead=lead, exclude=exclude, dry_run=dry_run)
+    with _progress() as progress:
+        return import_paths(ctx, request, progress)
