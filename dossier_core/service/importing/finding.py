@@ -139,6 +139,8 @@ def _walk(folder: Found, within: Kind, home: Path) -> Iterator[Found]:
     except OSError:
         yield folder._replace(kind=Kind.CLOSED_FOLDER)
         return
+    if folder.path != folder.tree.root and os.path.isdir(folder.path / ".obsidian"):
+        folder = folder._replace(tree=Tree(folder.path, is_searched=True))
     for name in names:
         path = folder.path / name
         kind = _kind_in_folder(path)

@@ -91,17 +91,20 @@ class Matcher:
         if was_in_this_tree and not is_gone:
             return False
         same, different = self._agreement(move.old, move.new)
-        if same > max(different, 1) or (is_gone and same and same >= different):
+        most_agree = same > max(different, 1)
+        # Two clients' folders made from one template agree too, but are not called the same.
+        is_namesake_tree = move.shared > len(file.path.parts) - len(file.root.parts)
+        if (is_gone and same and same >= different) or (most_agree and is_namesake_tree):
             return True
-        is_near = move.shared > 1 or was_in_this_tree
+        is_near = move.shared > 1 or was_in_this_tree or most_agree
         if _knows(origin, file):
-            has_substance = not file.text or properties.split(file.text).body.strip()
-            return is_near or bool(has_substance)
+            return is_near or not file.text or _has_body(file.text)
         if not origin.last.is_note:
             return is_gone and move.shared > 1
-        was, now = _lines(origin.last.text()), _lines(file.text)
+        earlier = origin.last.text()
+        was, now = _lines(earlier), _lines(file.text)
         if was <= now:
-            return is_gone or is_near
+            return is_near or (is_gone and _has_body(earlier))
         is_alike = len(was & now) >= _ALIKE * max(len(was), len(now))
         return is_gone and is_near and is_alike
 
@@ -159,6 +162,10 @@ def _id_in(text: str) -> str:
         if found:
             return text_of(found.value)
     return ""
+
+
+def _has_body(text: str) -> bool:
+    return bool(properties.split(text).body.strip())
 
 
 def _lines(text: str) -> set[str]:

@@ -89,6 +89,9 @@ def _take_fields(rest: dict[str, Property], today: date) -> tuple[dict[str, Valu
                 kept_as = _out_of_the_way(each).key
                 warnings.append(Notice("left_out", f"{error.message} It is kept as {kept_as}."))
                 continue
+            if field == "due_date" and not re.search(r"\d{4}", text_of(each.value)):
+                message = f'Due "{text_of(each.value)}" is read from today, as {values[field]}.'
+                warnings.append(Notice("stored_value", message))
             if field != "lead" or len(spellings.people(each.value)) < 2:
                 del rest[each.key]
     return values, warnings

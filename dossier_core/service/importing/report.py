@@ -16,6 +16,7 @@ ATTACHED = "attached"
 SKIPPED = "skipped"
 FAILED = "failed"
 _NAMED = 3
+_SKIPPED_NAMED = 10
 
 
 class Imported(NamedTuple):
@@ -26,11 +27,11 @@ class Imported(NamedTuple):
     message: str = ""
 
 
-def _first_few(names: Sequence[object]) -> str:
-    named = ", ".join(map(str, names[:_NAMED]))
-    if len(names) <= _NAMED:
+def _first_few(names: Sequence[object], most: int = _NAMED) -> str:
+    named = ", ".join(map(str, names[:most]))
+    if len(names) <= most:
         return named
-    return f"{named} and {len(names) - _NAMED} more"
+    return f"{named} and {len(names) - most} more"
 
 
 def summary(rows: Sequence[Imported], *, dry_run: bool = False) -> str:
@@ -63,7 +64,10 @@ def summary(rows: Sequence[Imported], *, dry_run: bool = False) -> str:
         if reason.endswith("."):  # a reader's own words, which name the file
             lines.append(f"{skipped}: {reason}")
         else:
-            lines.append(f"{skipped} {count(len(names), 'file')} ({reason}): {_first_few(names)}")
+            named = _first_few(names, _NAMED if len(names) > _SKIPPED_NAMED else len(names))
+            lines.append(f"{skipped} {count(len(names), 'file')} ({reason}): {named}")
+    if any(len(names) > _SKIPPED_NAMED for names in by_reason.values()):
+        lines.append("`--json` lists every file.")
     if dry_run:
         lines.append("This was a dry run: nothing was written.")
     return "\n".join(lines)

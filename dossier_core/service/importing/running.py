@@ -14,6 +14,7 @@ from dossier_core.service.importing.origins import Incoming
 from dossier_core.service.importing.report import Imported
 from dossier_core.service.importing.taking import Item, Taker
 from dossier_core.store import inputs
+from dossier_core.store.locks import locked
 
 
 class ImportRequest(NamedTuple):
@@ -30,6 +31,13 @@ def import_paths(
     ctx: Context, request: ImportRequest, progress: Progress = lambda _done, _total: None
 ) -> Result[list[Imported]]:
     """Answers a row for every file. One that fails does not stop the rest, and is raised last."""
+    if request.dry_run:
+        return _import(ctx, request, progress)
+    with locked(ctx.store.run() / "import.lock"):  # two at once would each make every topic
+        return _import(ctx, request, progress)
+
+
+def _import(ctx: Context, request: ImportRequest, progress: Progress) -> Result[list[Imported]]:
     found = finding.find(request.paths, request.exclude, ctx.store.home)
     rows: dict[Path, Imported] = {}
     items = []
