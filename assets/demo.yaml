@@ -246,8 +246,17 @@ topics:
       Login works against the test identity provider.
     later:
       - days_ago: 5
+        sources:
+          security:
+            title: Security review
+            type: file_snapshot
+            origin: security-review.pdf
+            text: |
+              Security review of single sign-on (a sample)
+              Assertions are signed, and their audience is checked.
+              Logout requests must be signed before the pilot begins.
         append:
-          Findings: "- The security review wants signed logout requests, which our library cannot send."
+          Findings: "- The security review wants signed logout requests, which our library cannot send. [src:@security#L4]"
         fields:
           status: blocked
           next_action: Get a waiver from security, or swap the library

@@ -8,8 +8,10 @@ has no date is added at the end of `build_demo`.
 import re
 import subprocess
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import yaml
@@ -22,9 +24,10 @@ from dossier_core.model.ids import derived_id, slugify
 from dossier_core.model.people import WORKING_WITH
 from dossier_core.model.sections import SectionEdit
 from dossier_core.resources import asset
-from dossier_core.service import chain_editing, chain_running, planning
+from dossier_core.service import chain_editing, chain_running, demo_pdf, planning
 from dossier_core.service.context import Context
 from dossier_core.service.creating import NewDossier, create
+from dossier_core.service.material import file_artifact
 from dossier_core.service.meeting import mark_met
 from dossier_core.service.opening import open_store
 from dossier_core.service.people import asks, capturing, persons
@@ -59,11 +62,11 @@ class _Topic:
         self._artifact_ids: dict[str, str] = {}  # by the names that the script cites them by
 
     def create(self, ctx: Context, entry: _Entry) -> None:
-        sources = _sources(entry)
-        new = NewDossier(
-            name=self._name, body=entry["body"], fields=entry["fields"], artifacts=sources
-        )
-        saved = create(ctx, new).data
+        with _sources(entry) as sources:
+            new = NewDossier(
+                name=self._name, body=entry["body"], fields=entry["fields"], artifacts=sources
+            )
+            saved = create(ctx, new).data
         self._first_revision = saved.revision
         for source, artifact_id in zip(sources, saved.artifact_ids, strict=True):
             self._artifact_ids[source.ref] = artifact_id
@@ -78,10 +81,10 @@ class _Topic:
             base_revision=base_revision,
             sections=self._section_edits(entry),
             fields=entry.get("fields", {}),
-            artifacts=_sources(entry),
         )
         try:
-            save(ctx, slug, request)
+            with _sources(entry) as sources:
+                save(ctx, slug, request._replace(artifacts=sources))
         except DossierError as error:
             if error.code != "concurrent_edit":  # which is what a stale save is there to cause
                 raise
@@ -217,20 +220,26 @@ def _meet(ctx: Context, entry: _Entry) -> None:
     mark_met(ctx, entry["lead"])
 
 
-def _sources(entry: _Entry) -> list[NewArtifact]:
-    """With fixed ids, so that the sample looks the same every time."""
-    return [
-        NewArtifact(
-            title=source["title"],
-            content=source["text"],
-            type=source["type"],
-            content_format="txt",
-            provenance={"origin": source["origin"]},
-            ref=name,
-            id=derived_id("art", name),
-        )
-        for name, source in entry.get("sources", {}).items()
-    ]
+@contextmanager
+def _sources(entry: _Entry) -> Iterator[list[NewArtifact]]:
+    with TemporaryDirectory() as scratch:
+        described = entry.get("sources", {})
+        yield [_source(name, source, Path(scratch)) for name, source in described.items()]
+
+
+def _source(name: str, source: _Entry, scratch: Path) -> NewArtifact:
+    """With a fixed id, so that the sample looks the same every time."""
+    new = NewArtifact(title=source["title"], content=source["text"], content_format="txt")
+    if source["origin"].endswith(".pdf"):
+        document = scratch / source["origin"]
+        document.write_bytes(demo_pdf.one_page(source["text"].splitlines()))
+        new = file_artifact(document, source["title"])
+    return new._replace(
+        type=source["type"],
+        provenance={"origin": source["origin"]},
+        ref=name,
+        id=derived_id("art", name),
+    )
 
 
 def _add_plan(ctx: Context, entry: _Entry) -> None:
