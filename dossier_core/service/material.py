@@ -12,6 +12,7 @@ from dossier_core.service.context import Context
 from dossier_core.store import inputs
 
 _SAMPLE = 20_000  # characters of a source that say what it is about
+_MEANT_AS_TEXT = (".txt", ".md", ".markdown", ".json", ".csv", ".tsv", ".log")
 
 
 class Material(NamedTuple):
@@ -48,7 +49,7 @@ def _is_document(path: Path) -> bool:
 
 def _refuse_unreadable_kind(path: Path) -> None:
     """A spreadsheet or a picture is called what it is, unless it is text after all."""
-    if not unreadable.is_known(path):
+    if path == inputs.STDIN or path.suffix.lower() in _MEANT_AS_TEXT or not path.is_file():
         return
     try:
         next(inputs.stream_text(path, limits.ARTIFACT, "binary_artifact_unsupported"), "")

@@ -24,7 +24,7 @@ _FILES_A_LINE = 250
 @click.argument("name")
 @click.option("--distilled", default="", metavar="TEXT", help="The distilled state.")
 @click.option("--distilled-file", type=FILE, help="A file that holds the distilled state.")
-@click.option("--from-file", type=FILE, help="A text file to archive as a source.")
+@click.option("--from-file", type=FILE, help="A text file or a document to archive as a source.")
 @lead_option("Who leads it.")
 @click.option("--force", is_flag=True, help="Create it even if it looks like an existing dossier.")
 @reporting(lambda saved: f"Created {saved.slug} ({saved.id})", if_missing="create")

@@ -24,11 +24,14 @@ async def open_original(app: Shell, folder: str, artifact_id: str) -> None:
     found = await app.service.original_of(folder, artifact_id)
     path = found.data.path
     if not desktop.is_safe_to_open(path):
-        app.tell(f"Opening a {path.suffix} file might run it. It is at {path}")
+        cause = f"Opening a {path.suffix} file might run it."
     elif await asyncio.to_thread(desktop.show, path):
         app.report("Opened the original")
+        return
     else:
-        app.tell(f"Nothing here can open the original. It is at {path}")
+        cause = "Nothing here can open the original."
+    app.tell(f"{cause} It is at {path}")
+    await app.copy(str(path), "its path")
 
 
 def show_excerpt(view: LinesView, excerpt: Excerpt, citation: Citation) -> None:

@@ -5,10 +5,12 @@ from pathlib import Path
 import pytest
 
 from dossier_core.service import material, sources
+from dossier_core.service.demo import build_demo
 from dossier_tui import desktop
 from dossier_tui.typed_paths import completions, is_drop, paths_in
-from tests.support import create, save
+from tests.support import NOW, create, save
 from tests.tui.driver import running
+from tests.tui.test_archive import marked
 
 NAMES = ["Q3 plan (final).txt", "Zoë's notes.txt"]
 
@@ -116,6 +118,19 @@ async def test_an_original_is_opened_unless_that_might_run_it(ctx, home, tmp_pat
         await ui.sees("might run it")
     (opened,) = opened_files.read_text().splitlines()
     assert Path(opened).read_bytes() == b"\0chart.png"
+
+
+async def test_a_claim_cited_to_a_pdf_opens_at_its_lines(home, tmp_path, opened_files):
+    build_demo(home, tmp_path / "cache", NOW)
+    async with running(home, (120, 40)) as ui:
+        await ui.press("ctrl+f")
+        await ui.paste("library cannot send")
+        await ui.sees("Single sign-on")
+        await ui.press("enter")
+        await ui.click("[2]")
+        assert marked(ui) == ["Logout requests must be signed before the pilot begins."]
+        await ui.press("o")
+    assert Path(opened_files.read_text().strip()).read_bytes().startswith(b"%PDF")
 
 
 def test_nothing_is_started_where_there_is_no_desktop(tmp_path, opened_files, monkeypatch):
