@@ -18,7 +18,7 @@ def one_page(lines: Sequence[str]) -> bytes:
         b"<< /Length %d /Filter /FlateDecode >>\nstream\n%b\nendstream" % (len(stream), stream),
         b"<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding >>",
     ]
-    content = b"%PDF-1.4\n"
+    content = b"%PDF-1.4\n%\xe2\xe3\xcf\xd3\0\n"  # the comment tells git that it is binary
     table = b"0000000000 65535 f \n"
     for number, body in enumerate(objects, start=1):
         table += b"%010d 00000 n \n" % len(content)

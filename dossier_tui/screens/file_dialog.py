@@ -65,9 +65,9 @@ class FileDialog(Dialog[str]):
         yield self.drafted(self._line)
         yield self._table
 
-    async def on_mount(self) -> None:
+    def on_mount(self) -> None:
         self._line.cursor_position = len(self._line.value)
-        await self._offer()
+        self.call_later(self._offer)
 
     @on(Input.Changed)
     async def _offer(self) -> None:
