@@ -35,3 +35,14 @@ def test_a_team_gets_only_the_originals_of_what_is_cited(machine, tmp_path):
     settle(sam, maya)
     assert kept(maya.home) == [original(maya.ctx, cited)]
     assert sum("/originals/" in path for path in remote_paths(team)) == 1
+
+
+def test_an_original_that_was_removed_here_does_not_come_back(pair, tmp_path):
+    laptop, desktop = pair
+    create(laptop.ctx)
+    artifact_id = linked(laptop.ctx, pdf(tmp_path))
+    settle(laptop, desktop)
+    original(laptop.ctx, artifact_id).unlink()
+    append(desktop.ctx, "- Later.")
+    settle(desktop, laptop)
+    assert (len(kept(laptop.home)), len(kept(desktop.home))) == (0, 1)
