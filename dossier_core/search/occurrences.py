@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple, TypeAlias
 
@@ -14,7 +14,8 @@ _KIN = 4  # letters that two words must share to be akin
 _MOST_OCCURRENCES = 40  # of one word in one page
 _MOST_PHRASE_TRIES = 2000
 _ROOM_PER_WORD = 40  # characters that are read for each word of a phrase
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f][^A-Z]*")  # and on to the next ASCII capital
+_LONGEST_WORD = 130  # characters
 # In Hebrew, Arabic and Tamil a word need not begin with its stem.
 _PREFIXING = re.compile("[\u05d0-\u06ff\u0b80-\u0bff]+")
 
@@ -30,16 +31,12 @@ class FoldedText:
     """Every position is one in `folded`."""
 
     def __init__(self, text: str, language: str) -> None:
-        self.folded = fold(text)
-        self._text = text
+        # As `folded`, but with the capitals that part a name.
+        self._cased = text
+        if not text.isascii():
+            self._cased = _NOT_ASCII.sub(lambda run: fold(run[0]), text)
+        self.folded = self._cased.lower()
         self._language = language
-
-    @cached_property
-    def _cased(self) -> str:
-        """As `folded`, but with the capitals that part a name."""
-        if len(self._text) == len(self.folded):
-            return self._text
-        return _NOT_ASCII.sub(lambda run: fold(run[0]), self._text)
 
     def occurrences(self, terms: tuple[str, ...]) -> Occurrences:
         spans: list[Span] = []
@@ -52,12 +49,10 @@ class FoldedText:
             for start in self._possible_starts(term):
                 if len(spans) >= _MOST_OCCURRENCES:
                     break
-                for word in self._words_at(start):
-                    stem = analysis.stem(word, self._language)
-                    if stem == term:
-                        spans.append((start, start + len(word)))
-                        break
-                    akin += _are_akin(stem, term)
+                length, is_akin = _compare(self._word_at(start), term, self._language)
+                if length:
+                    spans.append((start, start + length))
+                akin += is_akin
         return Occurrences(spans=sorted(spans), akin=akin)
 
     def phrase_starts(self, stems: list[str]) -> Iterator[int]:
@@ -83,21 +78,26 @@ class FoldedText:
             yield start
             start = self.folded.find(text, start + 1)
 
-    def _words_at(self, start: int) -> list[str]:
-        """The word that begins here, and the part of a name that does."""
+    def _word_at(self, start: int) -> str:
+        """To the end of the word. Empty inside one, unless a part of a name begins here."""
         inside = start > 0 and _is_spaced_letter(self.folded[start - 1])
         if inside and not analysis.HUMP.match(self._cased, start):
-            return []
-        match = analysis.WORD.match(self.folded, start, start + _ROOM_PER_WORD * 4)
-        if not match:
-            return []
-        word = match[0]
-        if not word.isascii():
-            word = analysis.UNSPACED.split(word)[0]
-        hump = analysis.HUMP.search(self._cased, start + 1, start + len(word))
-        if not hump:
-            return [word]
-        return [word, self.folded[start : hump.start()]]
+            return ""
+        word = analysis.WORD.match(self._cased, start, start + _LONGEST_WORD)
+        if not word:
+            return ""
+        return word[0]
+
+
+@lru_cache(maxsize=20_000)
+def _compare(word: str, term: str, language: str) -> tuple[int, bool]:
+    """How much of the word counts as the term, if any, and else whether the two are akin."""
+    whole = analysis.UNSPACED.split(word)[0]
+    first_part = analysis.HUMP.split(whole)[0]
+    for candidate in (whole, first_part):
+        if analysis.stem(candidate.lower(), language) == term:
+            return len(candidate), False
+    return 0, _are_akin(analysis.stem(whole.lower(), language), term)
 
 
 @lru_cache(maxsize=1000)

@@ -110,12 +110,14 @@ class Matches:
         if self.has_identifier or parsed.phrases or not parsed.several_words:
             return False
         parts = {word for identifier, _ in parsed.identifiers for word in identifier.words}
-        matched = [
-            concept
-            for concept, (_, found) in zip(parsed.concepts, self._words, strict=True)
-            if (found.spans or found.akin) and concept.word not in parts
-        ]
-        return len(matched) <= 1 and all(concept.common for concept in matched)
+        has_one = False
+        for concept, (_, found) in zip(parsed.concepts, self._words, strict=True):
+            if concept.word in parts or not (found.spans or found.akin):
+                continue
+            if has_one or not concept.common:
+                return False
+            has_one = True
+        return True
 
     def score(self, relative_length: float, *, titled: bool) -> float:
         """BM25 with all forms of a word counted together, plus the title and the best window."""

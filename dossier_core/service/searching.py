@@ -19,6 +19,7 @@ from dossier_core.service.context import Context
 from dossier_core.store import artifact_file
 from dossier_core.store.catalog import Snapshot
 
+WEAK_HEADING = "Weaker: only part of what you asked for"
 _MOST_HITS = 100
 _LONGEST_QUERY = 2000
 _RELATED_QUERY_WORDS = 40

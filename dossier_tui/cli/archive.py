@@ -25,7 +25,10 @@ def _hits_text(hits: list[searching.Hit]) -> str:
     if not hits:
         return "No hits."
     lines = []
+    first_weak = next((hit for hit in hits if hit.weak), None)
     for hit in hits:
+        if hit is first_weak:
+            lines.append(f"── {searching.WEAK_HEADING} ──")
         if hit.citation:
             place = f"{hit.title} {hit.citation}"
         else:

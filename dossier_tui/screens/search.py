@@ -1,5 +1,6 @@
 """Search as you type, with the hit in its context."""
 
+from collections.abc import Hashable, Sequence
 from functools import partial
 
 from rich.text import Text
@@ -11,7 +12,7 @@ from textual.widgets import Input
 from dossier_core.model import citations
 from dossier_core.model.citations import Citation
 from dossier_core.model.text import count, printable
-from dossier_core.service.searching import Hit
+from dossier_core.service.searching import WEAK_HEADING, Hit
 from dossier_tui.keys import TYPING_HELP_KEY, key
 from dossier_tui.screens.page import Page, stylesheet
 from dossier_tui.screens.recall import RecallScreen
@@ -19,6 +20,7 @@ from dossier_tui.screens.source import SourceScreen, show_excerpt
 from dossier_tui.widgets.fields import LineField
 from dossier_tui.widgets.lines import LinesView
 from dossier_tui.widgets.markdown import MarkdownView
+from dossier_tui.widgets.rows import MARGINS
 from dossier_tui.widgets.table import Column, Table
 from dossier_tui.widgets.warnings import Warnings
 from dossier_tui.wording import plain
@@ -58,6 +60,37 @@ def _snippet(hit: Hit, match_style: str) -> Text:
     return Text("…") + snippet[cut:]
 
 
+class _HitTable(Table[Hit | None]):
+    """None is the line above the weak hits, on which the cursor never rests."""
+
+    def show_hits(self, hits: Sequence[Hit], empty: str, *, keep_place: bool) -> None:
+        rows: list[Hit | None] = [hit for hit in hits if not hit.weak]
+        weak = [hit for hit in hits if hit.weak]
+        if weak:
+            rows += [None, *weak]
+        cursor = 0
+        if keep_place:
+            cursor = self._cursor_among(rows)
+        if cursor < len(rows) and rows[cursor] is None:
+            cursor += 1
+        self.show(rows, empty, cursor=cursor)
+
+    def move_to(self, index: int) -> None:
+        index = max(index, 0)
+        if index < len(self.rows) and self.rows[index] is None:
+            if 0 < index < self.cursor:
+                index -= 1
+            else:
+                index += 1
+        super().move_to(index)
+
+
+def _identity(hit: Hit | None) -> Hashable:
+    if hit is None:
+        return None
+    return hit.path, hit.line_number
+
+
 class SearchScreen(Page):
     DEFAULT_CSS = stylesheet("search")
     AUTO_FOCUS = "Input"
@@ -70,7 +103,7 @@ class SearchScreen(Page):
     source_view = getters.query_one(LinesView)
 
     def content(self) -> ComposeResult:
-        self.table = Table[Hit](_COLUMNS, self._cells, lambda hit: (hit.path, hit.line_number))
+        self.table = _HitTable(_COLUMNS, self._cells, _identity)
         self._searched = ""
         self._previewed = ""  # the topic's slug
         yield LineField(placeholder="Search everything…", compact=True, select_on_focus=False)
@@ -88,7 +121,11 @@ class SearchScreen(Page):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action not in ("search", "undo")
 
-    def _cells(self, hit: Hit) -> list[Text]:
+    def _cells(self, hit: Hit | None) -> list[Text] | Text:
+        if hit is None:
+            heading = plain(f"── {WEAK_HEADING} ", self.palette.muted)
+            heading.pad_right(self.table.size.width - MARGINS - len(heading), "─")
+            return heading
         kind = "source" if hit.artifact_id else "state"
         return [
             plain(hit.dossier_name),
@@ -126,10 +163,7 @@ class SearchScreen(Page):
             empty = _ADVICE
         self.set_title("Search", right=plain(summary, self.palette.muted))
         self.set_class(bool(hits), "-found")
-        if query == self._searched:
-            self.table.show(hits, empty)
-        else:
-            self.table.show(hits, empty, cursor=0)
+        self.table.show_hits(hits, empty, keep_place=query == self._searched)
         self._searched = query
 
     @on(Input.Changed)

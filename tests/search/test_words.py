@@ -152,6 +152,13 @@ def test_hits_with_one_common_word_of_several_come_last(ctx):
     assert not any(hit.weak for hit in search(ctx, "the plans").data)
 
 
+def test_the_command_draws_a_line_above_weak_hits(ctx, cli):
+    create_plans(ctx)
+    above, below = cli("search", "migration plan").stdout.split("── Weaker")
+    assert "move" in above and "hiring" in below and "hiring" not in above
+    assert [hit["weak"] for hit in cli.json("search", "migration plan")] == [False, True, True]
+
+
 def test_tags_and_aliases_find_a_topic(ctx, home):
     create(ctx)
     hand_edit(home / "pricing/dossier.md", "\nname:", "\ntags: [acme]\naliases: Tariffs\nname:")

@@ -36,6 +36,22 @@ async def test_search_previews_as_one_types_and_opens_at_the_line(go, home):
         assert marked(ui) == ["The hardware has been returned."]
 
 
+async def test_the_cursor_steps_over_the_line_above_weak_hits(ctx, home):
+    create(ctx, "Move", "A migration plan.")
+    create(ctx, "Hiring", "A plan.")
+    async with running(home) as ui:
+        await ui.press("ctrl+f")
+        await ui.type("migration plan")
+        await ui.sees("2 hits", "── Weaker")
+        assert ui.text.index("Move") < ui.text.index("── Weaker") < ui.text.index("Hiring")
+        await ui.press("down")
+        await ui.sees("▌Hiring")
+        await ui.press("up")
+        await ui.sees("▌Move")
+        await ui.press("down", "enter")
+        assert marked(ui) == ["A plan."]
+
+
 async def test_two_topics_are_merged_to_the_end(go, home):
     async with running(home, (120, 40)) as ui:
         await ui.type("tomas", "enter")
