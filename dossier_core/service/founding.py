@@ -20,7 +20,7 @@ from dossier_core.service.known_people import similar_name_warnings
 from dossier_core.service.screening import Screen
 from dossier_core.store import files
 from dossier_core.store.archive import Pending
-from dossier_core.store.document import first_version
+from dossier_core.store.document import Document, first_version
 from dossier_core.store.folder import Folder
 from dossier_core.store.locks import locked
 from dossier_core.store.names import RESERVED
@@ -63,15 +63,26 @@ def create(
         archived = _archive(ctx, draft, dossier_id, new.artifacts)
         ids = [staged.id for staged in archived]
         body = citations.bind_refs(body, _ids_by_ref(new.artifacts, ids))
-        with locked(store.run() / "create.lock"):
-            last_check()
-            folder = store.folder(_free_folder_name(store.home, fields.name, dossier_id))
+
+        def write_as(folder: Folder) -> Document:
             version = first_version(dossier_id, folder.slug, fields, body, store.now(), folder.file)
             if new.properties:
                 version = version.with_header(YamlText(version.header.text + new.properties))
             files.write(draft.file, version.content)
             draft.keep(version, sync=False)
             record(ctx, draft, version, new.event, before="", artifacts=ids)
+            return version
+
+        # Outside the lock, so that those who create at once do not wait for each other's disk.
+        folder = store.folder(_free_folder_name(store.home, fields.name, dossier_id))
+        version = write_as(folder)
+        with locked(store.run() / "create.lock"):
+            last_check()
+            if _is_taken(store.home, folder.name):
+                shutil.rmtree(draft.history)
+                shutil.rmtree(draft.path / "audit")
+                folder = store.folder(_free_folder_name(store.home, fields.name, dossier_id))
+                version = write_as(folder)
             files.publish(draft.path, folder.path, commits=True)
             folder = store.folder(_as_listed(store, folder.name))
             store.catalog.written(folder.name)

@@ -1,5 +1,6 @@
 import pytest
 
+from dossier_core.service import creating
 from dossier_core.service.creating import import_files
 from tests.support import create, refused, state
 
@@ -45,3 +46,11 @@ def test_a_bad_file_is_named_and_the_rest_are_imported(ctx, tmp_path):
     with refused("invalid_input", "bad.md is not UTF-8 text. Save it as UTF-8"):
         import_files(ctx, [tmp_path / "bad.md", tmp_path / "good.md"])
     assert state(ctx, "good").frontmatter.name == "Good"
+
+
+def test_a_name_that_is_taken_at_the_last_moment_leaves_no_trace_in_the_new_dossier(ctx):
+    saved = creating.create(ctx, creating.NewDossier("Pricing"), lambda: create(ctx)).data
+    folder = ctx.store.locate(saved.id)
+    assert folder.read().stored_slug == saved.slug == f"pricing-{saved.id[-6:]}"
+    assert [entry.after_revision for entry in folder.audit.entries()] == [saved.revision]
+    assert [path.stem for path in folder.history.iterdir()] == [saved.revision]

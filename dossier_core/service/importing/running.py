@@ -1,6 +1,7 @@
 """An import: find the files, pair them with what was imported before, and take each in."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,11 +11,13 @@ from dossier_core.service.context import Context
 from dossier_core.service.importing import attachments, finding, origins, report
 from dossier_core.service.importing.finding import Found, Kind
 from dossier_core.service.importing.matching import Matcher
-from dossier_core.service.importing.origins import Incoming
+from dossier_core.service.importing.origins import Incoming, Origin
 from dossier_core.service.importing.report import Imported
-from dossier_core.service.importing.taking import Item, Taker
+from dossier_core.service.importing.taking import Item, Taken, Taker
 from dossier_core.store import inputs
 from dossier_core.store.locks import locked
+
+_WRITERS = 8
 
 
 class ImportRequest(NamedTuple):
@@ -58,14 +61,8 @@ def _import(ctx: Context, request: ImportRequest, progress: Progress) -> Result[
     warnings = report.Warnings()
     shown = {file.path: file.shown for file in found}
     as_attachments: dict[Path, Imported] = {}
-    for done, item in enumerate(items):
+    for done, (item, taken) in enumerate(_take_all(taker, items, pairs), start=1):
         progress(done, len(items))
-        try:
-            with explained():
-                taken = taker.take(item, pairs.get(item.found.path))
-        except DossierError as error:
-            rows[item.found.path] = _refused(item.found, error)
-            continue
         rows[item.found.path] = taken.data.row
         warnings.add(item.found.shown, taken.warnings)
         for row in taken.data.attachments:
@@ -80,6 +77,39 @@ def _import(ctx: Context, request: ImportRequest, progress: Progress) -> Result[
     result = Result(in_order, [*warnings.grouped(), *taker.about_leads()])
     _require_no_failure(result, request)
     return result
+
+
+def _take_all(
+    taker: Taker, items: Sequence[Item], pairs: Mapping[Path, Origin]
+) -> Iterator[tuple[Item, Result[Taken]]]:
+    """Several new notes at a time, since most of a write is waiting for the disk.
+
+    The rest go one by one: they may share a topic or a folder's name, or need a document's reader.
+    """
+
+    def take(item: Item) -> Result[Taken]:
+        try:
+            with explained():
+                return taker.take(item, pairs.get(item.found.path))
+        except DossierError as error:
+            return Result(Taken(_refused(item.found, error)))
+
+    at_once: dict[str, Item] = {}
+    in_turn = []
+    for item in items:
+        is_new_note = item.found.kind is Kind.NOTE and item.found.path not in pairs
+        slug = taker.slug_for(item) if is_new_note else ""
+        if slug and slug not in at_once and not item.linked.files:
+            at_once[slug] = item
+        else:
+            in_turn.append(item)
+    pool = ThreadPoolExecutor(_WRITERS)
+    try:
+        yield from zip(at_once.values(), pool.map(take, at_once.values()), strict=True)
+    finally:
+        pool.shutdown(cancel_futures=True)
+    for item in in_turn:
+        yield item, take(item)
 
 
 class _PassedOverError(Exception):

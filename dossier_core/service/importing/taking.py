@@ -7,6 +7,7 @@ from typing import NamedTuple
 from dossier_core.model import people
 from dossier_core.model.artifact import NewArtifact, format_of
 from dossier_core.model.errors import DossierError, explained
+from dossier_core.model.ids import slugify
 from dossier_core.model.leads import lead_key
 from dossier_core.model.listing import Row
 from dossier_core.model.notices import Notice
@@ -59,7 +60,8 @@ class Taker:
         self._dry_run = dry_run
         self._by_name = {row.fields.name: row for row in topics}
         self._known_leads = sorted({row.fields.lead for row in topics} - {""})
-        self._new_leads: dict[str, None] = {}
+        self._new_leads: set[str] = set()
+        self._read: dict[Path, Note] = {}
 
     def take(self, item: Item, origin: Origin | None) -> Result[Taken]:
         if item.found.kind is Kind.DOCUMENT:
@@ -78,11 +80,24 @@ class Taker:
             warnings += linked.warnings
         return Result(Taken(row, rows), warnings)
 
+    def slug_for(self, item: Item) -> str:
+        """That of a new note's topic, if no other has it. Empty if that cannot be told."""
+        try:
+            return slugify(self._new_note(item).state.fields.name)
+        except DossierError:
+            return ""
+
+    def _new_note(self, item: Item) -> Note:
+        path = item.found.path
+        if path not in self._read:
+            self._read[path] = self._note(item.incoming.text, path, item.folders)
+        return self._read[path]
+
     def about_leads(self) -> list[Notice]:
         """Of the new names that are close to one that was in use before."""
         known: dict[str, tuple[str, ...]] = dict.fromkeys(self._known_leads, ())
         warnings = []
-        for name in self._new_leads:
+        for name in sorted(self._new_leads):
             close = people.similar(name, known)
             if close and lead_key(name) not in map(lead_key, known):
                 message = f'"{name}" is a new name. Did you mean {" or ".join(close)}?'
@@ -98,7 +113,7 @@ class Taker:
         )
 
     def _make(self, item: Item, linked: Sequence[NewArtifact]) -> Result[Imported]:
-        read = self._note(item.incoming.text, item.found.path, item.folders)
+        read = self._new_note(item)
         twin = self._twin(read)
         if twin and not linked:
             return Result(Imported(item.found.shown, twin.id, twin.slug, report.UNCHANGED))
@@ -126,7 +141,7 @@ class Taker:
         if self._lead:
             fields["lead"] = self._lead
         if fields.get("lead"):
-            self._new_leads[str(fields["lead"])] = None
+            self._new_leads.add(str(fields["lead"]))
         if self._dry_run:
             return Result(Imported(item.found.shown), _warnings_of(new.artifacts))
         created = create(self._ctx, new._replace(fields=fields, checks_lead=False))
