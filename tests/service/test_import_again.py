@@ -140,3 +140,10 @@ def test_a_file_can_make_its_topic_private_but_not_public(ctx, vault):
         write(vault, {"Ideas.md": f"---\nprivate: {mark}\n---\nSome.\n"})
         run(ctx, vault)
         assert topic(ctx, "ideas").private
+
+
+def test_a_folder_that_became_a_link_holds_the_same_files(ctx, tmp_path):
+    vault = write(tmp_path / "vault", {"a.md": "One.\n"})
+    run(ctx, vault)
+    vault.symlink_to(write(vault.rename(tmp_path / "disk"), {"a.md": "Two.\n"}))
+    assert outcomes(ctx, vault) == {"a.md": "updated"}

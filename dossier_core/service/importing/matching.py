@@ -87,6 +87,8 @@ class Matcher:
 
     def _is_same_file(self, file: Incoming, origin: Origin, move: _Move) -> bool:
         is_gone = not os.path.exists(origin.last.path)
+        if not is_gone and file.path.exists() and file.path.samefile(origin.last.path):
+            return True  # by way of a link, or in another case on a Mac
         was_in_this_tree = origin.last.path.is_relative_to(file.root)
         if was_in_this_tree and not is_gone:
             return False
