@@ -58,7 +58,6 @@ _NO_QUESTIONS = {
 }
 
 _may_ask = ContextVar("may_ask", default=False)
-_on_the_network: set[Process] = set()
 
 
 @contextmanager
@@ -69,12 +68,6 @@ def asking(allowed: bool = True) -> Iterator[None]:
         yield
     finally:
         _may_ask.reset(token)
-
-
-def interrupt() -> None:
-    """End this process's fetches and pushes, from any thread. Each fails as `interrupted`."""
-    for process in list(_on_the_network):
-        _end(process)
 
 
 @dataclass(frozen=True)
@@ -129,14 +122,11 @@ class Git:
         """Run a command that talks to the remote, and give up once it has gone silent."""
         may_ask = _may_ask.get()
         with self.start(*arguments, may_ask=may_ask) as process:
-            _on_the_network.add(process)
             try:
                 answer = self._listen(process)
             except BaseException:
                 _end(process)
                 raise
-            finally:
-                _on_the_network.discard(process)
         if answer.status in (-signal.SIGTERM, -signal.SIGINT):
             raise SyncFailure("interrupted", self.url)
         return answer
