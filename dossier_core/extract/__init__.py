@@ -22,6 +22,9 @@ _READERS = {
     ".htm": "web_page",
     ".xhtml": "web_page",
     ".eml": "mail",
+    ".vtt": "captions",
+    ".srt": "captions",
+    ".zip": _SLACK,
 }
 
 
@@ -39,7 +42,7 @@ def _is_slack_folder(path: Path) -> bool:
 def _reader_of(path: Path) -> str | None:
     if not path.is_dir():
         return _READERS.get(path.suffix.lower())
-    if _SLACK in _READERS.values() and _is_slack_folder(path):
+    if _is_slack_folder(path):
         return _SLACK
     return None
 

@@ -11,6 +11,7 @@ from typing import BinaryIO, NamedTuple
 from dossier_core.model import markers
 from dossier_core.model.fields import Fields
 from dossier_core.model.references import FolderName
+from dossier_core.search.as_read import as_read
 from dossier_core.store import artifact_file, unmerged
 from dossier_core.store.folder import Folder
 from dossier_core.store.yamltext import list_of
@@ -35,7 +36,10 @@ class Page(NamedTuple):
     def text(self, home: Path) -> str:
         with _opened(home, self.folder, self.file) as file:
             file.seek(self.offset)
-            return file.read(self.size).decode(errors="ignore")
+            text = file.read(self.size).decode(errors="ignore")
+        if self.file == STATE:
+            return text
+        return as_read(self.file, text)
 
 
 def _opened(home: Path, folder: FolderName, file: str) -> BinaryIO:
@@ -103,7 +107,8 @@ def _artifact_pages(folder: Folder, file: str) -> Iterator[tuple[Page, str]]:
         fields=stored.artifact.title,
     )
     with open(path, "rb") as source:
-        yield from _split(source, first)
+        for page, text in _split(source, first):
+            yield page, as_read(file, text)
 
 
 def _split(source: BinaryIO, page: Page) -> Iterator[tuple[Page, str]]:
