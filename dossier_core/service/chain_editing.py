@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from dossier_core.chains import edits, storage, validation
+from dossier_core.chains import edits, personal, storage, validation
 from dossier_core.chains.edits import Operation
 from dossier_core.chains.graph import Graph, Node
 from dossier_core.chains.storage import Chains
@@ -102,7 +102,7 @@ def new(
         if taken := spelling_in(chains.names(), slug):
             raise invalid(f"{chains.path(taken)} exists already. Give another name.")
         chains.write(slug, graph)
-    warnings = screen.warnings("the chain")
+    warnings = [*screen.warnings("the chain"), *review_notices(graph)]
     if workspace and not Path(workspace).is_dir():
         absent = f"There is no folder {workspace}; it is made when the first file is written."
         warnings.append(Notice("incomplete", absent))
@@ -122,13 +122,23 @@ def unused_name(ctx: Context, ref: Ref, stem: str) -> str:
 def show(ctx: Context, ref: Ref, name: str = "") -> Result[Chain]:
     chains = Chains(ctx.store.locate(ref, by_name=True))
     name = chains.name(name)
-    return Result(_view(chains, name, chains.graph(name)))
+    graph = chains.graph(name)
+    return Result(_view(chains, name, graph), warnings=list(review_notices(graph)))
 
 
 def validate(ctx: Context, ref: Ref, name: str = "") -> Result[Chain]:
     result = show(ctx, ref, name)
     validation.require_valid(list(result.data.problems))
-    return Result(result.data, warnings=list(_web_notices(result.data.graph)))
+    return Result(result.data, warnings=[*result.warnings, *_web_notices(result.data.graph)])
+
+
+def review_notices(graph: Graph) -> Iterator[Notice]:
+    for node in personal.unreviewed(graph):
+        yield Notice(
+            "incomplete",
+            f"This looks like a site about a person, and nobody checks what {node.id} finds. "
+            f"Insert a review after {node.id}.",
+        )
 
 
 def _web_notices(graph: Graph) -> Iterator[Notice]:
