@@ -33,6 +33,8 @@ def _hits_text(hits: list[searching.Hit]) -> str:
             place = f"{hit.title} {hit.citation}"
         else:
             place = f"dossier.md:{hit.line_number}"
+        if hit.by_meaning:
+            place += " · by meaning"
         lines.append(f"{hit.slug} · {place}")
         lines.append(f"    {hit.snippet}")
     return "\n".join(lines)

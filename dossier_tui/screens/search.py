@@ -38,6 +38,15 @@ _MOST_HITS = 40
 _MOST_HITS_TO_SIFT = 100  # when some will be hidden
 _QUICKLY_INDEXED = 50  # topics; for no more than these, no progress is shown
 _LEAD_IN = 16  # characters shown before the first match
+_BY_MEANING = "≈"
+
+
+def _summary(hits: Sequence[Hit]) -> str:
+    all_hits = count(len(hits), "hit")
+    by_meaning = sum(hit.by_meaning for hit in hits)
+    if by_meaning:
+        return f"{all_hits}, {by_meaning} {_BY_MEANING} by meaning"
+    return all_hits
 
 
 def _snippet(hit: Hit, match_style: str) -> Text:
@@ -127,11 +136,10 @@ class SearchScreen(Page):
             heading.pad_right(self.table.size.width - MARGINS - len(heading), "─")
             return heading
         kind = "source" if hit.artifact_id else "state"
-        return [
-            plain(hit.dossier_name),
-            plain(kind, self.palette.muted),
-            _snippet(hit, match_style=f"bold {self.palette.warn}"),
-        ]
+        snippet = _snippet(hit, match_style=f"bold {self.palette.warn}")
+        if hit.by_meaning:
+            snippet = Text.assemble((f"{_BY_MEANING} ", self.palette.warn), snippet)
+        return [plain(hit.dossier_name), plain(kind, self.palette.muted), snippet]
 
     def _indexing(self, done: int, total: int) -> None:
         """Called from the indexing thread."""
@@ -156,7 +164,7 @@ class SearchScreen(Page):
             self.state_view.display = self.source_view.display = False
             self.query_one("#preview").border_title = ""
         if query.strip():
-            summary = count(len(hits), "hit")
+            summary = _summary(hits)
             empty = "Nothing found. Try fewer or other words."
         else:
             summary = ""

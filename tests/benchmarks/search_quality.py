@@ -1,23 +1,25 @@
 """Search quality on LoCoMo (Maharana et al., CC BY-NC 4.0), which is not part of this repository.
 
-    python -m tests.benchmarks.search_quality path/to/locomo.json
+    python -m tests.benchmarks.search_quality path/to/locomo.json [--meaning]
 
 Each conversation session becomes a dossier, all in one store. For each question of categories 1-4
 that has evidence, the score is the fraction of its evidence sessions among the first five dossiers
-found.
+found. With `--meaning` it uses the model that `make model` fetched, and takes some minutes.
 """
 
+import argparse
 import json
+import os
 import re
-import sys
 from pathlib import Path
 from statistics import mean
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from dossier_core.model.artifact import NewArtifact
-from dossier_core.service import creating, opening, searching
+from dossier_core.service import creating, meaning, opening, searching
 from dossier_core.store.root import Store
+from tests.meaning import link_model
 
 
 class Form(NamedTuple):
@@ -86,14 +88,23 @@ def measure(samples, form):
         for sample in samples:
             slugs = store_sessions(ctx, sample, form)
             questions += questions_with_evidence(sample, slugs)
+        meaning.catch_up(ctx)
         return [recall_at_5(ctx, question, evidence) for question, evidence in questions]
 
 
 def main():
-    samples = json.loads(Path(sys.argv[1]).read_text(encoding="utf-8"))
-    for description, form in FORMS.items():
-        scores = measure(samples, form)
-        print(f"{mean(scores):.3f} recall at 5 over {len(scores)} questions: {description}")
+    parser = argparse.ArgumentParser()
+    parser.add_argument("locomo", type=Path)
+    parser.add_argument("--meaning", action="store_true")
+    arguments = parser.parse_args()
+    samples = json.loads(arguments.locomo.read_text(encoding="utf-8"))
+    with TemporaryDirectory() as user:
+        os.environ["HOME"] = os.environ["XDG_CACHE_HOME"] = user  # where the model is looked for
+        if arguments.meaning:
+            link_model()
+        for description, form in FORMS.items():
+            scores = measure(samples, form)
+            print(f"{mean(scores):.3f} recall at 5 over {len(scores)} questions: {description}")
 
 
 if __name__ == "__main__":

@@ -23,7 +23,8 @@ class SearchArguments(Arguments):
 @tool(read_only=True)
 def dossier_search(ctx: Context, args: SearchArguments) -> Result[list[searching.Hit]]:
     """Search every dossier's name, fields, state and sources, archived ones included. A hit in a
-    source carries a citation that dossier_artifact reads and that can be saved as it is."""
+    source carries a citation that dossier_artifact reads and that can be saved as it is. A hit
+    that is `by_meaning` is only like the query: read it before relying on it."""
     return searching.search(ctx, args.query, args.dossier_id, args.limit)
 
 
