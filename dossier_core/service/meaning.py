@@ -69,7 +69,7 @@ def nearest_topics(ctx: Context, text: str, limit: int) -> list[tuple[Row, float
 
     vectors = embed_if_little(ctx.store, encoder, ctx.store.catalog.snapshot(), _LITTLE)
     [vector] = encoder.embed([text])
-    return vectors.nearness(vector).nearest(limit)
+    return vectors.nearest(vector, limit)
 
 
 def similarities(text: str, others: Sequence[str]) -> list[float] | None:
@@ -111,7 +111,7 @@ def widened(
     if folder:
         found = fused.within(folder)
     else:
-        found = fused.anywhere(vectors.nearness(asked.vector))
+        found = fused.anywhere()
     if not vectors.stale:
         return Result(found)
     return Result(found, [_backlog(ctx, done=len(vectors.fresh), total=len(snapshot.rows))])

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -57,15 +58,16 @@ def _set_up_meaning(ctx: Context, folder: str, *, offline: bool) -> None:
 
     def show(line: str) -> None:
         if sys.stderr.isatty():
-            click.echo(f"{line:<60}\r", nl=False, err=True)
+            click.echo(f"{line:<70}\r", nl=False, err=True)
 
     def show_progress(done: int, total: int) -> None:
-        show(f"Reading topics for their meaning: {done:,} of {total:,}")
+        show(f"Reading topics: {done:,} of {total:,} (ctrl+c: leave it to the app)")
 
     show("Fetching the model…")
     try:
         meaning.install(ctx.path(folder) if folder else None, offline=offline)
-        meaning.catch_up(ctx, show_progress)
+        with suppress(KeyboardInterrupt):  # what is done by then is kept
+            meaning.catch_up(ctx, show_progress)
     finally:
         show("")
 

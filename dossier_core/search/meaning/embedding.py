@@ -10,21 +10,21 @@ from dossier_core.model.errors import DossierError
 from dossier_core.model.listing import Row
 from dossier_core.model.references import FolderName
 from dossier_core.search.index import Progress
-from dossier_core.search.meaning import segments
+from dossier_core.search.meaning import rounded, segments
 from dossier_core.search.meaning.encoder import Encoder
 from dossier_core.search.meaning.entries import Entries, entries_of
 from dossier_core.search.meaning.installing import vectors_folder
 from dossier_core.search.meaning.segments import Embedded
 from dossier_core.search.meaning.vectors import SUFFIX, Vectors, stamp_of, vectors_of
-from dossier_core.search.meaning.weights import Floats
 from dossier_core.store import files
 from dossier_core.store.catalog import Snapshot
 from dossier_core.store.locks import exclusive
 from dossier_core.store.root import Store
 
 _CHARACTERS_PER_SEGMENT = 30_000  # a few seconds' work, which is all that an interruption loses
-_MOST_ENTRIES = 60_000  # 90 MB in memory; past it, sources are known only by their titles
-_MOST_SEGMENTS = 12
+_MOST_ENTRIES = 100_000  # past it, further sources are known only by their titles
+_MOST_SMALL_SEGMENTS = 12
+_FULL_SEGMENT = 20_000  # entries; one with fewer than half as many current ones is small
 _SMALLEST_ENTRY = 20  # characters
 
 
@@ -35,7 +35,7 @@ class _Batch:
         self._store = store
         self._before = before
         self._topics: list[tuple[Row, Entries]] = []
-        self._known: dict[bytes, Floats] = {}
+        self._known: dict[bytes, rounded.Rounded] = {}
         self._missing: dict[bytes, str] = {}
         self.characters = 0  # that need the model
 
@@ -53,7 +53,7 @@ class _Batch:
                 self.characters += len(entry.text)
 
     def embed(self, encoder: Encoder) -> dict[FolderName, Embedded]:
-        vectors = encoder.embed(list(self._missing.values()))
+        vectors = rounded.of(encoder.embed(list(self._missing.values())))
         self._known.update(zip(self._missing, vectors, strict=True))
         return {row.folder: self._embedded(row, found) for row, found in self._topics}
 
@@ -90,8 +90,7 @@ class _Writer:
 
     def keep(self, batch: _Batch) -> None:
         self._write(batch.embed(self._encoder))
-        if len(self.vectors().segments) > _MOST_SEGMENTS:
-            self._compact()
+        self._join_small_segments()
 
     def _write(self, topics: Mapping[FolderName, Embedded]) -> None:
         if files.signature(self._folder / "lock") != self._lock:
@@ -103,21 +102,35 @@ class _Writer:
         name = f"{max(numbers, default=0) + 1:09}-{uuid.uuid4().hex}{SUFFIX}"
         segments.write(self._folder / name, topics)
 
-    def _compact(self) -> None:
-        """Joins the later files. An earlier one stays while it outweighs all that follow it."""
-        vectors = self.vectors()
-        names = list(vectors.segments)
-        sizes = [len(segment.vectors) for segment in vectors.segments.values()]
-        first = 0
-        while first < _MOST_SEGMENTS // 2 and sizes[first] > 2 * sum(sizes[first + 1 :]):
-            first += 1
+    def _join_small_segments(self) -> None:
+        """This also drops the vectors of earlier versions, and of topics that have gone."""
+        small = self._small_segments()
+        if len(small) <= _MOST_SMALL_SEGMENTS:
+            return
         joined: dict[FolderName, Embedded] = {}
-        for name in names[first:]:
-            joined.update(vectors.segments[name].topics)
-        present = set(self._store.catalog.folders())
-        self._write({folder: topic for folder, topic in joined.items() if folder in present})
-        for name in names[first:]:
+        for topics in small.values():
+            joined.update(topics)
+            if _size(joined) >= _FULL_SEGMENT:
+                self._write(joined)
+                joined = {}
+        self._write(joined)
+        for name in small:
             (self._folder / name).unlink(missing_ok=True)
+
+    def _small_segments(self) -> dict[str, dict[FolderName, Embedded]]:
+        """Each with those of its topics that no later one overrides."""
+        vectors = self.vectors()
+        present = {row.folder for row in self._snapshot.rows}
+        small = {}
+        for name, segment in vectors.segments.items():
+            current = {
+                folder: topic
+                for folder, topic in segment.topics.items()
+                if topic is vectors.topics[folder] and folder in present
+            }
+            if _size(current) < _FULL_SEGMENT // 2:
+                small[name] = current
+        return small
 
     def embed(self, rows: Sequence[Row], progress: Progress | None, *, with_sources: bool) -> None:
         batch = _Batch(self._store, self.vectors())
@@ -132,6 +145,10 @@ class _Writer:
             if with_sources and not _has_room(self.vectors()):
                 return
             batch = _Batch(self._store, self.vectors())
+
+
+def _size(topics: Mapping[FolderName, Embedded]) -> int:
+    return sum(len(topic.places) for topic in topics.values())
 
 
 def _had_sources(vectors: Vectors, row: Row) -> bool:

@@ -1,4 +1,4 @@
-"""Runs the model, a BERT of six layers, in numpy. See docs/adr/ for why there is no runtime."""
+"""Runs the model, a BERT of six layers, in numpy. docs/adr/ says why it uses no runtime."""
 
 import math
 import threading
@@ -120,9 +120,9 @@ class Encoder:
         encoded = [self.pieces.encode(text) for text in texts]
         vectors = np.empty((len(texts), WIDTH), np.float32)
         for batch in _batches_of_one_length([len(pieces) for pieces in encoded]):
-            with one_thread():
+            with _one_thread():
                 vectors[batch] = self._run(np.array([encoded[number] for number in batch]))
-        return unit_length(vectors)
+        return _unit_length(vectors)
 
     def _run(self, pieces: NDArray[np.integer]) -> Floats:
         texts, length = pieces.shape
@@ -144,14 +144,14 @@ def _batches_of_one_length(lengths: list[int]) -> Iterator[list[int]]:
             yield numbers[start : start + size]
 
 
-def unit_length(vectors: Floats) -> Floats:
+def _unit_length(vectors: Floats) -> Floats:
     """In place."""
     vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
     return vectors
 
 
 @contextmanager
-def one_thread() -> Iterator[None]:
+def _one_thread() -> Iterator[None]:
     """On a busy machine, BLAS's threads spend most of their time waiting for each other."""
     with _computing, _thread_pools().limit(limits=1):
         yield

@@ -10,7 +10,7 @@ from dossier_core.model.references import FolderName
 from dossier_core.search import analysis
 from dossier_core.search.meaning.encoder import Encoder
 from dossier_core.search.meaning.places import found_at
-from dossier_core.search.meaning.vectors import Nearness, Vectors
+from dossier_core.search.meaning.vectors import Vectors
 from dossier_core.search.meaning.weights import Floats
 from dossier_core.search.query import Parsed
 from dossier_core.search.ranking import Found
@@ -81,31 +81,33 @@ class Fusion:
             + _FLOOR_FOR_A_FULL_MATCH * matched**2
         )
 
-    def anywhere(self, nearness: Nearness) -> list[Found]:
+    def anywhere(self) -> list[Found]:
         """A topic's nearest entry counts for its best hit, or becomes that."""
-        if not nearness.rows:
+        nearest = self._vectors.nearest(self._asked.vector, _MOST_ADDED)
+        if not nearest:
             return self._ranked
+        _, best = nearest[0]
         by_topic: dict[FolderName, list[Found]] = {}
         for found in self._ranked:
             by_topic.setdefault(found.page.folder, []).append(found)
-        for row in self._near_enough(nearness):
-            by_topic[row.folder] = self._with_nearest_entry(row, by_topic.get(row.folder, []))
+        for row, similarity in nearest:
+            if similarity >= self._needed(best) and not self._is_exact:
+                by_topic[row.folder] = self._with_nearest_entry(row, by_topic.get(row.folder, []))
         fused = []
         for folder, hits in by_topic.items():
-            similarity = self._similarity_of(folder, nearness)
+            similarity = self._similarity_of(folder, in_doubt=best)
             for earlier, found in enumerate(hits):
                 fused.append(self._raised(found, similarity * _REPEAT_DISCOUNT**earlier))
         return sorted(fused, key=_best_first)
 
     def within(self, folder: FolderName) -> list[Found]:
         """The entries that the words missed follow those that they found."""
-        position = self._vectors.positions.get(folder)
-        if position is None or self._is_exact:
+        row = self._vectors.fresh_rows.get(folder)
+        if row is None or self._is_exact:
             return self._ranked
-        row = self._vectors.fresh[position]
         topic = self._vectors.topics[folder]
-        similarities = topic.vectors @ self._asked.vector
-        needed = self._needed(similarities)
+        similarities = self._vectors.similarities(folder, self._asked.vector)
+        needed = self._needed(best=float(similarities.max()))
         strong = [found for found in self._ranked if not found.weak]
         added = []
         for number in np.argsort(-similarities)[:_MOST_ADDED]:
@@ -115,28 +117,21 @@ class Fusion:
         weak = [found for found in self._ranked if found.weak and not _is_among(found, added)]
         return [*strong, *added, *weak]
 
-    def _needed(self, similarities: Floats) -> float:
-        return max(self._floor, float(similarities.max()) - _NEAR_THE_BEST)
+    def _needed(self, best: float) -> float:
+        return max(self._floor, best - _NEAR_THE_BEST)
 
-    def _similarity_of(self, folder: FolderName, nearness: Nearness) -> float:
+    def _similarity_of(self, folder: FolderName, in_doubt: float) -> float:
         """A topic that is not embedded yet gets the benefit of the doubt."""
-        position = self._vectors.positions.get(folder)
-        if position is None:
-            return float(nearness.similarities.max())
-        return float(nearness.similarities[position])
-
-    def _near_enough(self, nearness: Nearness) -> list[Row]:
-        if self._is_exact:
-            return []
-        needed = self._needed(nearness.similarities)
-        return [row for row, similarity in nearness.nearest(_MOST_ADDED) if similarity >= needed]
+        if folder not in self._vectors.fresh_rows:
+            return in_doubt
+        return float(self._vectors.similarities(folder, self._asked.vector).max())
 
     def _with_nearest_entry(self, row: Row, by_words: list[Found]) -> list[Found]:
         """It takes the place of hits that had only a common word."""
         if not all(found.weak for found in by_words):
             return by_words
         topic = self._vectors.topics[row.folder]
-        number = int(np.argmax(topic.vectors @ self._asked.vector))
+        number = int(np.argmax(self._vectors.similarities(row.folder, self._asked.vector)))
         found = found_at(self._store, row, topic, number)
         if not found:
             return by_words

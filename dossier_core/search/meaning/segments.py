@@ -7,6 +7,7 @@ import io
 import json
 import zipfile
 from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,8 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dossier_core.model.references import FolderName
-from dossier_core.search.meaning.encoder import WIDTH, unit_length
-from dossier_core.search.meaning.weights import Floats
+from dossier_core.search.meaning import rounded
+from dossier_core.search.meaning.encoder import WIDTH
 from dossier_core.store import files
 
 # Where an entry stands: `file` counts in its topic's files, the next three are its page's.
@@ -31,13 +32,18 @@ class Embedded(NamedTuple):
     complete: bool
     files: list[str]
     places: NDArray[np.void]
-    vectors: Floats
+    vectors: rounded.Rounded
 
 
-class Segment(NamedTuple):
-    topics: dict[FolderName, Embedded]  # whose vectors are successive rows of `vectors`
-    vectors: Floats
-    starts: NDArray[np.integer]  # each topic's first row
+class Segment:
+    def __init__(self, topics: dict[FolderName, Embedded], vectors: rounded.Rounded) -> None:
+        self.topics = topics  # whose vectors are successive rows of `vectors`
+        self.vectors = vectors
+        self.sizes = np.array([len(topic.vectors) for topic in topics.values()], int)
+
+    @cached_property
+    def signs(self) -> rounded.Signs:
+        return rounded.signs(self.vectors)
 
 
 def write(path: Path, topics: Mapping[FolderName, Embedded]) -> None:
@@ -50,14 +56,9 @@ def write(path: Path, topics: Mapping[FolderName, Embedded]) -> None:
         packed,
         contents=np.frombuffer(json.dumps(contents).encode(), np.uint8),
         places=np.concatenate([topic.places for topic in topics.values()]),
-        vectors=np.concatenate([_in_eight_bits(topic.vectors) for topic in topics.values()]),
+        vectors=np.concatenate([topic.vectors for topic in topics.values()]),
     )
     files.write(path, packed.getvalue(), sync=False)
-
-
-def _in_eight_bits(vectors: Floats) -> NDArray[np.int8]:
-    scaled: Floats = vectors * (127 / np.abs(vectors).max(axis=1, keepdims=True))
-    return scaled.round().astype(np.int8)
 
 
 def read(path: Path) -> Segment:
@@ -66,11 +67,10 @@ def read(path: Path) -> Segment:
         with path.open("rb") as file, np.load(file) as packed:
             contents = json.loads(packed["contents"].tobytes())
             places = packed["places"]
-            vectors = unit_length(packed["vectors"].astype(np.float32))
-    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
-        return Segment(topics={}, vectors=np.empty((0, WIDTH), np.float32), starts=np.empty(0, int))
+            vectors = packed["vectors"]
+    except (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile):
+        return Segment(topics={}, vectors=np.empty((0, WIDTH), np.int8))
     topics = {}
-    starts = []
     start = 0
     for folder, stamp, complete, its_files, count in contents:
         rows = slice(start, start + count)
@@ -81,6 +81,5 @@ def read(path: Path) -> Segment:
             places=places[rows],
             vectors=vectors[rows],
         )
-        starts.append(start)
         start += count
-    return Segment(topics=topics, vectors=vectors, starts=np.array(starts))
+    return Segment(topics=topics, vectors=vectors)

@@ -2,15 +2,14 @@
 
 import threading
 from functools import cached_property
-from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dossier_core.model.listing import Row
 from dossier_core.model.references import FolderName
-from dossier_core.search.meaning import segments
-from dossier_core.search.meaning.encoder import one_thread
+from dossier_core.search.meaning import rounded, segments
 from dossier_core.search.meaning.installing import vectors_folder
 from dossier_core.search.meaning.segments import Embedded, Segment
 from dossier_core.search.meaning.weights import Floats
@@ -19,21 +18,11 @@ from dossier_core.store.catalog import Snapshot
 from dossier_core.store.root import Store
 
 SUFFIX = ".npz"
+_SHORTLIST = 6_000  # entries that are compared in full; about 3 ms
 
 
 def stamp_of(row: Row) -> str:
     return f"{row.revision} {row.digest}"
-
-
-class Nearness(NamedTuple):
-    """How near each topic's nearest entry is to one text."""
-
-    rows: list[Row]
-    similarities: Floats
-
-    def nearest(self, limit: int) -> list[tuple[Row, float]]:
-        order = np.argsort(-self.similarities, kind="stable")[:limit]
-        return [(self.rows[number], float(self.similarities[number])) for number in order]
 
 
 class Vectors:
@@ -43,11 +32,8 @@ class Vectors:
         self.segments = loaded  # by file name, the oldest first
         self.snapshot = snapshot
         self.topics: dict[FolderName, Embedded] = {}
-        all_folders: list[FolderName] = []
         for segment in loaded.values():
             self.topics.update(segment.topics)
-            all_folders += segment.topics
-        latest = {folder: number for number, folder in enumerate(all_folders)}
         self.fresh: list[Row] = []
         self.stale: list[Row] = []
         for row in snapshot.rows:
@@ -56,12 +42,10 @@ class Vectors:
                 self.fresh.append(row)
             else:
                 self.stale.append(row)
-        self._fresh_numbers = np.array([latest[row.folder] for row in self.fresh], int)
 
     @cached_property
-    def positions(self) -> dict[FolderName, int]:
-        """In `fresh`, and so in a `Nearness`."""
-        return {row.folder: number for number, row in enumerate(self.fresh)}
+    def fresh_rows(self) -> dict[FolderName, Row]:
+        return {row.folder: row for row in self.fresh}
 
     @cached_property
     def incomplete(self) -> list[Row]:
@@ -71,14 +55,51 @@ class Vectors:
     def entry_count(self) -> int:
         return sum(len(self.topics[row.folder].places) for row in self.fresh)
 
-    def nearness(self, vector: Floats) -> Nearness:
-        by_segment = [np.empty(0, np.float32)]
-        with one_thread():
-            for segment in self.segments.values():
-                if segment.topics:
-                    by_segment.append(np.maximum.reduceat(segment.vectors @ vector, segment.starts))
-        similarities = np.concatenate(by_segment)[self._fresh_numbers]
-        return Nearness(rows=self.fresh, similarities=similarities)
+    def similarities(self, folder: FolderName, to: Floats) -> Floats:
+        """Of each of a topic's entries."""
+        return rounded.similarities(self.topics[folder].vectors, to)
+
+    def nearest(self, to: Floats, limit: int) -> list[tuple[Row, float]]:
+        """Fresh topics, each with the similarity of its nearest entry, the nearest first."""
+        if not self.fresh:
+            return []
+        similarities = []
+        owners = []
+        for name, chosen in self._shortlist(to).items():
+            similarities.append(rounded.similarities(self.segments[name].vectors[chosen], to))
+            owners.append(self._owners[name][chosen])
+        best = np.full(len(self.fresh), -np.inf, np.float32)
+        np.maximum.at(best, np.concatenate(owners), np.concatenate(similarities))
+        order = np.argsort(-best, kind="stable")[:limit]
+        listed = order[np.isfinite(best[order])]
+        return [(self.fresh[number], float(best[number])) for number in listed]
+
+    def _shortlist(self, to: Floats) -> dict[str, NDArray[np.bool_]]:
+        """For each segment, which of its entries are current and may be among the nearest."""
+        current = {name: owners >= 0 for name, owners in self._owners.items()}
+        if self.entry_count <= _SHORTLIST:
+            return current
+        signs = rounded.signs(to[None])
+        differing = {
+            name: rounded.differing_signs(segment.signs, signs)
+            for name, segment in self.segments.items()
+        }
+        of_current = np.concatenate([differing[name][current[name]] for name in current])
+        most = np.searchsorted(np.bincount(of_current).cumsum(), _SHORTLIST)
+        return {name: current[name] & (differing[name] <= int(most)) for name in current}
+
+    @cached_property
+    def _owners(self) -> dict[str, NDArray[np.int32]]:
+        """For each segment, its entries' topics as positions in `fresh`, or -1 if outdated."""
+        positions = {row.folder: number for number, row in enumerate(self.fresh)}
+        owners = {}
+        for name, segment in self.segments.items():
+            numbers = np.full(len(segment.topics), -1, np.int32)
+            for number, (folder, topic) in enumerate(segment.topics.items()):
+                if topic is self.topics[folder]:
+                    numbers[number] = positions.get(folder, -1)
+            owners[name] = numbers.repeat(segment.sizes)
+        return owners
 
 
 _latest: WeakKeyDictionary[Store, Vectors] = WeakKeyDictionary()
