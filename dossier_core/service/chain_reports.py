@@ -7,17 +7,18 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from dossier_core.chains import arrivals, materialize
+from dossier_core.chains import arrivals, knowledge, materialize
 from dossier_core.chains.events import Event, describe
 from dossier_core.chains.graph import AGENT_STEPS
+from dossier_core.chains.memory import Stated
 from dossier_core.chains.outputs import Fact
-from dossier_core.chains.run import STOPPED, Output, Run, ledger
+from dossier_core.chains.run import STOPPED, Output, Run
 from dossier_core.chains.storage import Chains, read_run, run_signature
 from dossier_core.model.errors import DossierError, explained
 from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.search import analysis
-from dossier_core.service import searching
+from dossier_core.service import chain_memory, searching
 from dossier_core.service.chain_driver import Driver
 from dossier_core.service.context import Context
 from dossier_core.store.folder import Folder
@@ -54,6 +55,10 @@ class Report(NamedTuple):
 class Known(NamedTuple):
     facts: Sequence[Fact]
     hits: Sequence[searching.Hit]
+    reviews: Sequence[knowledge.Review] = ()
+    last_passed: knowledge.PassedFiles | None = None
+    stated: Stated = Stated()
+    unrelated: int = 0  # facts and reviews that are left out, as not about the subject
 
 
 class Gate(NamedTuple):
@@ -141,16 +146,38 @@ def report(ctx: Context, ref: Ref, run_id: str = "") -> Result[Report]:
 
 
 def known_about(ctx: Context, ref: Ref, subject: str) -> Result[Known]:
-    """The facts that share a word with the subject, and what a search of the dossier finds."""
-    runs = Chains(ctx.store.locate(ref, by_name=True)).readable_runs()
-    latest = runs[-1] if runs else None
+    """The facts and reviews that share a word with the subject, and what a search finds.
+
+    With no subject, all of them. What the user has stated and the last passed files always come.
+    """
+    runs, problems = Chains(ctx.store.locate(ref, by_name=True)).runs()
+    stated = chain_memory.stated(ctx, ref)
+    known = Known(
+        facts=knowledge.facts_of(runs),
+        hits=[],
+        reviews=knowledge.reviews_in(runs),
+        last_passed=knowledge.last_passed(runs),
+        stated=stated.data,
+    )
+    if subject.strip():
+        hits = searching.search(ctx, subject, ref, _MOST_HITS).data
+        known = _narrowed(known, subject)._replace(hits=hits)
+    return Result(known, warnings=[*problems, *stated.warnings])
+
+
+def _narrowed(known: Known, subject: str) -> Known:
     wanted = set(analysis.key_terms(subject))
-    facts = []
-    for fact in ledger(runs, current=latest):
-        if wanted.intersection(analysis.key_terms(fact.claim)):
-            facts.append(fact)
-    hits = searching.search(ctx, subject, ref, _MOST_HITS).data
-    return Result(Known(facts=facts, hits=hits))
+
+    def is_about_it(*texts: str) -> bool:
+        return not wanted.isdisjoint(analysis.key_terms(" ".join(texts)))
+
+    facts = [fact for fact in known.facts if is_about_it(fact.claim)]
+    reviews = []
+    for review in known.reviews:
+        if is_about_it(review.note, *review.approved, *review.rejected):
+            reviews.append(review)
+    unrelated = len(known.facts) - len(facts) + len(known.reviews) - len(reviews)
+    return known._replace(facts=facts, reviews=reviews, unrelated=unrelated)
 
 
 def node_texts(ctx: Context, ref: Ref, run_id: str, node_id: str) -> tuple[str, str]:

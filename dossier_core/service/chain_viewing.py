@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from dossier_core.chains import memory
 from dossier_core.chains.edits import Operation
 from dossier_core.chains.graph import Graph
 from dossier_core.chains.storage import Chains
@@ -90,4 +91,5 @@ def _last_to_run(overview: Overview) -> str:
 def files_signature(ctx: Context, ref: Ref) -> list[files.Signature | None]:
     """Changes when a chain is edited by hand, which the store's watcher does not see."""
     chains = Chains(ctx.store.locate(ref))
-    return [files.signature(chains.path(name)) for name in chains.names()]
+    paths = [*map(chains.path, chains.names()), memory.path_of(chains.folder)]
+    return [files.signature(path) for path in paths]

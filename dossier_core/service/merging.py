@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
+from dossier_core.chains import memory
 from dossier_core.model import combining
 from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.fields import MERGED_INTO, Updates, checked, choice
@@ -12,7 +13,7 @@ from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.model.settlement import Settlement, Side
 from dossier_core.model.text import name_key
-from dossier_core.service import seen
+from dossier_core.service import chain_memory, seen
 from dossier_core.service.checks import body_warnings, merged_warnings
 from dossier_core.service.commit import Edit, Saved, commit, observe, open_conflict, record, writing
 from dossier_core.service.context import Context
@@ -232,6 +233,7 @@ def carry_out(ctx: Context, source: Folder, target: Folder, decide: Decide) -> R
         else:
             result = _take_in(ctx, source, theirs, target, decide)
         if not theirs.merged_into:
+            result = result.warn(*chain_memory.carry_over(source, target))
             _archive_with_pointer(ctx, source, target, target_id=ours.id)
         _close_merge_conflicts(ctx, source=source, target=target)
         _close_merge_conflicts(ctx, source=target, target=source)
@@ -294,7 +296,7 @@ def _close_merge_conflicts(ctx: Context, *, source: Folder, target: Folder) -> N
 def _left_behind(source: Folder) -> list[Notice]:
     warnings = []
     for name in ("conflicts", "chains", "plan"):
-        contents = set(files.names_in(source.path / name)) - {"resolved"}
+        contents = set(files.names_in(source.path / name)) - {"resolved", memory.NAME}
         if contents:
             warnings.append(Notice("file_kept", f"What is in {source.slug}/{name} stays there."))
     return warnings

@@ -91,6 +91,16 @@ def text(sides: Sides) -> Merged | None:
     return Merged("".join(part for part in parts if isinstance(part, str)).encode())
 
 
+def lists(sides: Sides) -> Merged | None:
+    """Markdown with no header, entry by entry. None if a side is not text."""
+    try:
+        base, ours, theirs = ("".join(_rows(content)) for content in sides)
+    except UnicodeDecodeError:
+        return None
+    body, clashed = _body(base, ours, theirs)
+    return Merged(body.encode(), clashed=clashed)
+
+
 def _rows(content: bytes) -> list[str]:
     return lines(content.decode("utf-8-sig").replace("\r\n", "\n"))
 
@@ -104,7 +114,7 @@ def page(sides: Sides) -> Merged | None:
 
 
 def _page(base: Frontmatter, ours: Frontmatter, theirs: Frontmatter) -> Merged:
-    body, clashed = _body(base, ours, theirs)
+    body, clashed = _body(base.body, ours.body, theirs.body)
     changes, disputed = _header(base, ours, theirs)
     for key in disputed:
         if key in ALIAS_KEYS:
@@ -140,7 +150,7 @@ def _note(
 ) -> Merged | None:
     if not has_base and ours.body.split() != theirs.body.split():
         return None
-    body, clashed = _body(base, ours, theirs)
+    body, clashed = _body(base.body, ours.body, theirs.body)
     changes, disputed = _header(base, ours, theirs)
     if not set(disputed) <= {*_FATE, "created"}:
         return None
@@ -183,12 +193,12 @@ def _parsed(content: bytes) -> Frontmatter:
     return frontmatter.parse(decoded, nowhere)
 
 
-def _body(base: Frontmatter, ours: Frontmatter, theirs: Frontmatter) -> tuple[str, bool]:
+def _body(base: str, ours: str, theirs: str) -> tuple[str, bool]:
     """With both versions wherever they clash, and whether they do."""
-    parts = merge_bodies(base.body, theirs.body, ours.body, by_line=True)
+    parts = merge_bodies(base, theirs, ours, by_line=True)
     clashed = bool(clashes(parts))
-    if clashed and _has_their_additions(base.body, ours.body, theirs.body):
-        return ours.body, clashed
+    if clashed and _has_their_additions(base, ours, theirs):
+        return ours, clashed
     body = "".join(part.both if isinstance(part, Clash) else part for part in parts)
     return body, clashed
 

@@ -14,6 +14,7 @@ from dossier_core.service.chain_editing import Chain
 from dossier_core.service.chain_reports import Overview, Report
 from dossier_core.service.context import Context
 from dossier_core.store.inputs import read_text
+from dossier_tui.cli import chain_memory
 from dossier_tui.cli.arguments import FILE, dossier_argument
 from dossier_tui.cli.common import reporting
 from dossier_tui.cli.printing import local_time, say, table
@@ -28,6 +29,11 @@ auto_option = click.option(
 @click.group()
 def chain() -> None:
     """Run agent workflows with review gates and safe output."""
+
+
+chain.add_command(chain_memory.known)
+chain.add_command(chain_memory.remember)
+chain.add_command(chain_memory.forget)
 
 
 def _chain_text(found: Chain) -> str:

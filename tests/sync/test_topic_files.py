@@ -5,7 +5,7 @@ import pytest
 from dossier_core.chains.edits import Operation
 from dossier_core.chains.storage import Chains
 from dossier_core.model.artifact import NewArtifact
-from dossier_core.service import chain_editing, chain_reports, planning
+from dossier_core.service import chain_editing, chain_memory, chain_reports, planning
 from dossier_core.service import chain_running as running
 from dossier_core.service.syncing import topic_files
 from dossier_core.sync import mirror, objects
@@ -229,3 +229,17 @@ def test_a_run_that_stays_within_its_topic_goes_on_anywhere(pair):
     drive(laptop.ctx, until="doc")
     settle(*pair)
     assert running.next_step(desktop.ctx, "pricing").data.node == "doc"
+
+
+def test_goals_and_preferences_from_two_machines_are_joined_in_one_file(pair):
+    laptop, desktop = pair
+    chain_memory.remember(laptop.ctx, "pricing", "goal", "Get hired")
+    chain_memory.remember(desktop.ctx, "pricing", "goal", "Ship in May")
+    assert not settle(*pair)
+    chain_memory.forget(laptop.ctx, "pricing", "May")
+    chain_memory.remember(desktop.ctx, "pricing", "goal", "Be found")
+    settle(*pair)
+    for machine in pair:
+        assert list(visible(machine, "chains")) == ["memory.md"]
+        goals = chain_memory.stated(machine.ctx, "pricing").data.goals
+        assert sorted(goals) == ["Be found", "Get hired"]

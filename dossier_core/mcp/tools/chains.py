@@ -25,13 +25,14 @@ class ChainArguments(Arguments):
 class InspectArguments(ChainArguments):
     action: Literal["list", "show", "last_run", "known"] = "show"
     run_id: str = ""
-    about: str = Field(default="", description="known: the subject")
+    about: str = Field(default="", description="known: the subject. Leave out for everything")
 
 
 @tool(read_only=True)
 def dossier_chain_inspect(ctx: Context, args: InspectArguments) -> Result[Any]:
     """List a dossier's chains and runs; show a chain, explained and validated; summarise its last
-    run; or ask what is known about something."""
+    run; or ask what is known about something: facts, reviews, the last passed files, and the user's
+    goals and preferences."""
     match args.action:
         case "list":
             return chain_reports.overview(ctx, args.id)

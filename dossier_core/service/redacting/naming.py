@@ -13,7 +13,15 @@ from dossier_core.store.artifact_file import id_of
 
 _IN_A_SLUG = MARK.lower()
 _FULL_SLUG = 76  # bytes, from which a slug may have been cut in the middle of the text
-_OWN_NAMES = ("resolved", "features", "guide.md", "instructions.md", "library.md", "dossier.md")
+_OWN_NAMES = (
+    "resolved",
+    "features",
+    "guide.md",
+    "instructions.md",
+    "library.md",
+    "dossier.md",
+    "memory.md",
+)
 
 
 class Names:

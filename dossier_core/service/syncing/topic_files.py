@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 
-from dossier_core.chains import arrivals, graph
+from dossier_core.chains import arrivals, graph, memory
 from dossier_core.model.errors import DossierError
 from dossier_core.model.notices import Notice
 from dossier_core.plans.workspace import ARCHIVED_SUFFIX, Workspace
@@ -13,7 +13,7 @@ from dossier_core.service.context import Context
 from dossier_core.store import files
 from dossier_core.store.folder import Folder
 from dossier_core.store.locks import locked
-from dossier_core.sync import mirror, presence, source_files
+from dossier_core.sync import file_merges, mirror, presence, source_files
 from dossier_core.sync.file_merges import Merged, Sides
 from dossier_core.sync.parcel import Outgoing, Parcel
 
@@ -74,6 +74,8 @@ class _Workflows(mirror.Mirror):
     def merge(self, path: str, sides: Sides) -> Merged | None:
         if path == _CURRENT:
             return Merged(sides.theirs)
+        if path == memory.FILE:
+            return file_merges.lists(sides)
         return super().merge(path, sides)
 
     def was_removed(self, path: str, theirs: Parcel) -> bool:
