@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 from typing import NamedTuple
 
 from dossier_core.chains import decisions
@@ -63,6 +64,10 @@ class Run:
         self._retry_from = ""
         for event in events:
             self.apply(event)
+
+    @property
+    def started(self) -> datetime:
+        return datetime.fromisoformat(self.events[0]["ts"])
 
     @property
     def current(self) -> Node | None:

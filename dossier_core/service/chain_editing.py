@@ -69,6 +69,27 @@ def _view(chains: Chains, name: str, graph: Graph, old: Graph | None = None) -> 
     )
 
 
+def from_template(
+    ctx: Context,
+    screen: Screen,
+    template: str,
+    goal: str,
+    *,
+    workspace: str,
+    facts: Sequence[str],
+    gaps: Sequence[str],
+) -> Graph:
+    """Neither validated nor kept."""
+    if workspace:
+        workspace = str(ctx.path(workspace).resolve())
+    fill_in = Operation(
+        op="set_initialiser",
+        values={"request": goal, "workspace": workspace, "facts": list(facts), "gaps": list(gaps)},
+    )
+    blank = storage.template(choice("template", template, storage.TEMPLATES))
+    return edits.simulate(blank, [screened_operation(screen, fill_in)])
+
+
 def new(
     ctx: Context,
     ref: Ref,
@@ -83,15 +104,9 @@ def new(
     slug = slugify(name)
     if not slug:
         raise invalid("A chain's name needs letters or digits.")
-    if workspace:
-        workspace = str(ctx.path(workspace).resolve())
-    fill_in = Operation(
-        op="set_initialiser",
-        values={"request": goal, "workspace": workspace, "facts": list(facts), "gaps": list(gaps)},
-    )
-    blank = storage.template(choice("template", template, storage.TEMPLATES))
     screen = Screen(ctx)
-    graph = edits.simulate(blank, [screened_operation(screen, fill_in)])
+    graph = from_template(ctx, screen, template, goal, workspace=workspace, facts=facts, gaps=gaps)
+    workspace = graph.initialiser.workspace
     if graph.writes_files and not workspace:
         raise invalid(
             f"A {template} chain writes files, so it needs a workspace (--workspace): "

@@ -10,6 +10,7 @@ from textual.binding import Binding
 
 from dossier_core.chains.edits import Operation
 from dossier_core.chains.graph import AGENT_STEPS, Node
+from dossier_core.service.chain_cards import Applied
 from dossier_tui.doings import Doing
 from dossier_tui.keys import TYPING_HELP_KEY, UNDO_KEY, hint_key, key
 from dossier_tui.screens import chain_dialogs
@@ -21,6 +22,8 @@ from dossier_tui.screens.review import ReviewScreen
 from dossier_tui.widgets.canvas import Canvas
 
 _BESIDE_TYPING = ("tab", "shift+tab", "pagedown", "pageup", "escape")
+_NOT_VALID_YET = "The chain has to be valid first: u undoes, F repairs."
+_COPILOT_ACTIONS = ("pane", "page", "apply", "stop")
 _NODE_ACTIONS = ("edit", "insert", "connect", "context", "remove")
 
 
@@ -79,6 +82,8 @@ class ChainScreen(ChainPage):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if self.shown or action in ("create", "go"):
             return True
+        if self.has_no_chain and action in _COPILOT_ACTIONS:
+            return action == "pane" or self.side.chatting
         is_on_every_page = hasattr(Page, f"action_{action}")
         return is_on_every_page and action != "undo"
 
@@ -185,7 +190,7 @@ class ChainScreen(ChainPage):
 
     def action_run(self, afresh: bool = False) -> None:
         if self.draft.operations:
-            self.shell.tell("The chain has to be valid first: u undoes, F repairs.")
+            self.shell.tell(_NOT_VALID_YET)
             return
         if not self.shown:
             return
@@ -226,13 +231,30 @@ class ChainScreen(ChainPage):
 
     def action_apply(self) -> None:
         async def apply() -> None:
-            if await self.side.chat.confirm():
-                self._did("Applied the proposal", why_not="Edit the chain, or ask the copilot to.")
+            applied = await self.side.chat.confirm()
+            if applied:
+                await self._follow_up(applied)
             else:
                 self.shell.report("Checked the proposal again")
             self.reload()
 
-        if self.side.chatting:
-            self.shell.doings.begin(apply())
-        else:
+        if not self.side.chatting:
             self.action_show("copilot")
+        elif self.draft.operations and self.side.chat.sets_a_run_going:
+            self.shell.tell(_NOT_VALID_YET)
+        else:
+            self.shell.doings.begin(apply())
+
+    async def _follow_up(self, applied: Applied) -> None:
+        for warning in applied.warnings:
+            self.shell.tell(warning, "warning")
+        why_not = applied.why_not
+        if applied.built:
+            await self._switch_to(applied.built)
+        if applied.run:
+            why_not = f"A run stays on record; {hint_key('stop', 'ctrl+x')} stops it."
+            self._followed = self.canvas.selected
+            self._look_at("")
+            if applied.run.state == "step":
+                self.shell.runner.start(self.folder, applied.run.run_id)
+        self._did("Applied the proposal", why_not=why_not)

@@ -45,6 +45,7 @@ class ChainPage(DetailPage):
     def __init__(self, folder: FolderName, name: str) -> None:
         super().__init__(folder, name)
         self.shown: ChainView | None = None
+        self.has_no_chain = False  # as against one that cannot be read
         self._chain_name = ""
         self._run_id = ""  # a run that is being looked at on its own graph
         self._signature: object = None
@@ -106,8 +107,13 @@ class ChainPage(DetailPage):
         asked_for = self._chain_name
         self._signature = await self.service.chain_files_signature(self.folder)
         shown = await self._view()
+        self.has_no_chain = not shown
+        if not shown and self.side.chatting:
+            await self._show_copilot_alone()
+            return
         if not shown:
-            raise DossierError("not_found", _no_chain())
+            self._show_only(_no_chain())
+            return
         if shown.chain.name != asked_for:
             await self._switch_to(shown.chain.name)
             if self.draft.operations:  # they were waiting for it
@@ -118,6 +124,16 @@ class ChainPage(DetailPage):
         self._show_graph(shown)
         self._follow(shown, before)
         await self.side.show(shown, self.node)
+
+    async def _show_copilot_alone(self) -> None:
+        self.shown = None
+        self.set_title("Chain")
+        self.remove_class("-empty")
+        self.canvas.display = False
+        self.notices.display = False
+        self.set_focus(self.side.question)
+        self.show_keys()
+        await self.side.show(None, None)
 
     def _follow(self, shown: ChainView, before: Report | None) -> None:
         """Select the node that the run has reached, unless the person has selected another."""
@@ -131,10 +147,14 @@ class ChainPage(DetailPage):
             self._followed = shown.reached
 
     def load_failed(self, error: DossierError) -> None:
+        self.has_no_chain = False
+        self._show_only(error.message)
+
+    def _show_only(self, message: str) -> None:
         self.shown = None
         self.set_title("Chain")
         self.add_class("-empty")
-        self.notices.update(prose(error.message))
+        self.notices.update(prose(message))
         self.notices.display = True
         self.show_keys()
 
@@ -153,6 +173,7 @@ class ChainPage(DetailPage):
         rows = [prose(fault, palette.bad) for fault in faults]
         rows += [prose(note, palette.warn) for note in notes]
         self.remove_class("-empty")
+        self.canvas.display = True
         self.notices.update(Text("\n").join(rows))
         self.notices.display = bool(rows)
         self.show_keys()
@@ -168,6 +189,9 @@ class ChainPage(DetailPage):
         self.side.view.action_page(pages)
 
     def action_pane(self, by: int) -> None:
+        if self.has_no_chain:
+            self.action_show("node" if self.side.chatting else "copilot")
+            return
         index = PANES.index(self.side.pane) + by
         self.action_show(PANES[index % len(PANES)])
 
@@ -226,4 +250,7 @@ class ChainPage(DetailPage):
 
 
 def _no_chain() -> str:
-    return f"This topic has no chain. Press {hint_key('create', 'c')} to make one from a template."
+    return (
+        f"This topic has no chain. Press {hint_key('create', 'c')} to make one from a template, "
+        f"or {hint_key('pane(1)', 'tab')} to tell the copilot what you want made."
+    )

@@ -6,16 +6,22 @@ from collections.abc import Sequence
 from dossier_core.chains.graph import Node
 from dossier_core.chains.outputs import Fact
 from dossier_core.claude.copilot import Turn
-from dossier_core.model.text import escaped
+from dossier_core.model.text import count, escaped
+from dossier_core.service.chain_cards import Card
 from dossier_core.service.chain_editing import Chain
 from dossier_core.service.chain_reports import Report, RunLine
 from dossier_core.service.chain_viewing import ChainView
 from dossier_tui.keys import hint_key
 
 _COPILOT_ADVICE = (
-    "Ask about this chain, or ask for a change: "
-    "“add a review after Investigate”, “why did this fail?”"
+    "Ask about this chain, or for something to be done: “add a review after Investigate”, "
+    "“run it”, “why did this fail?”, “retry”, “summarise the last run”, “write the files”."
 )
+_FIRST_ADVICE = (
+    "Say what you want made, and in which folder: “a portfolio site for me, in ~/sites/me”. "
+    "The copilot proposes a chain, and nothing happens until you apply it."
+)
+_DIFF_LINES = 200  # on a card
 
 _STANDING = {"step": "waiting for an agent", "review": "waiting for you"}
 _FACT_MARKS = {"approved": "✓", "rejected": "✗", "candidate": "?"}
@@ -156,29 +162,57 @@ def _turn(turn: Turn) -> str:
     if turn.speaker == "copilot":
         return f"## Copilot\n{turn.text}\n"
     if turn.speaker == "applied":
-        return f"## Applied\n{verbatim(turn.text)}\n"
+        if turn.text.startswith(("+ ", "- ", "~ ")):  # the changes that an edit made
+            return f"## Applied\n{verbatim(turn.text)}\n"
+        first, *details = map(escaped, turn.text.split("\n"))
+        return "\n".join(["## Applied", first, *(f"- {line}" for line in details), ""])
     return f"## You\n{escaped(turn.text)}\n"
 
 
 def _proposal(card: Chain, *, checked: bool) -> list[str]:
     faults = [f"- ✗ {escaped(str(problem))}" for problem in card.problems]
-    if not checked:
-        verdict = f"From earlier. Press {hint_key('apply', 'ctrl+s')} to check it again."
-    elif faults:
+    verdict = _how_to_apply(checked=checked)
+    if checked and faults:
         verdict = "It cannot be applied."
-    else:
-        verdict = f"Valid. Press {hint_key('apply', 'ctrl+s')} to apply it."
     changes = "\n".join(card.changes) or "no change"
     return ["### Proposal", verbatim(changes), *faults, "", f"**{verdict}**"]
 
 
+def _action(card: Card, *, checked: bool) -> list[str]:
+    """The diff comes first, so that what would be done stays beside the key that does it."""
+    rows = [f"### Proposal: {card.title}"]
+    if card.refusal:
+        return [*rows, f"It cannot be applied: {escaped(card.refusal)}"]
+    if card.diff:
+        lines = card.diff.splitlines()
+        rows.append(verbatim("\n".join(lines[:_DIFF_LINES])))
+        if len(lines) > _DIFF_LINES:
+            more = count(len(lines) - _DIFF_LINES, "more line")
+            rows += [f"*{more}; `dossier chain materialize --dry-run` shows all.*", ""]
+    rows += [f"- {escaped(line)}" for line in card.lines]
+    for note in card.notes:
+        rows += ["", f"*{escaped(note)}*"]
+    return [*rows, "", f"**{_how_to_apply(checked=checked)}**"]
+
+
+def _how_to_apply(*, checked: bool) -> str:
+    if checked:
+        return f"Valid. Press {hint_key('apply', 'ctrl+s')} to apply it."
+    return f"From earlier. Press {hint_key('apply', 'ctrl+s')} to check it again."
+
+
+def review_reminder() -> str:
+    return f"**The run waits for your review. Press {hint_key('run', 'ctrl+r')} to open it.**"
+
+
 def copilot_pane(
     turns: Sequence[Turn],
-    card: Chain | str | None,
+    card: Chain | Card | str | None,
     *,
     checked: bool,
     thinking: bool,
     trouble: str = "",
+    has_chain: bool = True,
 ) -> str:
     """The conversation and what is open in it.
 
@@ -190,10 +224,12 @@ def copilot_pane(
         rows.append(f"✗ {escaped(trouble)}\n")
     if isinstance(card, Chain):
         rows += _proposal(card, checked=checked)
+    elif isinstance(card, Card):
+        rows += _action(card, checked=checked)
     elif card:
         rows += ["### Proposal", f"It cannot be applied: {escaped(card)}"]
     if not rows:
-        rows.append(_COPILOT_ADVICE)
+        rows.append(_COPILOT_ADVICE if has_chain else _FIRST_ADVICE)
     if thinking:
         rows += ["", f"*Thinking… {hint_key('stop', 'ctrl+x')} cancels.*"]
     return "\n".join(rows).rstrip()

@@ -61,11 +61,12 @@ class ChainSide(Vertical):
         self.pane = pane
         self.question.display = self.chatting
 
-    async def show(self, shown: ChainView, node: Node | None) -> None:
+    async def show(self, shown: ChainView | None, node: Node | None) -> None:
+        """With no chain to show, there is only the copilot."""
         self._shown = shown
         pane = self.pane
         text = await self._text_of(pane, shown, node)
-        self.query_one(Tabs).offer(PANES, pane)
+        self.query_one(Tabs).offer(PANES if shown else ("copilot",), pane)
         subject = (pane, "")
         if node and pane == "node":
             subject = (pane, node.id)
@@ -76,11 +77,16 @@ class ChainSide(Vertical):
             self.view.reveal(range(last_line, 0))
         self._subject = subject
 
-    async def _text_of(self, pane: str, shown: ChainView, node: Node | None) -> str:
+    async def _text_of(self, pane: str, shown: ChainView | None, node: Node | None) -> str:
+        if not shown:
+            return await self.chat.pane()
         report = shown.report
         run_id = report.run.run_id if report else ""
         if pane == "copilot":
-            return await self.chat.pane()
+            conversation = await self.chat.pane()
+            if report and report.run.state == "review":
+                return f"{conversation}\n\n{chain_panes.review_reminder()}"
+            return conversation
         if pane == "log":
             return chain_panes.log_pane(report)
         if pane == "ledger":

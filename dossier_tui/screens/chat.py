@@ -4,6 +4,7 @@ import asyncio
 
 from dossier_core.claude import copilot
 from dossier_core.model.errors import DossierError, invalid
+from dossier_core.service.chain_cards import Applied, Card
 from dossier_core.service.chain_editing import Chain
 from dossier_core.service.facade import DossierService
 from dossier_tui.screens.chain_panes import copilot_pane
@@ -15,27 +16,43 @@ class Chat:
         self._folder = folder
         self._chain = chain
         self._turns: list[copilot.Turn] = []
-        self._card: Chain | str | None = None
+        self._card: Chain | Card | str | None = None
         # The card as the person last saw it validated. It is forgotten at a restart.
-        self._checked: Chain | str | None = None
+        self._checked: Chain | Card | str | None = None
         self._asking: asyncio.Task[object] | None = None
         self._trouble = ""  # why the last question has no answer
         self.thinking = False
 
+    @property
+    def sets_a_run_going(self) -> bool:
+        """Whether the card in view would."""
+        return isinstance(self._card, Card) and self._card.runs_steps
+
     async def pane(self) -> str:
-        self._turns = await self._service.run(copilot.conversation, self._folder, self._chain)
-        self._card = None
-        operations = copilot.open_card(self._turns)
-        if operations:
-            try:
-                result = await self._service.simulate_chain(self._folder, self._chain, operations)
-                self._card = result.data
-            except DossierError as error:
-                self._card = error.message
+        await self._read()
         checked = self._card == self._checked
         return copilot_pane(
-            self._turns, self._card, checked=checked, thinking=self.thinking, trouble=self._trouble
+            self._turns,
+            self._card,
+            checked=checked,
+            thinking=self.thinking,
+            trouble=self._trouble,
+            has_chain=bool(self._chain),
         )
+
+    async def _read(self) -> None:
+        self._turns = await self._service.run(copilot.conversation, self._folder, self._chain)
+        self._card = await self._open_card()
+
+    async def _open_card(self) -> Chain | Card | str | None:
+        operations = copilot.open_card(self._turns)
+        if not operations:
+            return await self._service.run(copilot.action_card, self._folder, self._chain)
+        try:
+            result = await self._service.simulate_chain(self._folder, self._chain, operations)
+        except DossierError as error:
+            return error.message
+        return result.data
 
     async def ask(self, question: str) -> None:
         self._asking = asyncio.current_task()
@@ -47,8 +64,8 @@ class Chat:
             raise
         finally:
             self.thinking = False
-        if answer.operations:
-            await self.pane()
+        if answer.operations or answer.action:
+            await self._read()
             self._checked = self._card
 
     def cancel(self) -> None:
@@ -56,17 +73,21 @@ class Chat:
             self._trouble = "The question was cancelled."
             self._asking.cancel()
 
-    async def confirm(self) -> bool:
-        """Apply the card if it was validated against today's graph. Else validate it: False."""
-        await self.pane()
+    async def confirm(self) -> Applied | None:
+        """Apply the card if it was validated as things stand now. Else validate it: None."""
+        await self._read()
         card = self._card
-        if not isinstance(card, Chain):
+        if not card or isinstance(card, str):
             raise invalid(card or "There is no proposal to apply.")
+        if isinstance(card, Card) and card.refusal:
+            raise invalid(card.refusal)
         if card != self._checked:
             self._checked = card
-            return False
+            return None
+        if isinstance(card, Card):
+            return await self._service.run(copilot.apply_action, self._folder, self._chain, card)
         operations = copilot.open_card(self._turns)
         await self._service.run(
             copilot.apply_card, self._folder, self._chain, operations, card.revision
         )
-        return True
+        return Applied(text="Applied the proposal")
