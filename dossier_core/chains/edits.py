@@ -42,6 +42,10 @@ def simulate(graph: Graph, operations: Sequence[Operation]) -> Graph:
     return graph
 
 
+def is_repair(operation: Operation) -> bool:
+    return choice("operation", operation.op, OPERATIONS) == "repair"
+
+
 def _apply(graph: Graph, operation: Operation) -> Graph:
     match choice("operation", operation.op, OPERATIONS):
         case "insert":
@@ -58,6 +62,8 @@ def _apply(graph: Graph, operation: Operation) -> Graph:
             return _set_values(graph, operation)
         case "set_policy":
             return graph._replace(policy=str(operation.values.get("policy", "")))
+        case _ if operation.values:
+            return _repair(_set_values(graph, Operation("set", values=operation.values)))
         case _:
             return _repair(graph)
 

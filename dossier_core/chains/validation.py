@@ -18,6 +18,8 @@ from dossier_core.chains.graph import (
 from dossier_core.model.errors import DossierError
 from dossier_core.model.text import is_token
 
+EMPTY_REQUEST = "the request is empty; say what the chain is to do."
+
 
 class Problem(NamedTuple):
     node: str
@@ -138,7 +140,7 @@ def _node_faults(graph: Graph, node: Node) -> Iterator[str]:
 
 def _initialiser_faults(graph: Graph, node: Node) -> Iterator[str]:
     if not node.request:
-        yield "the request is empty; say what the chain is to do."
+        yield EMPTY_REQUEST
     uses_workspace = node.workspace or graph.writes_files
     if uses_workspace and not Path(node.workspace).expanduser().is_absolute():
         yield "set workspace to the absolute path of the folder that files are written to."

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from dossier_core.chains import edits, personal, storage, validation
+from dossier_core.chains import edits, lost_requests, personal, storage, validation
 from dossier_core.chains.edits import Operation
 from dossier_core.chains.graph import Graph, Node
+from dossier_core.chains.lost_requests import LostRequest
 from dossier_core.chains.storage import Chains
 from dossier_core.chains.validation import Problem
 from dossier_core.model.errors import DossierError, invalid
@@ -15,12 +16,14 @@ from dossier_core.model.ids import revision_of, slugify
 from dossier_core.model.notices import Notice
 from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
+from dossier_core.model.text import clip, one_line
 from dossier_core.service.chain_secrets import screened_operation
 from dossier_core.service.commit import writing
 from dossier_core.service.context import Context
 from dossier_core.service.screening import Screen
 from dossier_core.store.names import spelling_in
 
+_QUOTED_COLUMNS = 80
 _EDGE_WORDS = {"flow": "then", "reject": "if rejected", "midput": "informs"}
 
 
@@ -32,6 +35,7 @@ class Chain(NamedTuple):
     explanation: Sequence[str]
     problems: Sequence[Problem]
     changes: Sequence[str] = ()
+    lost_request: LostRequest | None = None  # what a repair would put in an empty initialiser
 
 
 class SavedEdit(NamedTuple):
@@ -56,15 +60,34 @@ def _explain(graph: Graph, node: Node) -> str:
     return "; ".join(clauses)
 
 
+def _lost_request(chains: Chains, name: str, graph: Graph) -> LostRequest | None:
+    if graph.initialiser.request or not graph.initialiser.id:
+        return None
+    return lost_requests.find(chains, name)
+
+
+def _problems(graph: Graph, lost: LostRequest | None) -> list[Problem]:
+    found = validation.problems(graph)
+    if not lost:
+        return found
+    opening = clip(one_line(lost.text), _QUOTED_COLUMNS)
+    empty = Problem(graph.initialiser.id, validation.EMPTY_REQUEST)
+    offer = f'the request is empty; repair restores "{opening}" from {lost.found_in}.'
+    found[found.index(empty)] = empty._replace(message=offer)
+    return found
+
+
 def _view(chains: Chains, name: str, graph: Graph, old: Graph | None = None) -> Chain:
     """With `old`, the graph is a draft made from that, and has its revision."""
+    lost = _lost_request(chains, name, graph)
     return Chain(
         name=name,
         revision=_revision(old or graph),
         path=chains.path(name),
         graph=graph,
         explanation=[_explain(graph, node) for node in graph.nodes],
-        problems=validation.problems(graph),
+        problems=_problems(graph, lost),
+        lost_request=lost,
         changes=edits.differences(old, graph) if old else [],
     )
 
@@ -174,8 +197,41 @@ def simulate(ctx: Context, ref: Ref, name: str, operations: Sequence[Operation])
     chains = Chains(ctx.store.locate(ref))
     name = chains.name(name)
     old = chains.graph(name)
-    draft = edits.simulate(old, operations)
+    draft = old
+    for operation in operations:
+        draft = edits.simulate(draft, [operation])
+        if edits.is_repair(operation):
+            draft = _with_request_restored(chains, name, draft)
     return Result(_view(chains, name, draft, old=old))
+
+
+def _with_request_restored(chains: Chains, name: str, graph: Graph) -> Graph:
+    lost = _lost_request(chains, name, graph)
+    if not lost:
+        return graph
+    restore = Operation("set", node=graph.initialiser.id, values={"request": lost.text})
+    return edits.simulate(graph, [restore])
+
+
+def repair(
+    ctx: Context,
+    ref: Ref,
+    name: str = "",
+    *,
+    goal: str = "",
+    workspace: str = "",
+    dry_run: bool = False,
+) -> Result[Chain]:
+    """`goal` and `workspace` go into the initialiser, for when they cannot be found again."""
+    values = {}
+    if goal:
+        values["request"] = goal
+    if workspace:
+        values["workspace"] = str(ctx.path(workspace).resolve())
+    operations = [Operation("repair", values=values)]
+    if dry_run:
+        return simulate(ctx, ref, name, operations)
+    return edit(ctx, ref, name, operations)
 
 
 def edit(

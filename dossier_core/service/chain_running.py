@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
-from dossier_core.chains import materialize, outputs, prompts, validation
+from dossier_core.chains import materialize, outputs, prompts
 from dossier_core.chains.graph import PRODUCERS, Node
 from dossier_core.chains.outputs import Fact
 from dossier_core.chains.run import STOPPED, Output, Run
@@ -19,6 +19,7 @@ from dossier_core.model.notices import Notice
 from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.model.text import clip
+from dossier_core.service import chain_editing
 from dossier_core.service.chain_driver import Driver, Progress
 from dossier_core.service.commit import writing
 from dossier_core.service.context import Context
@@ -38,12 +39,12 @@ def _driving(ctx: Context, ref: Ref, run_id: str) -> Iterator[Driver]:
 
 def start(ctx: Context, ref: Ref, name: str = "") -> Result[Progress]:
     chains = Chains(ctx.store.locate(ref))
-    name = chains.name(name)
-    graph = chains.graph(name)
-    validation.require_valid(validation.problems(graph))
+    chain = chain_editing.validate(ctx, ref, name).data
     began_ns = time.time_ns()
     time.sleep(_CLOCK_TICK)  # so that a file changed after this call is seen to be newer
-    run_id = chains.begin(name, graph, now=ctx.store.now(), began_ns=began_ns, author=ctx.author)
+    run_id = chains.begin(
+        chain.name, chain.graph, now=ctx.store.now(), began_ns=began_ns, author=ctx.author
+    )
     return next_step(ctx, ref, run_id)
 
 

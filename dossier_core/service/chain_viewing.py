@@ -66,7 +66,8 @@ def view(
         draft = ()
     runs = [run for run in overview.runs if run.chain == name]
     chain = chain_editing.simulate(ctx, ref, name, draft).data
-    found = ChainView(names=overview.chains, chain=chain, runs=runs, warnings=listing.warnings)
+    warnings = [*listing.warnings, *chain_editing.review_notices(chain.graph)]
+    found = ChainView(names=overview.chains, chain=chain, runs=runs, warnings=warnings)
     if not runs:
         return found
     latest_id = runs[-1].run_id

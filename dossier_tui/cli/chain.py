@@ -179,6 +179,30 @@ def validate(ctx: Context, dossier: Ref, name: str) -> Result[Chain]:
     return chain_editing.validate(ctx, dossier, name)
 
 
+def _repair_text(found: Chain) -> str:
+    lines = [*found.changes, *(f"Still to mend: {problem}" for problem in found.problems)]
+    return "\n".join(lines) or f"{found.name} is valid: there is nothing to repair."
+
+
+@chain.command()
+@dossier_argument
+@name_argument
+@click.option("--goal", default="", help="The request, in place of the one that is found.")
+@click.option(
+    "--workspace",
+    default="",
+    type=click.Path(file_okay=False),
+    help="The folder that files are written to.",
+)
+@click.option("--dry-run", is_flag=True, help="Only show the changes.")
+@reporting(_repair_text)
+def repair(
+    ctx: Context, dossier: Ref, name: str, goal: str, workspace: str, dry_run: bool
+) -> Result[Chain]:
+    """Mend a chain's edges, and restore an emptied request."""
+    return chain_editing.repair(ctx, dossier, name, goal=goal, workspace=workspace, dry_run=dry_run)
+
+
 @chain.command()
 @dossier_argument
 @name_argument

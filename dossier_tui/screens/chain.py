@@ -164,8 +164,10 @@ class ChainScreen(ChainPage):
     def action_remove(self) -> None:
         self.shell.doings.begin(self._stage(Operation("remove", self.canvas.selected)))
 
-    def action_repair(self) -> None:
-        if self.shown and self.shown.chain.problems:
+    async def action_repair(self) -> None:
+        if self.shown and self.shown.chain.lost_request:
+            await self._ask("repair", partial(chain_dialogs.restore, self.shown.chain.lost_request))
+        elif self.shown and self.shown.chain.problems:
             self.shell.doings.begin(self._stage(Operation("repair")))
         else:
             self.shell.tell("The chain is valid: there is nothing to repair.")

@@ -6,6 +6,7 @@ from typing import Any
 
 from dossier_core.chains.edits import Operation
 from dossier_core.chains.graph import AGENT_STEPS, CONTEXT_SOURCES, TYPES, Graph, Node
+from dossier_core.chains.lost_requests import LostRequest
 from dossier_tui.screens.dialogs import Dialog, LineDialog, Option, PickDialog, TextDialog
 from dossier_tui.wording import plain
 
@@ -77,6 +78,13 @@ def _value_dialog(node: Node, key: str, old: str, op: str, stage: Stage) -> Dial
     if key in _LONG_TEXTS:
         return TextDialog(title, old, submit)
     return LineDialog(title, old, submit)
+
+
+def restore(lost: LostRequest, _selected: Node, stage: Stage) -> Dialog[str]:
+    def submit(request: str) -> Awaitable[None]:
+        return stage(Operation("repair", values={"request": request}))
+
+    return TextDialog(f"Restore this request from {lost.found_in}?", lost.text, submit)
 
 
 def add_context(node: Node, stage: Stage) -> Dialog[str]:

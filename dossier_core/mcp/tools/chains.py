@@ -118,8 +118,8 @@ def _edit_outside(_ctx: Context, args: EditArguments) -> str:
 @tool(destructive=True, outside=_edit_outside)
 def dossier_chain_edit(ctx: Context, args: EditArguments) -> Result[chain_editing.Chain]:
     """Change a chain: insert a step or a review gate, remove a node or an edge, add context, set
-    the initialiser, or repair it. The operations are simulated and validated together, and applied
-    all or not at all."""
+    the initialiser, or repair it (which restores an emptied request). The operations are simulated
+    and validated together, and applied all or not at all."""
     operations = args.edits()
     if args.dry_run:
         return chain_editing.simulate(ctx, args.id, args.chain, operations)
