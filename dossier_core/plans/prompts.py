@@ -4,7 +4,9 @@ import shlex
 from collections.abc import Sequence
 
 from dossier_core.model.errors import invalid
+from dossier_core.plans import tasks
 from dossier_core.plans.state import Plan
+from dossier_core.plans.task_list import TaskList
 from dossier_core.plans.workspace import FILES, Feature, Workspace, filled
 from dossier_core.resources import asset
 
@@ -20,11 +22,13 @@ def next_kind(plan: Plan) -> str:
     return "start"
 
 
-def require_usable(feature: Feature, plan: Plan) -> None:
-    path = feature.path / "STATE.md"
+def require_usable(feature: Feature | TaskList, plan: Plan) -> None:
+    path = feature.state_path
     if plan.outcome == "invalid":
         raise invalid("\n".join(f"{path}, {error}." for error in plan.errors))
     if plan.outcome == "not initialized":
+        if isinstance(feature, TaskList):
+            raise invalid(f"{path} has no tasks. Each is a line such as `- [ ] T001 Add a model`.")
         if plan.steps:
             fix = 'Remove "Not yet generated." and replace "Not started" under Current Step.'
         else:
@@ -32,8 +36,11 @@ def require_usable(feature: Feature, plan: Plan) -> None:
         raise invalid(f"{path} is not initialized: it has no finished plan. {fix}")
 
 
-def require_ready(feature: Feature, plan: Plan, kind: str) -> None:
+def require_ready(feature: Feature | TaskList, plan: Plan, kind: str) -> None:
     """The files that this kind of prompt builds on must have been written."""
+    if isinstance(feature, TaskList):
+        require_usable(feature, plan)
+        return
     if not feature.is_written("FEATURE.md"):
         path = feature.path / "FEATURE.md"
         raise invalid(f"{path} is not filled in. Write what the feature is for under Intent.")
@@ -67,6 +74,34 @@ def render(feature: Feature, plan: Plan, kind: str) -> str:
     }
     prompt = filled(workspace.template(f"default_{kind}_prompt.md"), values)
     return prompt.replace("\n\n\n\n", "\n\n")  # the hole that an empty value leaves
+
+
+def render_for_tasks(task_list: TaskList, plan: Plan, kind: str, slug: str = "") -> str:
+    """`slug` is that of the dossier which the list was reached through."""
+    if kind not in (*EXECUTION, "drift"):
+        raise invalid(
+            f"{task_list.name} is planned with spec-kit, whose own commands write its spec and "
+            "tasks. The prompts here are run, start, continue and drift."
+        )
+    where = ""
+    if slug:
+        where = f" --dossier {shlex.quote(slug)}"
+    values = {
+        "feature_name": task_list.name,
+        "read_files": "\n".join(f"- {path}" for path in task_list.documents()),
+        "progress": _progress_of_tasks(plan),
+        "where": where,
+    }
+    template = "tasks_drift_prompt.md" if kind == "drift" else "tasks_work_prompt.md"
+    return filled(asset(f"plans/{template}"), values)
+
+
+def _progress_of_tasks(plan: Plan) -> str:
+    lines = [f"{plan.done} of {len(plan.steps)} tasks are done."]
+    if plan.current:
+        lines.append(f"Due now ({plan.current.phase or 'no phase'}):")
+    lines += [f"- {step.title}" for step in tasks.ready(plan)]
+    return "\n".join(lines)
 
 
 def _advice_on_gaps(gaps: Sequence[str]) -> str:

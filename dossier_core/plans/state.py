@@ -1,13 +1,14 @@
 """STATE.md: reading the plan in it, and finishing a step while leaving every other byte alone."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain
 from typing import Literal, NamedTuple
 
 from dossier_core.model import sections
 from dossier_core.model.text import name_key, one_line
+from dossier_core.plans import notes
 
 Outcome = Literal["not initialized", "valid", "complete", "invalid"]
 _CURRENT = "current step"
@@ -29,6 +30,7 @@ class Step(NamedTuple):
     title: str
     state: str  # todo, current, done, or unknown
     depth: int = 0
+    phase: str = ""  # in a spec-kit task list
 
 
 class Evidence(NamedTuple):
@@ -60,7 +62,7 @@ class _Heading(NamedTuple):
     names_phase: bool  # as "Phase 2" does, which goes on with the section above it
 
 
-def _rows(text: str) -> list[str]:
+def rows_of(text: str) -> list[str]:
     """The lines as they are read: without their ends, and with comments blanked."""
     unified = _LINE_END.sub("\n", text.removeprefix("\ufeff"))
     if "-->" in unified:
@@ -115,7 +117,7 @@ def _text_in(rows: Sequence[str], spans: Sequence[range]) -> str:
 
 @lru_cache(maxsize=64)
 def parse(text: str) -> Plan:
-    rows = _rows(text)
+    rows = rows_of(text)
     spans = _spans(rows)
     content = {key: _text_in(rows, spans[key]) for key in _SECTIONS}
     steps, errors = _read_steps(rows, spans[_PLAN])
@@ -133,23 +135,39 @@ def parse(text: str) -> Plan:
 
 def _read_steps(rows: Sequence[str], spans: Sequence[range]) -> tuple[list[Step], list[str]]:
     """The steps, and an error for each whose marker is not known."""
+    found = bullets(rows, sorted(set(chain.from_iterable(spans))))
+    unknown = [step for step in found if step.state == "unknown"]
+    if not unknown:
+        return found, []
+    within_notes = notes.within_notes(rows)
+    remarks = [step for step in unknown if within_notes[step.line - 1]]
+    errors = [
+        f"line {step.line}: [{_mark_in(rows[step.line - 1])}] is not a marker; use [ ], [>] or [x]"
+        for step in unknown
+        if step not in remarks
+    ]
+    return [step for step in found if step not in remarks], errors
+
+
+def _mark_in(row: str) -> str:
+    return row[row.index("[") + 1 : row.index("]")]
+
+
+def bullets(rows: Sequence[str], indexes: Iterable[int]) -> list[Step]:
+    """Those of the lines that are list items which open with a marker, known or not."""
     is_code = sections.fenced(rows)
     steps = []
-    errors = []
-    for index in sorted(set(chain.from_iterable(spans))):
+    for index in indexes:
         found = _STEP.match(rows[index])
         if not found or is_code[index]:
             continue
-        line = index + 1
         state = _state_marked_by(found["mark"])
-        if state == "unknown":
-            is_link = found["title"].startswith(("(", "[", ":"))
-            if is_link:
-                continue
-            errors.append(f"line {line}: [{found['mark']}] is not a marker; use [ ], [>] or [x]")
+        is_link = found["title"].startswith(("(", "[", ":"))
+        if state == "unknown" and is_link:
+            continue
         depth = len(found["indent"].expandtabs(4))
-        steps.append(Step(line=line, title=found["title"].strip(), state=state, depth=depth))
-    return steps, errors
+        steps.append(Step(line=index + 1, title=found["title"].strip(), state=state, depth=depth))
+    return steps
 
 
 def _state_marked_by(mark: str) -> str:
@@ -223,6 +241,12 @@ def finish_step(text: str, evidence: Evidence) -> str:
     return "".join(stored_rows)
 
 
+def with_marker(text: str, step: Step, marker: str) -> str:
+    stored_rows = _ROW_WITH_END.findall(text)
+    _set_marker(stored_rows, step, marker)
+    return "".join(stored_rows)
+
+
 def _set_marker(stored_rows: list[str], step: Step, marker: str) -> None:
     index = step.line - 1
     stored_rows[index] = _OPEN_MARKER.sub(marker, stored_rows[index], count=1)
@@ -245,7 +269,7 @@ def _evidence_details(evidence: Evidence) -> list[str]:
 
 def _add_evidence(stored_rows: list[str], text: str, entry: list[str]) -> None:
     """After the last line of the Evidence section, which is added if there is none."""
-    spans = _spans(_rows(text))[_EVIDENCE]
+    spans = _spans(rows_of(text))[_EVIDENCE]
     if spans:
         section = spans[-1]
         with_heading = range(section.start - 1, section.stop)

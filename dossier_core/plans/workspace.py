@@ -63,6 +63,17 @@ def _read_if_there(path: Path) -> str:
     return inputs.read_text(path)
 
 
+def read_exactly(path: Path) -> str:
+    """A plan as it is stored, since finishing a step must change nothing else."""
+    if not path.exists():
+        return ""
+    limits.BODY.check(path.stat().st_size)
+    try:
+        return path.read_bytes().decode()
+    except UnicodeDecodeError:
+        raise not_utf8(path) from None
+
+
 def _spellings_in(repository: Path) -> dict[str, str]:
     """The names at the top of a repository and in its `docs/`, by their lower-case form."""
     names = list(files.names_in(repository))
@@ -220,16 +231,16 @@ class Feature(NamedTuple):
     def archived(self) -> bool:
         return self.name.endswith(ARCHIVED_SUFFIX)
 
+    @property
+    def state_path(self) -> Path:
+        return self.path / "STATE.md"
+
+    @property
+    def repository(self) -> Path | None:
+        return self.workspace.repository
+
     def raw_state(self) -> str:
-        """STATE.md exactly as it is stored, since finishing a step must change nothing else."""
-        path = self.path / "STATE.md"
-        if not path.exists():
-            return ""
-        limits.BODY.check(path.stat().st_size)
-        try:
-            return path.read_bytes().decode()
-        except UnicodeDecodeError:
-            raise not_utf8(path) from None
+        return read_exactly(self.state_path)
 
     def plan(self) -> state.Plan:
         return state.parse(self.raw_state())

@@ -1,6 +1,6 @@
 """Plans, named by the caller's folder or by the dossier that they are tied to."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,8 +10,10 @@ from dossier_core.model.notices import Notice
 from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.model.text import name_key
-from dossier_core.plans import attachment, prompts, state, workspace
+from dossier_core.plans import attachment, prompts, state, task_list, tasks, workspace
+from dossier_core.plans.evidence import missing_files
 from dossier_core.plans.state import Evidence, Step
+from dossier_core.plans.task_list import TaskList
 from dossier_core.plans.workspace import Feature, Workspace
 from dossier_core.service.context import Context
 from dossier_core.store import files
@@ -30,6 +32,7 @@ class Status(NamedTuple):
     without_evidence: Sequence[str] = ()
     steps: Sequence[Step] = ()
     path: Path | None = None
+    file: str = "STATE.md"  # the one in `path` that holds the steps
 
     @property
     def progress(self) -> str:
@@ -69,6 +72,11 @@ def _workspace(ctx: Context, ref: Ref) -> Workspace:
         return _callers_workspace(ctx)
     folder = ctx.store.locate(ref)
     feature = attachment.feature_of(folder)
+    if isinstance(feature, TaskList):
+        raise invalid(
+            f"{folder.slug} follows {feature.state_path}, which is spec-kit's to manage. "
+            f"`dossier plan attach {folder.slug} FILE` follows another."
+        )
     if feature:
         return feature.workspace
     return attachment.own_workspace(folder)
@@ -86,9 +94,21 @@ def _callers_workspace(ctx: Context) -> Workspace:
     return found
 
 
-def _feature(ctx: Context, ref: Ref) -> Feature:
+def _callers_feature(ctx: Context) -> Feature | TaskList:
+    """A `.handoff/` comes before a task list that was not named."""
+    here = ctx.path(".")
+    if here.is_file() and here.name.lower() == task_list.FILE:
+        return task_list.at(here)
+    if not workspace.find(here):
+        found = task_list.find(here)
+        if found:
+            return found
+    return _callers_workspace(ctx).feature()
+
+
+def _feature(ctx: Context, ref: Ref) -> Feature | TaskList:
     if not ref:
-        return _callers_workspace(ctx).feature()
+        return _callers_feature(ctx)
     folder = ctx.store.locate(ref)
     feature = attachment.feature_of(folder)
     if not feature:
@@ -105,7 +125,7 @@ def _announce_change(ctx: Context, ref: Ref) -> None:
         ctx.store.catalog.written(ctx.store.locate(ref).name)
 
 
-def _status(feature: Feature) -> Result[Status]:
+def _status(feature: Feature | TaskList) -> Result[Status]:
     plan = feature.plan()
     found = Status(
         feature=feature.name,
@@ -118,6 +138,7 @@ def _status(feature: Feature) -> Result[Status]:
         without_evidence=plan.without_evidence,
         steps=plan.steps,
         path=feature.path,
+        file=feature.state_path.name,
     )
     warnings = []
     if plan.without_evidence:
@@ -226,13 +247,19 @@ def export(ctx: Context, ref: Ref = "") -> Result[list[Path]]:
     return Result(_workspace(ctx, ref).export_templates())
 
 
-def attach(ctx: Context, ref: Ref, *, detach: bool = False) -> Result[Status | None]:
-    """Tie the current feature of the caller's folder to a dossier."""
+def attach(
+    ctx: Context, ref: Ref, *, detach: bool = False, tasks_file: str = ""
+) -> Result[Status | None]:
+    """Tie the current feature of the caller's folder, or a spec-kit task list, to a dossier."""
     folder = ctx.store.locate(ref)
     if detach:
         attachment.attach(folder, feature=None)
+    elif tasks_file:
+        named = task_list.at(ctx.path(tasks_file))
+        prompts.require_usable(named, named.plan())
+        attachment.attach(folder, named)
     else:
-        attachment.attach(folder, _callers_workspace(ctx).feature())
+        attachment.attach(folder, _callers_feature(ctx))
     _announce_change(ctx, ref)
     return Result(status_of(folder))
 
@@ -248,11 +275,15 @@ def prompt(ctx: Context, kind: str, ref: Ref = "", *, guarded: bool = True) -> R
         prompts.require_ready(feature, plan, kind)
         if kind in prompts.EXECUTION and plan.outcome == "complete":
             return _nothing_left(feature, steps_done=plan.done)
-    text = prompts.render(feature, plan, kind)
+    if isinstance(feature, TaskList):
+        slug = ctx.store.locate(ref).slug if ref else ""
+        text = prompts.render_for_tasks(feature, plan, kind, slug)
+    else:
+        text = prompts.render(feature, plan, kind)
     return Result(Prompt(kind=kind, feature=feature.name, prompt=text))
 
 
-def _nothing_left(feature: Feature, steps_done: int) -> Result[Prompt]:
+def _nothing_left(feature: Feature | TaskList, steps_done: int) -> Result[Prompt]:
     text = (
         f"{feature.name} is complete: all {steps_done} steps are done. "
         "`dossier plan drift` audits the result.\n"
@@ -265,17 +296,42 @@ def finish_step(ctx: Context, evidence: Evidence, ref: Ref = "", step: str = "")
     """`step` names the one that the caller did, so that it cannot tick a later one by accident."""
     feature = _feature(ctx, ref)
     with locked(feature.path):
-        text = feature.raw_state()
-        plan = state.parse(text)
-        prompts.require_usable(feature, plan)
-        if not plan.current:
-            raise invalid(f"{feature.name} is complete: there is no step to finish.")
-        if step and name_key(step) != name_key(plan.current.title):
-            raise DossierError(
-                "concurrent_edit",
-                f'The current step is "{plan.current.title}", not "{step}". Nothing was changed.',
-            )
-        files.write(feature.path / "STATE.md", state.finish_step(text, evidence), commits=True)
+        files.write(feature.state_path, _finished(feature, evidence, step), commits=True)
         result = _status(feature)
     _announce_change(ctx, ref)
-    return result
+    return result.warn(*_evidence_notices(ctx, feature, evidence))
+
+
+def _finished(feature: Feature | TaskList, evidence: Evidence, step: str) -> str:
+    """The plan's text with the step ticked."""
+    text = feature.raw_state()
+    read = tasks.parse if isinstance(feature, TaskList) else state.parse
+    plan = read(text)
+    prompts.require_usable(feature, plan)
+    if not plan.current:
+        raise invalid(f"{feature.name} is complete: there is no step to finish.")
+    if isinstance(feature, TaskList):
+        return tasks.tick(text, tasks.choose(plan, step))
+    if step and name_key(step) != name_key(plan.current.title):
+        raise DossierError(
+            "concurrent_edit",
+            f'The current step is "{plan.current.title}", not "{step}". Nothing was changed.',
+        )
+    return state.finish_step(text, evidence)
+
+
+def _evidence_notices(
+    ctx: Context, feature: Feature | TaskList, evidence: Evidence
+) -> Iterator[Notice]:
+    here = ctx.path(".")
+    top = feature.repository or feature.path
+    missing = missing_files(evidence.files, folders=[here, top, feature.path])
+    if missing:
+        places = " or ".join(dict.fromkeys(map(str, (here, top))))
+        names = ", ".join(missing)
+        yield Notice("incomplete", f"The step is ticked, but {places} has no {names}.")
+    if isinstance(feature, TaskList) and (evidence.commands or evidence.result):
+        yield Notice(
+            "left_out",
+            f"{feature.state_path.name} has no place for evidence, so only the tick was written.",
+        )

@@ -11,6 +11,7 @@ from dossier_core.chains.run import Output, Run
 from dossier_core.chains.storage import Chains
 from dossier_core.model.references import Ref
 from dossier_core.plans import attachment
+from dossier_core.plans.task_list import TaskList
 from dossier_core.service.context import Context
 
 # The harmless ones are listed, so that a key which nodes gain later counts as leading outside.
@@ -21,6 +22,8 @@ def of_plan(ctx: Context, ref: Ref) -> str:
     """A dossier's plan is in the store, unless it was attached from a repository."""
     folder = ctx.store.locate(ref)
     feature = attachment.feature_of(folder)
+    if isinstance(feature, TaskList):
+        return f"uses the plan in {feature.state_path}"
     if not feature or feature.workspace == attachment.own_workspace(folder):
         return ""
     return f"uses the plan in {feature.workspace.path}"

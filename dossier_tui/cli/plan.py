@@ -54,11 +54,15 @@ def _headline(found: Status) -> str:
 
 def _status_text(found: Status) -> str:
     lines = [_headline(found)]
+    phase = ""
     for step in found.steps:
+        if step.phase != phase:
+            phase = step.phase
+            lines.append(phase)
         indent = " " * step.depth
         lines.append(f"  {indent}{_MARKS[step.state]} {step.title}")
     lines += [f"Risk: {risk}" for risk in found.risks]
-    lines += [f"STATE.md, {error}" for error in found.errors]
+    lines += [f"{found.file}, {error}" for error in found.errors]
     return "\n".join(lines)
 
 
@@ -199,7 +203,9 @@ def validate(ctx: Context, dossier: Ref) -> Result[Status]:
 @click.option("--files", multiple=True, help="What changed.")
 @click.option("--commands", multiple=True, help="What was run to check it.")
 @click.option("--result", "--evidence", default="", help="What that showed.")
-@click.option("--step", default="", help="Refuse unless this is the current step's title.")
+@click.option(
+    "--step", default="", help="Refuse unless the step with this title or task id is due."
+)
 @plan_of
 @_reporting(_headline)
 def done(
@@ -223,11 +229,12 @@ def _attached_line(found: Status | None) -> str:
 
 @plan.command()
 @dossier_argument
+@click.argument("tasks_file", metavar="[FILE]", default="", type=click.Path())
 @click.option("--detach", is_flag=True, help="Undo that. The feature's files stay.")
 @_reporting(_attached_line)
-def attach(ctx: Context, dossier: Ref, detach: bool) -> Result[Status | None]:
-    """Tie the current feature to a dossier."""
-    return planning.attach(ctx, dossier, detach=detach)
+def attach(ctx: Context, dossier: Ref, tasks_file: str, detach: bool) -> Result[Status | None]:
+    """Tie the current feature, or a spec-kit tasks.md, to a dossier."""
+    return planning.attach(ctx, dossier, detach=detach, tasks_file=tasks_file)
 
 
 def _prompt_command(function: Callable[..., Result[Prompt]]) -> Callable[..., None]:

@@ -62,7 +62,9 @@ class PlanScreen(DetailPage):
         self.set_title("Plan", right=plain(status.feature, palette.muted))
 
         rows = [self._progress_bar(status)]
-        rows += [plain(f"STATE.md, {error}", palette.bad) for error in status.errors]
+        phases = [step.phase for step in status.steps if step.state == "current" and step.phase]
+        rows += [plain(phase, palette.muted) for phase in phases]
+        rows += [plain(f"{status.file}, {error}", palette.bad) for error in status.errors]
         rows += [Text.assemble(("risk ", palette.warn), plain(risk)) for risk in status.risks]
         self.query_one("#about", Static).update(Text("\n").join(rows))
 

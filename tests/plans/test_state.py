@@ -93,3 +93,11 @@ def test_finishing_steps_one_by_one_completes_any_valid_plan(rows, newline):
         assert (parse(text).outcome, parse(text).done) == ("valid", done)
         text = finish_step(text, Evidence(result="ok"))
     assert parse(text).outcome == "complete"
+
+
+@pytest.mark.parametrize("heading", ["## Notes", "### 📝 Legend:", "**Notes**", "Notes:"])
+def test_a_bullet_that_explains_a_marker_is_no_step(heading):
+    text = f"# Execution Plan\n- [>] a\n\n{heading}\n- [P] means parallel\n## Phase 2\n- [ ] b\n"
+    assert (parse(text).outcome, len(parse(text).steps)) == ("valid", 2)
+    assert parse(text + "- [P] c\n").outcome == "invalid"
+    assert parse(text.replace(heading, "## Release notes")).outcome == "invalid"

@@ -20,12 +20,12 @@ class PlanArguments(Arguments):
         default="",
         description="The dossier whose plan it is. Leave out for the workspace at `path`",
     )
-    path: str = Field(default=".", description="A folder in the repository")
+    path: str = Field(default=".", description="A folder in the repository, or a spec-kit tasks.md")
     name: str = Field(default="", description="init, switch: the feature")
     kind: str = Field(
         default="run", description=f"prompt: {', '.join(KINDS)}; run picks the one that is due"
     )
-    step: str = Field(default="", description="done: the title of the step that you did")
+    step: str = Field(default="", description="done: the title or task id of the step that you did")
     files: list[str] = Field(default=[], description="done: the files that changed")
     commands: list[str] = Field(default=[], description="done: what you ran to check it")
     result: str = Field(default="", description="done: what that showed")
