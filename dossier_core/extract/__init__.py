@@ -36,7 +36,9 @@ class Extracted(NamedTuple):
 
 def _is_slack_folder(path: Path) -> bool:
     lists = ("channels.json", "groups.json", "dms.json", "mpims.json")
-    return (path / "users.json").is_file() and any((path / name).is_file() for name in lists)
+    if not any((path / name).is_file() for name in lists):
+        return False
+    return (path / "users.json").is_file() or any(path.glob("*/????-??-??.json"))
 
 
 def _reader_of(path: Path) -> str | None:
@@ -60,6 +62,9 @@ def read(path: Path) -> Extracted:
         raise unreadable.unknown_kind(path)
     inputs.refuse_private_note(path)
     if path.is_file():
-        limits.ARTIFACT.check(path.stat().st_size)
+        size = path.stat().st_size
+        limits.ARTIFACT.check(size)
+        if not size:
+            raise unreadable.refusal(f"{path.name} is empty. Download or export it again.")
     extracted: Extracted = import_module(f"{__name__}.{reader}").read(path)
     return extracted

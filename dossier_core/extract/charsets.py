@@ -1,6 +1,7 @@
 """Text in formats that declare their own character set."""
 
 import codecs
+import unicodedata
 from typing import NamedTuple
 
 import webencodings
@@ -33,7 +34,8 @@ def decode(data: bytes, declared: str | None) -> Decoded:
     is_guess = encoding is None and not data.startswith(_BYTE_ORDER_MARKS)
     is_broken = "\ufffd" in text and not _is_utf8(data)
     lines = text.replace("\r\n", "\n").replace("\r", "\n")
-    return Decoded(text=lines, is_doubtful=is_guess or is_broken)
+    composed = unicodedata.normalize("NFC", lines)
+    return Decoded(text=composed, is_doubtful=is_guess or is_broken)
 
 
 def doubt(name: str) -> Notice:

@@ -156,7 +156,8 @@ def _speakers(cues: list[Cue]) -> set[str]:
     lines = [line for cue in cues for line in cue.lines]
     if any(line.speaker for line in lines):
         return set()
-    labels = Counter(label[1] for line in lines if (label := _LABEL.match(line.text)))
+    matches = [_LABEL.match(line.text) for line in lines]
+    labels = Counter(match[1] for match in matches if match)
     is_labelled_throughout = 2 * labels.total() > len(cues)
     speakers = set()
     for label, uses in labels.items():

@@ -19,6 +19,7 @@ _HEADERS = ("From", "To", "Cc", "Bcc", "Date", "Subject")
 _BODIES = ("text/plain", "text/html")
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 _TEXT_SUFFIXES = (".txt", ".md", ".csv", ".tsv", ".log", ".json", ".ics", ".yaml", ".yml")
+_PADDED_BREAK = re.compile(r"=[ \t]+(?=\r?\n)")
 _STUB = 30  # words; no more than "open this message in a browser" takes
 
 
@@ -26,7 +27,22 @@ def _parse(data: bytes) -> EmailMessage:
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):
         data = data.decode("utf-16", errors="replace").encode()
     start = data.removeprefix(b"\xef\xbb\xbf").lstrip()
-    return email.message_from_bytes(start, policy=email.policy.default)
+    if b"\n" not in start:
+        start = start.replace(b"\r", b"\n")
+    message = email.message_from_bytes(start, policy=email.policy.default)
+    for part in message.walk():
+        _mend_soft_breaks(part)
+    return message
+
+
+def _mend_soft_breaks(part: EmailMessage) -> None:
+    """Servers may pad a quoted-printable line, and Python then leaves its `=` in the word."""
+    encoding = str(part.get("Content-Transfer-Encoding", "")).strip().lower()
+    if encoding != "quoted-printable" or part.is_multipart():
+        return
+    encoded = cast(str, part.get_payload())
+    if encoded.isascii():
+        part.set_payload(_PADDED_BREAK.sub("=", encoded))
 
 
 def _header(message: EmailMessage, name: str) -> str:
@@ -121,7 +137,7 @@ class _Reading:
             self.warnings.append(charsets.doubt(self.name))
         if part.get_content_type() == "text/html":
             return markup.from_html(decoded.text)
-        lines = _unflowed(decoded.text, part).split("\n")
+        lines = _unflowed(decoded.text, part).replace("\u00a0", " ").split("\n")
         return "\n".join(line.rstrip() for line in lines).strip("\n")
 
     def attachment(self, part: EmailMessage) -> str:

@@ -146,3 +146,8 @@ def test_reading_json_moves_no_line(values):
     readable = as_read("a.json", text)
     assert readable.count("\n") == text.count("\n")
     assert readable.encode().decode() == readable
+
+
+def test_a_name_is_one_speaker_however_its_accents_are_composed(said):
+    content = vtt("J\u00f6rg: We ship the", "Jo\u0308rg: plan.")
+    assert said(content) == ["[00:00:00] Jörg: We ship the plan."]

@@ -98,7 +98,7 @@ REFUSED = {
     "blank.pdf": (pdf(""), "pages are blank"),
     "secret.pdf": (pdf(TERMS, trailer=LOCK), "locked with a password"),
     "cut.pdf": (pdf(TERMS)[:90], "damaged"),
-    "empty.pdf": (b"", "damaged"),
+    "empty.pdf": (b"", "is empty"),
     "cut.docx": (b"PK\3\4", "damaged"),
     "secret.docx": (COMPOUND_FILE + "EncryptedPackage".encode("utf-16-le"), "locked"),
     "renamed.docx": (COMPOUND_FILE, "old format"),

@@ -174,3 +174,10 @@ def test_a_corrupted_email_is_read_or_refused_and_never_crashes(read):
             assert "a.eml" in error.message
         else:
             assert "".join([found.text, found.title, *found.warnings]).encode()
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r", " \t\r\n"])
+def test_a_word_that_the_mail_was_wrapped_in_is_whole(read, line_end):
+    headers = f"{HEADERS}Content-Transfer-Encoding: quoted-printable\n\n"
+    message = headers.replace("\n", line_end.lstrip(" \t")) + f"Move the lau={line_end}nch."
+    assert read(message, "a.eml").text.endswith("\nMove the launch.\n")

@@ -169,3 +169,11 @@ def test_a_corrupted_zip_is_read_or_refused_and_never_crashes(zipped):
         except DossierError:
             outcomes.add("refused")
     assert outcomes == {"read", "refused"}
+
+
+def test_a_folder_without_its_list_of_people_is_still_an_export(tmp_path):
+    (tmp_path / "channels.json").write_text("[]")
+    assert not extract.has_reader(tmp_path)
+    (tmp_path / DAY).parent.mkdir()
+    (tmp_path / DAY).write_text(json.dumps([message(0, "Hello")]))
+    assert lines(tmp_path) == ["[2026-03-04 12:00] U1: Hello"]
