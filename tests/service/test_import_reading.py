@@ -63,6 +63,13 @@ def test_a_title_is_the_frontmatters_or_an_opening_heading_or_the_files_name(tex
     assert read(text, "2026-03-04.md").state.fields.name == name
 
 
+@pytest.mark.parametrize("person", ["name: Ann\n  team: Web", "- name: Ann\n    team: Web"])
+def test_an_owner_with_details_leads_by_name_and_the_details_are_kept(person):
+    found = read(f"---\nowner:\n  {person}\n---\nText\n")
+    assert found.state.fields.lead == "Ann"
+    assert "team: Web" in found.properties["owner"].text
+
+
 def test_a_bad_line_costs_only_itself_and_other_properties_are_kept(ctx, tmp_path):
     header = (
         "title: Fix login\nid: T-1\ncreated: {{date}}\nstray words\nrating: 7\nstatus: Simmering\n"

@@ -92,9 +92,15 @@ def _take_fields(rest: dict[str, Property], today: date) -> tuple[dict[str, Valu
             if field == "due_date" and not re.search(r"\d{4}", text_of(each.value)):
                 message = f'Due "{text_of(each.value)}" is read from today, as {values[field]}.'
                 warnings.append(Notice("stored_value", message))
-            if field != "lead" or len(spellings.people(each.value)) < 2:
+            if field != "lead" or _is_only_a_name(each.value):
                 del rest[each.key]
     return values, warnings
+
+
+def _is_only_a_name(value: Node) -> bool:
+    items = value if isinstance(value, list) else [value]
+    has_details = any(isinstance(item, dict) for item in items)
+    return len(spellings.people(value)) < 2 and not has_details
 
 
 def _take_list(rest: dict[str, Property], keys: Sequence[str]) -> list[str]:

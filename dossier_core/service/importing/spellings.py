@@ -67,6 +67,10 @@ def is_ticked(value: Node) -> bool:
 
 
 def people(value: Node) -> list[str]:
+    if isinstance(value, list):
+        return [name for each in value for name in people(each)]
+    if isinstance(value, dict) and "name" in value:
+        return people(value["name"])
     text = unlinked(text_of(value))
     parts = re.split(r"[,;]| (?=@)", text)
     names = [one_line(part).removeprefix("@") for part in parts]
