@@ -32,6 +32,7 @@ class Screen:
         self._stored = stored
         self._kinds: Counter[str] = Counter()
         self._left_original_out = False
+        self._is_only_in_original = False
         self._masks = captured or ctx.actor in _AGENTS or bool(ctx.reader)
 
     def text(self, text: str) -> str:
@@ -61,6 +62,7 @@ class Screen:
             return True
         if not self._kinds:
             self._look_behind_the_text(copy)
+            self._is_only_in_original = bool(self._kinds)
         self._left_original_out = self._masks and bool(self._kinds)
         return not self._left_original_out
 
@@ -75,8 +77,13 @@ class Screen:
             return []
         found = f"{count(self._kinds.total(), 'secret')} ({secrets.tally(self._kinds)})"
         if self._left_original_out:
-            message = f"Kept {found} out of {place}: its text is masked, and it has no original."
+            its_text = "its text is masked"
+            if self._is_only_in_original:
+                its_text = "its text held none"
+            message = f"Kept {found} out of {place}: {its_text}, and it has no original."
             return [Notice("secret_masked", message)]
+        if self._is_only_in_original:
+            place = f"the original of {place}"
         if self._masks:
             return [Notice("secret_masked", f"Masked {found} in {place}.")]
         message = (

@@ -134,7 +134,9 @@ def test_an_agents_document_with_a_secret_is_kept_as_masked_text_alone(ctx, home
     assert codes(result) == ["secret_masked"] and "no original" in result.warnings[0]
     assert not any(token in file.read_text() for file in home.glob("pricing/*/*"))
 
-    assert codes(link(ctx, path)) == ["secret_kept"]
+    by_a_person = link(ctx, path)
+    assert codes(by_a_person) == ["secret_kept"]
+    assert ("in the original of" in by_a_person.warnings[0]) == ("<script>" in page)
     redacting.redact(ctx, redacting.found(ctx))
     assert kept(home) == []
 
