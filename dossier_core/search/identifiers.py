@@ -87,4 +87,5 @@ def _beginning_so(stems: list[str]) -> Query:
 
 
 def _count(searcher: Searcher, query: Query) -> int:
-    return searcher.search(query, limit=1, count=True).count or 0
+    found = searcher.search(query, limit=1, count=True)
+    return found.count or 0  # type: ignore[attr-defined]  # missing from tantivy's stubs
