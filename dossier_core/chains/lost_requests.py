@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from dossier_core.chains.graph import TYPES
 from dossier_core.chains.storage import Chains
+from dossier_core.model.ids import slugify
 from dossier_core.store import files
 
 _Record = Mapping[str, object]
@@ -31,7 +33,7 @@ class LostRequest(NamedTuple):
 def find(chains: Chains, name: str) -> LostRequest | None:
     """A request that the chain is known to have had comes before one that was only spoken of."""
     records, _damaged = files.read_records(chains.path(name, ".chat.jsonl"))
-    applied = _last_applied(records) or _built_from(records)
+    applied = _last_applied(records) or _built_from(records, name)
     if applied:
         return LostRequest(applied, found_in="the conversation")
     for run in reversed(chains.readable_runs()):
@@ -71,12 +73,20 @@ def _last_applied(records: Sequence[_Record]) -> str:
     return applied
 
 
-def _built_from(records: Sequence[_Record]) -> str:
-    """A chain that a card built has that card as the first reply; a later one built another."""
-    for record in records:
-        if record.get("speaker") == "copilot":
-            return _request_in(record.get("action"))
-    return ""
+def _built_from(records: Sequence[_Record], name: str) -> str:
+    """The card that built a chain is the first one applied, and its name opens the chain's.
+
+    Any other card for a build made another chain.
+    """
+    before_applying = takewhile(lambda record: record.get("speaker") != "applied", records)
+    actions = [record["action"] for record in before_applying if record.get("action")]
+    if not actions or not isinstance(actions[-1], dict):
+        return ""
+    card = actions[-1]
+    stem = slugify(str(card.get("name") or card.get("template") or ""))
+    if not name.startswith(stem):
+        return ""
+    return _request_in(card)
 
 
 def _first_asked_for(records: Sequence[_Record]) -> str:

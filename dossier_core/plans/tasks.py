@@ -18,7 +18,7 @@ _TICK = re.compile(r"\[[xX]\]")
 
 @lru_cache(maxsize=64)
 def parse(text: str) -> Plan:
-    rows = state.rows_of(text)
+    rows = state.rows_of(text.replace("\N{NO-BREAK SPACE}", " "))
     steps = _tasks_among(_checkboxes(rows), notes.within_notes(rows))
     errors = [
         f"line {step.line}: its marker is not known; use [ ] or [X]"

@@ -22,8 +22,9 @@ def card(request):
     return {"speaker": "copilot", "text": "", "operations": [operation]}
 
 
-def build_card(request):
-    return {"speaker": "copilot", "text": "", "action": {"kind": "build", "request": request}}
+def build_card(request, name="Site"):
+    action = {"kind": "build", "name": name, "request": request}
+    return {"speaker": "copilot", "text": "", "action": action}
 
 
 def emptied(ctx, tmp_path, records, *, ran=False, keys=("request",)):
@@ -47,6 +48,8 @@ def request(ctx):
         ([you("Why is it red?"), you("Make Evaluate stricter"), you(ASKED)], False, ASKED),
         ([you(ASKED), card("One"), APPLIED, card("Never applied")], True, "One"),
         ([you(ASKED), build_card("A shop"), APPLIED, build_card("Another")], False, "A shop"),
+        ([build_card("First try"), you("Smaller"), build_card("A shop"), APPLIED], True, "A shop"),
+        ([build_card("Another", name="notes"), APPLIED], True, "As run"),
         ([you(ASKED), card("Never applied")], True, "As run"),
         ([you("A shop, then"), {"operations": 3, "text": 4}, card("A shop")], False, "A shop"),
     ],

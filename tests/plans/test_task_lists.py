@@ -26,6 +26,7 @@ def test_only_tasks_are_steps_and_the_first_open_one_is_current():
     assert openings == ["T001", "T002", "T003", "T004", "T005", "Tell"]
     assert (plan.outcome, plan.done, plan.current.title[:4]) == ("valid", 1, "T002")
     assert plan.steps[3].phase.startswith("Phase 2")
+    assert tasks.parse(TASKS.replace(" ", "\N{NO-BREAK SPACE}")) == plan
 
 
 def test_a_task_with_an_unknown_marker_is_named():
