@@ -71,6 +71,10 @@ class Matches:
         self._mark_exact_matches(parsed)
         self._marks.sort()
 
+    @property
+    def lines(self) -> list[str]:
+        return self._text.split("\n")
+
     def _add_clue(self, starts: Iterable[int], weight: float) -> None:
         clue = len(self._weights)
         self._weights.append(weight)
@@ -163,7 +167,7 @@ class Matches:
     def passages(self, most: int, skip_lines: int) -> list[Passage]:
         """The best lines. Among equals, one after the first `skip_lines` wins."""
         clues_by_line = self._clues_by_line()
-        lines = self._text.split("\n")
+        lines = self.lines
         if not clues_by_line:
             return [Passage(line=0, snippet=_snippet(lines[0], column=0))]
 

@@ -1,6 +1,7 @@
 """From a query to ranked lines: the index picks the pages, and a closer reading orders them."""
 
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -8,9 +9,10 @@ from tantivy import Occur, Query, Searcher
 
 from dossier_core.model.references import FolderName
 from dossier_core.search import query as queries
+from dossier_core.search import repeats
 from dossier_core.search.index import folder_key, page_at
-from dossier_core.search.pages import Page
-from dossier_core.search.passages import Matches
+from dossier_core.search.pages import STATE, Page
+from dossier_core.search.passages import Matches, Passage
 from dossier_core.search.query import Parsed
 
 _PER_DOSSIER = 3  # hits
@@ -35,6 +37,7 @@ class _ScoredPage(NamedTuple):
     page: Page
     matches: Matches
     weak: bool
+    passages: Sequence[Passage] = ()  # its best lines, if some are left out as repeats
 
 
 def rank(
@@ -124,7 +127,37 @@ def _read_closely(pages: list[Page], home: Path, parsed: Parsed) -> list[_Scored
             scored.append(
                 _ScoredPage(score=score, page=page, matches=matches, weak=matches.is_weak())
             )
-    return sorted(scored, key=_best_first)
+    return sorted(_without_repeats(scored, home), key=_best_first)
+
+
+def _without_repeats(scored: list[_ScoredPage], home: Path) -> list[_ScoredPage]:
+    by_folder: dict[FolderName, list[_ScoredPage]] = {}
+    for entry in scored:
+        by_folder.setdefault(entry.page.folder, []).append(entry)
+    kept = []
+    for entries in by_folder.values():
+        kept += _each_line_once(entries, home)
+    return kept
+
+
+def _each_line_once(entries: list[_ScoredPage], home: Path) -> list[_ScoredPage]:
+    """Of one dossier's pages. The state has a line before a copy does, and a newer copy next."""
+    if len(entries) == 1:
+        return entries
+    copies = [entry for entry in entries if repeats.is_copy_of_note(home, entry.page)]
+    if not copies:
+        return entries
+    kept = [entry for entry in entries if entry not in copies]
+    said = repeats.Said()
+    for entry in kept:
+        if entry.page.file == STATE:
+            said.add(entry.page, entry.matches)
+    for entry in sorted(copies, key=lambda entry: entry.page.file, reverse=True):
+        news = said.news_in(entry.page, entry.matches)
+        if news:
+            kept.append(entry._replace(passages=news))
+        said.add(entry.page, entry.matches)
+    return kept
 
 
 def _spread_over_dossiers(best_first: list[_ScoredPage]) -> list[_ScoredPage]:
@@ -142,7 +175,8 @@ def _best_lines(entry: _ScoredPage, most: int) -> list[Found]:
     page = entry.page
     field_lines = page.fields.count("\n") + 1  # which were read ahead of the page's text
     found = []
-    for earlier, passage in enumerate(entry.matches.passages(most, skip_lines=field_lines)):
+    passages = entry.passages[:most] or entry.matches.passages(most, skip_lines=field_lines)
+    for earlier, passage in enumerate(passages):
         line = None
         if passage.line >= field_lines:
             line = page.line + passage.line - field_lines
