@@ -281,7 +281,7 @@ topics:
       # Invoice PDF redesign
 
       ## Situation
-      Customers in Germany need the VAT id on every page.
+      Customers in Germany need the VAT id on every page. The line items follow [[Usage-based pricing]].
     later:
       - days_ago: 3
         append:

@@ -26,8 +26,8 @@ def key(
 
 
 CITATION_KEYS = (
-    key("tab", "citation(1)", "citation", "Move to the next citation", show=True),
-    key("shift+tab", "citation(-1)", "previous citation", "Move to the previous citation"),
+    key("tab", "citation(1)", "citation", "Move to the next citation or link", show=True),
+    key("shift+tab", "citation(-1)", "previous citation", "Move to the previous citation or link"),
 )
 # For a screen on which "?" would be typed.
 TYPING_HELP_KEY = key("f1", "help", "help", "Show every key of this screen")

@@ -21,6 +21,7 @@ from dossier_core.model.statements import MOST_STATEMENTS
 from dossier_core.model.statements import Statement as Statement
 from dossier_core.model.statements import new_statements as new_statements
 from dossier_core.model.text import count, escaped, name_key, one_line
+from dossier_core.model.wikilinks import as_words
 
 ItemKind = Literal["topic", "ask", "agenda"]
 
@@ -186,7 +187,7 @@ def _rows_of(topic: TopicBrief, group: str) -> list[str]:
         reasons = "; ".join(topic.reasons) or "settled"
         return [f"- **{name}**: {escaped(reasons)}"]
     standing = f"- **{name}** ({_summary(topic)})"
-    rows = [_with_next_action(standing, escaped(topic.fields.next_action))]
+    rows = [_with_next_action(standing, escaped(as_words(topic.fields.next_action)))]
     # It has news only if it changed while the brief was open, and so kept its place.
     return rows + [f"  {row}" for row in _news(topic)]
 
@@ -204,7 +205,7 @@ def _news(topic: TopicBrief) -> Iterator[str]:
     if topic.changed_by:
         yield f"- **Changed by:** {escaped(', '.join(topic.changed_by))}"
     for move in topic.moves:
-        yield f"- {escaped(move)}"
+        yield f"- {escaped(as_words(move))}"
     for statement in topic.statements:
         yield f"- **{escaped(statement.label)}:** {statement.text}"
     for note in topic.private_notes:
@@ -226,6 +227,6 @@ def _details(topic: TopicBrief) -> Iterator[str]:
         questions = questions[-1:]
     for question in questions:
         age = "New" if question in topic.new_questions else "Open"
-        yield f"- **{age} question:** {escaped(question)}"
+        yield f"- **{age} question:** {escaped(as_words(question))}"
     if topic.fields.next_action:
-        yield f"- **Next:** {escaped(topic.fields.next_action)}"
+        yield f"- **Next:** {escaped(as_words(topic.fields.next_action))}"

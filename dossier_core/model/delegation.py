@@ -6,11 +6,12 @@ from datetime import datetime
 from textwrap import dedent, indent
 from typing import NamedTuple
 
-from dossier_core.model import citations, sections
+from dossier_core.model import sections
 from dossier_core.model.blocks import with_fences_closed
 from dossier_core.model.fields import Fields
 from dossier_core.model.outline import parse
 from dossier_core.model.text import escaped, lines, name_key
+from dossier_core.model.wikilinks import as_words, unlinked
 
 TERMS = (
     "Objective",
@@ -94,14 +95,16 @@ def note(
     parts |= {term: terms.get(term, "") for term in TERMS}
     parts["Already decided"] = _listed(_decisions(body))
     parts["Already ruled out"] = _listed(_rejected(body))
-    parts["Still open"] = _listed([escaped(question) for question in fields.open_questions])
+    parts["Still open"] = _listed(
+        [escaped(as_words(question)) for question in fields.open_questions]
+    )
     parts["When you finish, report"] = _listed(_REPORT)
     parts["Please reply with"] = _listed(_REPLY)
     blocks = [f"# {escaped(fields.name)}"]
     if address:
         blocks.append(" · ".join(address))
     blocks += [f"## {heading}\n{text}" for heading, text in parts.items() if text]
-    return citations.without_citations("\n\n".join(blocks)) + "\n"
+    return unlinked("\n\n".join(blocks)) + "\n"
 
 
 def _listed(items: Sequence[str]) -> str:

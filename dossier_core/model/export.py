@@ -11,6 +11,7 @@ from dossier_core.model import blocks, citations, sections
 from dossier_core.model.citations import Citation, without_citations
 from dossier_core.model.fields import Fields
 from dossier_core.model.text import escaped, lines, name_key, printable
+from dossier_core.model.wikilinks import as_words
 
 REFERENCE = re.compile(r"\[\^(\d{1,9})\]")
 _INLINE = re.compile(
@@ -84,7 +85,7 @@ def paper(
     rows = []
     for index, row in enumerate(lines(text)):
         if index not in code:
-            row = _INLINE.sub(numbering.rewritten, row)
+            row = _INLINE.sub(numbering.rewritten, as_words(row))
         rows.append(without_citations(row))
     footnotes = [
         Footnote(number=number, source=look_up(citation))
@@ -109,12 +110,12 @@ def _parts(fields: Fields, body: str) -> list[str]:
     preamble, *headed = sections.split(body)
     parts = [_without_title(preamble.text, fields.name)]
     if fields.next_action:
-        parts.insert(0, f"**Next:** {escaped(fields.next_action)}")
+        parts.insert(0, f"**Next:** {escaped(as_words(fields.next_action))}")
     for section in headed:
         if section.level == 1 or not sections.is_blank(section.content):
             parts.append(section.text)
     if fields.open_questions:
-        questions = [f"- {escaped(question)}" for question in fields.open_questions]
+        questions = [f"- {escaped(as_words(question))}" for question in fields.open_questions]
         parts.append("\n".join(["## Open questions", *questions]))
     return [blocks.with_fences_closed(part).strip("\n") for part in parts if part.strip()]
 

@@ -21,6 +21,10 @@ class Row(NamedTuple):
     merged_into: str = ""  # the survivor's id
     asks: tuple[Ask, ...] = ()
     private: bool = False
+    # For wikilinks, each as `name_key` gives it.
+    aliases: tuple[str, ...] = ()  # and the name of the file that it was imported from
+    tags: tuple[str, ...] = ()
+    links: tuple[str, ...] = ()
 
     @property
     def slug(self) -> Slug:

@@ -6,8 +6,8 @@ from datetime import date
 from typing import NamedTuple
 
 from dossier_core.model.brief_opening import BriefAsk, dates_of
-from dossier_core.model.citations import without_citations
 from dossier_core.model.text import escaped, name_key
+from dossier_core.model.wikilinks import unlinked
 
 DECIDED = "Decided"
 NOTED = "Note"
@@ -61,7 +61,7 @@ def to_markdown(
     if not rows:
         return ""
     title = f"# Recap: {escaped(me)} and {escaped(person)}, {day:%a %Y-%m-%d}"
-    return without_citations("\n".join([title, *rows, ""]))
+    return unlinked("\n".join([title, *rows, ""]))
 
 
 def _labelled(minutes: Sequence[Minute], label: str, person: str) -> list[str]:

@@ -5,10 +5,10 @@ from datetime import date, datetime
 from enum import StrEnum
 from typing import NamedTuple
 
-from dossier_core.model.citations import without_citations
 from dossier_core.model.dates import short_date
 from dossier_core.model.fields import Fields
 from dossier_core.model.text import count, one_line
+from dossier_core.model.wikilinks import unlinked
 
 _WEEK = 7
 
@@ -107,7 +107,7 @@ def trouble(fields: Fields, today: date) -> str:
 def bare(text: str) -> str:
     """On one line, without citations."""
     if "[" in text:
-        text = without_citations(text)
+        text = unlinked(text)
     return one_line(text)
 
 

@@ -9,7 +9,6 @@ from dossier_core.model.ask import AskRow
 from dossier_core.model.brief import Item, TopicBrief
 from dossier_core.model.brief_opening import AgendaItem, BriefAsk
 from dossier_core.model.brief_order import kept_in_place
-from dossier_core.model.citations import without_citations
 from dossier_core.model.dates import ago, local_day, parse_date, parse_stamp
 from dossier_core.model.errors import DossierError, explained, invalid
 from dossier_core.model.leads import Scope, lead_key
@@ -17,6 +16,7 @@ from dossier_core.model.listing import Row
 from dossier_core.model.notices import Notice, code_of
 from dossier_core.model.result import Result
 from dossier_core.model.text import count, one_line
+from dossier_core.model.wikilinks import unlinked
 from dossier_core.service.context import Context
 from dossier_core.service.listing import scope_of, store_warnings
 from dossier_core.service.people import opening, persons
@@ -125,7 +125,7 @@ def to_share(
 ) -> Result[str]:
     """The Markdown to copy or to write to a file: nothing private, and no citations."""
     made = brief(ctx, lead, since, earlier=earlier)
-    return Result(without_citations(made.data.markdown), made.warnings)
+    return Result(unlinked(made.data.markdown), made.warnings)
 
 
 def _scope(ctx: Context, lead: str | Scope, rows: Sequence[Row]) -> Scope:

@@ -18,6 +18,7 @@ from dossier_core.model.text import count
 from dossier_core.service import seen, teams
 from dossier_core.service.checks import held_back_warnings, merged_warnings
 from dossier_core.service.context import Context
+from dossier_core.service.mentions import Link, Mention, Mentions
 from dossier_core.service.token_counts import size_warnings, token_count, token_target
 from dossier_core.store.document import Document
 from dossier_core.store.folder import Folder
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from dossier_core.service.planning import Status
 
 _ARTIFACTS_PER_REPLY = 25
+_LINKS_PER_REPLY = 50
 _SECTIONS_NAMED = 50
 
 
@@ -74,6 +76,8 @@ class Recall(NamedTuple):
     monitors: Sequence[Monitor] = ()
     plan: "Status | None" = None
     shared_with: tuple[str, ...] = ()  # the names of teams
+    links: Sequence[Link] = ()
+    mentioned_in: Sequence[Mention] = ()
 
     @property
     def tokens(self) -> str:
@@ -99,6 +103,9 @@ def recall(ctx: Context, ref: Ref, section: str = "", page: int | None = None) -
     conflicts = folder.conflicts.ids()
     plan = _plan_of(folder)
     shared_with = teams.teams_of(ctx, version.id)
+    mentions = Mentions(ctx, folder, version)
+    links = mentions.outgoing(artifacts)
+    mentioned_in = mentions.incoming()
 
     warnings: list[str] = [Notice("stored_value", f"{note}.") for note in version.notes]
     warnings += unreadable_artifacts
@@ -113,6 +120,10 @@ def recall(ctx: Context, ref: Ref, section: str = "", page: int | None = None) -
     if page is not None and len(artifacts) > _ARTIFACTS_PER_REPLY:
         warnings.append(_latest_artifacts_only(len(artifacts)))
         artifacts = artifacts[-_ARTIFACTS_PER_REPLY:]
+    if page is not None and max(len(links), len(mentioned_in)) > _LINKS_PER_REPLY:
+        warnings.append(_first_links_only(links=len(links), mentions=len(mentioned_in)))
+        links = links[:_LINKS_PER_REPLY]
+        mentioned_in = mentioned_in[:_LINKS_PER_REPLY]
     if conflicts:
         counted = count(len(conflicts), "open conflict")
         warnings.append(Notice("open_conflict", f"{counted}: {', '.join(conflicts)}."))
@@ -142,6 +153,8 @@ def recall(ctx: Context, ref: Ref, section: str = "", page: int | None = None) -
         monitors=monitors.find_all(version.body, ctx.store.today()),
         plan=plan,
         shared_with=shared_with,
+        links=links,
+        mentioned_in=mentioned_in,
     )
     return Result(state, warnings, next_actions)
 
@@ -188,6 +201,12 @@ def _one_page_of_many(page: _Page) -> Notice:
 def _latest_artifacts_only(total: int) -> Notice:
     latest = f"These are the latest {_ARTIFACTS_PER_REPLY} of {total} artifacts"
     return Notice("more", f"{latest}; dossier_artifact lists all.")
+
+
+def _first_links_only(*, links: int, mentions: int) -> Notice:
+    totals = f"It has {count(links, 'link')} and {count(mentions, 'mention')}"
+    listed = f"at most {_LINKS_PER_REPLY} of each are listed"
+    return Notice("more", f"{totals}; {listed}. `dossier show --json` has all.")
 
 
 def _plan_of(folder: Folder) -> "Status | None":

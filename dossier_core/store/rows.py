@@ -3,15 +3,21 @@
 import zlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from dossier_core.model.ask import Ask
 from dossier_core.model.errors import DossierError
 from dossier_core.model.fields import Fields
 from dossier_core.model.listing import Row, Unreadable
 from dossier_core.model.references import FolderName
+from dossier_core.model.text import name_key
 from dossier_core.store import cache, files
 
-_CACHE = "catalog-4"
+if TYPE_CHECKING:
+    from dossier_core.model.wikilinks import Wikilink
+    from dossier_core.store.document import Document
+
+_CACHE = "catalog-5"
 
 # Of the files that a row was read from: `dossier.md`, its folder and `conflicts/`. A plain tuple,
 # since a sweep makes one for every dossier.
@@ -46,7 +52,34 @@ def read_row(home: Path, name: FolderName) -> Row | Unreadable:
         merged_into=version.merged_into,
         asks=dated_asks(folder, version),
         private=version.private,
+        aliases=_keys(version, "aliases", "alias", "imported_as"),
+        tags=_keys(version, "tags"),
+        links=tuple(links_in(version)),
     )
+
+
+def _keys(version: "Document", *properties: str) -> tuple[str, ...]:
+    from dossier_core.store.yamltext import list_of
+
+    values = version.header.values
+    return tuple(name_key(item) for each in properties for item in list_of(values.get(each)))
+
+
+def links_in(version: "Document") -> dict[str, "Wikilink"]:
+    """One for each name, by its key. Those in the frontmatter count too."""
+    if b"[[" not in version.content:
+        return {}
+    from dossier_core.model import wikilinks
+
+    offset, _line = version.body_start
+    frontmatter = version.content[:offset].decode(errors="replace")
+    fields = version.fields
+    found: dict[str, Wikilink] = {}
+    for text in (version.body, fields.next_action, *fields.open_questions, frontmatter):
+        for link in wikilinks.find_all(text):
+            if link.name:
+                found.setdefault(link.key, link)
+    return found
 
 
 def digest(fields: Fields, body: str, sources: list[str]) -> int:

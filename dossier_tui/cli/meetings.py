@@ -2,9 +2,9 @@
 
 import click
 
-from dossier_core.model.citations import without_citations
 from dossier_core.model.result import Result
 from dossier_core.model.text import count
+from dossier_core.model.wikilinks import unlinked
 from dossier_core.service import briefing, meeting
 from dossier_core.service.context import Context
 from dossier_tui.cli.arguments import lead_argument, lead_option
@@ -16,7 +16,7 @@ from dossier_tui.cli.printing import local_time
 @click.command()
 @lead_option("A person's name, or part of it. Default: all topics.")
 @click.option("--since", default="", metavar="DATE", help="Default: the last meeting, or 14 days.")
-@reporting(lambda found: without_citations(found.markdown))
+@reporting(lambda found: unlinked(found.markdown))
 def brief(ctx: Context, lead: str, since: str) -> Result[briefing.Brief]:
     """Print the asks and topics to discuss with a person, as Markdown."""
     return briefing.brief(ctx, lead, since)

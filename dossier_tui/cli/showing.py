@@ -28,10 +28,25 @@ def _state_text(state: reading.Recall) -> str:
         facts.append(("Question", question))
     if state.plan:
         facts.append(("Plan", state.plan.summary.removeprefix("plan ")))
+    facts += _link_facts(state)
     facts.append(("Revision", state.revision))
     facts.append(("Size", state.tokens))
     lines = [f"{label:<9} {value}" for label, value in facts if value]
     return "\n".join([*lines, "", state.distilled_state])
+
+
+def _link_facts(state: reading.Recall) -> list[tuple[str, str]]:
+    facts = []
+    if state.mentioned_in:
+        facts.append(("Mentioned", "in " + ", ".join(each.slug for each in state.mentioned_in)))
+    linked = [link.topics[0] for link in state.links if len(link.topics) == 1]
+    facts.append(("Links to", ", ".join(dict.fromkeys(linked))))
+    for link in state.links:
+        if len(link.topics) > 1:
+            facts.append(("Ambiguous", f"[[{link.name}]] may be {' or '.join(link.topics)}"))
+    dead = [f"[[{link.name}]]" for link in state.links if link.is_dead]
+    facts.append(("No topic", ", ".join(dead)))
+    return facts
 
 
 @click.command()

@@ -19,7 +19,7 @@ from dossier_core.service.briefing import Brief
 from dossier_core.service.meeting import mark_met
 from dossier_tui.doings import Doing
 from dossier_tui.keys import CITATION_KEYS, key
-from dossier_tui.screens import ask_keys
+from dossier_tui.screens import ask_keys, following
 from dossier_tui.screens.agenda import agenda_dialog, tick_agenda_item
 from dossier_tui.screens.ask_dialog import ask_dialog
 from dossier_tui.screens.cursor_keys import offer_first
@@ -45,7 +45,7 @@ class BriefScreen(TopicPage):
     BINDINGS = [
         key("j,down", "step(1)", "next", "Move to the next ask, agenda item or topic"),
         key("k,up", "step(-1)", "previous", "Move to the previous ask, agenda item or topic"),
-        key("enter", "choose", "open", "Open the topic, or the citation that tab moved to"),
+        key("enter", "choose", "open", "Open the topic, or the citation or link that tab moved to"),
         *ask_keys.ASK_KEYS,
         key("A", "ask", "ask", "Add an ask", show=True),
         key("i", "agenda", "agenda", "Add an item to the agenda"),
@@ -188,7 +188,7 @@ class BriefScreen(TopicPage):
             summary += f" · {len(brief.finished)} finished"
         self.set_title(self.scope.title, "Brief", right=plain(summary, self.palette.muted))
         cited = [artifact_id for artifact_id, _ in brief.sources if artifact_id in brief.markdown]
-        self.view.show(brief.markdown, sorted(cited, key=brief.markdown.index))
+        self.view.show(brief.markdown, sorted(cited, key=brief.markdown.index), dead_links=())
         self.action_step(0)
         if self._back_to_top:
             self.view.reveal_top()
@@ -287,7 +287,11 @@ class BriefScreen(TopicPage):
         self.view.focus_citation(step)
 
     @on(MarkdownView.CitationClicked)
+    @on(MarkdownView.LinkClicked)
     async def action_choose(self) -> None:
+        if self.view.link:
+            await following.follow(self, self.view.link)
+            return
         cited = self.view.citation
         if self.brief and cited:
             folder = dict(self.brief.sources).get(cited.artifact_id, "")

@@ -10,10 +10,10 @@ from rich.text import Text
 
 from dossier_core.model import people
 from dossier_core.model.ask import AskRow
-from dossier_core.model.citations import without_citations
 from dossier_core.model.dates import in_full, local_day, short_date
 from dossier_core.model.leads import lead_key
 from dossier_core.model.today import when
+from dossier_core.model.wikilinks import unlinked
 from dossier_core.service.people.person_view import LedTopic, PersonView
 from dossier_core.service.people.privacy import PrivateNote
 from dossier_core.service.people.recap import PastMeeting
@@ -96,7 +96,7 @@ class PersonLines:
         elif lead_key(ask.giver) != lead_key(self._me):
             details.append("not raised yet")
         details.append(ask.topic_name)
-        words = self._marked(plain(without_citations(ask.text)), private=ask.private)
+        words = self._marked(plain(unlinked(ask.text)), private=ask.private)
         parts = [words, *(plain(detail, self._palette.muted) for detail in details)]
         return Line(Text("  ☐ ") + dotted(parts, self._palette), ask.id, ask.topic, ask)
 
@@ -128,7 +128,7 @@ class PersonLines:
         return heading, lines or [self._remark("Nothing was noted.")]
 
     def _minute(self, markdown: str) -> Line:
-        return Line(Text("  • ") + plain(words_of(without_citations(markdown))))
+        return Line(Text("  • ") + plain(words_of(unlinked(markdown))))
 
 
 def words_of(markdown: str) -> str:

@@ -9,6 +9,7 @@ from textual.widgets import Static
 
 from dossier_core.model.errors import DossierError
 from dossier_tui import wording
+from dossier_tui.screens import following
 from dossier_tui.screens.page import Page, stylesheet
 from dossier_tui.screens.recent_sessions import session_lines
 from dossier_tui.screens.source import SourceScreen
@@ -49,6 +50,7 @@ class Preview(Vertical):
         facts = Text()
         body = ""
         sources = []
+        dead_links = set()
         if folder:
             try:
                 state = (await shell.service.recall(folder)).data
@@ -60,9 +62,15 @@ class Preview(Vertical):
                 facts = Text("\n").join([facts, *sessions])
                 body = state.distilled_state
                 sources = [artifact.id for artifact in state.artifacts]
+                dead_links = following.dead_keys(state.links)
         self._facts.update(facts)
-        self._view.show(body, sources, keep_place=folder == self._folder)
+        self._view.show(body, sources, keep_place=folder == self._folder, dead_links=dead_links)
         self._folder = folder
+
+    async def on_markdown_view_link_clicked(self, event: MarkdownView.LinkClicked) -> None:
+        event.stop()
+        if self._view.link:
+            await following.follow(self._page, self._view.link, self._folder)
 
     async def on_markdown_view_citation_clicked(self, event: MarkdownView.CitationClicked) -> None:
         event.stop()

@@ -13,7 +13,7 @@ from dossier_core.model import sections
 from dossier_core.model.ask import Ask
 from dossier_core.model.asks import asks_in, checkboxes
 from dossier_core.model.blocks import with_fences_closed
-from dossier_core.model.citations import Citation
+from dossier_core.model.citations import Citation, find_all
 from dossier_core.model.errors import DossierError
 from dossier_core.model.listing import Change
 from dossier_core.model.notices import code_of
@@ -24,7 +24,7 @@ from dossier_core.service.people.privacy import PrivateNote, private_notes
 from dossier_core.service.reading import Recall
 from dossier_tui import wording
 from dossier_tui.keys import hint_key, key
-from dossier_tui.screens import ask_keys, registry
+from dossier_tui.screens import ask_keys, following, registry
 from dossier_tui.screens.cursor_keys import offer_first
 from dossier_tui.screens.dialogs import Option, PickDialog
 from dossier_tui.screens.page import stylesheet
@@ -61,15 +61,27 @@ class RecallScreen(TopicPage):
     DEFAULT_CSS = stylesheet("recall")
     AUTO_FOCUS = "MarkdownView"
     BINDINGS = [
-        key("tab", "citation(1)", "citation", "Move to the next citation or checkbox", show=True),
+        key(
+            "tab",
+            "citation(1)",
+            "citation",
+            "Move to the next citation, link or checkbox",
+            show=True,
+        ),
         key(
             "shift+tab",
             "citation(-1)",
             "previous citation",
-            "Move to the previous citation or checkbox",
+            "Move to the previous citation, link or checkbox",
         ),
         *ask_keys.ASK_KEYS,
-        key("enter", "follow", "follow", "Open the citation's source at its lines"),
+        key(
+            "enter",
+            "follow",
+            "follow",
+            "Open the citation's source at its lines, or the link's topic",
+        ),
+        key("w", "linked", "linked", "List the topics that mention this one, and that it links to"),
         key("g", "outline", "go to", "Jump to a heading", show=True),
         key("right_square_bracket", "section(1)", "next section", "Jump to the next heading"),
         key(
@@ -122,7 +134,12 @@ class RecallScreen(TopicPage):
         if self._is_move(change):
             self.folder = change.folder
         is_of_no_topic = not change.before and not change.after  # such as a private note
-        return change.folder == self.folder or is_of_no_topic
+        return change.folder == self.folder or is_of_no_topic or self._may_alter_links(change)
+
+    def _may_alter_links(self, change: Change) -> bool:
+        rows = [row for row in (change.before, change.after) if row]
+        has_links = bool(self.state and self.state.links)
+        return has_links or any(row.links or row.merged_into for row in rows)
 
     def _is_move(self, change: Change) -> bool:
         """Whether this topic has left its folder and appeared in the one that changed."""
@@ -147,6 +164,9 @@ class RecallScreen(TopicPage):
         self.set_title(state.frontmatter.name, right=wording.dotted(marks, palette))
 
         facts = [wording.state_facts(state, self.shell.board.today, palette)]
+        mentions = following.mentions_in_sight(self.shell, state)
+        if mentions:
+            facts.append(following.mentioned_line(mentions, palette))
         if notes:
             remark = f"{wording.PRIVATE_MARK} {count(len(notes), 'private note')}, at the end"
             facts.append(plain(remark, palette.violet))
@@ -156,7 +176,8 @@ class RecallScreen(TopicPage):
         self.facts.update(Text("\n").join([*facts, *sessions]))
 
         shown = _with_private_notes(state.distilled_state, notes)
-        self.view.show(shown, [artifact.id for artifact in state.artifacts])
+        sources = [artifact.id for artifact in state.artifacts]
+        self.view.show(shown, sources, dead_links=following.dead_keys(state.links))
         headings = sections.headings(lines(shown))
         self.outline.show([heading for heading in headings if heading.level <= _DEEPEST_HEADING])
         self.sources.show(numbered(state.artifacts), "None yet; a adds one.")
@@ -192,12 +213,15 @@ class RecallScreen(TopicPage):
         return [Text.assemble((f"[{row.number}] ", self.palette.violet), plain(row.source.title))]
 
     def on_screen_suspend(self) -> None:
-        if self.view.citation:
+        if self.view.citation or self.view.link:
             self.shell.status.message = ""
 
     def action_citation(self, step: int) -> None:
         self.view.focus_stop(step)
         self.show_keys()
+        if self.state and self.view.link:
+            self.shell.report(following.described(self.view.link, self.state.links))
+            return
         cited = self.view.citation
         if not cited:
             if self.state and not self.view.checkbox:
@@ -208,11 +232,18 @@ class RecallScreen(TopicPage):
         self.shell.report(f"{title}{_lines_cited(cited)} · enter opens it")
 
     @on(MarkdownView.CitationClicked)
+    @on(MarkdownView.LinkClicked)
     async def action_follow(self) -> None:
-        if self.view.citation:
+        if self.view.link:
+            await following.follow(self, self.view.link, self.folder)
+        elif self.view.citation:
             await self.open(SourceScreen(self.folder, self.view.citation))
         else:
             self.shell.tell("Tab moves to a citation; enter then opens it.")
+
+    async def action_linked(self) -> None:
+        if self.state:
+            await following.pick_linked(self, self.state)
 
     def show_keys(self) -> None:
         labels = {}
@@ -221,10 +252,12 @@ class RecallScreen(TopicPage):
             labels = ask_keys.labels_for(ask)
         elif self.view.checkbox:
             labels = {ask_keys.TICK_KEY.action: ""}
-        if self.view.checkbox or self.view.citation:
+        if self.view.checkbox or self.view.citation or self.view.link:
             labels["citation(1)"] = "next"
         elif next(checkboxes(self.view.body), None):
             labels["citation(1)"] = "checkbox"
+        elif self.state and self.state.links and not find_all(self.view.body):
+            labels["citation(1)"] = "link"
         offer_first(self, labels)
 
     @property

@@ -2,8 +2,8 @@
 
 from textual import events
 
-from dossier_core.model.citations import without_citations
 from dossier_core.model.references import FolderName
+from dossier_core.model.wikilinks import unlinked
 from dossier_core.service.people.hiding import is_private
 from dossier_tui.keys import UNDO_KEY, hint_key, key
 from dossier_tui.screens import registry
@@ -105,7 +105,7 @@ class TopicPage(Page):
             advice = f"{hint_key('private', 'V')} makes it no longer private."
             self.shell.tell(f"A private topic is not copied. {advice}", "warning")
             return
-        await self.shell.copy(without_citations(state.distilled_state), "the distilled state")
+        await self.shell.copy(unlinked(state.distilled_state), "the distilled state")
 
     async def action_conflict(self) -> None:
         topic = self.required_topic()

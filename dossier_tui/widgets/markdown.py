@@ -1,7 +1,7 @@
 """Markdown, rendered as it scrolls into view so that a long state opens as fast as a short one."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from textual.message import Message
 from textual.strip import Strip
 
 from dossier_core.model.citations import Citation
+from dossier_core.model.wikilinks import Wikilink
 from dossier_tui.palette import palette_of
 from dossier_tui.widgets.drawn import DrawnView
 from dossier_tui.widgets.markdown_blocks import NO_STOP, Block, BlockRenderer, Stop, split_blocks
@@ -44,7 +45,7 @@ class _Place(NamedTuple):
 
 
 class _Marker(NamedTuple):
-    """Where a citation or a checkbox is."""
+    """Where a citation, a checkbox or a link is."""
 
     block: int
     position: int  # among the block's stops
@@ -74,6 +75,9 @@ class MarkdownView(DrawnView, can_focus=True):
     class CitationClicked(Message):
         """A marker was clicked, and is now `MarkdownView.citation`."""
 
+    class LinkClicked(Message):
+        """A wikilink was clicked, and is now `MarkdownView.link`."""
+
     class CheckboxClicked(Message):
         """A box was clicked, and is now `MarkdownView.checkbox`."""
 
@@ -87,6 +91,7 @@ class MarkdownView(DrawnView, can_focus=True):
         self.body = ""
         self._blocks: list[Block] = []
         self._numbers: dict[str, int] = {}
+        self._dead_links: Collection[str] | None = None
         self._drawn: dict[int, _Drawn] = {}  # by block
         self._heights: list[int] = []
         self._tops = [0]  # of each block, and then the end of the last
@@ -100,15 +105,28 @@ class MarkdownView(DrawnView, can_focus=True):
 
     def render_block(self, block: Block, width: int, focused: int) -> tuple[list[Text], list[Stop]]:
         palette = palette_of(self.app.theme)
-        renderer = BlockRenderer(self.app.console, palette, self._numbers, focused)
+        renderer = BlockRenderer(
+            self.app.console, palette, self._numbers, focused, dead_links=self._dead_links
+        )
         rows = renderer.render(block.text, width, first_line=block.line)
         return rows, renderer.stops
 
-    def show(self, body: str, sources: Sequence[str] = (), *, keep_place: bool = True) -> None:
-        """`sources` are artifact ids; a citation's marker is its source's place among them."""
+    def show(
+        self,
+        body: str,
+        sources: Sequence[str] = (),
+        *,
+        keep_place: bool = True,
+        dead_links: Collection[str] | None = None,
+    ) -> None:
+        """`sources` are artifact ids; a citation's marker is its source's place among them.
+
+        Wikilinks can be followed if `dead_links` is given: the keys of those that lead nowhere.
+        """
         numbers = {artifact_id: number for number, artifact_id in enumerate(sources, 1)}
         self.refresh()
-        if keep_place and body == self.body and numbers == self._numbers:
+        is_same = (body, numbers, dead_links) == (self.body, self._numbers, self._dead_links)
+        if keep_place and is_same:
             return
         blocks = self.split(body)
         place = _Place(block=0)
@@ -119,6 +137,7 @@ class MarkdownView(DrawnView, can_focus=True):
             box_line = line_after_change(self.checkbox.line, before=self.body, after=body)
         self.body = body
         self._numbers = numbers
+        self._dead_links = dead_links
         self._blocks = blocks
         self._focus = None
         self._marked = range(0)
@@ -206,6 +225,11 @@ class MarkdownView(DrawnView, can_focus=True):
         return stop if isinstance(stop, Citation) else None
 
     @property
+    def link(self) -> Wikilink | None:
+        stop = self._stop
+        return stop if isinstance(stop, Wikilink) else None
+
+    @property
     def checkbox(self) -> Checkbox | None:
         stop = self._stop
         return stop if isinstance(stop, Checkbox) else None
@@ -221,10 +245,12 @@ class MarkdownView(DrawnView, can_focus=True):
         return self._block_at(self.scroll_offset.y + self._room - 1)
 
     def focus_citation(self, step: int) -> Citation | None:
-        self.focus_stop(step, kinds=(Citation,))
+        self.focus_stop(step, kinds=(Citation, Wikilink))
         return self.citation
 
-    def focus_stop(self, step: int, kinds: tuple[type, ...] = (Citation, Checkbox)) -> None:
+    def focus_stop(
+        self, step: int, kinds: tuple[type, ...] = (Citation, Checkbox, Wikilink)
+    ) -> None:
         """Move to the next or previous marker, from what is in view and wrapping at the ends."""
         for marker in self._markers_ahead(step):
             if isinstance(self._draw(marker.block).stops[marker.position], kinds):
@@ -250,7 +276,8 @@ class MarkdownView(DrawnView, can_focus=True):
 
     def _markers_in(self, index: int) -> list[_Marker]:
         text = self._blocks[index].text
-        if "[src:" not in text.lower() and not ANY_BOX.search(text):  # spares drawing the block
+        may_have_one = "[src:" in text.lower() or "[[" in text or ANY_BOX.search(text)
+        if not may_have_one:  # spares drawing the block
             return []
         positions = range(len(self._draw(index).stops))
         return [_Marker(block=index, position=position) for position in positions]
@@ -276,6 +303,8 @@ class MarkdownView(DrawnView, can_focus=True):
         self._set_focus(_Marker(block=index, position=position))
         if self.checkbox:
             self.post_message(self.CheckboxClicked())
+        elif self.link:
+            self.post_message(self.LinkClicked())
         else:
             self.post_message(self.CitationClicked())
 

@@ -1,22 +1,36 @@
 """Cuts Markdown into small blocks without parsing it, and turns one block into styled lines."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
 from markdown_it.tree import SyntaxTreeNode
 from rich.console import Console
 from rich.style import Style
 from rich.text import Text
 
-from dossier_core.model import citations
+from dossier_core.model import citations, wikilinks
 from dossier_core.model.sections import fenced
 from dossier_core.model.text import lines, printable
+from dossier_core.model.wikilinks import Wikilink
 from dossier_tui.palette import Palette
 from dossier_tui.widgets.markdown_checkboxes import DONE, DROPPED, OPEN, Checkbox, Task, task_in
 
+
+def _wikilink_rule(state: StateInline, silent: bool) -> bool:
+    match = wikilinks.PATTERN.match(state.src, state.pos, state.posMax)
+    if not match:
+        return False
+    if not silent:
+        state.push("wikilink", "", 0).meta["link"] = wikilinks.from_match(match)
+    state.pos = match.end()
+    return True
+
+
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+_PARSER.inline.ruler.before("link", "wikilink", _wikilink_rule)
 _STARTS_BLOCK = re.compile(r"#{1,6} |[-*+] |\d{1,9}[.)] ")
 _TABLE_RULE = re.compile(r"\s*\|?\s*:?-+:?\s*\|")
 _REMARKS = r" · .*"  # as a brief puts them after an ask's words
@@ -27,7 +41,7 @@ _NARROWEST = 8
 _BREAKS = {"softbreak": " ", "hardbreak": "\n"}
 
 NO_STOP = -1  # the position that is focused when none is
-Stop: TypeAlias = citations.Citation | Checkbox  # what the cursor can be on
+Stop: TypeAlias = citations.Citation | Checkbox | Wikilink  # what the cursor can be on
 
 
 class Block(NamedTuple):
@@ -98,7 +112,10 @@ def _task_of(item: SyntaxTreeNode) -> Task | None:
 
 
 class BlockRenderer:
-    """A citation or a checkbox becomes a marker whose style carries its position in `stops`."""
+    """A citation, a checkbox or a link is drawn in a style that carries its position in `stops`.
+
+    Without `dead_links`, links cannot be followed and are drawn as their words.
+    """
 
     def __init__(
         self,
@@ -106,11 +123,13 @@ class BlockRenderer:
         palette: Palette,
         numbers: Mapping[str, int],
         focused: int = NO_STOP,
+        dead_links: Collection[str] | None = None,
     ) -> None:
         self._console = console
         self._palette = palette
         self._numbers = numbers
         self._focused = focused
+        self._dead_links = dead_links
         self._first_line = 0
         self.stops: list[Stop] = []
 
@@ -255,6 +274,8 @@ class BlockRenderer:
         for child in node.children:
             if child.type == "text":
                 text.append_text(self._cited(child.content))
+            elif child.type == "wikilink":
+                text.append_text(self._link(child.meta["link"]))
             elif child.type == "code_inline":
                 text.append(child.content, palette.warn)
             elif child.type in _BREAKS:
@@ -263,6 +284,14 @@ class BlockRenderer:
                 text.append_text(self._inline(child, styles.get(child.type, "")))
         text.stylize_before(style)
         return text
+
+    def _link(self, link: Wikilink) -> Text:
+        if self._dead_links is None:
+            return Text(link.words)
+        style = Style(color=self._palette.accent, underline=True)
+        if link.key in self._dead_links:
+            style = Style(color=self._palette.muted, italic=True)
+        return Text.assemble((link.words, self._stop(link) + style))
 
     def _cited(self, content: str) -> Text:
         # Again, because an entity such as &#155; has now become its character.

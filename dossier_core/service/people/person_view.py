@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from dossier_core.model import people
 from dossier_core.model.ask import AskRow, in_one_line
-from dossier_core.model.citations import without_citations
 from dossier_core.model.dates import local_day
 from dossier_core.model.leads import Scope, lead_key
 from dossier_core.model.notices import Notice
 from dossier_core.model.references import Slug
 from dossier_core.model.result import Result
 from dossier_core.model.text import escaped
+from dossier_core.model.wikilinks import as_words, unlinked
 from dossier_core.service.context import Context
 from dossier_core.service.people import persons
 from dossier_core.service.people.asks import list_asks
@@ -126,7 +126,7 @@ def _markdown(view: PersonView) -> str:
     for meeting in view.meetings:
         minutes = [*meeting.noted, *meeting.closed] or ["Nothing was noted."]
         parts.append(_listed(f"Met on {local_day(meeting.ts)}", minutes))
-    return without_citations("\n\n".join(part for part in parts if part) + "\n")
+    return unlinked("\n\n".join(part for part in parts if part) + "\n")
 
 
 def _listed(heading: str, items: Sequence[str]) -> str:
@@ -143,4 +143,4 @@ def _topic_line(topic: LedTopic) -> str:
     line = f"{escaped(topic.name)} ({topic.status})"
     if not topic.next_action:
         return line
-    return f"{line}: {escaped(topic.next_action)}"
+    return f"{line}: {escaped(as_words(topic.next_action))}"
