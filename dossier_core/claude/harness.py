@@ -179,6 +179,18 @@ class ClaudeCode:
         rules = settings.allow_rules(_read_settings(self._settings))
         return [rule for rule in rules if rule in permissions.BLANKET_RULES]
 
+    @property
+    def user_settings(self) -> Path:
+        return self._settings
+
+    def settings_in_force(self, folder: Path) -> dict[Path, Settings]:
+        """The user's, the project's and the local ones. A file with two names comes once."""
+        project = _project_of(folder) / ".claude"
+        paths: dict[Path, Path] = {}
+        for path in (self._settings, project / "settings.json", project / "settings.local.json"):
+            paths.setdefault(path.resolve(), path)
+        return {path: _read_settings(path) for path in paths.values()}
+
     def _tools_capability(self) -> Capability:
         command = settings.server_command(_read_settings(self._servers))
         if command and not shutil.which(command):
@@ -207,6 +219,14 @@ class ClaudeCode:
         backup = Path(f"{place}.dossier-{datetime.now():%Y%m%d-%H%M%S%f}.bak")
         shutil.copy2(path, backup)
         return backup
+
+
+def _project_of(folder: Path) -> Path:
+    """The folder itself if it has settings, else the repository that it is in."""
+    if (folder / ".claude").is_dir():
+        return folder
+    repositories = (place for place in (folder, *folder.parents) if (place / ".git").exists())
+    return next(repositories, folder)
 
 
 def _removal(path: Path, summary: str = "remove it") -> FileChange:

@@ -3,7 +3,7 @@
 import re
 import shlex
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from dossier_core.claude import permissions
 from dossier_core.claude.hooks import EVENTS
@@ -21,6 +21,11 @@ _TIMEOUTS = {"SessionStart": 20, "Stop": 20, "PreCompact": 60, "SessionEnd": 60}
 
 class Malformed(ValueError):
     """A key that Dossier adds to holds the wrong kind of value."""
+
+
+class Hook(NamedTuple):
+    event: str
+    tool: str  # empty for a command
 
 
 def hook_groups(executable: str, options: Sequence[str]) -> dict[str, Settings]:
@@ -57,6 +62,17 @@ def has_hook(settings: Settings, event: str) -> bool:
         if any(_is_ours(hook) for hook in _list_at(group, "hooks")):
             return True
     return False
+
+
+def our_hooks(settings: Settings) -> list[Hook]:
+    """Each as often as it is registered, under whatever path to the program."""
+    found = []
+    for event in _object_at(settings, "hooks"):
+        for group in _list_at(settings["hooks"], event):
+            for hook in _list_at(group, "hooks"):
+                if isinstance(hook, dict) and _is_ours(hook):
+                    found.append(Hook(event=event, tool=str(hook.get("tool", ""))))
+    return found
 
 
 def has_tool_hook(settings: Settings, tool: str) -> bool:

@@ -5,9 +5,9 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from dossier_core.claude import executable
+from dossier_core.claude import doubled_hooks, executable
 from dossier_core.claude.harness import Capability, ClaudeCode, FileChange
-from dossier_core.model.errors import DossierError
+from dossier_core.model.errors import DossierError, explained
 from dossier_core.model.notices import Notice
 from dossier_core.model.result import Result
 from dossier_core.search.meaning import installing
@@ -79,7 +79,13 @@ def wiring_findings() -> list[Finding]:
         message = f"the rule {rule} lets tools read and write outside the store without asking"
         advice = "Run `dossier init`, which replaces it."
         findings.append(finding(severity="warning", message=message, advice=advice))
-    return findings
+    try:
+        with explained():
+            in_force = claude.settings_in_force(Path.cwd())
+    except DossierError as error:
+        advice = "Until then, this project's hooks cannot be checked."
+        return [*findings, finding(severity="warning", message=error.message, advice=advice)]
+    return findings + doubled_hooks.findings(in_force, claude.user_settings)
 
 
 def _label(capability: Capability) -> str:

@@ -4,11 +4,12 @@ import shlex
 import shutil
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from dossier_core.model import citations, sections
+from dossier_core.model import claims
 from dossier_core.model.artifact import Artifact
 from dossier_core.model.errors import DossierError, explained
 from dossier_core.model.listing import Row
@@ -18,6 +19,7 @@ from dossier_core.service.checks import dead_citations, first_few, held_back_war
 from dossier_core.service.commit import heal
 from dossier_core.service.context import Context
 from dossier_core.service.history import recovery_advice
+from dossier_core.service.importing import origins
 from dossier_core.service.merging import INTENT
 from dossier_core.service.redacting.finding import Stored, stored_secrets
 from dossier_core.service.redacting.naming import Names
@@ -224,7 +226,8 @@ def _dossier_faults(ctx: Context, row: Row, folder: Folder) -> Iterator[_Fault]:
         advice = "If you need it, ask them to share it with --transcripts or to send it."
         yield _warning("held_back", row.slug, held_back, advice=advice)
     yield from _stored_value_faults(ctx, row, folder, version)
-    yield from _missing_evidence(row, version, artifacts)
+    yield from _missing_origins(row, artifacts)
+    yield from _uncited_claims(row, folder, version)
     yield from _unfinished_business(row, folder)
     yield from _history_faults(folder)
     yield from _leftovers(row.slug, folder.path.rglob(_TEMPORARY))
@@ -248,20 +251,41 @@ def _stored_value_faults(
         yield _warning("by_hand", row.slug, "; ".join(unfixable), advice=advice)
 
 
-def _missing_evidence(
-    row: Row, version: Document, artifacts: Sequence[Artifact]
-) -> Iterator[_Fault]:
+def _missing_origins(row: Row, artifacts: Sequence[Artifact]) -> Iterator[_Fault]:
     without_origin = [artifact.path.name for artifact in artifacts if not artifact.origin]
     if without_origin:
         named = ", ".join(without_origin[:_FILES_NAMED])
         message = f"{count(len(without_origin), 'artifact')} without an origin: {named}"
         advice = "Add sources with `dossier link`, which records where they came from."
         yield _warning("no_origin", row.slug, message, advice=advice)
-    decisions = sections.items(version.body, "Decisions")
-    uncited = [decision for decision in decisions if not citations.find_all(decision)]
-    if uncited:
-        message = f"{count(len(uncited), 'decision')} without a source"
-        yield _warning("uncited_decision", row.slug, message, advice="Link and cite the evidence.")
+
+
+def _uncited_claims(row: Row, folder: Folder, version: Document) -> Iterator[_Fault]:
+    decisions = claims.uncited(version.body, "Decisions")
+    findings = claims.uncited(version.body, "Findings")
+    if not decisions and not findings:
+        return
+    imported = _said_in_imported_notes(folder)
+    totals = {
+        "decision": sum(claim not in imported for claim in decisions),
+        "finding": sum(claim not in imported for claim in findings),
+    }
+    counts = [count(total, noun) for noun, total in totals.items() if total]
+    if not counts:
+        return
+    check = "uncited_decision" if totals["decision"] else "uncited_finding"
+    message = f"{' and '.join(counts)} without a source"
+    yield _warning(check, row.slug, message, advice="Link and cite the evidence.")
+
+
+def _said_in_imported_notes(folder: Folder) -> set[str]:
+    """These have a source: the archived note."""
+    said: set[str] = set()
+    for snapshot in origins.snapshots_in(folder):
+        if snapshot.is_note:
+            with suppress(DossierError, UnicodeDecodeError):
+                said |= claims.said_in(snapshot.text())
+    return said
 
 
 def _unfinished_business(row: Row, folder: Folder) -> Iterator[_Fault]:

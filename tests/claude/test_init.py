@@ -183,3 +183,41 @@ def test_the_settings_in_the_manual_are_those_that_init_writes(cli, user):
     assert set(by_hand["hooks"]) == set(written["hooks"])
     [group] = by_hand["hooks"]["PreToolUse"]
     assert group["hooks"] == [ours["hooks"][0] for ours in written["hooks"]["PreToolUse"]]
+
+
+def doubled(cli):
+    return [finding for finding in cli.data("doctor") if finding["check"] == "doubled_hooks"]
+
+
+def test_doctor_names_hooks_that_a_project_registers_again(cli, user, tmp_path):
+    cli("init", "-y", "--offline")
+    cli.cwd = user  # where the user's settings are the project's too
+    assert not doubled(cli)
+
+    project = tmp_path / "project"
+    for folder in (".git", ".claude", "src"):
+        (project / folder).mkdir(parents=True)
+    (project / ".claude/settings.json").write_text(json.dumps(THEIRS))
+    local = project / ".claude/settings.local.json"
+    hook = {"type": "command", "command": "/opt/old/dossier hook stop"}
+    local.write_text("\ufeff" + json.dumps({"hooks": {"Stop": [{"hooks": [hook]}]}}))
+    cli.cwd = project / "src"
+    [finding] = doubled(cli)
+    assert "hooks for Stop are" in finding["message"]
+    assert f'"hooks" in {local}.' in finding["advice"]
+
+    local.write_text("{")
+    assert f"{local}, line 1" in cli("doctor").stdout
+
+
+def test_init_mends_a_hook_that_the_users_settings_hold_twice(cli, user):
+    cli("init", "-y", "--offline")
+    cli.cwd = user
+    path = user / ".claude/settings.json"
+    settings = json.loads(path.read_text())
+    settings["hooks"]["SessionStart"] *= 2
+    path.write_text(json.dumps(settings))
+    [finding] = doubled(cli)
+    assert finding["advice"].startswith("Run `dossier init`")
+    cli("init", "-y", "--offline")
+    assert not doubled(cli)

@@ -107,7 +107,7 @@ def remembered(ctx: Context, rows: Sequence[Row]) -> list[Origin]:
     found: dict[tuple[str, str], dict[str, Snapshot]] = defaultdict(dict)
     for row in rows:
         survivor = _survivor(row, by_id)
-        for snapshot in _snapshots(ctx.store.folder(row.folder)):
+        for snapshot in snapshots_in(ctx.store.folder(row.folder)):
             artifact = snapshot.artifact
             first = artifact.provenance.get("continues", artifact.id)
             found[survivor.id, first][artifact.id] = snapshot
@@ -134,7 +134,7 @@ def _survivor(row: Row, by_id: dict[str, Row]) -> Row:
     return row
 
 
-def _snapshots(folder: Folder) -> Iterator[Snapshot]:
+def snapshots_in(folder: Folder) -> Iterator[Snapshot]:
     artifacts, _unreadable = folder.archive.all()
     for artifact in artifacts:
         if artifact.type != "file_snapshot" or not artifact.origin:
