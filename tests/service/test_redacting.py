@@ -71,7 +71,7 @@ def holding(ctx, text=SECRET):
 
 
 def faults(ctx):
-    harmless = ("open_conflict", "uncited_decision", "no_origin")
+    harmless = ("open_conflict", "uncited_decision", "uncited_finding", "no_origin")
     return [finding for finding in doctor.examine(ctx) if finding.check not in harmless]
 
 

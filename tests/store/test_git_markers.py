@@ -20,6 +20,11 @@ QUOTED = "```\n<<<<<<< HEAD\nleft\n=======\nright\n>>>>>>> sample\n```\n"
 FILE = "pricing/dossier.md"
 
 
+def checks(ctx):
+    found = {finding.check for finding in doctor.examine(ctx)}
+    return found - {"uncited_decision", "uncited_finding"}
+
+
 def pair(home, body=BODY, newline=b"\n"):
     mine = opened(home)
     create(mine, body=body, lead="Maya Chen", status="blocked")
@@ -101,7 +106,7 @@ def test_markers_become_a_conflict_about_only_what_both_changed(home, style, how
     stored = (home / FILE).read_bytes()
     assert b"<<<<<<<" not in stored
     assert stored.count(newline) == stored.count(b"\n")
-    assert not [finding for finding in doctor.examine(mine) if finding.check != "uncited_decision"]
+    assert not checks(mine)
 
 
 @pytest.mark.parametrize("style", STYLES)
@@ -239,7 +244,7 @@ def test_doctor_keeps_both_sides_wherever_its_fix_dies(home):
     append(mine, "- Mine.")
     append(theirs, "- Theirs.")
     pull(mine, theirs)
-    assert {finding.check for finding in doctor.examine(mine)} == {"git_markers", "open_conflict"}
+    assert checks(mine) == {"git_markers", "open_conflict"}
     struck = home.with_name("struck")
     for nth in itertools.count(1):
         shutil.rmtree(struck, ignore_errors=True)

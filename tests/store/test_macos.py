@@ -66,7 +66,7 @@ def test_another_spelling_reaches_the_one_topic(long_running, home, name, typed)
     assert folders(ctx) == [saved.slug]
     assert ctx.store.catalog.original(saved.id) == saved.slug
     ctx.store.catalog.save()
-    assert doctor.examine(opened(home)) == []
+    assert [finding.check for finding in doctor.examine(opened(home))] == ["uncited_finding"]
 
 
 def test_a_misspelt_name_in_the_journal_makes_no_second_topic(long_running, home):
@@ -84,7 +84,7 @@ def test_a_folder_renamed_only_in_case_is_still_one_topic(mac, home):
     later = opened(home)
     assert state(later, saved.id).path == home / "Pricing"
     assert folders(later) == folders(mac) == ["Pricing"]
-    assert doctor.examine(later) == []
+    assert [finding.check for finding in doctor.examine(later)] == ["uncited_finding"]
 
 
 def test_a_new_topic_does_not_take_a_folder_that_differs_in_case(mac, home):
