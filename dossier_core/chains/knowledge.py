@@ -68,7 +68,7 @@ def _review(run: Run, event: Event) -> Review:
 def last_passed(runs: Sequence[Run]) -> PassedFiles | None:
     """Of the latest run whose files have come through every step and review."""
     for run in reversed(runs):
-        holders = {path: output for output in _passed_maps(run) for path in output.files}
+        holders = {path: output for output in passed_maps(run) for path in output.files}
         if holders:
             return PassedFiles(
                 run_id=run.id,
@@ -80,10 +80,13 @@ def last_passed(runs: Sequence[Run]) -> PassedFiles | None:
     return None
 
 
-def _passed_maps(run: Run) -> list[Output]:
+def passed_maps(run: Run) -> list[Output]:
+    """The file maps that every step and gate has let through; none while any is still to come."""
     node = run.current
     if node and node.type == "materialize":
         return run.maps_before(node.id)
     if run.state == "done":
-        return [output for output in run.outputs.values() if output.node in run.done]
+        return [
+            output for output in run.outputs.values() if output.files and output.node in run.done
+        ]
     return []

@@ -9,7 +9,7 @@ from dossier_core.chains import personal
 from dossier_core.chains.edits import Operation
 from dossier_core.chains.prompts import fact_line
 from dossier_core.chains.storage import Chains
-from dossier_core.claude import headless
+from dossier_core.claude import copilot_knowledge, headless
 from dossier_core.claude.proposals import parse_action, parse_operations, read_reply
 from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.references import Ref
@@ -228,10 +228,8 @@ def _chain_sections(ctx: Context, ref: Ref, name: str) -> dict[str, str]:
 
 def _prompt(ctx: Context, ref: Ref, name: str, question: str) -> str:
     sections = _chain_sections(ctx, ref, name)
-
-    hits = chain_reports.known_about(ctx, ref, question).data.hits
-    known = [f"- {hit.snippet} {hit.citation or ''}" for hit in hits]
-    sections["From the dossier"] = "\n".join(known)
+    ledger = sections.get("The ledger", "").split("\n")
+    sections |= copilot_knowledge.sections(ctx, ref, question, told=ledger)
 
     recent_turns = conversation(ctx, ref, name)[-_REMEMBERED:]
     said = [f"{turn.speaker}: {turn.text}" for turn in recent_turns]

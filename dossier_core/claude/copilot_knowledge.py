@@ -14,17 +14,21 @@ _MOST_FACTS = 100
 _MOST_REVIEWS = 20
 
 
-def sections(ctx: Context, ref: Ref, question: str) -> dict[str, str]:
-    """The parts of a prompt, by heading. One with nothing to say is empty."""
+def sections(ctx: Context, ref: Ref, question: str, told: Sequence[str] = ()) -> dict[str, str]:
+    """The parts of a prompt, by heading. One with nothing to say is empty.
+
+    `told` are the lines of facts that the prompt has already.
+    """
     result = chain_reports.known_about(ctx, ref, "")
     everything = result.data
     related = chain_reports.known_about(ctx, ref, question).data
     facts = [fact_line(fact) for fact in (*related.facts, *everything.facts)]
+    facts = [line for line in facts if line not in told]
     reviews = [*reversed(related.reviews), *reversed(everything.reviews)]
     hits = [f"- {hit.snippet} {hit.citation or ''}" for hit in related.hits]
     return {
         "The person's goals and preferences": _stated_text(everything.stated),
-        "Facts from all runs": _first(facts, _MOST_FACTS),
+        "Facts from the topic's runs": _first(facts, _MOST_FACTS),
         "Review decisions": _first([_review_line(review) for review in reviews], _MOST_REVIEWS),
         "The last passed files": _files_text(everything.last_passed),
         "From the dossier": "\n".join(hits),

@@ -8,9 +8,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from dossier_core.chains import arrivals, edits, materialize, personal, validation
+from dossier_core.chains import arrivals, edits, materialize, memory, personal, validation
 from dossier_core.chains.edits import Operation
 from dossier_core.chains.graph import CONTEXT_SOURCES, Graph
+from dossier_core.chains.knowledge import passed_maps
 from dossier_core.chains.run import Run
 from dossier_core.chains.storage import Chains
 from dossier_core.chains.summary import summary_of
@@ -18,7 +19,7 @@ from dossier_core.model.errors import DossierError, explained, invalid
 from dossier_core.model.ids import slugify
 from dossier_core.model.references import Ref
 from dossier_core.model.text import count
-from dossier_core.service import chain_editing, chain_running
+from dossier_core.service import chain_editing, chain_memory, chain_running
 from dossier_core.service.chain_driver import Driver, Progress
 from dossier_core.service.commit import writing
 from dossier_core.service.context import Context
@@ -35,6 +36,8 @@ class Action(NamedTuple):
     workspace: str = ""
     facts: Sequence[str] = ()
     gaps: Sequence[str] = ()
+    goal: str = ""  # one or both of these two to remember
+    preference: str = ""
 
 
 class Proposal(NamedTuple):
@@ -287,7 +290,7 @@ def _summarise(ctx: Context, proposal: Proposal, card: Card) -> Applied:
 
 def _check_write(ctx: Context, proposal: Proposal, card: Card) -> Card:
     runs = _runs(ctx, proposal)
-    passed = [run for run in runs if chain_running.passed_maps(run)]
+    passed = [run for run in runs if passed_maps(run)]
     if not passed:
         raise invalid("No run of this chain has files that have passed every step and review.")
     run = passed[-1]
@@ -301,7 +304,7 @@ def _check_write(ctx: Context, proposal: Proposal, card: Card) -> Card:
     arrived = arrivals.warning(driver.chains.folder, run)
     if arrived:  # so nothing there is read yet
         return card._replace(notes=[*notes, f"{arrived} The first try writes nothing."])
-    writes = driver.planned_writes(chain_running.passed_maps(run))
+    writes = driver.planned_writes(passed_maps(run))
     if run.state == "done" and all(write.old == write.new for write in writes):
         raise invalid(f"{run.graph.initialiser.workspace} has these files already.")
     return card._replace(
@@ -327,10 +330,35 @@ def _write(ctx: Context, proposal: Proposal, card: Card) -> Applied:
     return Applied(text, result.warnings, why_not="The files that it replaced are in the archive.")
 
 
+def _to_remember(action: Action) -> dict[str, str]:
+    """By kind."""
+    given = {"goal": action.goal, "preference": action.preference}
+    return {kind: memory.tidied(text) for kind, text in given.items() if text}
+
+
+def _check_remember(ctx: Context, proposal: Proposal, card: Card) -> Card:
+    statements = _to_remember(proposal.action)
+    if not statements:
+        raise invalid("It names no goal or preference.")
+    kept = memory.read(ctx.store.locate(proposal.ref))
+    new = {kind: text for kind, text in statements.items() if not memory.holds(kept, text)}
+    if not new:
+        raise invalid("That is remembered already.")
+    return card._replace(lines=[f"{kind.capitalize()}: {text}" for kind, text in new.items()])
+
+
+def _remember(ctx: Context, proposal: Proposal, card: Card) -> Applied:
+    for kind, text in _to_remember(proposal.action).items():
+        chain_memory.remember(ctx, proposal.ref, kind, text)
+    text = "\n".join(["Remembered.", *card.lines])
+    return Applied(text, why_not="Edit the goals and preferences to take it out.")
+
+
 _KINDS = {
     "build": _Kind("Build a chain", _check_build, _build),
     "run": _Kind("Run the chain", _check_run, _run),
     "retry": _Kind("Retry the run", _check_retry, _run),
     "summarise": _Kind("Summarise the last run", _check_summary, _summarise),
     "write": _Kind("Write the last passed files", _check_write, _write),
+    "remember": _Kind("Remember for this topic", _check_remember, _remember),
 }

@@ -260,14 +260,6 @@ def write_files(ctx: Context, ref: Ref, run_id: str = "", *, dry_run: bool = Fal
         return Result(difference, warnings)
 
 
-def passed_maps(run: Run) -> list[Output]:
-    """The file maps that every step and gate has let through; none while any is still to come."""
-    node = run.current
-    if run.state == "done" or (node and node.type == "materialize"):
-        return _latest_maps(run)
-    return []
-
-
 def _latest_maps(run: Run) -> list[Output]:
     node = run.current
     if node and node.type == "materialize":

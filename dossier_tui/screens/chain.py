@@ -13,7 +13,7 @@ from dossier_core.chains.graph import AGENT_STEPS, Node
 from dossier_core.service.chain_cards import Applied
 from dossier_tui.doings import Doing
 from dossier_tui.keys import TYPING_HELP_KEY, UNDO_KEY, hint_key, key
-from dossier_tui.screens import chain_dialogs
+from dossier_tui.screens import chain_dialogs, chain_known
 from dossier_tui.screens.chain_page import ChainPage
 from dossier_tui.screens.commands import menu
 from dossier_tui.screens.dialogs import Dialog
@@ -75,12 +75,13 @@ class ChainScreen(ChainPage):
         key("ctrl+s", "apply", "apply", "Apply the copilot's proposal"),
         key("left_square_bracket", "other_run(-1)", "earlier run", "Look at the previous run"),
         key("right_square_bracket", "other_run(1)", "later run", "Look at the next run"),
+        key("M", "memory", "goals", "Edit your goals and preferences, which the copilot is told"),
         key("g", "go", "go to", "Go to another of this topic's chains"),
         key("c,ctrl+n", "create", "new", "Make a chain from a template", show=True),
     ]
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if self.shown or action in ("create", "go"):
+        if self.shown or action in ("create", "go", "memory"):
             return True
         if self.has_no_chain and action in _COPILOT_ACTIONS:
             return action == "pane" or self.side.chatting
@@ -107,6 +108,9 @@ class ChainScreen(ChainPage):
             await self._switch_to(name)
 
         await self.open(chain_dialogs.new_chain(create).about(self.folder, "new chain"))
+
+    async def action_memory(self) -> None:
+        await self.open(await chain_known.editor(self.shell, self.folder, saved=self.reload))
 
     def _did(self, what: str, *, why_not: str) -> None:
         self.shell.doings.add(Doing(what, self.folder, why_not=why_not))

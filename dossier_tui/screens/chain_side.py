@@ -8,10 +8,11 @@ from textual.widgets import Input
 
 from dossier_core.chains.graph import Node
 from dossier_core.model.references import FolderName
+from dossier_core.service.chain_reports import known_about
 from dossier_core.service.chain_viewing import ChainView
 from dossier_tui.keys import hint_key
 from dossier_tui.messages import CopilotFinished
-from dossier_tui.screens import chain_panes
+from dossier_tui.screens import chain_known, chain_panes
 from dossier_tui.screens.chat import Chat
 from dossier_tui.shell import shell_of
 from dossier_tui.widgets.fields import LineField
@@ -90,7 +91,8 @@ class ChainSide(Vertical):
         if pane == "log":
             return chain_panes.log_pane(report)
         if pane == "ledger":
-            return chain_panes.ledger_pane(report)
+            known = await shell_of(self).service.run(known_about, self._folder, "")
+            return f"{chain_panes.ledger_pane(report)}\n\n{chain_known.pane(known)}"
         if pane == "node" and node:
             prompt = output = ""
             if report:

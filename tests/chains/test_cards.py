@@ -233,3 +233,21 @@ def test_a_proposal_is_found_in_any_order_of_keys_and_after_other_code():
     reply = read_reply(other + block(template="build", action="Build", workspace=None))
     assert (reply.action.kind, reply.action.template) == ("build", "build")
     assert reply.text == f"{other}Here."
+
+
+async def test_a_preference_is_kept_by_its_key_and_outlasts_the_conversation(
+    ctx, home, work, propose
+):
+    token = github_token()
+    card = await propose("", action="remember", goal=f"Ship {token}", preference="No animation")
+    assert "Preference: No animation" in card.lines
+    assert not (home / "pricing/chains/memory.md").exists()
+    apply(ctx, card, "")
+    assert not holders(home, token)
+    again = await propose("", action="remember", preference="no animation")
+    assert again.refusal == "That is remembered already."
+    assert (await propose("", action="remember")).refusal
+
+    begin(ctx, work)
+    assert copilot.conversation(ctx, "pricing", "site") == []
+    assert "- Preference: No animation" in copilot._prompt(ctx, "pricing", "site", "Why?")

@@ -1,5 +1,5 @@
 from dossier_core.chains.storage import Chains
-from dossier_core.service import chain_editing, chain_reports, chain_running
+from dossier_core.service import chain_editing, chain_memory, chain_reports, chain_running
 from dossier_core.service.briefing import brief
 from dossier_core.store import config
 from tests.chains.test_runs import ANSWERS, WRITTEN, begin, drive
@@ -170,3 +170,21 @@ async def test_hand_edits_of_a_chain_show_and_unsaved_edits_outlast_a_broken_fil
         await ui.sees("why.yaml, line")
         hand_edit(path, "[How?", "How?")
         await ui.sees("Not saved until it is valid")
+
+
+async def test_goals_are_edited_shown_in_the_ledger_and_undone(ctx, home, tmp_path):
+    create(ctx)
+    begin(ctx, tmp_path / "work", "portfolio")
+    async with running(home) as ui:
+        await ui.press("enter", "C", "tab", "tab")
+        await ui.sees("Press M to edit")
+        await ui.press("M")
+        await ui.type("- No [b]animation")
+        chain_memory.remember(ctx, "pricing", "goal", "Get hired")
+        await ui.press("ctrl+s")
+        await ui.sees("Get hired", "No [b]animation", "Saved the goals")
+        await ui.press("u")
+        await ui.sees("Undone")
+        assert chain_memory.stated(ctx, "pricing").data.all == ["Get hired"]
+        hand_edit(home / "pricing/chains/memory.md", "Get hired", "Be found")
+        await ui.sees("Be found")
