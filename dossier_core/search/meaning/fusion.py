@@ -18,16 +18,17 @@ from dossier_core.store.root import Store
 
 # A hit that has each word once scores about twice their weights, which here counts as 1.
 _FULL_MATCH = 2
-_WEIGHT = 1.0  # of a similarity, beside a full match
-_WEIGHT_WITHOUT_WORDS = 4.0
+_WEIGHT = 0.75  # of a similarity, beside a full match
+_WEIGHT_WITHOUT_WORDS = 4.0  # more; an eighth of it is left when half of the words match
 # The similarity that a hit needs. Chance comes nearer in a larger store, and to a word that the
 # model cannot read; and there is less need of a guess when the words have matched.
-_FLOOR = 0.2
-_FLOOR_PER_TENFOLD = 0.04  # entries, above `_FEW_ENTRIES`
-_FEW_ENTRIES = 30
-_FLOOR_FOR_UNKNOWN_WORDS = 0.3
+_CHANCE_MEAN = 0.06  # of the similarity of unrelated texts
+_CHANCE_DEVIATION = 0.06
+_FEW_ENTRIES = 10
+_FLOOR_FOR_UNKNOWN_WORDS = 0.15
 _FLOOR_FOR_A_FULL_MATCH = 0.15
-_NEAR_THE_BEST = 0.12
+_RUNNERS_UP_ALLOWANCE = 0.04
+_NEAR_THE_BEST = 0.2
 _MOST_ADDED = 5
 _REPEAT_DISCOUNT = 0.6  # for each earlier hit in the same topic
 
@@ -72,11 +73,9 @@ class Fusion:
         self._full_match = _full_match(asked, parsed, topics=len(vectors.snapshot.rows))
         best = max((found.score for found in ranked), default=0)
         matched = min(best / self._full_match, 1)
-        self._weight = _WEIGHT * matched + _WEIGHT_WITHOUT_WORDS * (1 - matched)
-        tenfolds = math.log10(max(vectors.entry_count / _FEW_ENTRIES, 1))
+        self._weight = _WEIGHT + _WEIGHT_WITHOUT_WORDS * (1 - matched) ** 3
         self._floor = (
-            _FLOOR
-            + _FLOOR_PER_TENFOLD * tenfolds
+            _nearest_by_chance(vectors.entry_count)
             + _FLOOR_FOR_UNKNOWN_WORDS * asked.unknown_share
             + _FLOOR_FOR_A_FULL_MATCH * matched**2
         )
@@ -118,7 +117,10 @@ class Fusion:
         return [*strong, *added, *weak]
 
     def _needed(self, best: float) -> float:
-        return max(self._floor, best - _NEAR_THE_BEST)
+        """Once the best has shown that the query is about something here, less will do."""
+        if best < self._floor:
+            return self._floor
+        return max(self._floor - _RUNNERS_UP_ALLOWANCE, best - _NEAR_THE_BEST)
 
     def _similarity_of(self, folder: FolderName, in_doubt: float) -> float:
         """A topic that is not embedded yet gets the benefit of the doubt."""
@@ -140,6 +142,12 @@ class Fusion:
     def _raised(self, found: Found, similarity: float) -> Found:
         gain = self._full_match * self._weight * max(similarity, 0)
         return found._replace(score=found.score + gain)
+
+
+def _nearest_by_chance(entries: int) -> float:
+    """The largest of n normal samples is seldom over sqrt(2 ln n) deviations from their mean."""
+    deviations = math.sqrt(2 * math.log(max(entries, _FEW_ENTRIES)))
+    return _CHANCE_MEAN + _CHANCE_DEVIATION * deviations
 
 
 def _full_match(asked: Asked, parsed: Parsed, topics: int) -> float:
