@@ -1,5 +1,6 @@
 """From a query to ranked lines: the index picks the pages, and a closer reading orders them."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -149,13 +150,15 @@ def _each_line_once(entries: list[_ScoredPage], home: Path) -> list[_ScoredPage]
         return entries
     kept = [entry for entry in entries if entry not in copies]
     said = repeats.Said()
-    for entry in kept:
-        if entry.page.file == STATE:
-            said.add(entry.page, entry.matches)
+    states = [entry for entry in kept if entry.page.file == STATE]
+    for entry in states:
+        said.add(entry.page, entry.matches)
+    # A copy's score counts the repeated lines too, which must not lift it over the state.
+    highest = max((entry.score for entry in states), default=math.inf)
     for entry in sorted(copies, key=lambda entry: entry.page.file, reverse=True):
         news = said.news_in(entry.page, entry.matches)
         if news:
-            kept.append(entry._replace(passages=news))
+            kept.append(entry._replace(passages=news, score=min(entry.score, highest)))
         said.add(entry.page, entry.matches)
     return kept
 

@@ -130,12 +130,15 @@ def hits(ctx, words, ref=""):
 
 @pytest.mark.parametrize("ref", ["", "kyoto"])
 def test_an_imported_line_is_one_hit(ctx, tmp_path, home, ref):
-    note = "---\ntags: [travel]\nguide: Hanako\n---\n- Moss gardens.\n- Night buses.\n"
+    note = (
+        "---\ntags: [travel]\nguide: Hanako\nurl: /tea/tea\n---\n- Moss gardens.\n- Night buses.\n"
+    )
     run(ctx, write(tmp_path / "vault", {"Kyoto.md": note}))
     run(ctx, write(tmp_path / "vault", {"Kyoto.md": note + "- Tea.\n"}))
     assert hits(ctx, "moss", ref) == [("- Moss gardens.", False)]
     assert hits(ctx, "kyoto", ref) == [("Kyoto", False)]
     assert hits(ctx, "travel", ref) == [("travel", False)]
     assert hits(ctx, "hanako", ref) == [("guide: Hanako", True)]
+    assert hits(ctx, "tea", ref) == [("- Tea.", False), ("url: /tea/tea", True)]
     hand_edit(home / "kyoto/dossier.md", "Night buses", "Day buses")
     assert sorted(hits(ctx, "buses", ref)) == [("- Day buses.", False), ("- Night buses.", True)]
