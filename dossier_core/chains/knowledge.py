@@ -38,7 +38,7 @@ def facts_of(runs: Sequence[Run]) -> list[Fact]:
     if not runs:
         return []
     latest_by_chain = {run.chain: run for run in runs}
-    from_user = {}
+    from_user: dict[str, Fact] = {}
     for run in latest_by_chain.values():
         from_user |= {fact.id: fact for fact in run.facts.values() if fact.source_type == "user"}
     others = [fact for fact in ledger(runs, current=runs[-1]) if fact.id not in from_user]
