@@ -13,7 +13,7 @@ from typing import NamedTuple
 from dossier_core.model import citations, sections
 from dossier_core.model.fields import Fields
 from dossier_core.model.listing import Row
-from dossier_core.search import analysis
+from dossier_core.search import analysis, contrast
 
 LIKELY = 0.6
 _COMPARED = 8  # bodies that are read
@@ -23,6 +23,10 @@ _GENERIC_WEIGHT = 0.4
 _MENTION_WEIGHT = 0.6  # of a name's word that is only in the other topic's text
 _SHORTEST_TEXT = 25  # terms: a shorter text counts as this long, so that it proves little
 _OTHER_LABEL_DISCOUNT = 0.55
+_WEIGHT_OF_THE_REST = 0.3  # of the similarity of the words that two names do not share
+_ALIKE_IN_MEANING = 0.68  # the similarity, with that added, which counts as `LIKELY`
+_UNALIKE_IN_MEANING = 0.3  # and that which counts as nothing
+_SWAP_DISCOUNT = 0.8
 # Words that say what kind of work a topic is and not what it is about.
 _GENERIC_WORDS = """
     add audit build change cleanup create fix handoff improve investigate investigation issue
@@ -39,6 +43,13 @@ class Likeness(NamedTuple):
     row: Row
     confidence: float
     reason: str
+
+
+class Meaning(NamedTuple):
+    """What the model says of a new name."""
+
+    nearest: Sequence[tuple[Row, float]]  # topics, by their nearest entry
+    similarity: Callable[[str, str], float]
 
 
 @lru_cache(maxsize=100_000)
@@ -97,6 +108,8 @@ class _NewTopic:
 
     def __init__(self, name: str, body: str, rows: Sequence[Row]) -> None:
         self._rows = rows
+        self._written_name = name
+        self._written_body = body[:_BODY_CHARACTERS]
         self._name = _name_terms(name)
         self._body = _body_terms(body)
         self._name_and_body = self._body.union(self._name)
@@ -175,6 +188,61 @@ class _NewTopic:
         reason = self._reason(shared, mentioned, text_share)
         return Likeness(row=row, confidence=confidence, reason=reason)
 
+    def reconsider(self, by_words: Likeness, old_body: str, meaning: Meaning) -> Likeness:
+        """Meaning can raise a likeness, and names that stand in contrast lower it."""
+        row = by_words.row
+        new, old = self._sides(row, old_body)
+        respaced = contrast.respaced(new.name, old.name)
+        if _labels_differ(self._name.keys() - respaced, _name_terms(old.name).keys() - respaced):
+            return by_words
+        if contrast.name_different_things(new, old):
+            return by_words._replace(confidence=by_words.confidence * _OTHER_LABEL_DISCOUNT)
+        similarity = self._similarity(row, meaning)
+        confidence = by_words.confidence
+        if contrast.swapped_term(new, old):
+            similarity *= _SWAP_DISCOUNT
+            confidence *= _SWAP_DISCOUNT
+        span = _ALIKE_IN_MEANING - _UNALIKE_IN_MEANING
+        by_meaning = _as_confidence((similarity - _UNALIKE_IN_MEANING) / span)
+        if by_meaning <= confidence:
+            return by_words._replace(confidence=confidence)
+        reason = "; ".join(filter(None, ["it is close in meaning", by_words.reason]))
+        return Likeness(row=row, confidence=by_meaning, reason=reason)
+
+    def _sides(self, row: Row, old_body: str) -> tuple[contrast.Side, contrast.Side]:
+        old_name = _name_terms(row.fields.name)
+        old_terms = [self._new_term_for.get(term, term) for term in old_name]
+        old_text = _body_terms(old_body) | _field_terms(row.fields)
+        new = contrast.Side(
+            name=self._written_name,
+            text=self._written_body,
+            terms=list(self._name),
+            own=self._name.keys() - old_text.union(old_terms),
+        )
+        old = contrast.Side(
+            name=row.fields.name,
+            text=old_body[:_BODY_CHARACTERS],
+            terms=old_terms,
+            own=set(old_terms) - self._name_and_body,
+        )
+        return new, old
+
+    def _similarity(self, row: Row, meaning: Meaning) -> float:
+        """A shared word brings any two names near, so what is left of them counts as well."""
+        whole = next((near for other, near in meaning.nearest if other.folder == row.folder), None)
+        if whole is None:
+            whole = meaning.similarity(self._written_name, row.fields.name)
+        if whole + _WEIGHT_OF_THE_REST < _ALIKE_IN_MEANING:
+            return whole
+        old_name = _name_terms(row.fields.name)
+        shared = {self._new_term_for.get(term) for term in old_name}
+        new_rest = [word for term, word in self._name.items() if term not in shared]
+        old_rest = [word for term, word in old_name.items() if term not in self._new_term_for]
+        if not new_rest or not old_rest:
+            return whole
+        rest = meaning.similarity(" ".join(new_rest), " ".join(old_rest))
+        return whole + _WEIGHT_OF_THE_REST * rest
+
     def _echo(self, old_term: str) -> float:
         """The weight with which the new topic repeats a term of an old name."""
         if old_term in self._new_term_for:
@@ -196,6 +264,13 @@ class _NewTopic:
         return "; ".join(reasons)
 
 
+def _as_confidence(share_of_enough: float) -> float:
+    """`LIKELY` for just enough, and never certainty."""
+    if share_of_enough <= 1:
+        return LIKELY * share_of_enough
+    return 1 - (1 - LIKELY) / share_of_enough
+
+
 def likely_duplicates(
     name: str,
     body: str,
@@ -203,12 +278,19 @@ def likely_duplicates(
     body_of: Callable[[Row], str],
     *,
     at_least: float = LIKELY,
+    meaning: Meaning | None = None,
 ) -> list[Likeness]:
     """Up to three, the likeliest first."""
     topic = _NewTopic(name, body, rows)
     found = []
-    for row in topic.shortlist():
-        likeness = topic.compare(row, body_of(row))
+    shortlist = {row.folder: row for row in topic.shortlist()}
+    if meaning:
+        shortlist.update((row.folder, row) for row, _ in meaning.nearest)
+    for row in shortlist.values():
+        old_body = body_of(row)
+        likeness = topic.compare(row, old_body)
+        if meaning:
+            likeness = topic.reconsider(likeness, old_body, meaning)
         if likeness.confidence >= at_least:
             found.append(likeness._replace(confidence=round(likeness.confidence, 2)))
     found.sort(key=lambda likeness: -likeness.confidence)

@@ -1,24 +1,42 @@
 """Finding the dossiers that resemble a new name, another dossier or a source."""
 
+from collections.abc import Sequence, Set
 from contextlib import suppress
 from functools import partial
 
 from dossier_core.model.errors import DossierError
 from dossier_core.model.listing import Row
 from dossier_core.model.references import Ref
-from dossier_core.search.similarity import likely_duplicates
-from dossier_core.service import searching
+from dossier_core.search.similarity import Meaning, likely_duplicates
+from dossier_core.service import belonging, meaning
 from dossier_core.service.context import Context
 from dossier_core.service.material import Material
 from dossier_core.service.outcomes import Candidate
 
 _RESEMBLING = 0.25  # a person who asks to merge already believes that there is a duplicate
-_MOST_FOR_A_LINK = 3
+_MOST_OFFERED = 3
+_NEAREST = 20
+_COMPARED_BY_MEANING = 4
 
 
 def duplicates_of(ctx: Context, name: str, body: str = "") -> list[Candidate]:
-    found = likely_duplicates(name, body, _unmerged(ctx), partial(_body_of, ctx))
+    rows = _unmerged(ctx)
+    body_of = partial(_body_of, ctx)
+    found = likely_duplicates(name, body, rows, body_of, meaning=_meaning_of(ctx, name, rows))
     return [_candidate(row, confidence, reason) for row, confidence, reason in found]
+
+
+def topic_ids(ctx: Context) -> set[str]:
+    return {row.id for row in _unmerged(ctx)}
+
+
+def duplicates_since(ctx: Context, name: str, body: str, checked: Set[str]) -> list[Candidate]:
+    """Among the topics whose ids were not `checked`. By words alone, so fit to run under a lock."""
+    rows = _unmerged(ctx)
+    if all(row.id in checked for row in rows):
+        return []
+    found = likely_duplicates(name, body, rows, partial(_body_of, ctx))
+    return [_candidate(*likeness) for likeness in found if likeness.row.id not in checked]
 
 
 def merge_candidates(ctx: Context, ref: Ref) -> list[Candidate]:
@@ -26,18 +44,41 @@ def merge_candidates(ctx: Context, ref: Ref) -> list[Candidate]:
     folder = ctx.store.locate(ref)
     topic = folder.read()
     others = [row for row in _unmerged(ctx) if row.folder != folder.name]
-    body_of = partial(_body_of, ctx)
-    found = likely_duplicates(topic.fields.name, topic.body, others, body_of, at_least=_RESEMBLING)
+    found = likely_duplicates(
+        topic.fields.name,
+        topic.body,
+        others,
+        partial(_body_of, ctx),
+        at_least=_RESEMBLING,
+        meaning=_meaning_of(ctx, topic.fields.name, others),
+    )
     return [_candidate(row, confidence, reason) for row, confidence, reason in found]
 
 
 def link_candidates(ctx: Context, material: Material) -> list[Candidate]:
     """The topics that a source most likely belongs to."""
-    candidates = []
-    for row, confidence, words in searching.related(ctx, material.sample()):
-        if not row.merged_into:
-            candidates.append(_candidate(row, confidence, f"both mention {', '.join(words)}"))
-    return candidates[:_MOST_FOR_A_LINK]
+    homes = belonging.homes_of(ctx, material.sample())
+    return [_candidate(*home) for home in homes if not home.row.merged_into][:_MOST_OFFERED]
+
+
+def filing_candidates(ctx: Context, note: str) -> list[Candidate]:
+    """The live topics that a note most likely belongs to."""
+    homes = belonging.homes_of(ctx, note)
+    return [_candidate(*home) for home in homes if home.row.fields.live][:_MOST_OFFERED]
+
+
+def _meaning_of(ctx: Context, name: str, rows: Sequence[Row]) -> Meaning | None:
+    if not rows or not meaning.can_read(name):
+        return None
+    folders = {row.folder for row in rows}
+    nearest = meaning.nearest_topics(ctx, name, _NEAREST)
+    among_rows = [(row, similarity) for row, similarity in nearest if row.folder in folders]
+    return Meaning(nearest=among_rows[:_COMPARED_BY_MEANING], similarity=_similarity)
+
+
+def _similarity(one: str, other: str) -> float:
+    [similarity] = meaning.similarities(one, [other]) or [0.0]
+    return similarity
 
 
 def _candidate(row: Row, confidence: float, reason: str) -> Candidate:

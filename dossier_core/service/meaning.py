@@ -57,6 +57,19 @@ def catch_up(ctx: Context, progress: Progress | None = None) -> None:
     embed_all(ctx.store, encoder, patience=_PATIENCE, progress=progress)
 
 
+def can_read(text: str) -> bool:
+    """Whether the model is there and knows half the words. In others it sees only spelling."""
+    encoder = _encoder()
+    if not encoder:
+        return False
+    from dossier_core.search import analysis
+
+    words = [word for word in analysis.words(text) if word.isalpha()]
+    telling = [word for word in words if word not in analysis.STOP_WORDS]
+    known = sum(map(encoder.pieces.knows, telling))
+    return known > 0 and 2 * known >= len(telling)
+
+
 def nearest_topics(ctx: Context, text: str, limit: int) -> list[tuple[Row, float]]:
     """Each with the similarity of its nearest entry, the nearest first. Empty without the model.
 
@@ -67,7 +80,10 @@ def nearest_topics(ctx: Context, text: str, limit: int) -> list[tuple[Row, float
         return []
     from dossier_core.search.meaning.embedding import embed_if_little
 
-    vectors = embed_if_little(ctx.store, encoder, ctx.store.catalog.snapshot(), _LITTLE)
+    budget = _LITTLE
+    if ctx.actor in _IN_THE_BACKGROUND:
+        budget = _LITTLE_WHILE_TYPING
+    vectors = embed_if_little(ctx.store, encoder, ctx.store.catalog.snapshot(), budget)
     [vector] = encoder.embed([text])
     return vectors.nearest(vector, limit)
 

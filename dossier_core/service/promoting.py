@@ -3,6 +3,7 @@
 from dossier_core.model.result import Result
 from dossier_core.service import sessions
 from dossier_core.service.candidates import duplicates_of as duplicates_of
+from dossier_core.service.candidates import duplicates_since, topic_ids
 from dossier_core.service.candidates import link_candidates as link_candidates
 from dossier_core.service.candidates import merge_candidates as merge_candidates
 from dossier_core.service.commit import Saved
@@ -25,16 +26,17 @@ def promote(
     """Create a dossier. Raises `LikelyDuplicates` if it looks like one that exists."""
     material = material or Material()
     _require_unicode(name)
+    text = body or material.text
+    checked: set[str] = set()
+    if not force:
+        # Before copying what may be a gigabyte, and before the lock that others wait for.
+        checked = topic_ids(ctx)
+        _refuse(name, duplicates_of(ctx, name, text))
 
-    def require_no_duplicates() -> None:
-        if force:
-            return
-        candidates = duplicates_of(ctx, name, body or material.text)
-        if candidates:
-            raise LikelyDuplicates(name, candidates)
+    def require_none_made_meanwhile() -> None:
+        if not force:
+            _refuse(name, duplicates_since(ctx, name, text, checked))
 
-    if material.file:
-        require_no_duplicates()  # before copying what may be a gigabyte
     new = NewDossier(
         name=name,
         body=body or None,
@@ -42,12 +44,17 @@ def promote(
         artifacts=material.artifacts(ctx),
         event="promote",
     )
-    result = create(ctx, new, last_check=require_no_duplicates)
+    result = create(ctx, new, last_check=require_none_made_meanwhile)
     if sessions.binds_on_promoting(ctx):
         sessions.switch(ctx, result.data.slug)
         advice = "This session is now bound to it. dossier_session gives the guide to keeping it."
         return result._replace(next_actions=[advice])
     return result
+
+
+def _refuse(name: str, duplicates: list[Candidate]) -> None:
+    if duplicates:
+        raise LikelyDuplicates(name, duplicates)
 
 
 def _require_unicode(text: str) -> None:

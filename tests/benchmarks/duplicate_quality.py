@@ -1,22 +1,22 @@
 """Precision and recall of promote's duplicate check.
 
-python -m tests.benchmarks.duplicate_quality
+    python -m tests.benchmarks.duplicate_quality
+
+Mistakes are named only for the pairs that it is tuned on.
 """
 
-import shutil
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from dossier_core.service import opening, promoting
-from dossier_core.store.root import Store
+from dossier_core.service import promoting
+from tests.benchmarks.labelled import HALVES, TOPICS, scratch_store, ways
 
 HERE = Path(__file__).parent
 
 
 class Pair(NamedTuple):
     new_name: str
-    old_slug: str
+    old: str  # a slug or a name
     is_same_topic: bool
 
 
@@ -25,29 +25,44 @@ def labelled_pairs():
     pairs = []
     for line in lines:
         name, slug, label = line.split("\t")
-        pairs.append(Pair(new_name=name, old_slug=slug, is_same_topic=label == "yes"))
+        pairs.append(Pair(new_name=name, old=slug, is_same_topic=label == "yes"))
     return pairs
 
 
+def pairs_of(topics):
+    for topic in topics:
+        yield Pair(new_name=topic.same, old=topic.name, is_same_topic=True)
+        yield Pair(new_name=topic.different, old=topic.name, is_same_topic=False)
+
+
 def is_flagged(ctx, pair):
+    """A new topic that is refused for its likeness to any other counts as flagged."""
     candidates = promoting.duplicates_of(ctx, pair.new_name)
-    return any(candidate.slug == pair.old_slug for candidate in candidates)
+    if not pair.is_same_topic:
+        return bool(candidates)
+    return any(pair.old in (candidate.slug, candidate.name) for candidate in candidates)
 
 
-def main():
-    pairs = labelled_pairs()
-    with TemporaryDirectory() as scratch:
-        home = shutil.copytree(HERE.parent / "data/go-store", Path(scratch, "store"))
-        store = Store(home, cache_folder=Path(scratch, "cache"))
-        ctx = opening.open_store(store, "cli").data
-        flagged = {pair.new_name for pair in pairs if is_flagged(ctx, pair)}
+def report(ctx, title, pairs, *, name_mistakes):
+    flagged = {pair.new_name for pair in pairs if is_flagged(ctx, pair)}
     same = {pair.new_name for pair in pairs if pair.is_same_topic}
     right = len(flagged & same)
     precision = right / len(flagged)
     recall = right / len(same)
-    print(f"{len(pairs)} pairs: precision {precision:.2f}, recall {recall:.2f}")
-    print("missed:", "; ".join(sorted(same - flagged)))
-    print("wrongly flagged:", "; ".join(sorted(flagged - same)))
+    print(f"{title}, {len(pairs)} pairs: precision {precision:.2f}, recall {recall:.2f}")
+    if name_mistakes:
+        print("  missed:", "; ".join(sorted(same - flagged)))
+        print("  wrongly flagged:", "; ".join(sorted(flagged - same)))
+
+
+def main():
+    for way, with_model in ways().items():
+        with scratch_store(with_model=with_model, copy_of=HERE.parent / "data/go-store") as ctx:
+            report(ctx, f"{way}, sample store", labelled_pairs(), name_mistakes=True)
+        with scratch_store(with_model=with_model, topics=TOPICS) as ctx:
+            for half, part in HALVES.items():
+                pairs = list(pairs_of(TOPICS[part]))
+                report(ctx, f"{way}, {half}", pairs, name_mistakes=half == "tuning")
 
 
 if __name__ == "__main__":

@@ -22,8 +22,6 @@ from dossier_core.service.screening import Screen
 from dossier_core.store import notes, personal
 from dossier_core.store.notes import Note, State
 
-_MOST_OFFERED = 3
-
 
 class InboxItem(NamedTuple):
     id: str
@@ -229,22 +227,9 @@ def offers(ctx: Context) -> Result[list[Offer]]:
 
 
 def _topics_like(ctx: Context, text: str) -> list[Candidate]:
-    from dossier_core.service import searching  # slow to import, and capturing has no use for it
+    from dossier_core.service import candidates  # slow to import, and capturing has no use for it
 
-    candidates = []
-    for row, confidence, words in searching.related(ctx, text):
-        if row.fields.live:
-            candidate = Candidate(
-                id=row.id,
-                slug=row.slug,
-                name=row.fields.name,
-                status=row.fields.status,
-                lead=row.fields.lead,
-                confidence=round(confidence, 2),
-                reason=f"both mention {', '.join(words)}",
-            )
-            candidates.append(candidate)
-    return candidates[:_MOST_OFFERED]
+    return candidates.filing_candidates(ctx, text)
 
 
 def file_item(ctx: Context, item_id: str, *, topic: Ref = "", person: str = "") -> Result[Captured]:
