@@ -27,6 +27,10 @@ _WEIGHT_OF_THE_REST = 0.3  # of the similarity of the words that two names do no
 _ALIKE_IN_MEANING = 0.68  # the similarity, with that added, which counts as `LIKELY`
 _UNALIKE_IN_MEANING = 0.3  # and that which counts as nothing
 _SWAP_DISCOUNT = 0.8
+_COMPARED_BY_MEANING = 4
+# Each question to the model takes some milliseconds, so hopeless ones are not put.
+_HOPEFUL_BY_WORDS = 0.3
+_HOPEFUL_BY_MEANING = 0.5
 # Words that say what kind of work a topic is and not what it is about.
 _GENERIC_WORDS = """
     add audit build change cleanup create fix handoff improve investigate investigation issue
@@ -197,7 +201,7 @@ class _NewTopic:
             return by_words
         if contrast.name_different_things(new, old):
             return by_words._replace(confidence=by_words.confidence * _OTHER_LABEL_DISCOUNT)
-        similarity = self._similarity(row, meaning)
+        similarity = self._similarity(by_words, meaning)
         confidence = by_words.confidence
         if contrast.swapped_term(new, old):
             similarity *= _SWAP_DISCOUNT
@@ -227,12 +231,13 @@ class _NewTopic:
         )
         return new, old
 
-    def _similarity(self, row: Row, meaning: Meaning) -> float:
+    def _similarity(self, by_words: Likeness, meaning: Meaning) -> float:
         """A shared word brings any two names near, so what is left of them counts as well."""
-        whole = next((near for other, near in meaning.nearest if other.folder == row.folder), None)
-        if whole is None:
+        row = by_words.row
+        whole = next((near for other, near in meaning.nearest if other.folder == row.folder), 0.0)
+        if not whole and by_words.confidence >= _HOPEFUL_BY_WORDS:  # it may have no vectors yet
             whole = meaning.similarity(self._written_name, row.fields.name)
-        if whole + _WEIGHT_OF_THE_REST < _ALIKE_IN_MEANING:
+        if whole < _HOPEFUL_BY_MEANING:
             return whole
         old_name = _name_terms(row.fields.name)
         shared = {self._new_term_for.get(term) for term in old_name}
@@ -285,7 +290,7 @@ def likely_duplicates(
     found = []
     shortlist = {row.folder: row for row in topic.shortlist()}
     if meaning:
-        shortlist.update((row.folder, row) for row, _ in meaning.nearest)
+        shortlist.update((row.folder, row) for row, _ in meaning.nearest[:_COMPARED_BY_MEANING])
     for row in shortlist.values():
         old_body = body_of(row)
         likeness = topic.compare(row, old_body)

@@ -15,8 +15,7 @@ from dossier_core.service.outcomes import Candidate
 
 _RESEMBLING = 0.25  # a person who asks to merge already believes that there is a duplicate
 _MOST_OFFERED = 3
-_NEAREST = 20
-_COMPARED_BY_MEANING = 4
+_NEAREST = 100
 
 
 def duplicates_of(ctx: Context, name: str, body: str = "") -> list[Candidate]:
@@ -73,7 +72,7 @@ def _meaning_of(ctx: Context, name: str, rows: Sequence[Row]) -> Meaning | None:
     folders = {row.folder for row in rows}
     nearest = meaning.nearest_topics(ctx, name, _NEAREST)
     among_rows = [(row, similarity) for row, similarity in nearest if row.folder in folders]
-    return Meaning(nearest=among_rows[:_COMPARED_BY_MEANING], similarity=_similarity)
+    return Meaning(nearest=among_rows, similarity=_similarity)
 
 
 def _similarity(one: str, other: str) -> float:
