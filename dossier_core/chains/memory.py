@@ -85,6 +85,8 @@ def _statements(node: Node, kind: str = "") -> Iterator[_Statement]:
             kind = _kind_under(entry.text)
         elif not outline.is_blank(entry.text) and not blocks.is_rule(entry.text):
             said = one_line(entry.key)
+            if entry.kind is Kind.PARAGRAPH:  # a pasted bullet, or one before a no-break space
+                said = _BULLET.sub("", said)
             if said:
                 yield _Statement(kind=kind, text=said, entry=entry, node=node)
     for child in node.children:

@@ -115,6 +115,7 @@ def test_a_statement_is_kept_once_and_forgotten_by_words_that_only_it_has(ctx, c
 @pytest.mark.parametrize(
     "typed",
     [
+        "## Goals\n-\u00a0Get hired\n## Preferences\n• No animation\n",
         "\ufeff## Goals\r\n\r\n* Get hired\r\n\r\n## Preferences\r\n1. No animation",
         "# GOALS\n- Get\n  hired\n# preferences:\n### Look\nNo animation\n",
         "# Memory\nGoal:\n- Get hired\n\n**Preferences**\n- No animation\n\n---\n",
