@@ -54,6 +54,7 @@ class Meaning(NamedTuple):
 
     nearest: Sequence[tuple[Row, float]]  # topics, by their nearest entry
     similarity: Callable[[str, str], float]
+    can_read: Callable[[str], bool]
 
 
 @lru_cache(maxsize=100_000)
@@ -195,6 +196,8 @@ class _NewTopic:
     def reconsider(self, by_words: Likeness, old_body: str, meaning: Meaning) -> Likeness:
         """Meaning can raise a likeness, and names that stand in contrast lower it."""
         row = by_words.row
+        if not meaning.can_read(self._written_name) and not meaning.can_read(row.fields.name):
+            return by_words  # any two names in a language that it does not know seem alike to it
         new, old = self._sides(row, old_body)
         respaced = contrast.respaced(new.name, old.name)
         if _labels_differ(self._name.keys() - respaced, _name_terms(old.name).keys() - respaced):

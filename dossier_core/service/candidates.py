@@ -67,12 +67,12 @@ def filing_candidates(ctx: Context, note: str) -> list[Candidate]:
 
 
 def _meaning_of(ctx: Context, name: str, rows: Sequence[Row]) -> Meaning | None:
-    if not rows or not meaning.can_read(name):
+    if not rows or not meaning.is_available():
         return None
     folders = {row.folder for row in rows}
     nearest = meaning.nearest_topics(ctx, name, _NEAREST)
     among_rows = [(row, similarity) for row, similarity in nearest if row.folder in folders]
-    return Meaning(nearest=among_rows, similarity=_similarity)
+    return Meaning(nearest=among_rows, similarity=_similarity, can_read=meaning.can_read)
 
 
 def _similarity(one: str, other: str) -> float:

@@ -57,6 +57,10 @@ def catch_up(ctx: Context, progress: Progress | None = None) -> None:
     embed_all(ctx.store, encoder, patience=_PATIENCE, progress=progress)
 
 
+def is_available() -> bool:
+    return _encoder() is not None
+
+
 def can_read(text: str) -> bool:
     """Whether the model is there and knows half the words. In others it sees only spelling."""
     encoder = _encoder()
