@@ -26,7 +26,7 @@ async def test_a_one_on_one_from_the_selector_to_marked_as_met(home, ctx, tmp_pa
             == (tmp_path / "maya-lindqvist-2026-12-25.md").read_text()
         )
         await ui.press("tab", "enter")
-        await ui.sees("warehouse query")
+        await ui.sees("security-review.pdf")
         await ui.press("escape", "M")
         await ui.sees("Recap", "Ask for the waiver")
         await ui.press("escape")

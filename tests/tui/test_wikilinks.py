@@ -2,7 +2,9 @@
 
 import pytest
 
+from dossier_core.model.leads import Scope
 from dossier_core.service.people import privacy
+from dossier_tui.screens import registry
 from dossier_tui.screens.recall import RecallScreen
 from tests.importing import run, write
 from tests.support import create
@@ -59,3 +61,19 @@ async def test_mentions_appear_at_once_open_and_are_hidden_if_private(ctx, home)
         assert "Reorg" not in ui.text
         await ui.press("enter")
         await ui.sees("After the risks")
+
+
+async def test_a_click_on_the_mentions_lists_them(home):
+    async with running(home) as ui:
+        await open_topic(ui, "pricing")
+        await ui.click("Launch")
+        await ui.sees("Linked topics")
+
+
+async def test_a_link_in_a_brief_is_followed(ctx, home):
+    create(ctx, "Offer", "## Decisions\n- Mind [[Pricing#Risks|the risks]].\n")
+    async with running(home, size=(80, 60)) as ui:
+        await ui.app.push_screen(registry.BRIEF(Scope()))
+        await ui.sees("Mind the risks.")
+        await ui.click("the risks.")
+        await ui.sees("Dossier › Pricing", "Churn.")
