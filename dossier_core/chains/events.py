@@ -18,6 +18,9 @@ def describe(event: Event) -> str:
             output = event.get("output", {})
             outcome = output.get("verdict") or ", ".join(output.get("files", ())) or "done"
             return f"{node}: {outcome}"
+        case "sent_back":
+            issues = "; ".join(event["output"]["issues"])
+            return f"{node}: sent back, as no approved fact supports {issues}"
         case "review":
             return f"{node}: {event['decision']} {event['note']}".strip()
         case "materializing":

@@ -185,11 +185,16 @@ def _fact_from(line: str) -> Fact:
     )
 
 
-def refuse_filler(text: str, approved: Sequence[Fact]) -> None:
+def filler_in(text: str, approved: Sequence[Fact]) -> list[str]:
     known = " ".join(fact.claim for fact in approved).lower()
-    for filler in _FILLER.findall(text):
-        if filler.lower() not in known:
-            raise invalid(
-                f'The output has placeholder filler ("{filler}"). '
-                "Use approved facts, or leave that part out."
-            )
+    found = dict.fromkeys(_FILLER.findall(text))
+    return [filler for filler in found if filler.lower() not in known]
+
+
+def refuse_filler(text: str, approved: Sequence[Fact]) -> None:
+    found = filler_in(text, approved)
+    if found:
+        raise invalid(
+            f'The output has placeholder filler ("{found[0]}"). '
+            "Use approved facts, or leave that part out."
+        )

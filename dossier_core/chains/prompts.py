@@ -19,6 +19,10 @@ from dossier_core.store.folder import Folder
 _CONTEXT_CHARACTERS = 12_000
 _FILES_CHARACTERS = 60_000
 _PLAIN_FORMAT = "Plain Markdown, the essentials first: later steps are shown only its beginning."
+_ONLY_FACTS = (
+    "Use no facts but these, and no placeholder filler. Where they leave a section empty, drop it: "
+    "generic projects, stock portraits and invented honours, employers or testimonials are refused."
+)
 
 
 class _Part(NamedTuple):
@@ -80,7 +84,7 @@ def _task(folder: Folder, store: Path, node: Node) -> str:
 def _known_facts(run: Run, node: Node, facts: Sequence[Fact]) -> str:
     listed = "\n".join(fact_line(fact) for fact in usable(run, facts))
     if run.graph.verified_only and node.type != "investigate":
-        return f"Use no facts but these, and no placeholder filler.\n{listed}"
+        return f"{_ONLY_FACTS}\n{listed}"
     return listed
 
 

@@ -124,6 +124,8 @@ class Run:
         match event["event"]:
             case "output":
                 self._take_output(event)
+            case "sent_back":
+                self._take_back(Output(**event["output"]))
             case "review":
                 self._take_review(event)
             case "materializing":
@@ -159,11 +161,29 @@ class Run:
         self.outputs[output.node] = output
         self.done.add(output.node)
         self.feedback.pop(output.node, None)
+        if output.files:
+            del self._repairs[output.node]
         # A fact that is found again keeps the standing that it has.
         self.facts = _facts_by_id(event.get("facts", ())) | self.facts
         self.gaps += [gap for gap in event.get("gaps", ()) if gap not in self.gaps]
         if output.verdict == "FAIL":
             self._repair_or_fail(output)
+
+    def _take_back(self, output: Output) -> None:
+        """Files with inventions are kept for the repair, and their step is not done."""
+        issues = "\n".join(f"- {issue}" for issue in output.issues)
+        self.outputs[output.node] = output
+        self.feedback[output.node] = (
+            f"No approved fact supports these:\n{issues}\n"
+            "Leave each out, or keep to what a fact states, and give every file again."
+        )
+        self._repairs[output.node] += 1
+        if self._repairs[output.node] > MOST_REPAIRS:
+            reason = (
+                f"After {MOST_REPAIRS} repairs, no approved fact supports these:\n{issues}\n"
+                "If one is true, add it to the initialiser's facts and start a new run."
+            )
+            self.failure = Failure(node=output.node, reason=reason)
 
     def _repair_or_fail(self, evaluation: Output) -> None:
         issues = "\n".join(f"- {issue}" for issue in evaluation.issues)

@@ -76,7 +76,9 @@ async def _try_until_accepted(
         try:
             return await service.run(chain_running.submit, ref, step.run_id, node, answer)
         except DossierError as error:
-            if error.code == "concurrent_edit":  # stopped, or done by another agent
+            was_sent_back = isinstance(error.data, Progress)  # the run counts these repairs
+            was_overtaken = error.code == "concurrent_edit"  # stopped, or done by another agent
+            if was_sent_back or was_overtaken:
                 return await service.run(chain_running.next_step, ref, step.run_id)
             if error.code != "invalid_input":
                 raise

@@ -136,6 +136,33 @@ class Driver(NamedTuple):
             sent_text = sent_files[write.name]
             chain_secrets.require_intact(write, sent_text, store.config.secret_patterns)
 
+    def require_supported(self, node: Node, text: str) -> None:
+        """Send back files that say what no approved fact does. The error's data is the progress."""
+        from dossier_core.chains.honesty import inventions  # its parsers are slow to load
+
+        approved = prompts.usable(self.run, self.facts())
+        files = outputs.file_map(text)
+        issues = [str(invention) for invention in inventions.find(files, approved)]
+        if not issues:
+            outputs.refuse_filler(text, approved)
+            return
+        issues += [f'placeholder filler "{each}"' for each in outputs.filler_in(text, approved)]
+        output = Output(
+            node=node.id,
+            artifact_id=self.archive(f"{node.label}, sent back ({self.run.chain})", text),
+            sha256=materialize.sha256(text),
+            summary=f"Files: {', '.join(files)}",
+            issues=issues,
+        )
+        self.append("sent_back", node=node.id, output=output._asdict())
+        message = self.run.feedback[node.id]
+        if self.run.failure:
+            message = f"The run has failed. {self.run.failure.reason}"
+        progress = self.progress()
+        raise DossierError(
+            "invalid_input", message, data=progress.data, next_actions=progress.next_actions
+        )
+
     def write_files(self, node_id: str, maps: Sequence[Output]) -> list[Notice]:
         """What is replaced is archived and logged first, so that a crash loses nothing."""
         writes = self.planned_writes(maps)

@@ -97,7 +97,7 @@ def _record_output(driver: Driver, node: Node, text: str) -> Output:
     if node.type in PRODUCERS:
         paths = list(outputs.file_map(text))
         if run.graph.verified_only:
-            outputs.refuse_filler(text, approved=prompts.usable(run, driver.facts()))
+            driver.require_supported(node, text)
         summary = f"Files: {', '.join(paths)}"
     elif node.type == "evaluate":
         verdict, issues = outputs.verdict(text)

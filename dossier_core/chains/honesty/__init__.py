@@ -1,0 +1,1 @@
+"""What a site says about a person that no approved fact supports."""

@@ -1,0 +1,103 @@
+"""Employers and clients that no fact states."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from dossier_core.chains.honesty import topics, words
+from dossier_core.chains.honesty.passages import Page, Passage
+
+_ROLE = (
+    r"(?:engineer|developer|designer|manager|director|lead|head|intern|consultant|analyst"
+    r"|scientist|researcher|architect|editor|writer|illustrator|photographer|producer|founder"
+    r"|officer|president|partner|associate|specialist|strategist|teacher|lecturer|professor|chef"
+    r"|nurse|reporter|coordinator|assistant|apprentice|programmer|animator|ceo|cto|vp|freelancer?)"
+)
+_WORK = (
+    r"(?<!it )work(?:ed|s|ing)?|employed|interned|internship|years?|decade|stints?|roles?"
+    r"|career|led|previously|currently|formerly|now|before that"
+)
+_NAMES = rf"{words.NAME}(?:(?:, and|,| and| &) (?:the )?{words.NAME}){{0,9}}"
+_AT = re.compile(
+    rf"(?i:\b(?:(?:{_ROLE}|{_WORK}),?(?P<between>(?: [\w-]+){{0,3}}?) (?:at |@ ?)"
+    r"|(?:work(?:ed|s|ing)?|consult(?:ed|s|ing)) for |employed by |hired by |joined |ex-"
+    r"|trusted by (?:teams at )?|(?:clients|employers)(?: have)?(?: includ\w+|:) "
+    r"|(?:clients|companies|brands|teams)(?: like| such as| including) )(?:the )?)"
+    rf"(?P<names>{_NAMES})"
+)
+_NOT_A_JOB = re.compile(r"\b(?:spoke|speak|talk|stud|exhibit|show|avail|look|live|present|me\b)")
+_FIELDS = re.compile(r"\s[-/]\s|\s*[—–|·•,:()@]\s*|\sat\s")
+_HAS_ROLE = re.compile(rf"\b{_ROLE}\b", re.IGNORECASE)
+_EMPLOYER_LABEL = re.compile(r"\b(?:company|employer|works for|org|organi[sz]ation)(?: name)?$")
+_OTHER_TIES = re.compile(
+    r"\b(?:uses|using|skills?:|skills include|knows|admires|proficient in|(?:spoke|studied) at)"
+    r".*?(?=[;.](?:\s|$)|$|\b(?:work|join|before|then|(?<!spoke )(?<!studied )at |while))",
+    re.IGNORECASE,
+)
+_LONGEST_LINE = 14  # words, of a role with its employer and dates
+_UNTELLING = words.terms(
+    "inc ltd llc gmbh co corp corporation company group limited plc ab logo team "
+    "present current now today remote hybrid freelance independent self employed contract full "
+    "part time jan feb mar apr may jun jul aug sep sept oct nov dec january february march april "
+    "june july august september october november december summer spring autumn fall winter "
+    "role position dates period year responsibilities highlights key achievements impact"
+)
+
+
+def unsupported(page: Page, facts: Sequence[str]) -> Iterator[str]:
+    of_work = [_OTHER_TIES.sub("", fact) for fact in facts]
+    follows_role = False
+    for passage in page.passages:
+        topic = topics.of(passage)
+        if topic == topics.PRAISE or topics.of_heading(passage.text):
+            continue
+        named = [*_in_sentences(passage.text), *_listed(passage, topic, follows_role=follows_role)]
+        follows_role = not named and _is_role(passage.text)
+        for name in named:
+            if _is_name(name) and not _is_stated(name, of_work):
+                yield name
+
+
+def _is_stated(name: str, facts: Sequence[str]) -> bool:
+    return any(words.mentions(fact, name, ignoring=_UNTELLING) for fact in facts)
+
+
+def _is_name(name: str) -> bool:
+    return any(not term.isdigit() for term in words.telling(name) - _UNTELLING)
+
+
+def _is_role(text: str) -> bool:
+    is_sentence = text.endswith(".") or len(text.split()) > _LONGEST_LINE
+    return bool(_HAS_ROLE.search(text)) and not is_sentence
+
+
+def _in_sentences(text: str) -> Iterator[str]:
+    for match in _AT.finditer(words.affirmed(text)):
+        if _NOT_A_JOB.search(match["between"] or ""):
+            continue
+        listed = words.names(match["names"])
+        if " and " not in match["names"]:
+            listed = listed[:1]  # after a comma alone comes a place, as in "Acme, Lisbon"
+        yield from (name for name in listed if not _HAS_ROLE.search(name))
+
+
+def _listed(passage: Passage, topic: str, *, follows_role: bool) -> list[str]:
+    """The employer in a field or in a line of a CV, which no sentence introduces."""
+    fields = [field for field in _FIELDS.split(passage.text) if _is_employer_field(field)]
+    labels = (passage.label, " ".join([*passage.within[-1:], passage.label]))
+    if topic != topics.AWARDS and any(_EMPLOYER_LABEL.search(label) for label in labels):
+        return fields[:1]
+    if topic == topics.CLIENTS:
+        return fields
+    if topic != topics.JOBS or "location" in passage.label or not fields:
+        return []
+    comes_first = passage.text.startswith(fields[0])
+    is_caption = passage.text.startswith(f"{fields[0]}:")  # such as "Stack: Go"
+    opens_entry = comes_first and not is_caption and (passage.is_title or follows_role)
+    if opens_entry or _is_role(passage.text):
+        return fields[:1]
+    return []
+
+
+def _is_employer_field(field: str) -> bool:
+    name = field.removesuffix(" logo").rstrip(".")
+    return bool(re.fullmatch(words.NAME, name)) and _is_name(name) and not _HAS_ROLE.search(name)
