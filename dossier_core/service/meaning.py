@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from dossier_core.search.ranking import Found
     from dossier_core.store.catalog import Snapshot
 
-# Characters that are embedded on the spot; the model reads about 7,000 a second.
+# Characters that are embedded on the spot; the model reads about 10,000 a second.
 _LITTLE = 2_000
 _LITTLE_WHILE_TYPING = 300
 _LITTLE_FOR_A_COMMAND = 30_000  # which has nothing in the background to leave them to

@@ -2,7 +2,7 @@
 
     python -m tests.benchmarks.meaning_speed [TOPICS]
 
-Embedding 5,000 such topics takes about an hour, and a search takes as long whatever the vectors
+Embedding 5,000 such topics takes over half an hour, and a search is as quick whatever the vectors
 are. So the store's vectors are random, and only the queries go through the model. Needs Linux.
 """
 

@@ -108,7 +108,7 @@ class Fusion:
         similarities = self._vectors.similarities(folder, self._asked.vector)
         needed = self._needed(best=float(similarities.max()))
         strong = [found for found in self._ranked if not found.weak]
-        added = []
+        added: list[Found] = []
         for number in np.argsort(-similarities)[:_MOST_ADDED]:
             found = found_at(self._store, row, topic, int(number))
             if found and similarities[number] >= needed and not _is_among(found, strong + added):

@@ -16,8 +16,9 @@ _ROWS_AT_ONCE = 512  # whose floats stay in the processor's cache
 
 
 def of(vectors: Floats) -> Rounded:
-    scaled: Floats = vectors * (127 / np.abs(vectors).max(axis=1, keepdims=True))
-    return scaled.round().astype(np.int8)
+    largest = np.abs(vectors).max(axis=1, keepdims=True)
+    rounded: Rounded = (vectors * (127 / largest)).round().astype(np.int8)
+    return rounded
 
 
 def similarities(vectors: Rounded, to: Floats) -> Floats:

@@ -65,8 +65,10 @@ class Vectors:
             return []
         similarities = []
         owners = []
-        for name, chosen in self._shortlist(to).items():
-            similarities.append(rounded.similarities(self.segments[name].vectors[chosen], to))
+        for name, is_listed in self._shortlist(to).items():
+            chosen = np.flatnonzero(is_listed)
+            vectors = self.segments[name].vectors.take(chosen, axis=0)
+            similarities.append(rounded.similarities(vectors, to))
             owners.append(self._owners[name][chosen])
         best = np.full(len(self.fresh), -np.inf, np.float32)
         np.maximum.at(best, np.concatenate(owners), np.concatenate(similarities))
