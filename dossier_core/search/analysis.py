@@ -49,7 +49,16 @@ _TOO_LONG_FOR_A_WORD = 130  # bytes
 _GREEK_TO_TAMIL = range(0x0370, 0x0C00)  # the other scripts that have stems
 
 
-def analyzer(language: str) -> TextAnalyzer:
+def analyzer(*, stemming: bool = True) -> TextAnalyzer:
+    """Cuts English text into words. Released; the index itself uses `index_analyzer`."""
+    builder = TextAnalyzerBuilder(Tokenizer.simple())
+    builder = builder.filter(Filter.remove_long(_TOO_LONG_FOR_A_WORD))
+    if stemming:
+        builder = builder.filter(Filter.stemmer(ENGLISH))
+    return builder.build()
+
+
+def index_analyzer(language: str) -> TextAnalyzer:
     """For what `indexed` answers. English is stemmed here, where it is quickest."""
     builder = TextAnalyzerBuilder(Tokenizer.whitespace())
     builder = builder.filter(Filter.remove_long(_TOO_LONG_FOR_A_WORD))

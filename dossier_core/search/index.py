@@ -173,7 +173,7 @@ class SearchIndex:
             self._path.mkdir(mode=0o700)
             self._covered = {}
         index = tantivy.Index(SCHEMA, str(self._path))
-        index.register_tokenizer("dossier", analysis.analyzer(self.language))
+        index.register_tokenizer("dossier", analysis.index_analyzer(self.language))
         index.config_reader("manual")
         self._index = index
         if start_over:
