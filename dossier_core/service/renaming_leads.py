@@ -61,8 +61,9 @@ def rename_lead(ctx: Context, old: str, new: str) -> Result[Renamed]:
     if not one_line(new):
         raise invalid("A lead's name cannot be empty.")
     new_name = known_people.checked_name(new)
-    stored.require_readable(ctx.store, old_name)
-    stored.require_readable(ctx.store, new_name)
+    shelf = stored.read_all(ctx.store)
+    stored.require_readable(shelf, old_name)
+    stored.require_readable(shelf, new_name)
     renaming = _Renaming(old_name, new_name, _spellings(in_asks, known, old_name, new_name))
     joined = lead_key(old_name) != lead_key(new_name) and _is_in_use(ctx, new_name, in_asks)
 

@@ -185,16 +185,16 @@ def revise(store: Store, name: str, decide: Callable[[Page], Revision]) -> Page:
 
 
 def _path_for(store: Store, name: str) -> Path:
-    page = read_all(store).page_of(name)
+    shelf = read_all(store)  # once: a page that fails one reading and passes the next is not new
+    page = shelf.page_of(name)
     if page:
         return page.path
-    require_readable(store, name)
+    require_readable(shelf, name)
     return _free_path(store, name)
 
 
-def require_readable(store: Store, name: str) -> None:
+def require_readable(shelf: Shelf, name: str) -> None:
     """Raises the cause if this person's page is there but cannot be read."""
-    shelf = read_all(store)
     if shelf.page_of(name):
         return
     for unread in shelf.unread:
