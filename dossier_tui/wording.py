@@ -10,7 +10,7 @@ from rich.text import Span, Text
 
 from dossier_core.model import citations
 from dossier_core.model.dates import ago, local_day, short_date
-from dossier_core.model.fields import Fields
+from dossier_core.model.fields import UNTRIAGED_LABEL, Fields
 from dossier_core.model.listing import Row
 from dossier_core.model.text import count, one_line, printable
 from dossier_core.service.reading import Recall
@@ -66,7 +66,9 @@ def status(value: str, palette: Palette) -> Text:
     return plain(f"{STATUS_MARKS[value]} {value}", colours.get(value, palette.muted))
 
 
-def priority(fields: Fields, palette: Palette) -> Text:
+def priority(fields: Fields, palette: Palette, untriaged: bool = False) -> Text:
+    if untriaged:
+        return plain(f"+ {UNTRIAGED_LABEL}", palette.warn)
     if not fields.live:
         return plain(fields.priority_label, palette.muted)
     styles = {1: f"bold {palette.violet}", 2: palette.accent, 3: palette.text, 4: palette.muted}
@@ -91,11 +93,14 @@ def _due_in_words(fields: Fields, today: date, palette: Palette) -> Text:
     return Text.assemble((word, palette.muted), due(fields, today, palette))
 
 
-def facts(fields: Fields, today: date, palette: Palette, *more: Text) -> Text:
+def facts(
+    fields: Fields, today: date, palette: Palette, *more: Text, untriaged: bool = False
+) -> Text:
     """A dossier's fields on one line, then its next action and open questions."""
     lead = plain(fields.lead) or plain("unassigned", palette.muted)
     when = _due_in_words(fields, today, palette)
-    first_line = [status(fields.status, palette), priority(fields, palette), lead, when, *more]
+    standing = priority(fields, palette, untriaged)
+    first_line = [status(fields.status, palette), standing, lead, when, *more]
     rows = [dotted(first_line, palette)]
     if fields.next_action:
         rows.append(Text.assemble(("→ ", palette.accent), plain(fields.next_action)))
@@ -107,7 +112,9 @@ def facts(fields: Fields, today: date, palette: Palette, *more: Text) -> Text:
 def state_facts(state: Recall, today: date, palette: Palette) -> Text:
     """`facts`, then the plan and the monitors."""
     remark = _conflicts_or_age(state, today, palette)
-    rows = [facts(state.frontmatter.fields, today, palette, remark)]
+    header = state.frontmatter
+    tags = plain(" ".join(f"#{tag}" for tag in header.tags), palette.muted)
+    rows = [facts(header.fields, today, palette, tags, remark, untriaged=header.untriaged)]
     if state.frontmatter.private:
         rows.insert(0, plain(f"{PRIVATE_MARK} Private", palette.violet))
     if state.shared_with:

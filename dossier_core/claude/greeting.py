@@ -81,7 +81,7 @@ def _facts(state: Recall, result: Result[sessions.Resumed]) -> list[str]:
     lead = header.lead or "none"
     due = header.due_date or "none"
     next_action = header.next_action or "none"
-    priority = header.fields.priority_label
+    priority = header.priority_label
     identifiers = f"id {header.slug}, revision {state.revision}"
     facts = [
         f'This session is bound to the dossier "{header.name}" ({identifiers}).',

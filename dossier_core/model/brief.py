@@ -16,7 +16,7 @@ from dossier_core.model.brief_opening import (
     ask_row,
 )
 from dossier_core.model.citations import Citation
-from dossier_core.model.fields import Fields
+from dossier_core.model.fields import UNTRIAGED_LABEL, Fields
 from dossier_core.model.statements import MOST_STATEMENTS
 from dossier_core.model.statements import Statement as Statement
 from dossier_core.model.statements import new_statements as new_statements
@@ -51,6 +51,7 @@ class TopicBrief(NamedTuple):
     private: bool = False
     private_notes: Sequence[str] = ()
     changed_by: Sequence[str] = ()  # the people; empty if it was the user alone
+    untriaged: bool = False  # nobody has chosen its priority, though others in the brief have one
 
     @property
     def changed(self) -> bool:
@@ -97,13 +98,15 @@ def _due_reason(due: date, today: date) -> str:
     return f"due this week, {due:%a %m/%d}"
 
 
-def field_moves(before: Fields, after: Fields) -> list[str]:
+def field_moves(before: Fields, after: Fields, *, was_untriaged: bool = False) -> list[str]:
     compared = {
         "Name": (before.name, after.name),
         "Status": (before.status, after.status),
         "Priority": (before.priority_label, after.priority_label),
         "Due": (before.due_date, after.due_date),
     }
+    if was_untriaged and before.priority != after.priority:
+        compared["Priority"] = (UNTRIAGED_LABEL, after.priority_label)
     if name_key(before.lead) != name_key(after.lead):
         compared["Lead"] = (before.lead, after.lead)
     moves = []
@@ -194,6 +197,8 @@ def _rows_of(topic: TopicBrief, group: str) -> list[str]:
 
 def _summary(topic: TopicBrief) -> str:
     parts = [topic.fields.status]
+    if topic.untriaged:
+        parts.append(UNTRIAGED_LABEL)
     if topic.fields.due_date:
         parts.append(f"due {topic.fields.due_date}")
     if topic.progress:

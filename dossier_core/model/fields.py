@@ -13,6 +13,8 @@ STATUSES = (*LIVE, "resolved", "archived")
 LEVELS = ("high", "low")
 QUADRANTS = {1: ("high", "high"), 2: ("high", "low"), 3: ("low", "high"), 4: ("low", "low")}
 PRIORITY_NAMES = {1: "Do", 2: "Plan", 3: "Delegate", 4: "Delete"}
+DEFAULT_PRIORITY = 4
+UNTRIAGED_LABEL = "new"  # in place of a priority that nobody has chosen
 _SHORT_LEVELS = {"h": "high", "l": "low"}
 # With the survivor's id, the next action of a topic that was merged away.
 MERGED_INTO = "Merged into "
@@ -77,6 +79,12 @@ class Fields(NamedTuple):
         return {
             key: other.value(key) for key in self._fields if other.value(key) != self.value(key)
         }
+
+
+def chooses_default_priority(given: Updates, fields: Fields) -> bool:
+    """Whether `given`, which results in `fields`, asks for the priority that new topics have."""
+    names_a_level = "importance" in given or "urgency" in given
+    return names_a_level and fields.priority == DEFAULT_PRIORITY
 
 
 def shown(value: Value) -> str:

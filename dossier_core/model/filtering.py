@@ -9,8 +9,8 @@ from dossier_core.model.text import fold
 
 
 @lru_cache(maxsize=100_000)
-def _searchable(fields: Fields) -> str:
-    texts = (fields.name, fields.status, fields.lead, fields.next_action, fields.priority_label)
+def _searchable(fields: Fields, priority_label: str) -> str:
+    texts = (fields.name, fields.status, fields.lead, fields.next_action, priority_label)
     return fold(" ".join((*texts, *fields.open_questions)))
 
 
@@ -23,7 +23,7 @@ class RowFilter:
 
     @cached_property
     def _all(self) -> list[tuple[str, Row]]:
-        return [(_searchable(row.fields), row) for row in self.rows]
+        return [(_searchable(row.fields, row.priority_label), row) for row in self.rows]
 
     def prepare(self) -> None:
         """Do the slow part now, before the first letter."""

@@ -1,9 +1,10 @@
 """What a list knows about each dossier without opening it."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from dossier_core.model.ask import Ask
-from dossier_core.model.fields import Fields
+from dossier_core.model.fields import UNTRIAGED_LABEL, Fields
 from dossier_core.model.references import FolderName, Slug, slug_of
 
 
@@ -25,15 +26,41 @@ class Row(NamedTuple):
     aliases: tuple[str, ...] = ()  # and the name of the file that it was imported from
     tags: tuple[str, ...] = ()
     links: tuple[str, ...] = ()
+    untriaged: bool = False  # it is live, and nobody has chosen its priority
 
     @property
     def slug(self) -> Slug:
         return slug_of(self.folder)
 
+    @property
+    def rank(self) -> int:
+        """The priority, or 0 for a topic that has yet to be given one."""
+        if self.untriaged:
+            return 0
+        return self.fields.priority
+
+    @property
+    def priority_label(self) -> str:
+        if self.untriaged:
+            return UNTRIAGED_LABEL
+        return self.fields.priority_label
+
     def order(self) -> tuple[bool, int, str, float, str]:
-        """Live first, then priority, due date (none last) and longest untouched."""
+        """Live first, then rank, due date (none last) and longest untouched."""
         fields = self.fields
-        return (not fields.live, fields.priority, fields.due_date or "~", self.touched, self.folder)
+        return (not fields.live, self.rank, fields.due_date or "~", self.touched, self.folder)
+
+
+def by_stored_priority(rows: Sequence[Row]) -> Sequence[Row]:
+    """Ordered rows as programs get them: a reader of the first few must not miss what is urgent."""
+    if not rows or not rows[0].untriaged:
+        return rows
+    return sorted(rows, key=_stored_order)
+
+
+def _stored_order(row: Row) -> tuple[bool, int, str, float, str]:
+    fields = row.fields
+    return (not fields.live, fields.priority, fields.due_date or "~", row.touched, row.folder)
 
 
 class Unreadable(NamedTuple):

@@ -214,6 +214,8 @@ def _topics(
     by_slug: dict[str, TopicBrief] = {}
     sources: list[tuple[str, str]] = []
     warnings: list[str] = []
+    # Where nobody sets priorities, calling every topic new would say nothing.
+    uses_priorities = any(row.fields.live and not row.untriaged for row in rows)
     for row in rows:
         try:
             with explained():
@@ -225,7 +227,8 @@ def _topics(
         for name in _groups_of(topic, is_theirs=row.folder in theirs):
             fresh[name].append(topic.slug)
         on_it = [_dated(note) for note in notes if note.topic == row.slug]
-        by_slug[topic.slug] = topic._replace(private_notes=on_it)
+        untriaged = row.untriaged and uses_priorities
+        by_slug[topic.slug] = topic._replace(private_notes=on_it, untriaged=untriaged)
     ordered = kept_in_place(fresh, places, kind="topic", existing=by_slug)
     groups: dict[str, Sequence[TopicBrief]] = {}
     for name, slugs in ordered.items():

@@ -256,7 +256,8 @@ def _record_edit(
 ) -> None:
     # A hook has nobody to warn, so the log keeps the count too.
     masks = [warning for warning in warnings_of(added) if warning.code == "secret_masked"]
-    remarks = [edit.message, *describe(before.fields, after.fields), *masks]
+    remarks = [edit.message, *describe(before.fields, after.fields)]
+    remarks += [*_describe_marks(before, after), *masks]
     record(
         ctx,
         folder,
@@ -270,6 +271,16 @@ def _record_edit(
         settles=edit.settles,
     )
     folder.keep(after, sync=False)  # so that a later hand edit can be compared with it
+
+
+def _describe_marks(before: Document, after: Document) -> list[str]:
+    remarks = []
+    if before.tags != after.tags:
+        remarks.append(f'tags "{", ".join(before.tags)}"→"{", ".join(after.tags)}"')
+    is_same_priority = before.fields.priority == after.fields.priority
+    if is_same_priority and after.marks_priority_chosen and not before.marks_priority_chosen:
+        remarks.append(f"priority {after.fields.priority_label} chosen")
+    return remarks
 
 
 def _event(before: Document, after: Document) -> str:

@@ -88,7 +88,7 @@ def _library(ctx: Context) -> str:
 def _library_line(row: Row) -> str:
     fields = row.fields
     lead = fields.lead or "unassigned"
-    line = f"- {fields.name} (`{row.slug}`): {fields.status}, {fields.priority_label}, {lead}"
+    line = f"- {fields.name} (`{row.slug}`): {fields.status}, {row.priority_label}, {lead}"
     if fields.next_action:
         line += f". Next: {one_line(fields.next_action)}"
     return line

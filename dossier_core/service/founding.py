@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from dossier_core.model import citations, limits, sections
 from dossier_core.model.artifact import NewArtifact
-from dossier_core.model.fields import Fields, checked
+from dossier_core.model.fields import Fields, checked, chooses_default_priority
 from dossier_core.model.ids import new_id, slugify
 from dossier_core.model.references import FolderName
 from dossier_core.model.result import Result
+from dossier_core.model.tags import TagChange
 from dossier_core.service import seen
 from dossier_core.service.checks import body_warnings
 from dossier_core.service.commit import Saved, record, staging, warnings_of
@@ -48,7 +49,8 @@ def create(
     store = ctx.store
     screen = Screen(ctx)
     values = screen.values({**new.fields, "name": new.name})
-    fields = Fields("").updated(checked(values, store.today()))
+    given = checked(values, store.today())
+    fields = Fields("").updated(given)
     body = new.body and screen.text(new.body)
     if body is None:
         body = sections.outline(fields.name)
@@ -68,6 +70,9 @@ def create(
             version = first_version(dossier_id, folder.slug, fields, body, store.now(), folder.file)
             if new.properties:
                 version = version.with_header(YamlText(version.header.text + new.properties))
+            if chooses_default_priority(given, fields):
+                marked = version.header_with(TagChange(), priority_chosen=True)
+                version = version.with_header(marked)
             files.write(draft.file, version.content)
             draft.keep(version, sync=False)
             record(ctx, draft, version, new.event, before="", artifacts=ids)

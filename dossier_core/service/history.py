@@ -169,6 +169,9 @@ def _lines(version: Document | None) -> list[str]:
         value = version.fields.value(key)
         texts = [value] if isinstance(value, str) else value
         field_lines += [f"{key}: {text}" for text in texts if text]
+    field_lines += [f"tag: {tag}" for tag in version.tags]
+    if version.marks_priority_chosen:
+        field_lines.append("priority chosen")
     body = version.body.replace("\r\n", "\n").removesuffix("\n")
     return [*field_lines, "", *body.split("\n")]
 

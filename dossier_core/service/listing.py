@@ -10,7 +10,7 @@ from dossier_core.model import leads, people
 from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.fields import LIVE, STATUSES, choice
 from dossier_core.model.leads import Scope
-from dossier_core.model.listing import Row
+from dossier_core.model.listing import Row, by_stored_priority
 from dossier_core.model.notices import Notice
 from dossier_core.model.references import Ref, Slug
 from dossier_core.model.result import Result
@@ -41,6 +41,8 @@ class Listed(NamedTuple):
     conflicts: int
     private: bool = False
     shared_with: tuple[str, ...] = ()  # the names of teams
+    tags: tuple[str, ...] = ()
+    untriaged: bool = False  # nobody has chosen its priority
 
 
 def scope_of(typed: str, rows: Sequence[Row], pages: Sequence[Page] = ()) -> Scope:
@@ -67,7 +69,7 @@ def list_dossiers(
     statuses = _statuses_for(status)
     snapshot = ctx.store.catalog.snapshot()
     warnings = store_warnings(snapshot)
-    rows: Sequence[Row] = snapshot.rows
+    rows: Sequence[Row] = by_stored_priority(snapshot.rows)
     if lead:
         try:
             rows = scope_of(lead, rows, read_all(ctx.store).pages).select(rows)
@@ -116,6 +118,8 @@ def _listed(row: Row, today: date, path_prefix: str, teams: tuple[str, ...]) -> 
         conflicts=len(row.conflicts),
         private=row.private,
         shared_with=teams,
+        tags=row.tags,
+        untriaged=row.untriaged,
     )
 
 

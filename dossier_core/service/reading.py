@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from dossier_core.model import monitors, sections
 from dossier_core.model.artifact import Artifact
 from dossier_core.model.errors import DossierError, invalid
-from dossier_core.model.fields import Fields
+from dossier_core.model.fields import UNTRIAGED_LABEL, Fields
 from dossier_core.model.monitors import Monitor
 from dossier_core.model.notices import Notice
 from dossier_core.model.paging import page_spans
@@ -22,6 +22,7 @@ from dossier_core.service.mentions import Link, Mention, Mentions
 from dossier_core.service.token_counts import size_warnings, token_count, token_target
 from dossier_core.store.document import Document
 from dossier_core.store.folder import Folder
+from dossier_core.store.triage import is_untriaged
 
 if TYPE_CHECKING:
     from dossier_core.service.planning import Status
@@ -47,6 +48,14 @@ class Header(NamedTuple):
     urgency: str
     due_date: str
     private: bool = False
+    tags: tuple[str, ...] = ()
+    untriaged: bool = False  # nobody has chosen its priority
+
+    @property
+    def priority_label(self) -> str:
+        if self.untriaged:
+            return UNTRIAGED_LABEL
+        return self.fields.priority_label
 
     @property
     def fields(self) -> Fields:
@@ -236,4 +245,6 @@ def _header(ctx: Context, folder: Folder, version: Document) -> Header:
         urgency=fields.urgency,
         due_date=fields.due_date,
         private=version.private,
+        tags=version.tags,
+        untriaged=is_untriaged(version, folder.audit),
     )

@@ -10,13 +10,14 @@ from dossier_core.model.artifact import NewArtifact
 from dossier_core.model.dates import in_full
 from dossier_core.model.differences import describe_changes
 from dossier_core.model.errors import DossierError, invalid
-from dossier_core.model.fields import Updates, checked, choice
+from dossier_core.model.fields import Updates, checked, choice, chooses_default_priority
 from dossier_core.model.notices import Notice
 from dossier_core.model.proposal import Proposal
 from dossier_core.model.reconcile import reconcile
 from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.model.sections import SectionEdit
+from dossier_core.model.tags import TagChange
 from dossier_core.service import seen as seen_by
 from dossier_core.service.checks import body_warnings
 from dossier_core.service.commit import Committed, Edit, Saved, commit, open_conflict, staging
@@ -30,7 +31,9 @@ from dossier_core.store.document import Document
 from dossier_core.store.folder import Folder
 from dossier_core.store.readers import Seen, base_version
 from dossier_core.store.sessions import SessionFile
+from dossier_core.store.triage import UNDO
 
+NO_TAG_CHANGE = TagChange()
 _MERGED = "The dossier had changed meanwhile; this save was merged with that"
 
 
@@ -44,6 +47,8 @@ class SaveRequest(NamedTuple):
     message: str = ""
     refuse_clash: bool = False  # instead of keeping the proposal as a conflict
     reverts: bool = False  # to a version chosen whole, whatever the caller has or has not read
+    tags: TagChange = NO_TAG_CHANGE
+    priority_chosen: bool | None = None  # by default it follows from the fields
 
 
 def save(ctx: Context, ref: Ref, request: SaveRequest) -> Result[Saved]:
@@ -115,11 +120,14 @@ def _screened(request: SaveRequest, screen: Screen) -> SaveRequest:
         sections=edits,
         fields=screen.values(request.fields),
         message=screen.text(request.message),
+        tags=request.tags._replace(add=[screen.text(tag) for tag in request.tags.add]).checked(),
     )
 
 
 def _require_sense(request: SaveRequest) -> None:
-    if request.body is None and not (request.sections or request.fields or request.artifacts):
+    has_marks = not request.tags.is_empty or request.priority_chosen is not None
+    has_parts = request.sections or request.fields or request.artifacts
+    if request.body is None and not has_parts and not has_marks:
         raise invalid("There is nothing to save. Give a body, sections, fields or artifacts.")
     if request.body is not None and request.sections:
         raise invalid("Give either a whole body or sections, not both.")
@@ -206,7 +214,16 @@ class _Save(NamedTuple):
             event=self.request.event,
             message=self.request.message,
             warnings=self.merge_warnings(base, current),
+            header=current.header_with(self.request.tags, self.mark(current, merged.updates)),
         )
+
+    def mark(self, current: Document, merged: Updates) -> bool | None:
+        """What to make of the mark that the priority was chosen."""
+        if self.request.reverts:
+            return self.request.priority_chosen
+        if chooses_default_priority(self.updates, current.fields.updated(merged)):
+            return True
+        return self.request.priority_chosen
 
     def version_in_mind(self, current: Document) -> Document | None:
         """The version that the writer had in mind when it saved."""
@@ -261,6 +278,8 @@ class _Save(NamedTuple):
         else:
             named = self.request.base_revision or revision
             cause = f"The base revision {named} is unknown"
+        if not self.request.tags.is_empty:
+            cause += " (send the tags again, since a conflict does not hold them)"
         return SaveDisputed(
             cause,
             slug=folder.slug,
@@ -334,7 +353,7 @@ def edit_questions(ctx: Context, ref: Ref, action: str, questions: Sequence[str]
 def undo(ctx: Context, saved: Saved) -> Result[Saved]:
     """Reverse one save, keeping what others have changed since. A new dossier is archived."""
     request = SaveRequest(
-        base_revision=saved.revision, message="undo", refuse_clash=True, reverts=True
+        base_revision=saved.revision, message=UNDO, refuse_clash=True, reverts=True
     )
     if not saved.previous_revision:
         return save(ctx, saved.slug, request._replace(fields={"status": "archived"}))
@@ -346,6 +365,11 @@ def undo(ctx: Context, saved: Saved) -> Result[Saved]:
         raise DossierError("not_found", "That edit is no longer in the history.")
     body = None if before.body == after.body else before.body
     fields = after.fields.changes_to(before.fields)
-    if body is None and not fields:
+    tags = TagChange.between(after.tags, before.tags)
+    chosen = None
+    if before.marks_priority_chosen != after.marks_priority_chosen:
+        chosen = before.marks_priority_chosen
+    if body is None and not fields and tags.is_empty and chosen is None:
         raise invalid("The version before it has the same fields and text.")
-    return save(ctx, saved.slug, request._replace(body=body, fields=fields))
+    request = request._replace(body=body, fields=fields, tags=tags, priority_chosen=chosen)
+    return save(ctx, saved.slug, request)

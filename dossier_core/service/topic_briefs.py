@@ -11,6 +11,7 @@ from dossier_core.model.artifact import Artifact
 from dossier_core.model.asks import asks_in
 from dossier_core.model.brief import Statement, TopicBrief
 from dossier_core.model.dates import local_day
+from dossier_core.model.fields import DEFAULT_PRIORITY
 from dossier_core.model.leads import Scope, lead_key
 from dossier_core.model.listing import Row
 from dossier_core.model.text import lines, name_key
@@ -185,8 +186,9 @@ def _with_changes(
     if same_lead:  # renaming a lead moves no topic
         old_fields = old_fields._replace(lead=current.fields.lead)
     questions = current.fields.open_questions
+    was_untriaged = old_fields.priority == DEFAULT_PRIORITY and not before.marks_priority_chosen
     return topic._replace(
-        moves=rules.field_moves(old_fields, current.fields),
+        moves=rules.field_moves(old_fields, current.fields, was_untriaged=was_untriaged),
         new_questions=[text for text in questions if text not in old_fields.open_questions],
     )
 

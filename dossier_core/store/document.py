@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from pathlib import Path
 
-from dossier_core.model import sections
+from dossier_core.model import sections, tags
 from dossier_core.model.dates import parse_date, parse_stamp, stamp
 from dossier_core.model.errors import DossierError
 from dossier_core.model.fields import LEVELS, QUADRANTS, STATUSES, Fields, Updates, shown
@@ -17,13 +17,16 @@ _OPTIONAL = ("lead", "due_date")
 _FREE_TEXT = ("name", "lead", "next_action", "open_questions")
 _MERGED_INTO = "merged_into"
 _PRIVATE = "private"
-_NOT_PRIVATE = ("", "false", "no", "off", "0")
+TAGS = "tags"
+# Tells the default priority, chosen, from the same values on a topic that nobody has looked at.
+PRIORITY_CHOSEN = "priority_chosen"
+_NO = ("", "false", "no", "off", "0")
 _MOST_DIGITS = 11  # of a token target
 
 
 def means_private(stored: str) -> bool:
     """Anything but a plain no is a yes, so that a mistyped mark publishes nothing."""
-    return stored.strip().lower() not in _NOT_PRIVATE
+    return stored.strip().lower() not in _NO
 
 
 class Document:
@@ -155,6 +158,33 @@ class Document:
     def with_header(self, header: YamlText) -> "Document":
         content = self._file._replace(yaml=header).edited({}, body=None)
         return Document(content, self.path, self.stored_slug)
+
+    @property
+    def tags(self) -> tuple[str, ...]:
+        stored = self._values.get(TAGS)
+        if isinstance(stored, str):
+            return tags.split(stored)
+        return tags.each_once(list_of(stored))
+
+    @property
+    def marks_priority_chosen(self) -> bool:
+        is_marked = self._text(PRIORITY_CHOSEN).lower() not in _NO
+        return is_marked or self._go_priority() is not None
+
+    def header_with(self, tag_change: tags.TagChange, priority_chosen: bool | None) -> YamlText:
+        """The frontmatter with these changes. None leaves the mark as it is."""
+        changes: dict[str, object] = {}
+        wanted = tag_change.applied_to(self.tags)
+        if wanted != self.tags:
+            changes[TAGS] = wanted or None
+        if priority_chosen not in (None, self.marks_priority_chosen):
+            changes[PRIORITY_CHOSEN] = Verbatim("true") if priority_chosen else None
+        if not changes:
+            return self.header
+        try:
+            return self.header.edited(changes)
+        except YamlError as error:
+            raise frontmatter.unreadable(self.path, error.line + 1, error.cause) from None
 
     @property
     def state(self) -> State:

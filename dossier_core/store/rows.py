@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from dossier_core.model.wikilinks import Wikilink
     from dossier_core.store.document import Document
 
-_CACHE = "catalog-5"
+_CACHE = "catalog-6"
 
 # Of the files that a row was read from: `dossier.md`, its folder and `conflicts/`. A plain tuple,
 # since a sweep makes one for every dossier.
@@ -28,6 +28,7 @@ def read_row(home: Path, name: FolderName) -> Row | Unreadable:
     # These bring in YAML and the Markdown scanner, which a warm cache does not need.
     from dossier_core.store.ask_history import dated_asks
     from dossier_core.store.folder import Folder
+    from dossier_core.store.triage import is_untriaged
 
     folder = Folder(home, name)
     try:
@@ -35,6 +36,7 @@ def read_row(home: Path, name: FolderName) -> Row | Unreadable:
         conflicts = folder.conflicts.ids()
         sources = files.names_in(folder.archive.path)
         stray_copies = folder.stray_copies()
+        untriaged = is_untriaged(version, folder.audit)
         holds = tuple(part for part in ("plan", "runs") if (folder.path / part).is_dir())
     except (DossierError, OSError) as error:
         return Unreadable(folder=name, message=folder.why_unreadable(error))
@@ -53,8 +55,9 @@ def read_row(home: Path, name: FolderName) -> Row | Unreadable:
         asks=dated_asks(folder, version),
         private=version.private,
         aliases=_keys(version, "aliases", "alias", "imported_as"),
-        tags=_keys(version, "tags"),
+        tags=tuple(map(name_key, version.tags)),
         links=tuple(links_in(version)),
+        untriaged=untriaged,
     )
 
 

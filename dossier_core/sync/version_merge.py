@@ -10,14 +10,15 @@ from dossier_core.model.fields import Fields
 from dossier_core.model.proposal import Proposal, State
 from dossier_core.model.reconcile import reconcile
 from dossier_core.model.settlement import Dispute, Settlement
-from dossier_core.store.document import Document
+from dossier_core.model.tags import TagChange
+from dossier_core.store.document import PRIORITY_CHOSEN, TAGS, Document
 from dossier_core.store.yamltext import YamlError, YamlText, text_of
 from dossier_core.sync.ancestry import Ancestry
 
 _LATER_HOLDS = ("updated_at", "last_touched_at")
 # These follow from the fields, or never clash.
 _MERGED_APART = {*Fields._fields, *_LATER_HOLDS, "id", "priority"}
-_NEVER_CLASH = ("created_at", "slug", "private")
+_NEVER_CLASH = ("created_at", "slug", "private", PRIORITY_CHOSEN)
 _QUESTIONS = "open_questions"
 _DEEPEST_CRISS_CROSS = 20
 
@@ -39,6 +40,7 @@ def merge(base: Document | None, one: Document, other: Document) -> Merged:
     keys_taken, keys_kept = _other_keys(base, standing, proposing)
     times = [key for key in _LATER_HOLDS if _time(proposing, key) > _time(standing, key)]
     header = standing.header.with_entries_of(proposing.header, [*times, *keys_taken])
+    header = _with_tags_merged(header, base, standing, proposing)
     header = _with_new_comments(header, base, proposing)
     version = standing.with_header(header).revised(
         settlement.updates,
@@ -91,12 +93,23 @@ def _other_keys(
         if key in _MERGED_APART or other.get(key) in (mine.get(key), was.get(key)):
             continue
         makes_private = key == "private" and proposing.private
+        chooses = key == PRIORITY_CHOSEN and proposing.marks_priority_chosen
         outlives_a_removal = key not in mine
-        if mine.get(key) == was.get(key) or makes_private or outlives_a_removal:
+        if mine.get(key) == was.get(key) or makes_private or chooses or outlives_a_removal:
             taken.append(key)
-        elif key in other and key not in _NEVER_CLASH:
+        elif key in other and key not in (*_NEVER_CLASH, TAGS):
             kept.append(key)
     return taken, kept
+
+
+def _with_tags_merged(
+    header: YamlText, base: Document | None, standing: Document, proposing: Document
+) -> YamlText:
+    """Each side's additions and removals hold. A list that is right already keeps its spelling."""
+    was = base.tags if base else ()
+    wanted = TagChange.between(was, proposing.tags).applied_to(standing.tags)
+    so_far = standing.with_header(header)
+    return so_far.header_with(TagChange.between(so_far.tags, wanted), priority_chosen=None)
 
 
 def _with_new_comments(header: YamlText, base: Document | None, proposing: Document) -> YamlText:

@@ -1,5 +1,6 @@
 """Commands that change a dossier."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
@@ -8,7 +9,8 @@ from dossier_core.model.fields import LEVELS, STATUSES
 from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.model.sections import SectionEdit
-from dossier_core.service import saving
+from dossier_core.model.tags import TagChange
+from dossier_core.service import saving, triage
 from dossier_core.service.commit import Saved
 from dossier_core.service.context import Context
 from dossier_core.store.inputs import read_text
@@ -16,6 +18,7 @@ from dossier_tui.cli.arguments import (
     FILE,
     Completer,
     complete_lead,
+    complete_slug,
     complete_word,
     dossier_argument,
 )
@@ -132,9 +135,51 @@ def priority(ctx: Context, dossier: Ref, **given: str | None) -> Result[Saved]:
     return result
 
 
+def _saved_lines(outcome: Saved | triage.Batch) -> str:
+    if isinstance(outcome, Saved):
+        return saved_line(outcome)
+    return "\n".join(map(saved_line, outcome.saved)) or "Nothing was saved."
+
+
+def _some_failed(outcome: Saved | triage.Batch) -> bool:
+    return isinstance(outcome, triage.Batch) and bool(outcome.failed)
+
+
+def _save_each(
+    ctx: Context, dossiers: Sequence[Ref], request: saving.SaveRequest
+) -> Result[Saved] | Result[triage.Batch]:
+    """One dossier answers as any other change does."""
+    if len(dossiers) == 1:
+        return saving.save(ctx, dossiers[0], request)
+    targets = [triage.Target(dossier) for dossier in dossiers]
+    result = triage.update_all(ctx, targets, request.fields, request.tags)
+    for failure in result.data.failed:
+        say(f"error ({failure.code}): {failure.dossier}: {failure.message}", err=True)
+    return result
+
+
+_dossiers_argument = click.argument(
+    "dossier", nargs=-1, required=True, shell_complete=complete_slug
+)
+
+
 @click.command()
-@dossier_argument
-@reporting(saved_line)
-def archive(ctx: Context, dossier: Ref) -> Result[Saved]:
-    """Archive a dossier. It stays readable and searchable."""
-    return saving.update(ctx, dossier, {"status": "archived"})
+@_dossiers_argument
+@click.option("--add", multiple=True, metavar="TAG", help="Repeat it, or use commas, for several.")
+@click.option("--remove", multiple=True, metavar="TAG", help="Likewise.")
+@reporting(_saved_lines, failed=_some_failed)
+def tag(
+    ctx: Context, dossier: Sequence[Ref], add: Sequence[str], remove: Sequence[str]
+) -> Result[Saved] | Result[triage.Batch]:
+    """Add or remove tags, on one dossier or several."""
+    if not add and not remove:
+        raise click.UsageError("Give --add TAG or --remove TAG.")
+    return _save_each(ctx, dossier, saving.SaveRequest(tags=TagChange(add=add, remove=remove)))
+
+
+@click.command()
+@_dossiers_argument
+@reporting(_saved_lines, failed=_some_failed)
+def archive(ctx: Context, dossier: Sequence[Ref]) -> Result[Saved] | Result[triage.Batch]:
+    """Archive one dossier or several. They stay readable and searchable."""
+    return _save_each(ctx, dossier, saving.SaveRequest(fields={"status": "archived"}))

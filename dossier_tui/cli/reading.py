@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from dossier_core.model.fields import PRIORITY_NAMES, STATUSES
+from dossier_core.model.fields import PRIORITY_NAMES, STATUSES, UNTRIAGED_LABEL
 from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.service import listing
@@ -19,7 +19,8 @@ def _listing_text(rows: list[listing.Listed]) -> str:
         advice = "`dossier promote NAME` creates one; `--status all` includes finished ones."
         return f"No dossiers to list in {chosen_store().home}. {advice}"
     header = ("SLUG", "PRIORITY", "STATUS", "LEAD", "DUE", "NAME", "NEXT ACTION")
-    return table(header, [_cells(row) for row in rows])
+    new_first = sorted(rows, key=lambda row: not row.untriaged)
+    return table(header, [_cells(row) for row in new_first])
 
 
 def _cells(row: listing.Listed) -> tuple[str | None, ...]:
@@ -31,6 +32,8 @@ def _cells(row: listing.Listed) -> tuple[str | None, ...]:
     if row.conflicts:
         label += " (conflict)"
     priority = f"{row.priority_score} {PRIORITY_NAMES[row.priority_score]}"
+    if row.untriaged:
+        priority = UNTRIAGED_LABEL
     return label, priority, row.status, row.lead, row.due_date, row.name, row.next_action
 
 

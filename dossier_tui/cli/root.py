@@ -19,7 +19,17 @@ SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
     "Sources": {"archive": ("search", "artifact", "link")},
     "Write": {
         "creating": ("promote", "import"),
-        "editing": ("save", "status", "lead", "next", "rename", "questions", "priority", "archive"),
+        "editing": (
+            "save",
+            "status",
+            "lead",
+            "next",
+            "rename",
+            "questions",
+            "priority",
+            "tag",
+            "archive",
+        ),
         "conflicts": ("conflicts", "resolve", "merge"),
     },
     "History": {"history": ("history", "diff", "restore"), "redact": ("redact",)},

@@ -16,9 +16,10 @@ def _state_text(state: reading.Recall) -> str:
         ("Name", header.name),
         ("Id", f"{header.id} ({header.slug})"),
         ("Status", header.status),
-        ("Priority", header.fields.priority_label),
+        ("Priority", header.priority_label),
         ("Lead", header.lead),
         ("Due", header.due_date),
+        ("Tags", ", ".join(header.tags)),
         ("Next", header.next_action),
     ]
     if header.private:

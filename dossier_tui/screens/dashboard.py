@@ -46,10 +46,12 @@ Line: TypeAlias = Row | Unreadable | Divider
 
 
 @cache
-def _standing(status: str, importance: str, urgency: str, palette: Palette) -> tuple[Text, Text]:
+def _standing(
+    status: str, importance: str, urgency: str, untriaged: bool, palette: Palette
+) -> tuple[Text, Text]:
     """Most rows share these two cells with many others."""
     fields = Fields(name="", status=status, importance=importance, urgency=urgency)
-    return wording.priority(fields, palette), wording.status(status, palette)
+    return wording.priority(fields, palette, untriaged), wording.status(status, palette)
 
 
 class DashboardScreen(TopicPage):
@@ -172,7 +174,9 @@ class DashboardScreen(TopicPage):
         marks = self._marks(line)
         if marks:
             name = marks + name
-        priority, status = _standing(fields.status, fields.importance, fields.urgency, palette)
+        priority, status = _standing(
+            fields.status, fields.importance, fields.urgency, line.untriaged, palette
+        )
         return [
             name,
             priority,

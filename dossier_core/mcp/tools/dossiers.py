@@ -10,6 +10,7 @@ from dossier_core.model.errors import invalid
 from dossier_core.model.fields import STATUSES
 from dossier_core.model.result import Result
 from dossier_core.model.sections import SectionEdit
+from dossier_core.model.tags import TagChange
 from dossier_core.service import listing, promoting, reading, saving
 from dossier_core.service.commit import Saved
 from dossier_core.service.context import Context
@@ -144,13 +145,17 @@ def dossier_save(ctx: Context, args: SaveArguments) -> Result[Saved]:
 class UpdateArguments(FieldArguments):
     id: Id
     base_revision: str = ""
+    add_tags: list[str] = []
+    remove_tags: list[str] = []
 
 
 @tool(destructive=True, idempotent=True)
 def dossier_update(ctx: Context, args: UpdateArguments) -> Result[Saved]:
-    """Change a dossier's fields and nothing else. An empty text clears the lead, next action or due
-    date."""
-    return saving.update(ctx, args.id, args.given(), args.base_revision)
+    """Change a dossier's fields or tags and nothing else. An empty text clears the lead, next
+    action or due date."""
+    tags = TagChange(add=args.add_tags, remove=args.remove_tags)
+    request = saving.SaveRequest(base_revision=args.base_revision, fields=args.given(), tags=tags)
+    return saving.save(ctx, args.id, request)
 
 
 class MaterialArguments(Arguments):

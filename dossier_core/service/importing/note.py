@@ -9,14 +9,15 @@ from typing import NamedTuple
 
 from dossier_core.model import sections
 from dossier_core.model.errors import DossierError
-from dossier_core.model.fields import Fields, Value
+from dossier_core.model.fields import Fields, Value, chooses_default_priority
 from dossier_core.model.notices import Notice
 from dossier_core.model.proposal import State
 from dossier_core.model.text import lines, one_line
 from dossier_core.service.importing import properties, spellings
 from dossier_core.service.importing.properties import Property, made
 from dossier_core.service.importing.spellings import squeezed
-from dossier_core.store.yamltext import Node, list_of, text_of
+from dossier_core.store.document import PRIORITY_CHOSEN
+from dossier_core.store.yamltext import Node, Verbatim, list_of, text_of
 
 # Keys that mean something of their own in a `dossier.md`.
 _RESERVED = {
@@ -51,6 +52,8 @@ def read(text: str, file_name: str, folders: Sequence[str], today: date) -> Note
     for key, items in (("tags", tags), ("aliases", aliases)):
         if items:
             kept[key] = made(key, _each_once(items))
+    if chooses_default_priority(values, fields):
+        kept[PRIORITY_CHOSEN] = made(PRIORITY_CHOSEN, Verbatim("true"))
     if stem != name:
         kept["imported_as"] = made("imported_as", stem)
     return Note(State(fields=fields, body=body), kept, [*header.warnings, *about_values])

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from dossier_core.model import people
 from dossier_core.model.artifact import NewArtifact, format_of
 from dossier_core.model.errors import DossierError, explained
+from dossier_core.model.fields import Fields
 from dossier_core.model.ids import slugify
 from dossier_core.model.leads import lead_key
 from dossier_core.model.listing import Row
@@ -120,7 +121,7 @@ class Taker:
         new = NewDossier(
             name=read.state.fields.name,
             body=read.state.body,
-            fields=read.state.fields._asdict(),
+            fields=Fields(name="").changes_to(read.state.fields),
             artifacts=[_snapshot(item, item.folders, after=""), *linked],
             properties="".join(each.text for each in read.properties.values()),
         )
