@@ -17,6 +17,7 @@ from dossier_core.model.listing import Change
 from dossier_core.model.references import FolderName
 from dossier_core.search import analysis, languages
 from dossier_core.search.pages import DEEP, STATE, Page, pages_of
+from dossier_core.search.segment_merge import SegmentMerge
 from dossier_core.store import cache, files
 from dossier_core.store.locks import exclusive
 from dossier_core.store.root import Store
@@ -67,7 +68,7 @@ class SearchIndex:
         self._own_files: _Signatures = {}
         # Folders that may have changed. None until the first sweep of them all.
         self._suspects: set[FolderName] | None = None
-        self._merger: threading.Thread | None = None
+        self._merger: SegmentMerge | None = None
         self.stopping = False
         self.language = languages.ENGLISH
         store.catalog.subscribe(self._changed)
@@ -194,12 +195,31 @@ class SearchIndex:
     # Writing
 
     def _update(self, suspects: set[FolderName], progress: Progress | None) -> None:
+        if self._updated_during_merge(suspects):
+            return
         self._wait_for_merge()
         with ExitStack() as file_lock:
             file_lock.enter_context(holding_index(self._store))
             if not self._is_open_and_intact():
                 suspects = suspects | self._reopen()
             self._index_in_batches(self._stale(suspects), progress, file_lock)
+
+    def _updated_during_merge(self, suspects: set[FolderName]) -> bool:
+        """False if there is no merge, or so much to do that it is as well to wait for its end."""
+        if not (self._merger and self._index):
+            return False
+        with self._merger.writer() as writer:
+            if writer is None:
+                return False
+            stale = self._stale(suspects)
+            if len(stale) > PROGRESS_STEP:
+                return False
+            for name, on_disk in stale.items():
+                self._reindex(writer, name, on_disk=on_disk)
+            writer.commit()
+            self._index.reload()
+            self._mark_covered(stale)
+        return True
 
     def _index_in_batches(
         self, stale: dict[FolderName, _Signatures], progress: Progress | None, file_lock: ExitStack
@@ -269,8 +289,7 @@ class SearchIndex:
             with file_lock, suppress(OSError, ValueError):
                 self._finish(index, writer)
 
-        self._merger = threading.Thread(target=finish)
-        self._merger.start()
+        self._merger = SegmentMerge(index, writer, self._path, finish)
 
     def _wait_for_merge(self) -> None:
         if self._merger:

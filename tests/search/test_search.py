@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from dossier_core.model.artifact import NewArtifact
 from dossier_core.search import index, pages
+from dossier_core.search.segment_merge import SegmentMerge
 from dossier_core.service.searching import search
 from dossier_core.service.sources import read_source
 from tests.support import POSTGRES, append, create, hand_edit, opened, stdio_agent
@@ -133,3 +134,23 @@ def test_searches_during_a_background_merge_see_every_save(ctx, home, monkeypatc
     hits = search(opened(home), "word3x", progress=lambda *done: progress_reports.append(done)).data
     assert hits
     assert not progress_reports  # nothing had to be indexed again
+
+
+def test_a_search_takes_in_saves_without_waiting_for_a_merge_to_end(ctx, home, monkeypatch):
+    monkeypatch.setattr(index, "_SLOW_TO_MERGE", 1)
+    monkeypatch.setattr(index, "_SEGMENTS_MERGED", 1)
+    monkeypatch.setattr(SegmentMerge, "_is_under_way", lambda _: True)
+    create(ctx)
+    assert slugs(ctx, "seats") == ["pricing"]
+    merger = index.index_of(ctx.store)._merger
+    try:
+        for number in range(10):
+            append(ctx, f"- word{number}x")
+            assert slugs(ctx, f"word{number}x") == ["pricing"]
+        assert merger.is_alive()
+    finally:
+        index.index_of(ctx.store)._merger.join()
+    progress_reports = []
+    hits = search(opened(home), "word9x", progress=lambda *done: progress_reports.append(done)).data
+    assert len(hits) == 1
+    assert not progress_reports
