@@ -20,10 +20,26 @@ MAX_WATCHES = 6000  # under the 8,192 that older kernels allow a user
 _TICK = 1.0
 _SLICE = 100  # folders that each tick checks anyway, for changes in their subfolders
 _CHECKED_WHOLE = 2000  # of more unwatched folders than this, each tick looks at dossier.md alone
+_LOOKED_AT = 1000  # and at that of only so many, in turn, which takes a hundredth of a core
 _REWATCH_AFTER = 200  # new folders, which are swept until the watches are set up again
 # Watched if they are there at the start. Each tick checks all of `_personal/` anyway.
 _PERSONAL_FOLDERS = (layout.PERSONAL, layout.PEOPLE, layout.INBOX, layout.PRIVATE_NOTES)
 log = logging.getLogger(__name__)
+
+
+class _Turns:
+    """Folders a few at a time, listed again after the last."""
+
+    def __init__(self, listing: Callable[[], list[FolderName]]) -> None:
+        self._listing = listing
+        self._waiting: Iterator[FolderName] = iter(())
+
+    def take(self, most: int) -> list[FolderName]:
+        turn = list(islice(self._waiting, most))
+        if turn:
+            return turn
+        self._waiting = iter(self._listing())
+        return list(islice(self._waiting, most))
 
 
 class Watcher:
@@ -44,7 +60,8 @@ class Watcher:
         self._watched: set[FolderName] = set()
         self._unwatched: set[FolderName] = set()
         self._unwatched_as_of: object = None  # the state of the store when they were listed
-        self._awaiting_turn: Iterator[FolderName] = iter(())
+        self._all_in_turn = _Turns(catalog.folders)
+        self._unwatched_in_turn = _Turns(lambda: list(self._unwatched))
         self._glanced: Snapshot | None = None
         self._present = True
         self._personal = personal.signatures(home)
@@ -169,11 +186,11 @@ class Watcher:
         self._report_presence()
         self._list_unwatched()
         self._check_personal()
-        turn = self._next_turn()
+        turn = self._all_in_turn.take(_SLICE)
         self._catalog.catch_up()
         suspects: Iterable[FolderName] = self._unwatched
         if len(self._unwatched) > _CHECKED_WHOLE:
-            suspects = self._catalog.edited(self._unwatched)
+            suspects = self._catalog.edited(self._unwatched_in_turn.take(_LOOKED_AT))
         self._catalog.check([*suspects, *turn])
         self._recheck(turn)
         self._catalog.watched = True
@@ -199,15 +216,12 @@ class Watcher:
             files.signature(self._home / "archive"),
             len(self._watched),
         )
-        if state != self._unwatched_as_of:
-            self._unwatched_as_of = state
-            every_folder = {*self._catalog.candidates(), *self._catalog.folders()}
-            self._unwatched = every_folder - self._watched
-
-    def _next_turn(self) -> list[FolderName]:
-        """The next few of all the folders, beginning again after the last."""
-        turn = list(islice(self._awaiting_turn, _SLICE))
-        if turn:
-            return turn
-        self._awaiting_turn = iter(self._catalog.folders())
-        return list(islice(self._awaiting_turn, _SLICE))
+        if state == self._unwatched_as_of:
+            return
+        self._unwatched_as_of = state
+        earlier = self._unwatched
+        listed = set(self._catalog.candidates())
+        known = set(self._catalog.folders())
+        self._unwatched = (listed | known) - self._watched
+        # These need not wait for their turn.
+        self._catalog.check((listed ^ known) | (self._unwatched - earlier))

@@ -142,3 +142,27 @@ def test_hand_edits_become_change_events_with_or_without_watches(
         eventually(lambda: seen["moved"] is None)
     finally:
         watching.stop()
+
+
+def test_unwatched_topics_are_looked_at_a_few_at_a_time_and_new_ones_at_once(
+    ctx, home, monkeypatch
+):
+    monkeypatch.setattr(catalog, "SMALL_STORE", 0)
+    for name, value in {"_CHECKED_WHOLE": 0, "_SLICE": 0, "_LOOKED_AT": 1}.items():
+        monkeypatch.setattr(watcher, name, value)
+    names = ["one", "three", "two"]
+    for name in names:
+        create(ctx, name, f"About {name}.")
+    watching = watcher.Watcher(home, ctx.store.catalog, print, len)
+    watching._tick()
+    for name in names:
+        hand_edit(home / name / "dossier.md", "active", "blocked")
+    found = []
+    for _ in names:
+        watching._tick()
+        found.append(len(slugs(ctx, status="blocked")))
+    assert found == [1, 2, 3]
+    monkeypatch.setattr(watcher, "_LOOKED_AT", 0)
+    (home / "one").rename(home / "moved")
+    watching._tick()
+    assert sorted(slugs(ctx, status="blocked")) == ["moved", "three", "two"]
