@@ -16,7 +16,7 @@ from dossier_tui.keys import hint_key
 from dossier_tui.window import Window
 
 if TYPE_CHECKING:
-    from dossier_core.service.syncing.status import RemoteStatus
+    from dossier_core.service.syncing.status import Follower, RemoteStatus
 
 _GLANCE_SECONDS = 0.5
 _REREAD_SECONDS = 20  # for "2 min ago", and for what a command did
@@ -44,12 +44,6 @@ def _signs(ctx: Context) -> _Signs | None:
     )
 
 
-def _statuses(ctx: Context) -> Sequence["RemoteStatus"]:
-    from dossier_core.service.syncing.status import status  # only a connected store loads it
-
-    return status(ctx).data
-
-
 class Syncing:
     def __init__(self, app: Window, on_change: Callable[[], None]) -> None:
         self._app = app
@@ -59,6 +53,7 @@ class Syncing:
         self._seen: _Signs | None = None
         self._told: set[str] = set()  # of the problems that still hold
         self._hurrying = False
+        self._follower: Follower | None = None
         self.remotes: Sequence[RemoteStatus] = ()
 
     def start(self, *, rounds: bool) -> None:
@@ -108,9 +103,15 @@ class Syncing:
                     await self._reread()
             await asyncio.sleep(_GLANCE_SECONDS)
 
+    def _statuses(self, ctx: Context) -> Sequence["RemoteStatus"]:
+        from dossier_core.service.syncing.status import Follower  # only a connected store loads it
+
+        self._follower = self._follower or Follower()
+        return self._follower.statuses(ctx)
+
     async def _reread(self) -> None:
         app = self._app
-        self.remotes = await app.service.run(_statuses)
+        self.remotes = await app.service.run(self._statuses)
         now = app.service.context.store.now()
         app.status.sync = sync_wording.summary(self.remotes, now)
         app.show_status()

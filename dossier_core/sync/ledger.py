@@ -48,6 +48,11 @@ def _outcome_path(home: Path, name: str) -> Path:
     return home / _FOLDER / f"{name}.outcome"
 
 
+def signature(home: Path, name: str) -> files.Signature | None:
+    """Changes whenever the ledger does."""
+    return files.signature(_ledger_path(home, name))
+
+
 def load(home: Path, name: str) -> Ledger:
     record = files.read_record(_ledger_path(home, name)) or {}
     try:

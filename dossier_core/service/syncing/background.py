@@ -22,6 +22,10 @@ from dossier_core.sync import remotes, schedule
 log = logging.getLogger(__name__)
 _TICK = 1.0  # seconds
 _LONGEST_SETTLING = 10  # ticks for which a stream of saves can put a round off
+# While nothing is known to have changed, a round looks at every topic only as often as keeps to
+# this many a second. Those in between only ask the remotes for news.
+_TOPICS_A_SECOND = 50
+IF_NEWS = "--if-news"
 
 
 def errand_lock(store: Store) -> Path:
@@ -38,6 +42,7 @@ class Background:
         self._errands: set[subprocess.Popen[bytes]] = set()
         self._writes = ""  # as of the last tick
         self._settling = 0
+        self._last_whole: float | None = None  # when it began, if no change has been seen since
 
     def start(self) -> None:
         self._thread.start()
@@ -63,16 +68,23 @@ class Background:
                 os.killpg(errand.pid, signal.SIGKILL)
             errand.wait()
 
-    def start_round(self) -> subprocess.Popen[bytes]:
+    def start_round(self, *, if_news: bool = False) -> subprocess.Popen[bytes]:
         """Whether or not one is due. It waits for its turn behind one that is under way."""
         store = self._store
         claimed = schedule.read(store)._replace(
             began=time.time(), writes=schedule.mark_of_writes(store)
         )
+        if if_news:  # it sends nothing, so a write made just now must still count as new
+            claimed = claimed._replace(writes=schedule.read(store).writes)
         schedule.write(store, claimed)
         # With -P, no file in the folder that the person works in is taken for a module.
+        command = [sys.executable, "-P", "-m", f"{__package__}.errand", store.home, store.cache]
+        if if_news:
+            command.append(IF_NEWS)
+        else:
+            self._last_whole = time.monotonic()
         errand = subprocess.Popen(
-            [sys.executable, "-P", "-m", f"{__package__}.errand", store.home, store.cache],
+            command,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
@@ -96,6 +108,7 @@ class Background:
         return True
 
     def _run(self) -> None:
+        unsubscribe = self._store.catalog.subscribe(self._changed)
         while not self._stopping.wait(_TICK):
             try:
                 self._tick()
@@ -103,6 +116,10 @@ class Background:
                 continue  # a round is under way, or the settings cannot be read for now
             except OSError as error:
                 log.warning("could not start a round: %s", error)
+        unsubscribe()
+
+    def _changed(self, _changes: object) -> None:
+        self._last_whole = None
 
     def _tick(self) -> None:
         if self.busy or not self._is_wanted() or not self._has_settled():
@@ -111,7 +128,17 @@ class Background:
             return
         with locks.exclusive(errand_lock(self._store), patience=0):
             if self._is_due():  # unless another process has just started it
-                self.start_round()
+                self.start_round(if_news=self._has_nothing_to_send())
+
+    def _has_nothing_to_send(self) -> bool:
+        last_whole = self._last_whole
+        catalog = self._store.catalog
+        if last_whole is None or not catalog.trusts_events or self._has_new_writes():
+            return False
+        last = schedule.read(self._store)
+        if last.failures or last.ended < last.began:
+            return False
+        return time.monotonic() - last_whole < len(catalog.folders()) / _TOPICS_A_SECOND
 
     def _is_wanted(self) -> bool:
         return bool(remotes.all(self._store.home)) and self._store.config.sync_seconds > 0

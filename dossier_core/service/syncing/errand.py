@@ -7,7 +7,7 @@ from pathlib import Path
 from dossier_core.model.errors import DossierError, explained
 from dossier_core.service.context import Context
 from dossier_core.service.syncing import notices, rounds
-from dossier_core.service.syncing.background import errand_lock
+from dossier_core.service.syncing.background import IF_NEWS, errand_lock
 from dossier_core.store import locks
 from dossier_core.store.logs import log_path, log_to_file
 from dossier_core.store.root import Store
@@ -17,16 +17,18 @@ log = logging.getLogger(__name__)
 _PATIENCE = 120  # seconds for which it waits behind another
 
 
-def run(ctx: Context) -> bool:
+def run(ctx: Context, *, if_news: bool = False) -> bool:
     """Answers whether any remote was reached."""
     with locks.exclusive(errand_lock(ctx.store), _PATIENCE):
-        reached = _attempt(ctx)
+        reached = _attempt(ctx, if_news=if_news)
         schedule.note_end(ctx.store, reached=reached)
     return reached
 
 
-def _attempt(ctx: Context) -> bool:
+def _attempt(ctx: Context, *, if_news: bool) -> bool:
     try:
+        if if_news and rounds.found_no_news(ctx):
+            return True
         with explained():
             result = rounds.sync(ctx)
     except DossierError as error:
@@ -41,10 +43,10 @@ def _attempt(ctx: Context) -> bool:
     return any(remote.reached for remote in result.data)
 
 
-def main(home: str, cache: str) -> None:
+def main(home: str, cache: str, *options: str) -> None:
     store = Store(Path(home), cache_folder=Path(cache))
     log_to_file(store)
-    if not run(Context(store, actor="sync")):
+    if not run(Context(store, actor="sync"), if_news=IF_NEWS in options):
         sys.exit(1)
 
 

@@ -1,5 +1,6 @@
 """The topics of this store by id, and which of them a remote may lack something of."""
 
+from collections.abc import Container
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,8 +11,10 @@ from dossier_core.service.syncing import sharing
 from dossier_core.store import shares
 from dossier_core.store.names import composed
 from dossier_core.sync import signatures
-from dossier_core.sync.ledger import Ledger, Topic
+from dossier_core.sync.ledger import UNSENT, Ledger, Topic
 from dossier_core.sync.remotes import Remote
+
+_WITH_TRANSCRIPTS = " with transcripts"
 
 
 class Holdings(NamedTuple):
@@ -28,7 +31,7 @@ class Holdings(NamedTuple):
         """Changes with its files, and with what the remote may have of them."""
         signature = signatures.of_topic(folder)
         if topic_id in self.with_transcripts:
-            return f"{signature} with transcripts"
+            return signature + _WITH_TRANSCRIPTS
         return signature
 
 
@@ -86,13 +89,32 @@ def _id_of(ctx: Context, name: FolderName, ledger: Ledger) -> str:
     return entry.dossier_id if entry else ""
 
 
-def changed(ctx: Context, holdings: Holdings, ledger: Ledger) -> set[str]:
-    """The topics for this remote that are not as they were when it last had all of them."""
+def changed(
+    ctx: Context,
+    holdings: Holdings,
+    ledger: Ledger,
+    *,
+    suspects: Container[FolderName] | None = None,
+) -> set[str]:
+    """The topics for this remote that are not as they were when it last had all of them.
+
+    With `suspects`, the files of other folders are taken to be as the ledger has them.
+    """
     found = set()
     for topic_id, name in holdings.folders.items():
         if not holdings.is_for_remote(topic_id):
+            continue
+        is_trusted = suspects is not None and name not in suspects
+        if is_trusted and _was_sent(holdings, topic_id, ledger.topics.get(topic_id)):
             continue
         signature = holdings.signature(topic_id, f"{ctx.store.home}/{name}")
         if ledger.topics.get(topic_id) != Topic(folder=name, signature=signature):
             found.add(topic_id)
     return found
+
+
+def _was_sent(holdings: Holdings, topic_id: str, known: Topic | None) -> bool:
+    """Under its present name, and on its present terms."""
+    if not known or known.signature == UNSENT or known.folder != holdings.folders[topic_id]:
+        return False
+    return known.signature.endswith(_WITH_TRANSCRIPTS) == (topic_id in holdings.with_transcripts)

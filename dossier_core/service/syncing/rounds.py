@@ -40,6 +40,31 @@ def sync(ctx: Context, *, wait: bool = True) -> Result[list[RemoteStatus]]:
             return sync_with(ctx, remotes.all(ctx.store.home))
 
 
+def found_no_news(ctx: Context) -> bool:
+    """A round for a caller who knows of no change here: it fetches, and looks at no topic.
+
+    If it answers False, a whole round is needed, which also reports any failure.
+    """
+    try:
+        with explained(), one_at_a_time(ctx):
+            return all(_has_no_news(ctx, remote) for remote in remotes.all(ctx.store.home))
+    except DossierError:
+        return False
+
+
+def _has_no_news(ctx: Context, remote: Remote) -> bool:
+    home = ctx.store.home
+    outcome = ledger.last_outcome(home, remote.name)
+    known = ledger.load(home, remote.name)
+    if outcome.failure or known.pushing or known.behind or not known.commit:
+        return False
+    with Clone(remote.clone_path(home), remote.url) as clone:
+        if clone.fetch() != known.commit:
+            return False
+    ledger.save_outcome(home, remote.name, outcome._replace(last_synced=ctx.store.now()))
+    return True
+
+
 @contextmanager
 def one_at_a_time(ctx: Context, *, wait: bool = True) -> Iterator[None]:
     with ExitStack() as stack:

@@ -1,13 +1,18 @@
 """How sync stands with each remote. It uses no network and waits for no round."""
 
+import threading
+from contextlib import closing
 from datetime import datetime
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from dossier_core.model.errors import explained
 from dossier_core.model.result import Result
 from dossier_core.service.context import Context
 from dossier_core.sync import ledger, remotes, urls
 from dossier_core.sync.remotes import Remote
+
+if TYPE_CHECKING:
+    from dossier_core.service.syncing.waiting import Tally
 
 
 class RemoteStatus(NamedTuple):
@@ -47,11 +52,31 @@ def status_of(ctx: Context, remote: Remote, *, waiting: int | None = None) -> Re
 
 
 def _waiting(ctx: Context, remote: Remote) -> int:
-    # A store with no remote never needs these.
-    from dossier_core.service.syncing import holdings, personal
+    with closing(_tally(ctx, remote)) as tally:
+        return tally.waiting()
 
-    known = ledger.load(ctx.store.home, remote.name)
-    waiting = len(holdings.changed(ctx, holdings.survey(ctx, remote, known), known))
-    if not remote.is_team and personal.signature(ctx.store.home) != known.personal:
-        waiting += 1
-    return waiting
+
+def _tally(ctx: Context, remote: Remote) -> "Tally":
+    from dossier_core.service.syncing.waiting import Tally  # a store with no remote never needs it
+
+    return Tally(ctx, remote)
+
+
+class Follower:
+    """`status` for a process that keeps asking, at a cost that follows what has changed."""
+
+    def __init__(self) -> None:
+        self._tallies: dict[Remote, Tally] = {}
+        self._asking = threading.Lock()
+
+    def statuses(self, ctx: Context) -> list[RemoteStatus]:
+        with self._asking:
+            connected = remotes.all(ctx.store.home)
+            for gone in self._tallies.keys() - connected:
+                self._tallies.pop(gone).close()
+            for new in connected - self._tallies.keys():
+                self._tallies[new] = _tally(ctx, new)
+            return [
+                status_of(ctx, remote, waiting=self._tallies[remote].waiting())
+                for remote in connected
+            ]
