@@ -1,7 +1,7 @@
 """The topics of one lead, or of everyone, in priority order."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, partial
 from typing import NamedTuple, TypeAlias
 
@@ -25,15 +25,16 @@ from dossier_tui.screens.brief import BriefScreen
 from dossier_tui.screens.dialogs import LineDialog
 from dossier_tui.screens.filing import create_dialog
 from dossier_tui.screens.history import HistoryScreen
-from dossier_tui.screens.page import stylesheet
+from dossier_tui.screens.page import WIDE, stylesheet
 from dossier_tui.screens.preview import Preview
 from dossier_tui.screens.recall import RecallScreen
 from dossier_tui.screens.topic import Topic
+from dossier_tui.screens.topic_columns import Needs, dashboard_widths, measure
 from dossier_tui.screens.topic_page import TopicPage
 from dossier_tui.status import waiting_for_person
 from dossier_tui.widgets.bars import Bar
 from dossier_tui.widgets.fields import LineField
-from dossier_tui.widgets.table import Column, Table
+from dossier_tui.widgets.table import Table
 from dossier_tui.wording import plain
 
 
@@ -76,6 +77,9 @@ class DashboardScreen(TopicPage):
         self._filter = RowFilter(())
         self._folded = False
         self._any_waiting = False
+        self._needs: Needs | None = None
+        self._short_leads: Mapping[str, str] = {}
+        self.table.is_heading = lambda line: not isinstance(line, (Row, Unreadable))
 
     def content(self) -> ComposeResult:
         yield LineField(
@@ -109,27 +113,26 @@ class DashboardScreen(TopicPage):
         rows = self.scope.select(board.rows)
         self._filter = RowFilter(rows)
         self._any_waiting = waiting_for_person(board) > 0
-        self.table.columns = self._columns(rows)
+        self._measure(rows)
         self._show_rows()
 
-    def _columns(self, rows: Sequence[Row]) -> tuple[Column, ...]:
-        longest_name = max((len(row.fields.name) for row in rows), default=0)
-        name_width = max(12, longest_name + 4)
-        if self.scope.lead is None:
-            lead = Column("Lead", width=8, stretch=2, drop=1, most=16)
-        else:
-            lead = Column("Lead", width=16, drop=3)
-        year = str(self.shell.board.today.year)
-        due_in_other_year = any(row.fields.due_date[:4] not in ("", year) for row in rows)
-        due_width = 9 if due_in_other_year else 6
-        return (
-            Column("Topic", width=min(22, name_width), stretch=4, most=name_width),
-            Column("Priority", width=10),
-            Column("Status", width=10),
-            lead,
-            Column("Due", width=due_width),
-            Column("Next action", width=11, stretch=3, drop=2),
-        )
+    def _measure(self, rows: Sequence[Row]) -> None:
+        marks = 0
+        if rows:
+            marks = self._marks(rows[0]).cell_len
+        today = self.shell.board.today
+        self._needs = measure(rows, today, marks=marks, with_leads=self.scope.lead is None)
+        self._fit_columns()
+
+    @on(events.Resize)
+    def _fit_columns(self) -> None:
+        if not self._needs:
+            return
+        size = self.app.size
+        widths = dashboard_widths(self._needs, size, with_preview=size.width >= WIDE)
+        self.table.columns = widths.columns
+        self._short_leads = widths.short_leads
+        self.preview.place(widths.preview)
 
     def _show_rows(self, cursor: int | None = None) -> None:
         rows = self._filter.matching(self.typed.value)
@@ -181,7 +184,7 @@ class DashboardScreen(TopicPage):
             name,
             priority,
             status,
-            plain(fields.lead, tone),
+            plain(self._short_leads.get(fields.lead, fields.lead), tone),
             wording.due(fields, self.shell.board.today, palette),
             plain(self._next_action(line), palette.muted),
         ]
@@ -222,7 +225,7 @@ class DashboardScreen(TopicPage):
         return " · ".join(part for part in parts if part)
 
     @on(Table.Highlighted)
-    @on(events.Resize)
+    @on(Table.Resized)
     def _preview_soon(self) -> None:
         self.show_status()
         line = self.table.current
@@ -233,7 +236,7 @@ class DashboardScreen(TopicPage):
         if not isinstance(line, Row):
             return Text()
         action = self._next_action(line)
-        if not action:
+        if not action or self.table.shows_current_whole():
             return Text()
         return Text.assemble(("→ ", self.palette.accent), plain(action))
 

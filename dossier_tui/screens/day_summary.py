@@ -12,7 +12,7 @@ from dossier_tui.palette import Palette, palette_of
 from dossier_tui.widgets.table import Column, Table
 from dossier_tui.wording import dotted, plain
 
-_COLUMNS = (Column("", width=13), Column("", width=30, stretch=1))
+_COLUMNS = (Column("", width=13), Column("", width=30, stretch=1, wraps=True, indent=2))
 _MOST_OF_A_SECTION = 6
 _BORDER_LINES = 1
 

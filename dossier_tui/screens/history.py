@@ -14,7 +14,11 @@ from dossier_tui.widgets.lines import DiffView
 from dossier_tui.widgets.table import Column, Table
 from dossier_tui.wording import plain
 
-_COLUMNS = (Column("When", width=16), Column("Who", width=9), Column("What", width=20, stretch=1))
+_COLUMNS = (
+    Column("When", width=16),
+    Column("Who", width=9),
+    Column("What", width=20, stretch=1, wraps=True),
+)
 _FIRST_PAGE = 50
 _MOST_EVENTS = 300
 

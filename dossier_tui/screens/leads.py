@@ -1,5 +1,8 @@
 """The landing screen: pick whose topics to look at."""
 
+from collections.abc import Sequence
+
+from rich.cells import cell_len
 from rich.text import Text
 from textual import events, getters, on
 from textual.app import ComposeResult
@@ -17,24 +20,13 @@ from dossier_tui.keys import BRIEF_KEY, key
 from dossier_tui.screens import registry
 from dossier_tui.screens.day_summary import DaySummary, read_day
 from dossier_tui.screens.page import Page, stylesheet
+from dossier_tui.screens.topic_columns import ACTION_COLUMN, Needs, measure, name_column
 from dossier_tui.widgets.fields import LineField
 from dossier_tui.widgets.table import Column, Table
 from dossier_tui.wording import CHANGED_MARK, CONFLICT_MARK, dotted, plain
 
-_COLUMNS = (
-    Column("Lead", width=17, stretch=1, most=32),
-    Column("Live", width=4),
-    Column("All", width=4),
-    Column("Last met", width=11),
-    Column("", width=32, stretch=2),
-)
-_TOPIC_COLUMNS = (
-    Column("", width=1),
-    Column("Topic", width=20, stretch=2, most=40),
-    Column("Status", width=10),
-    Column("Due", width=9),
-    Column("Next action", width=16, stretch=3, drop=1),
-)
+_WIDEST_LEAD = 32
+_MARK_CELLS = 2
 _LINES_AROUND_LEADS = 2  # the header, and a gap below
 _NO_SUCH_LEAD = "No lead has that name. @ adds a person, and Esc clears what you typed."
 _FIRST_RUN = (
@@ -44,6 +36,22 @@ _FIRST_RUN = (
     ("dossier import FILE…", "turn Markdown notes into topics"),
     ("dossier demo", "look around a sample store first"),
 )
+
+
+def _lead_columns(leads: Sequence[LeadSummary]) -> tuple[Column, ...]:
+    longest = max((cell_len(lead.scope.title) for lead in leads), default=0)
+    return (
+        Column("Lead", width=min(_WIDEST_LEAD, max(longest, len("Unassigned")))),
+        Column("Live", width=4),
+        Column(" All", width=4),
+        Column("Last met", width=11),
+        Column("", width=16, stretch=1),
+    )
+
+
+def _topic_columns(needs: Needs) -> tuple[Column, ...]:
+    status = Column("Status", width=10)
+    return name_column(needs), status, Column("Due", width=needs.due), ACTION_COLUMN
 
 
 class LeadInput(LineField):
@@ -71,14 +79,12 @@ class LeadScreen(Page):
     _day: Today | None = None
 
     def content(self) -> ComposeResult:
-        self.table = Table[LeadSummary](_COLUMNS, self._cells, lambda lead: lead.scope)
+        self.table = Table[LeadSummary]((), self._cells, lambda lead: lead.scope)
         self.table.can_focus = False
         yield LeadInput(
             placeholder="Whose topics? Type a name…", compact=True, select_on_focus=False
         )
-        self.topics = Table[Row](
-            _TOPIC_COLUMNS, self._topic_cells, lambda row: row.folder, id="topics"
-        )
+        self.topics = Table[Row]((), self._topic_cells, lambda row: row.folder, id="topics")
         self.topics.can_focus = self.topics.shows_cursor = False
         self.day = DaySummary()
         with Horizontal():
@@ -120,7 +126,7 @@ class LeadScreen(Page):
         return [
             plain(lead.scope.title, name_style),
             Text(f"{lead.live:>4}"),
-            Text.assemble((f"{len(lead.rows):>3}", palette.muted)),
+            Text.assemble((f"{len(lead.rows):>4}", palette.muted)),
             plain(since_met, palette.muted),
             dotted(notes, palette),
         ]
@@ -129,10 +135,9 @@ class LeadScreen(Page):
         board = self.shell.board
         palette = self.palette
         fields = row.fields
-        mark = CHANGED_MARK if row.folder in board.changed else ""
+        mark = CHANGED_MARK if row.folder in board.changed else " "
         return [
-            plain(mark, palette.accent),
-            plain(fields.name),
+            Text.assemble((f"{mark} ", palette.accent), wording.topic_name(row, palette)),
             wording.status(fields.status, palette),
             wording.due(fields, board.today, palette),
             plain(fields.next_action, palette.muted),
@@ -148,6 +153,8 @@ class LeadScreen(Page):
         live = []
         if self.table.current:
             live = [row for row in self.table.current.rows if row.fields.live]
+        needs = measure(live, self.shell.board.today, marks=_MARK_CELLS, with_leads=False)
+        self.topics.columns = _topic_columns(needs)
         self.topics.show(sorted(live, key=Row.order), "No live topics.", cursor=0)
 
     async def load(self) -> None:
@@ -161,6 +168,7 @@ class LeadScreen(Page):
         has_people = any(lead.scope.lead for lead in board.leads)
         self.set_class(not (board.rows or board.unreadable or has_people), "-empty")
         self.query_one("#first-run", Static).update(self._welcome())
+        self.table.columns = _lead_columns(board.leads)
         self._narrow(to_best_match=False)
         if self.shell.hide_private and self._day:
             self._day = self._day.without_private()

@@ -27,6 +27,7 @@ from dossier_tui.widgets.bars import Bar, KeyBar
 from dossier_tui.wording import plain
 
 _LONGEST_HOLD = 0.1  # seconds for which repaints are held
+WIDE = 140  # columns, from which a list has what is under its cursor beside it
 
 
 def stylesheet(name: str) -> str:
@@ -36,7 +37,7 @@ def stylesheet(name: str) -> str:
 
 class Page(Screen[None]):
     DEFAULT_CSS = stylesheet("page")
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-medium"), (140, "-wide")]
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-medium"), (WIDE, "-wide")]
     BINDINGS = [
         key("escape", "back", "back", "Go back"),
         key("ctrl+f", "search", "search", "Search every topic and source", show=True),

@@ -34,6 +34,11 @@ class Preview(Vertical):
         yield self._facts
         yield self._view
 
+    def place(self, width: int) -> None:
+        """Take `width` columns beside the list or, with none, the lines below it."""
+        self.set_class(not width, "-below")
+        self.styles.width = width or "100%"
+
     def on_markdown_view_line_clicked(self, event: MarkdownView.LineClicked) -> None:
         event.stop()  # not a line of the page's own text
 

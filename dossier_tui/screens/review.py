@@ -24,7 +24,7 @@ _QUESTIONS = {"changes": "What should change?", "reject": "Reject, because (opti
 
 _COLUMNS = (
     Column("", width=9),
-    Column("Fact", width=24, stretch=3, most=100),
+    Column("Fact", width=24, stretch=3, most=100, wraps=True),
     Column("Source", width=12, stretch=1, most=50),
     Column("Sure", width=6),
 )

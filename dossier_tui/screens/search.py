@@ -113,6 +113,7 @@ class SearchScreen(Page):
 
     def content(self) -> ComposeResult:
         self.table = _HitTable(_COLUMNS, self._cells, _identity)
+        self.table.is_heading = lambda hit: hit is None
         self._searched = ""
         self._previewed = ""  # the topic's slug
         yield LineField(placeholder="Search everything…", compact=True, select_on_focus=False)

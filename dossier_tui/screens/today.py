@@ -28,7 +28,7 @@ from dossier_tui.widgets.table import Column, Table
 from dossier_tui.widgets.warnings import Warnings
 from dossier_tui.wording import CHANGED_MARK, CONFLICT_MARK, GATE_MARK, plain
 
-_COLUMNS = (Column("", width=1), Column("", width=40, stretch=1))
+_COLUMNS = (Column("", width=1), Column("", width=40, stretch=1, wraps=True, indent=2))
 _MARKS = {
     Kind.ASK: "☐",
     Kind.TOPIC: "■",
@@ -90,6 +90,7 @@ class TodayScreen(Page):
 
     def content(self) -> ComposeResult:
         self.table = MatterTable(_COLUMNS, self._cells, _identity)
+        self.table.is_heading = lambda row: isinstance(row, str)
         yield Warnings()
         yield self.table
 

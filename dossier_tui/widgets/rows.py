@@ -10,7 +10,7 @@ from typing import NamedTuple
 from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
 from rich.style import Style
-from rich.text import Span
+from rich.text import Span, Text
 from textual.strip import Strip
 
 from dossier_tui.palette import Palette
@@ -31,6 +31,7 @@ class Look(NamedTuple):
     width: int
     style: Style
     palette: Palette
+    resting: bool = False  # another pane has the keys
 
 
 @lru_cache(maxsize=256)
@@ -79,7 +80,9 @@ def draw(cells: tuple[Cell, ...], look: Look, selected: bool, thumb: bool) -> St
     """The first column holds the cursor's mark, and the last the scrollbar's thumb."""
     style = look.style
     mark = " "
-    if selected:
+    if selected and look.resting:
+        mark = "›"
+    elif selected:
         style = _over(style, f"on {look.palette.cursor}")
         mark = "▌"
     segments = [Segment(mark, _over(style, look.palette.accent))]
@@ -103,3 +106,27 @@ def draw(cells: tuple[Cell, ...], look: Look, selected: bool, thumb: bool) -> St
         scrollbar_style = _over(style, f"on {look.palette.line}")
     segments.append(Segment(" ", scrollbar_style))
     return Strip(segments, max(look.width, MARGINS))
+
+
+def ruled(heading: Text, room: int, palette: Palette) -> Text:
+    """A heading, and a line from it to the edge."""
+    length = room - heading.cell_len - 1
+    if length <= 0:
+        return heading
+    return Text.assemble(heading, " ", ("─" * length, palette.line))
+
+
+@lru_cache(maxsize=64)
+def draw_counts(above: int, below: int, look: Look, thumb: bool) -> Strip:
+    """The last line of a list that scrolls."""
+    parts = []
+    if above:
+        parts.append(f"↑ {above:,} above")
+    if below:
+        parts.append(f"↓ {below:,} below")
+    room = look.width - MARGINS
+    counts = Text()
+    if parts:
+        counts = Text.assemble(" ", (" · ".join(parts), look.palette.muted))
+    text = Text.assemble(("─" * (room - counts.cell_len), look.palette.line), counts)
+    return draw((Cell(text=text.plain, spans=tuple(text.spans), room=room),), look, False, thumb)

@@ -1,7 +1,8 @@
 """A table that draws only the rows in view, so that its size costs nothing."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Hashable, Sequence
-from functools import lru_cache
+from itertools import compress, count
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from rich.text import Text
@@ -10,51 +11,19 @@ from textual.binding import Binding
 from textual.geometry import Region, Size
 from textual.message import Message
 from textual.strip import Strip
+from textual.widgets import Input
 
 from dossier_tui.palette import palette_of
+from dossier_tui.widgets.columns import Column as Column
+from dossier_tui.widgets.columns import fit as fit
+from dossier_tui.widgets.columns import shape_of
 from dossier_tui.widgets.drawn import DrawnView
-from dossier_tui.widgets.rows import GAP, MARGINS, Cell, Look, draw
+from dossier_tui.widgets.rows import MARGINS, Look, draw, draw_counts, ruled
+from dossier_tui.widgets.spreading import BLANK, Line, Shape, one_line, spread
 
 T = TypeVar("T")
 
-_NARROWEST_COLUMN = 4
-_HEADER = -1  # in place of a row's index
-
-
-class Column(NamedTuple):
-    title: str
-    width: int  # the least that is useful
-    stretch: int = 0  # its share of the room left over
-    drop: int = 0  # where the room is short, columns go in falling order of this; 0 stays
-    most: int = 1000
-
-
-def fit(columns: Sequence[Column], room: int) -> list[int]:
-    """A width for each column; 0 leaves it out."""
-    widths = [column.width for column in columns]
-
-    def spare() -> int:
-        used = sum(width + GAP for width in widths if width)
-        return room - used + GAP  # the last column has no gap after it
-
-    indexes = range(len(columns))
-    for index in sorted(indexes, key=lambda index: -columns[index].drop):
-        if spare() < 0 and columns[index].drop:
-            widths[index] = 0
-
-    # The one with the lowest limit goes first, so that the others get what it cannot take.
-    stretching = [index for index in indexes if widths[index] and columns[index].stretch]
-    stretching.sort(key=lambda index: columns[index].most)
-    shares_left = sum(columns[index].stretch for index in stretching)
-    for index in stretching:
-        column = columns[index]
-        stretched = widths[index] + spare() * column.stretch // shares_left
-        widths[index] = max(_NARROWEST_COLUMN, min(column.most, stretched))
-        shares_left -= column.stretch
-    return widths
-
-
-_cached_fit = lru_cache(maxsize=64)(fit)
+_FEWEST_LINES_FOR_COUNTS = 3
 
 
 def _thumb_lines(*, height: int, total: int, top: int) -> range:
@@ -72,7 +41,9 @@ class _Repaint(NamedTuple):
     look: Look
     top: int  # the first row in view
     header_lines: int
-    widths: Sequence[int]
+    counts_line: int | None  # the line that says how many rows are out of view
+    shape: Shape
+    spread: Sequence[Line]  # every line of a list that has lines to spare
     thumb: range
 
 
@@ -80,7 +51,8 @@ class Table(DrawnView, Generic[T], can_focus=True):
     """`cells` gives a row's texts, or one text that spans the row.
 
     The cursor follows a row's `identity`. The table draws its own scrollbar, which as a widget
-    would add a third to the time of every repaint.
+    would add a third to the time of every repaint. A list that scrolls gives its last line to
+    the number of rows above and below; one that does not, gives spare lines to columns that wrap.
     """
 
     BINDINGS = [
@@ -104,6 +76,9 @@ class Table(DrawnView, Generic[T], can_focus=True):
     class Chosen(Event):
         """The row under the cursor was opened."""
 
+    class Resized(Event):
+        """The rows have more room, or less."""
+
     class Clicked(Event):
         """A click moved the cursor."""
 
@@ -119,6 +94,8 @@ class Table(DrawnView, Generic[T], can_focus=True):
         self.rows: Sequence[T] = ()
         self.cursor = 0
         self.shows_cursor = True
+        self.is_heading: Callable[[T], bool] | None = None  # such rows are not counted
+        self._headings: list[int] | None = None
         self._cells = cells
         self._identity = identity
         self._empty = ""
@@ -133,7 +110,19 @@ class Table(DrawnView, Generic[T], can_focus=True):
 
     @property
     def _page_lines(self) -> int:
-        return max(1, self.size.height - 2)
+        return max(1, self._rows_in_view - 1)
+
+    @property
+    def _has_counts(self) -> bool:
+        return _FEWEST_LINES_FOR_COUNTS <= self.size.height < self.virtual_size.height
+
+    @property
+    def _rows_in_view(self) -> int:
+        return self.size.height - self._header_lines - self._has_counts
+
+    @property
+    def max_scroll_y(self) -> int:
+        return super().max_scroll_y + self._has_counts
 
     @property
     def current(self) -> T | None:
@@ -141,12 +130,21 @@ class Table(DrawnView, Generic[T], can_focus=True):
             return None
         return self.rows[self.cursor]
 
+    def shows_current_whole(self) -> bool:
+        """Whether the row under the cursor has spread out so that none of its texts is cut."""
+        if not self.size or len(self.rows) >= self._rows_in_view:
+            return False
+        self._begin_repaint()
+        assert self._repaint
+        return any(line.whole for line in self._repaint.spread if line.row == self.cursor)
+
     def show(self, rows: Sequence[T], empty: str = "", cursor: int | None = None) -> None:
         """`empty` is the advice that stands in place of no rows."""
         if cursor is None:
             cursor = self._cursor_among(rows)
         moved = cursor != self.cursor or len(rows) < len(self.rows)
         self.rows = rows
+        self._headings = None
         self._empty = empty
         self.cursor = max(0, min(cursor, len(rows) - 1))
         size = Size(0, len(rows) + self._header_lines)
@@ -178,15 +176,20 @@ class Table(DrawnView, Generic[T], can_focus=True):
     def move_to(self, index: int) -> None:
         index = max(0, min(index, len(self.rows) - 1))
         if index != self.cursor:
-            self.refresh_line(self.cursor + self._header_lines)
+            self._refresh_row(self.cursor)
             self.cursor = index
-            self.refresh_line(index + self._header_lines)
+            self._refresh_row(index)
             self.post_message(self.Highlighted(self))
         self._follow_cursor()
 
+    def _refresh_row(self, index: int) -> None:
+        if self._repaint and self._repaint.spread:
+            self.refresh()
+        else:
+            self.refresh_line(index + self._header_lines)
+
     def _follow_cursor(self) -> None:
-        height = self.scrollable_content_region.height
-        top_with_cursor_last = self.cursor + self._header_lines + 1 - height
+        top_with_cursor_last = self.cursor + 1 - self._rows_in_view
         top = min(max(self.scroll_offset.y, top_with_cursor_last), self.cursor)
         self.scroll_to(y=top, animate=False, immediate=True)
 
@@ -211,12 +214,19 @@ class Table(DrawnView, Generic[T], can_focus=True):
         offset = event.get_content_offset(self)
         if not offset or offset.y < self._header_lines or self._on_scrollbar(event):
             return
-        index = offset.y - self._header_lines + self.scroll_offset.y
+        index = self._row_at(offset.y)
+        if index is None:
+            return
         if index == self.cursor:
             self.action_choose()
-        elif index < len(self.rows):
+        else:
             self.move_to(index)
             self.post_message(self.Clicked(self))
+
+    def _row_at(self, y: int) -> int | None:
+        """The index of the row that was drawn on a line of the view."""
+        self._begin_repaint()
+        return self._line(y).row
 
     def _on_scrollbar(self, event: events.MouseEvent) -> bool:
         offset = event.get_content_offset(self)
@@ -240,16 +250,40 @@ class Table(DrawnView, Generic[T], can_focus=True):
 
     def on_resize(self) -> None:
         self._follow_cursor()
+        self.post_message(self.Resized(self))
+
+    @property
+    def _is_resting(self) -> bool:
+        """Whether the keys go to another pane. An input beside a table passes the arrows on."""
+        focused = self.screen.focused
+        return self.can_focus and focused not in (self, None) and not isinstance(focused, Input)
 
     def _begin_repaint(self) -> None:
         width, height = self.size
         top = self.scroll_offset.y
+        shape = shape_of(tuple(self.columns), width - MARGINS)
+        counts_line = None
+        if self._has_counts:
+            counts_line = height - 1
+        lines = []
+        if shape.wrapping and len(self.rows) < self._rows_in_view:
+            texts = [self._texts(row, shape) for row in self.rows]
+            lines = spread(texts, shape, self._rows_in_view)
+        look = Look(
+            width=width,
+            style=self.rich_style,
+            palette=palette_of(self.app.theme),
+            resting=self._is_resting,
+        )
+        total = self.virtual_size.height + self._has_counts
         self._repaint = _Repaint(
-            look=Look(width=width, style=self.rich_style, palette=palette_of(self.app.theme)),
+            look=look,
             top=top,
             header_lines=self._header_lines,
-            widths=_cached_fit(tuple(self.columns), width - MARGINS),
-            thumb=_thumb_lines(height=height, total=self.virtual_size.height, top=top),
+            counts_line=counts_line,
+            shape=shape,
+            spread=lines,
+            thumb=_thumb_lines(height=height, total=total, top=top),
         )
 
     def render_lines(self, crop: Region) -> list[Strip]:
@@ -264,31 +298,52 @@ class Table(DrawnView, Generic[T], can_focus=True):
     def _strip(self, y: int) -> Strip:
         repaint = self._repaint
         assert repaint
-        index = _HEADER
-        if y >= repaint.header_lines:
-            index = y - repaint.header_lines + repaint.top
-        texts = self._texts(index, muted=repaint.look.palette.muted)
-        widths = repaint.widths
-        if isinstance(texts, Text):
-            texts = [texts]
-            widths = [repaint.look.width]
-        cells = [
-            Cell(text=text.plain, spans=tuple(text.spans), room=width)
-            for text, width in zip(texts, widths, strict=False)
-            if width
-        ]
-        selected = self.shows_cursor and index == self.cursor and bool(self.rows)
         on_thumb = y in repaint.thumb
-        return draw(tuple(cells), repaint.look, selected, on_thumb)
+        if y == repaint.counts_line:
+            end = repaint.top + y - repaint.header_lines
+            above = self._count(0, repaint.top)
+            below = self._count(end, len(self.rows))
+            return draw_counts(above, below, repaint.look, on_thumb)
+        line = self._line(y)
+        selected = self.shows_cursor and line.row == self.cursor
+        return draw(line.cells, repaint.look, selected, on_thumb)
 
-    def _texts(self, index: int, muted: str) -> Sequence[Text] | Text:
-        if index == _HEADER:
-            return [Text.assemble((column.title, muted)) for column in self.columns]
-        if index < len(self.rows):
-            return self._cells(self.rows[index])
-        if self.rows:
-            return ()
+    def _count(self, start: int, end: int) -> int:
+        """How many of these rows are no headings."""
+        if self._headings is None:
+            self._headings = []
+            if self.is_heading:
+                self._headings = list(compress(count(), map(self.is_heading, self.rows)))
+        headings = bisect_left(self._headings, end) - bisect_left(self._headings, start)
+        return max(0, end - start - headings)
+
+    def _line(self, y: int) -> Line:
+        repaint = self._repaint
+        assert repaint
+        muted = repaint.look.palette.muted
+        if y < repaint.header_lines:
+            titles = [
+                Text.assemble(" " * column.indent, (column.title, f"bold {muted}"))
+                for column in self.columns
+            ]
+            return Line(row=None, cells=one_line(titles, repaint.shape))
+        place = y - repaint.header_lines
+        if repaint.spread:
+            if place < len(repaint.spread):
+                return repaint.spread[place]
+            return BLANK
+        index = place + repaint.top
+        if index < len(self.rows) and y != repaint.counts_line:
+            texts = self._texts(self.rows[index], repaint.shape)
+            return Line(row=index, cells=one_line(texts, repaint.shape))
         advice = self._empty.split("\n")
-        if index < len(advice):
-            return Text.assemble((advice[index], muted))
-        return ()
+        if not self.rows and index < len(advice):
+            text = Text.assemble((advice[index], muted))
+            return Line(row=None, cells=one_line(text, repaint.shape))
+        return BLANK
+
+    def _texts(self, row: T, shape: Shape) -> Sequence[Text] | Text:
+        texts = self._cells(row)
+        if isinstance(texts, Text) and texts and self.is_heading and self.is_heading(row):
+            return ruled(texts, shape.room, palette_of(self.app.theme))
+        return texts
