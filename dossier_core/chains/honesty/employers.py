@@ -13,18 +13,37 @@ _ROLE = (
     r"|nurse|reporter|coordinator|assistant|apprentice|programmer|animator|ceo|cto|vp|freelancer?)"
 )
 _WORK = (
-    r"(?<!it )work(?:ed|s|ing)?|employed|interned|internship|years?|decade|stints?|roles?"
-    r"|career|led|previously|currently|formerly|now|before that"
+    r"(?<!it )(?<!this )(?<!the )work(?:ed|s|ing)?|employed|interned|internship|stints?|roles?|job"
+    r"|career|tenure|on staff|previously|currently|formerly|most recently|now|before that"
 )
-_NAMES = rf"{words.NAME}(?:(?:, and|,| and| &) (?:the )?{words.NAME}){{0,9}}"
-_AT = re.compile(
-    rf"(?i:\b(?:(?:{_ROLE}|{_WORK}),?(?P<between>(?: [\w-]+){{0,3}}?) (?:at |@ ?)"
-    r"|(?:work(?:ed|s|ing)?|consult(?:ed|s|ing)) for |employed by |hired by |joined |ex-"
-    r"|trusted by (?:teams at )?|(?:clients|employers)(?: have)?(?: includ\w+|:) "
-    r"|(?:clients|companies|brands|teams)(?: like| such as| including) )(?:the )?)"
-    rf"(?P<names>{_NAMES})"
+_DEED = (
+    r"years?|decade|my (?:time|start|teeth)|trained|apprenticed|led|leads?|leading|ran|managed"
+    r"|headed|built|building|shipped|shipping|designed|designing"
 )
-_NOT_A_JOB = re.compile(r"\b(?:spoke|speak|talk|stud|exhibit|show|avail|look|live|present|me\b)")
+_NAMES = rf"(?:the )?(?P<names>{words.NAME}(?:(?:, and|,| and| &) (?:the )?{words.NAME}){{0,9}})"
+_BEFORE_AN_EMPLOYER = [
+    rf"(?:{_ROLE}|{_WORK}),?(?: [\w-]+){{0,3}}? (?:at |@ ?)",
+    r"(?:work(?:ed|s|ing)?|consult(?:ed|s|ing)|freelanced|assignments?) for ",
+    r"(?:employed|hired|commissioned) by |join(?:ed|ing) |ex-",
+    r"trusted by (?:teams at )?|(?:clients|employers)(?: have)?(?: includ\w+|:) ",
+    r"(?:clients|companies|brands|teams)(?: like| such as| including) ",
+]
+# What follows these may as well be a school, an event or a tool, so any fact that names it will do.
+_BEFORE_A_TIE = [
+    rf"(?:{_DEED}),?(?: [\w-]+){{0,6}}? at ",
+    rf"(?:{_ROLE}|(?:ve|has|have) (?:designed|written|shot|built|\w+ed)(?: \w+)?) for ",
+    r"(?:my time|stint|role|collaborated|partnered) with |after leaving ",
+]
+_EMPLOYER = re.compile(rf"(?P<cue>(?i:\b(?:{'|'.join(_BEFORE_AN_EMPLOYER)}))){_NAMES}")
+_TIE = re.compile(rf"(?P<cue>(?i:\b(?:{'|'.join(_BEFORE_A_TIE)}))){_NAMES}")
+_TIE_FIRST = re.compile(
+    rf"\b[Ff]ormer ({words.NAME}) {_ROLE}\b|\ban? ({words.NAME}) alum"
+    rf"|\b(?:At|While at) ({words.NAME}),? (?:I|she|he) "
+)
+_NOT_A_JOB = re.compile(
+    r"\b(?:spoke|speak|talk|stud[iye]|exhibit|show|avail|look|live|present|me\b|degree|graduat"
+    r"|won\b|award|prize|post|publish)"
+)
 _FIELDS = re.compile(r"\s[-/]\s|\s*[—–|·•,:()@]\s*|\sat\s")
 _HAS_ROLE = re.compile(rf"\b{_ROLE}\b", re.IGNORECASE)
 _EMPLOYER_LABEL = re.compile(r"\b(?:company|employer|works for|org|organi[sz]ation)(?: name)?$")
@@ -39,22 +58,36 @@ _UNTELLING = words.terms(
     "present current now today remote hybrid freelance independent self employed contract full "
     "part time jan feb mar apr may jun jul aug sep sept oct nov dec january february march april "
     "june july august september october november december summer spring autumn fall winter "
-    "role position dates period year responsibilities highlights key achievements impact"
+    "role position dates period year responsibilities highlights key achievements impact "
+    "ios android web mac macos windows linux christmas easter night home series"
 )
 
 
 def unsupported(page: Page, facts: Sequence[str]) -> Iterator[str]:
     of_work = [_OTHER_TIES.sub("", fact) for fact in facts]
     follows_role = False
-    for passage in page.passages:
+    for index, passage in enumerate(page.passages):
         topic = topics.of(passage)
         if topic == topics.PRAISE or topics.of_heading(passage.text):
             continue
-        named = [*_in_sentences(passage.text), *_listed(passage, topic, follows_role=follows_role)]
+        named = [*_named_after(_EMPLOYER, passage.text)]
+        named += _listed(passage, topic, follows_role=follows_role)
+        if _opens_resume_job(passage, page.passages[index + 1 : index + 4]):
+            named.append(passage.text)
         follows_role = not named and _is_role(passage.text)
         for name in named:
             if _is_name(name) and not _is_stated(name, of_work):
                 yield name
+        for name in _ties(passage.text):
+            if _is_name(name) and not _is_stated(name, facts):
+                yield name
+
+
+def _opens_resume_job(passage: Passage, following: Sequence[Passage]) -> bool:
+    """JSON Resume's `work` lists employers by `name`. Without a position, it may list projects."""
+    if passage.label != "name" or passage.within[-1:] not in (("work",), ("volunteer",)):
+        return False
+    return any(each.label in ("position", "start date") for each in following)
 
 
 def _is_stated(name: str, facts: Sequence[str]) -> bool:
@@ -70,9 +103,15 @@ def _is_role(text: str) -> bool:
     return bool(_HAS_ROLE.search(text)) and not is_sentence
 
 
-def _in_sentences(text: str) -> Iterator[str]:
-    for match in _AT.finditer(words.affirmed(text)):
-        if _NOT_A_JOB.search(match["between"] or ""):
+def _ties(text: str) -> Iterator[str]:
+    yield from _named_after(_TIE, text)
+    yield from ("".join(groups) for groups in _TIE_FIRST.findall(words.affirmed(text)))
+
+
+def _named_after(cues: re.Pattern[str], text: str) -> Iterator[str]:
+    for match in cues.finditer(words.affirmed(text)):
+        after_first_word = match["cue"].partition(" ")[2]
+        if _NOT_A_JOB.search(after_first_word):
             continue
         listed = words.names(match["names"])
         if " and " not in match["names"]:

@@ -8,6 +8,7 @@ from dossier_core.chains.honesty import (
     employers,
     formats,
     placeholders,
+    portraits,
     testimonials,
     words,
 )
@@ -32,7 +33,7 @@ def find(files: Mapping[str, str], facts: Sequence[Fact]) -> list[Invention]:
     affirmed = [words.affirmed(claim) for claim in approved]
     checks: list[tuple[str, Callable[[Page, Sequence[str]], Iterator[str]], list[str]]] = [
         ("generic project", placeholders.generic_projects, approved),
-        ("stock portrait", placeholders.stock_portraits, approved),
+        ("stock portrait", portraits.from_stock, approved),
         ("award", awards.unsupported, affirmed),
         ("employer", employers.unsupported, affirmed),
         ("testimonial", testimonials.unsupported, approved),  # a quote keeps its "never"

@@ -42,7 +42,7 @@ def read_component(page: Page, text: str) -> None:
 def read_styles(page: Page, text: str) -> None:
     for selector, declarations in _STYLE_RULE.findall(text):
         for address in _STYLE_ADDRESS.findall(declarations):
-            page.pictures.append(Picture(address=address, label=label_of(selector), caption=""))
+            page.pictures.append(Picture(address=address, label=label_of(selector)))
 
 
 class _Reader(HTMLParser):
@@ -110,7 +110,12 @@ class _Reader(HTMLParser):
         addresses += _STYLE_ADDRESS.findall(values.get("style", ""))
         caption = values.get("alt") or values.get("aria-label", "")
         for address in filter(None, addresses):
-            picture = Picture(address=address.strip("{}'\""), label=close_labels, caption=caption)
+            picture = Picture(
+                address=self._resolved(address),
+                label=close_labels,
+                caption=caption,
+                position=len(self._page.passages),
+            )
             self._page.pictures.append(picture)
         if tag == "meta":
             if "description" in values.get("name", "") + values.get("property", ""):
@@ -121,6 +126,14 @@ class _Reader(HTMLParser):
             for name in _PROSE_ATTRIBUTES:
                 if not values.get(name, "{").startswith("{"):
                     self._page.add_value((*around, tag, name), values[name])
+
+    def _resolved(self, address: str) -> str:
+        """`src={photo}` stands for the address that the script gave that name."""
+        if address.startswith("{"):
+            for picture in self._page.pictures:
+                if picture.label == label_of(address):
+                    return picture.address
+        return address.strip("{}'\"")
 
     def _end_passage(self) -> None:
         text = one_line(_EXPRESSION.sub(" ", self._passage_text))
@@ -133,10 +146,6 @@ class _Reader(HTMLParser):
         label = self._open[-1].label if self._open else ""
         if tag in _HEADINGS:
             self._headings = [each for each in self._headings if each[0] < tag]
-        if tag == "figcaption" and self._page.pictures:
-            shown = self._page.pictures[-1]
-            if "figure" in shown.label:
-                self._page.pictures[-1] = shown._replace(caption=f"{shown.caption} {text}")
         self._add(text, label=label, is_title=tag in _HEADINGS or tag == "dt" or starts_bold)
         if tag in _HEADINGS:
             self._headings = [*self._headings, (tag, text)]

@@ -22,7 +22,9 @@ class Passage(NamedTuple):
 class Picture(NamedTuple):
     address: str
     label: str  # with the labels of what is closest around it
-    caption: str
+    caption: str = ""
+    position: int = 0  # how many passages come before it
+    keys: tuple[str, ...] = ()  # the labels that lead to it, in data
 
 
 @dataclass
@@ -35,7 +37,9 @@ class Page:
         text = one_line(value)
         labels = tuple(label_of(key) for key in keys if key) or ("",)
         if _ADDRESS.fullmatch(text):
-            self.pictures.append(Picture(address=text, label=" ".join(labels[-2:]), caption=""))
+            label = " ".join(labels[-2:])
+            picture = Picture(address=text, label=label, position=len(self.passages), keys=labels)
+            self.pictures.append(picture)
         elif text:
             is_title = labels[-1] in _TITLE_KEYS
             passage = Passage(text=text, label=labels[-1], within=labels[:-1], is_title=is_title)

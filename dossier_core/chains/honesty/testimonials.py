@@ -21,6 +21,12 @@ _REPORTS_SPEECH = re.compile(
     r"|review\w*|quot\w+|recommend\w*|told|according)\b",
     re.IGNORECASE,
 )
+_CREDITS_SOMEONE = re.compile(
+    r"\b(?:client|customer|colleague|manager|student|reader|editor|critic)s?\b"
+    r".{0,30}\b(?:put it|said|says?|wrote|told|call(?:s|ed)?|describ\w+)\b",
+    re.IGNORECASE,
+)
+_LONGEST_BYLINE = 10  # words
 _SHORTEST_QUOTE = 3  # telling words
 _SHARE_QUOTED = 0.6  # of its telling words: a quote may be cut or tidied, and not added to
 
@@ -28,9 +34,11 @@ _SHARE_QUOTED = 0.6  # of its telling words: a quote may be cut or tidied, and n
 def unsupported(page: Page, facts: Sequence[str]) -> Iterator[str]:
     quoting: list[str] = []  # the facts that hold the passage before this one
     subjects = words.telling(" ".join(fact.partition(" ")[0] for fact in facts))
+    subjects |= words.first_names(facts)
     speakers = [_speaker_in(passage) for passage in page.passages]
     for index, passage in enumerate(page.passages):
-        is_attributed = any(speakers[index : index + 2])
+        following = page.passages[index + 1 : index + 2]
+        is_attributed = any(speakers[index : index + 2]) or _is_credited(passage, following)
         quote = _quote_in(passage, subjects, is_attributed=is_attributed)
         if quote:
             quoting = [fact for fact in facts if _holds(fact, quote)]
@@ -41,6 +49,19 @@ def unsupported(page: Page, facts: Sequence[str]) -> Iterator[str]:
             yield f"attributed to {speaker}"
         if not quote:
             quoting = []
+
+
+def _is_credited(passage: Passage, following: Sequence[Passage]) -> bool:
+    """By "a client said", or by a bare name under a passage that is all one quote."""
+    if _CREDITS_SOMEONE.search(_QUOTED.sub("", passage.text)):
+        return True
+    stands_alone = _QUOTED.fullmatch(passage.text) or _QUOTE_LABEL.search(passage.label)
+    return bool(stands_alone) and any(_is_byline(each) for each in following)
+
+
+def _is_byline(passage: Passage) -> bool:
+    is_short = len(passage.text.split()) <= _LONGEST_BYLINE
+    return is_short and bool(re.match(rf"{words.NAME}(?:$|,| and | [·|@(])", passage.text))
 
 
 def _quote_in(passage: Passage, subjects: set[str], *, is_attributed: bool) -> str:
@@ -57,6 +78,8 @@ def _quote_in(passage: Passage, subjects: set[str], *, is_attributed: bool) -> s
         quote = _SPEAKER.split(text)[0].strip()
     if len(words.telling(quote)) < _SHORTEST_QUOTE and not quoted:
         return ""
+    if passage.label == "reference" and "references" in passage.within:  # JSON Resume
+        return quote
     if topics.of(passage) == topics.PRAISE:
         is_in_card = any("testimonial" in label for label in passage.within[-2:])
         is_card_text = is_in_card and _PRAISES.search(quote) and not passage.is_title

@@ -18,9 +18,11 @@ _HEADINGS = {
     JOBS: r"(?:work )?experience|(?:work|employment|career) history|employment|career"
     r"|where i (?:ve|have) (?:worked|been)",
     PRAISE: r"(?:\w+ )?(?:testimonials?|endorsements)|(?:(?:client|customer) )?(?:reviews|praise)"
-    r"|kind words|what .{1,30} (?:say|said|saying)(?: .*)?|(?:client|customer) (?:love|feedback)",
+    r"|(?:kind|nice) words|in their (?:own )?words|recommendations"
+    r"|what .{1,30} (?:say|said|saying)(?: .*)?|(?:client|customer) (?:love|feedback)",
     CLIENTS: r"clients|trusted by.*|(?:.* )?worked (?:with|for)",
-    PROJECTS: r"(?:side )?projects|works?|portfolio|case studies",
+    PROJECTS: r"(?:side )?projects|works?|portfolio|case studies"
+    r"|(?:things|what) i (?:ve |have )?(?:built|made)",
 }
 _LABELS = {
     _OTHER: r"education|skills?|tags?|stack|tech\w*|dependencies",

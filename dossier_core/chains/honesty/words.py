@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 _WORD = re.compile(r"[^\W_]+")
 _POSSESSIVE = re.compile(r"['’]s\b")
@@ -20,6 +21,10 @@ _CLAUSE_END = re.compile(
 _CAPITALISED = r"(?:[A-ZÀ-ÖØ-Þ]|[a-z][A-Z]|\d+[A-Z])[\w&'’+-]*(?:\.\w+)*"
 # Such as "Bank of Ireland" and "Hale & Finch".
 NAME = rf"\b{_CAPITALISED}(?: (?:(?:of the|of|&|de|van) )?{_CAPITALISED}){{0,7}}"
+_PERSON = re.compile(
+    rf"^({_CAPITALISED})(?: {_CAPITALISED}){{1,2}},? (?:is (?:an?|based)|works|lives|studied)\b"
+    rf"|(?:\b[Nn]ame(?: is|:)|^I am|^I['’]m) ({_CAPITALISED})"
+)
 
 
 def terms(text: str) -> set[str]:
@@ -57,6 +62,12 @@ def is_denial(text: str) -> bool:
 
 def names(text: str) -> list[str]:
     return re.findall(NAME, text)
+
+
+def first_names(facts: Sequence[str]) -> set[str]:
+    """Of the people whom the facts introduce, as terms."""
+    found = [opening or given for fact in facts for opening, given in _PERSON.findall(fact)]
+    return telling(" ".join(found))
 
 
 def initials(text: str) -> set[str]:
