@@ -65,6 +65,12 @@ def _review(run: Run, event: Event) -> Review:
     )
 
 
+def sent_back_artifacts(runs: Sequence[Run]) -> set[str]:
+    """The ids of file maps that were refused for their inventions, which are not knowledge."""
+    events = [event for run in runs for event in run.events]
+    return {event["output"]["artifact_id"] for event in events if event["event"] == "sent_back"}
+
+
 def last_passed(runs: Sequence[Run]) -> PassedFiles | None:
     """Of the latest run whose files have come through every step and review."""
     for run in reversed(runs):

@@ -30,6 +30,9 @@ def summary_of(run: Run, facts: Sequence[Fact]) -> str:
             label = graph.node(output["node"]).label
             issues = " ".join(output.get("issues", ()))
             lines.append(one_line(f"{label}: {output['verdict']}. {issues}"))
+        elif event["event"] == "sent_back":
+            label = graph.node(event["node"]).label
+            lines.append(one_line(f"{label}: sent back. {'; '.join(event['output']['issues'])}"))
     lines += _files(run)
     if run.cost:
         lines.append(f"Cost: ${run.cost:.2f}")

@@ -23,6 +23,11 @@ from dossier_core.service.chain_driver import Driver
 from dossier_core.service.context import Context
 from dossier_core.store.folder import Folder
 
+# A fact about an award or an employer seldom has that word in it.
+_WORDED_AS = {
+    "award prize honour": "award prize medal won winner finalist nominated shortlisted",
+    "employer job career": "employer employed job worked joined interned hired",
+}
 _MOST_HITS = 8
 
 
@@ -160,13 +165,18 @@ def known_about(ctx: Context, ref: Ref, subject: str) -> Result[Known]:
         stated=stated.data,
     )
     if subject.strip():
-        hits = searching.search(ctx, subject, ref, _MOST_HITS).data
-        known = _narrowed(known, subject)._replace(hits=hits)
+        invented = knowledge.sent_back_artifacts(runs)
+        found = searching.search(ctx, subject, ref, _MOST_HITS + len(invented)).data
+        hits = [hit for hit in found if hit.artifact_id not in invented]
+        known = _narrowed(known, subject)._replace(hits=hits[:_MOST_HITS])
     return Result(known, warnings=[*problems, *stated.warnings])
 
 
 def _narrowed(known: Known, subject: str) -> Known:
     wanted = set(analysis.key_terms(subject))
+    for heading, wording in _WORDED_AS.items():
+        if not wanted.isdisjoint(analysis.key_terms(heading)):
+            wanted.update(analysis.key_terms(wording))
 
     def is_about_it(*texts: str) -> bool:
         return not wanted.isdisjoint(analysis.key_terms(" ".join(texts)))

@@ -109,7 +109,7 @@ def _in_the_run(node: Node, report: Report) -> list[str]:
             rows += ["", f"## Verdict: {output.verdict}"]
             rows += [f"- {escaped(issue)}" for issue in output.issues]
         elif output.node == node.id and output.issues and state != "failed":
-            rows += ["", "## Sent back: no approved fact supports"]
+            rows += ["", "## Sent back", "No approved fact supports these:"]
             rows += [f"- {escaped(issue)}" for issue in output.issues]
     if report.facts and node.type in ("investigate", "review"):
         rows += ["", "## Facts", *_facts(report.facts)]

@@ -3,6 +3,9 @@ import random
 import pytest
 
 from dossier_core.chains.honesty import inventions
+from dossier_core.chains.storage import Chains
+from dossier_core.chains.summary import summary_of
+from dossier_core.service import chain_reports
 from dossier_core.service import chain_running as running
 from tests.benchmarks.invention_quality import cases
 from tests.chains.test_runs import begin, drive, work  # noqa: F401
@@ -54,6 +57,22 @@ def test_inventions_go_back_as_a_repair_and_the_mended_files_are_written(ctx, si
         running.write_files(ctx, "pricing")
     assert drive(ctx, create=HONEST).state == "done"
     assert tree(site) == {"index.html": b"<p>Lumen Prize winner, 2021</p>\n"}
+
+
+def test_a_refused_page_is_in_the_runs_summary_and_is_not_knowledge(ctx, site):
+    with refused("invalid_input", "Project One"):
+        running.submit(ctx, "pricing", "", "create", INVENTED)
+    [run], _problems = Chains(ctx.store.locate("pricing")).runs()
+    assert 'Create: sent back. index.html: generic project "Project One"' in summary_of(run, [])
+    hits = chain_reports.known_about(ctx, "pricing", "Northwind").data.hits
+    assert hits
+    assert not any("Formerly" in hit.snippet for hit in hits)
+
+
+@pytest.mark.parametrize(("subject", "word"), [("awards", "Lumen"), ("employers", "Northwind")])
+def test_awards_and_employers_are_known_by_what_they_are(ctx, site, subject, word):
+    [fact] = chain_reports.known_about(ctx, "pricing", subject).data.facts
+    assert word in fact.claim
 
 
 def test_the_third_refusal_fails_the_run_and_a_retry_allows_more(ctx, site):

@@ -3,7 +3,7 @@ from dossier_core.service import chain_editing, chain_memory, chain_reports, cha
 from dossier_core.service.briefing import brief
 from dossier_core.store import config
 from tests.chains.test_runs import ANSWERS, WRITTEN, begin, drive
-from tests.support import create, hand_edit, tree
+from tests.support import create, hand_edit, refused, tree
 from tests.tui.driver import running
 
 
@@ -188,3 +188,22 @@ async def test_goals_are_edited_shown_in_the_ledger_and_undone(ctx, home, tmp_pa
         assert chain_memory.stated(ctx, "pricing").data.all == ["Get hired"]
         hand_edit(home / "pricing/chains/memory.md", "Get hired", "Be found")
         await ui.sees("Be found")
+
+
+async def test_a_node_lists_what_was_sent_back_until_it_is_mended(ctx, home, tmp_path):
+    create(ctx)
+    begin(ctx, tmp_path / "work", "portfolio")
+    drive(ctx)
+    chain_running.review(ctx, "pricing", "", "approve")
+    drive(ctx, until="create")
+    invented = "--- FILE: a.html ---\n<h3>Project One</h3><p>Formerly at Northwind.</p>\n"
+    with refused("invalid_input", "Project One"):
+        chain_running.submit(ctx, "pricing", "", "create", invented)
+    async with running(home, (120, 40)) as ui:
+        await ui.press("enter", "C")
+        await ui.sees("Sent back", 'generic project "Project One"', 'employer "Northwind"')
+        drive(ctx, until="evaluate")
+        await ui.until(lambda: "next" in ui.line("┃ Evaluate"))
+        await ui.press("k")
+        await ui.sees("<h1>New</h1>")
+        assert "Sent back" not in ui.text

@@ -1,6 +1,6 @@
 import json
 
-from dossier_core.service import chain_reports, chain_running
+from dossier_core.service import chain_memory, chain_reports, chain_running
 from tests.chains.test_cards import block
 from tests.chains.test_runs import WRITTEN, begin, drive
 from tests.e2e.test_chains import stand_in
@@ -46,3 +46,16 @@ async def test_a_card_runs_nothing_while_edits_are_unsaved(ctx, home, tmp_path):
         await ui.press("ctrl+s")
         await ui.sees("has to be valid first")
     assert chain_reports.report(ctx, "pricing").data.run.stopped
+
+
+async def test_a_preference_is_remembered_only_once_its_card_is_applied(ctx, home):
+    create(ctx)
+    replying(ctx, action="remember", preference="No [b]animation[/b]")
+    async with running(home) as ui:
+        await ui.press("enter", "C", "tab")
+        await ui.paste("I never want animation", "enter")
+        await ui.sees("Preference: No [b]animation[/b]", "ctrl+s to apply")
+        assert not chain_memory.stated(ctx, "pricing").data.preferences
+        await ui.press("ctrl+s")
+        await ui.sees("Remembered.")
+    assert chain_memory.stated(ctx, "pricing").data.preferences == ["No [b]animation[/b]"]
