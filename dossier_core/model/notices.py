@@ -33,6 +33,7 @@ NoticeCode = Literal[
     "left_out",  # part of the input was not taken
     "unavailable",  # a program or a server that would do it is not there
     "private_left_out",
+    "snoozed",
     "shared",  # a team reads the topic
     "no_longer_shared",
     "held_back",  # a teammate cites a source that they did not share

@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from dossier_core.model import leads
 from dossier_core.model.dates import local_day
+from dossier_core.model.filter_terms import Known
 from dossier_core.model.leads import LeadSummary
 from dossier_core.model.listing import Row, Unreadable
 from dossier_core.model.references import FolderName
 from dossier_core.service import planning, teams
 from dossier_core.service.chain_reports import RunLine, waiting_gates
 from dossier_core.service.context import Context
-from dossier_core.store import meetings, people
+from dossier_core.store import meetings, people, snoozes
 from dossier_core.store.meetings import Meeting
 from dossier_core.store.people import Page
 
@@ -29,6 +30,16 @@ class Board(NamedTuple):
     pages: Mapping[str, Page] = {}  # by `lead_key`
     has_team: bool = False
     shared: frozenset[str] = frozenset()  # the ids of the topics that a team reads
+    snoozed: Mapping[str, date] = {}  # by id, the day on which each comes back
+    me: str = ""
+
+    @property
+    def known(self) -> Known:
+        """What a filter's terms refer to."""
+        aliases = {page.name: page.aliases for page in self.pages.values()}
+        return Known(
+            today=self.today, rows=self.rows, aliases=aliases, me=self.me, snoozed=self.snoozed
+        )
 
     def name_of(self, folder: FolderName) -> str:
         for row in self.rows:
@@ -54,6 +65,8 @@ def board(ctx: Context) -> Board:
         pages={leads.lead_key(page.name): page for page in pages},
         has_team=teams.is_any_connected(ctx),
         shared=frozenset(teams.teams_by_topic(ctx)),
+        snoozed=snoozes.current(ctx.store),
+        me=ctx.author,
     )
 
 

@@ -34,6 +34,8 @@ class Config(NamedTuple):
     chase_days: int = 3
     sync_seconds: int = 60
     language: str = "english"  # of the words in Latin script, for search
+    sort: str = "priority"  # of the dashboard
+    group: str = "none"
 
 
 class _Setting(NamedTuple):

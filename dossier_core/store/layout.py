@@ -18,6 +18,7 @@ MEETINGS = f"{PERSONAL}/meetings"
 INBOX = f"{PERSONAL}/inbox"
 PRIVATE_NOTES = f"{PERSONAL}/private"
 SHARES = f"{PERSONAL}/shares"
+SNOOZES = f"{PERSONAL}/snoozes"
 DRAFTS = f"{LOCAL}/drafts"
 CLONES = f"{LOCAL}/clones"
 REDACTED = f"{LOCAL}/redacted"
@@ -69,6 +70,7 @@ PLACES = (
     Place(INBOX, Within.STORE, Kind.PERSONAL),
     Place(PRIVATE_NOTES, Within.STORE, Kind.PERSONAL),
     Place(SHARES, Within.STORE, Kind.PERSONAL),
+    Place(SNOOZES, Within.STORE, Kind.PERSONAL),
     Place(".lock", Within.TOPIC, Kind.DERIVED),
     Place(".merging", Within.TOPIC, Kind.LOCAL),
     Place(".archived-messages", Within.TOPIC, Kind.LOCAL),  # of this machine's sessions

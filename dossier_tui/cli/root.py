@@ -30,6 +30,7 @@ SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
             "tag",
             "archive",
         ),
+        "snooze": ("snooze",),
         "conflicts": ("conflicts", "resolve", "merge"),
     },
     "History": {"history": ("history", "diff", "restore"), "redact": ("redact",)},

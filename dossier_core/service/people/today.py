@@ -19,7 +19,7 @@ from dossier_core.service.context import Context
 from dossier_core.service.listing import store_warnings
 from dossier_core.service.people.asks import list_asks
 from dossier_core.service.people.capturing import inbox
-from dossier_core.store import files, layout
+from dossier_core.store import files, layout, snoozes
 from dossier_core.store.audit import Entry
 from dossier_core.store.folder import Folder
 
@@ -39,6 +39,8 @@ def today(ctx: Context, *, private: bool = False, since: datetime | None = None)
     snapshot = ctx.store.catalog.snapshot()
     owed, late = _asks(ctx, day)
     changed, unread = _changed_by_agents(ctx, snapshot.rows, since)
+    snoozed = snoozes.current(ctx.store)
+    awake = [row for row in snapshot.rows if row.id not in snoozed]
     captured = inbox(ctx)
     unfiled = [
         Matter(Kind.INBOX, item.id, bare(item.text), detail=str(item.day), private=item.private)
@@ -49,7 +51,7 @@ def today(ctx: Context, *, private: bool = False, since: datetime | None = None)
         as_of=now,
         since=since,
         owed=owed,
-        overdue=[*late, *_in_trouble(snapshot.rows, day)],
+        overdue=[*late, *_in_trouble(awake, day)],
         waiting=list(_waiting(ctx, snapshot.rows)),
         changed=changed,
         inbox=unfiled,
