@@ -13,7 +13,7 @@ from dossier_core.model.text import fold
 
 # Each gives a text to sort by. A row for which it is empty goes last, in either direction.
 _SORT_TEXTS: Mapping[str, Callable[[Row], str]] = {
-    "priority": lambda row: str(row.fields.priority),
+    "priority": lambda row: str(row.rank),
     "name": lambda row: fold(row.fields.name),
     "status": lambda row: str(STATUSES.index(row.fields.status)),
     "lead": lambda row: fold(leads.lead_key(row.fields.lead)),
@@ -84,10 +84,17 @@ def sections(rows: Sequence[Row], view: View, snoozed: Mapping[str, date]) -> li
 
 
 def _groups(rows: Sequence[Row], view: View) -> list[Section]:
-    if view.group not in _GROUPERS:
-        return [Section(kind="plain", title="", rows=rows)]
-    groups = _GROUPERS[view.group](rows)
-    return [Section(kind="group", title=title, rows=members) for title, members in groups]
+    if view.group in _GROUPERS:
+        groups = _GROUPERS[view.group](rows)
+        return [Section(kind="group", title=title, rows=members) for title, members in groups]
+    if view.sort == Sort():
+        first_chosen = bisect_left(rows, True, key=lambda row: not row.untriaged)
+        if 0 < first_chosen < len(rows):
+            return [
+                Section(kind="group", title="New", rows=rows[:first_chosen]),
+                Section(kind="group", title="By priority", rows=rows[first_chosen:]),
+            ]
+    return [Section(kind="plain", title="", rows=rows)]
 
 
 def _by_lead(rows: Sequence[Row]) -> list[tuple[str, list[Row]]]:

@@ -15,7 +15,7 @@ from dossier_core.model.text import fold
 TERMS = "overdue, blocked, snoozed, due:week, lead:NAME, status:waiting, #tag"
 
 _QUOTES = '"“”'
-_TOKEN = re.compile(f"(?:[^\\s{_QUOTES}]|[{_QUOTES}][^{_QUOTES}]*[{_QUOTES}]?)+")
+_TOKEN = re.compile(r'(?:[^\s"“”]|["“”][^"“”]*["“”]?)+')
 _WITHOUT_QUOTES = str.maketrans("", "", _QUOTES)
 _KEYED = re.compile(r"([a-z]+):(.*)", re.DOTALL)
 _DAYS_AHEAD = {"today": 0, "week": 7, "month": 30}
@@ -41,10 +41,6 @@ class Token(NamedTuple):
     quoted: bool  # so it is text, whatever it looks like
     unfinished: bool  # it is still being typed, so its start is enough
 
-    @property
-    def names_a_status(self) -> bool:
-        return not self.quoted and self.text.startswith("status:")
-
 
 def tokens(typed: str, *, typing: bool = False) -> list[Token]:
     found = []
@@ -54,6 +50,10 @@ def tokens(typed: str, *, typing: bool = False) -> list[Token]:
             unfinished = typing and match.end() == len(typed)
             found.append(Token(text=text, quoted=match[0][0] in _QUOTES, unfinished=unfinished))
     return found
+
+
+def names_a_status(typed: str) -> bool:
+    return any(token.text.startswith("status:") and not token.quoted for token in tokens(typed))
 
 
 def condition(token: Token, known: Known) -> Test | None:
@@ -101,7 +101,7 @@ def _last_day(word: str, today: date) -> date:
     try:
         return parse_date(word, today)
     except DossierError:
-        advice = f"due: takes {', '.join(_DUE_WORDS)} or a date, such as fri or +2w"
+        advice = f"due: takes {', '.join(_DUE_WORDS)} or a date"
         raise _refusal(advice, word) from None
 
 

@@ -1,22 +1,27 @@
 """Lists of dossiers."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
 from dossier_core.model import leads, people
+from dossier_core.model.arranging import Sort
 from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.fields import LIVE, STATUSES, choice
+from dossier_core.model.filter_terms import Known, names_a_status
+from dossier_core.model.filtering import RowFilter
 from dossier_core.model.leads import Scope
 from dossier_core.model.listing import Row, by_stored_priority
 from dossier_core.model.notices import Notice
 from dossier_core.model.references import Ref, Slug
 from dossier_core.model.result import Result
+from dossier_core.model.text import count
 from dossier_core.service.context import Context
 from dossier_core.service.known_people import aliases_among
 from dossier_core.service.teams import teams_by_topic
+from dossier_core.store import snoozes
 from dossier_core.store.catalog import Snapshot
 from dossier_core.store.people import Page, read_all
 
@@ -43,6 +48,7 @@ class Listed(NamedTuple):
     shared_with: tuple[str, ...] = ()  # the names of teams
     tags: tuple[str, ...] = ()
     untriaged: bool = False  # nobody has chosen its priority
+    snoozed_until: str = ""  # ISO
 
 
 def scope_of(typed: str, rows: Sequence[Row], pages: Sequence[Page] = ()) -> Scope:
@@ -61,12 +67,23 @@ def scope_of(typed: str, rows: Sequence[Row], pages: Sequence[Page] = ()) -> Sco
 
 
 def list_dossiers(
-    ctx: Context, status: str = "", lead: str = "", limit: int | None = None, offset: int = 0
+    ctx: Context,
+    status: str = "",
+    lead: str = "",
+    limit: int | None = None,
+    offset: int = 0,
+    *,
+    query: str = "",
+    sort: str = "",
 ) -> Result[list[Listed]]:
-    """Live dossiers in priority order, unless a status or `all` is asked for."""
+    """Live dossiers in priority order, unless a status or `all` is asked for.
+
+    Those that are snoozed are only counted, unless there is a status or a filter in `query`.
+    """
     if offset < 0 or (limit is not None and limit < 1):
         raise invalid("limit starts at 1 and offset at 0.")
     statuses = _statuses_for(status)
+    order = Sort.read(sort)
     snapshot = ctx.store.catalog.snapshot()
     warnings = store_warnings(snapshot)
     rows: Sequence[Row] = by_stored_priority(snapshot.rows)
@@ -75,7 +92,20 @@ def list_dossiers(
             rows = scope_of(lead, rows, read_all(ctx.store).pages).select(rows)
         except DossierError as error:
             return Result([], [Notice("not_found", error.message), *warnings])
-    rows = [row for row in rows if row.fields.status in statuses]
+    snoozed = snoozes.current(ctx.store)
+    if query.strip():
+        rows = _matching(ctx, query, rows, snoozed)
+    if status or not names_a_status(query):
+        rows = [row for row in rows if row.fields.status in statuses]
+    if snoozed and not status and not query.strip():
+        awake = [row for row in rows if row.id not in snoozed]
+        if len(awake) < len(rows):
+            asleep = count(len(rows) - len(awake), "snoozed dossier")
+            warnings.append(
+                Notice("snoozed", f'{asleep} left out; the filter "snoozed" lists them.')
+            )
+        rows = awake
+    rows = order.applied(rows)
     end = len(rows)
     if limit is not None:
         end = offset + limit
@@ -85,8 +115,24 @@ def list_dossiers(
     today = ctx.store.today()
     path_prefix = f"{ctx.store.home}{os.sep}"  # joining paths is slow, for thousands of rows
     teams = teams_by_topic(ctx)
-    listed = [_listed(row, today, path_prefix, teams.get(row.id, ())) for row in rows[offset:end]]
+    listed = [
+        _listed(row, today, path_prefix, teams.get(row.id, ()), snoozed.get(row.id))
+        for row in rows[offset:end]
+    ]
     return Result(listed, warnings)
+
+
+def _matching(
+    ctx: Context, query: str, rows: Sequence[Row], snoozed: Mapping[str, date]
+) -> Sequence[Row]:
+    known = Known(
+        today=ctx.store.today(),
+        rows=ctx.store.catalog.snapshot().rows,
+        aliases={page.name: page.aliases for page in read_all(ctx.store).pages},
+        me=ctx.author,
+        snoozed=snoozed,
+    )
+    return RowFilter(rows, known).matching(query)
 
 
 def _statuses_for(typed: str) -> Collection[str]:
@@ -98,8 +144,13 @@ def _statuses_for(typed: str) -> Collection[str]:
     return (status,)
 
 
-def _listed(row: Row, today: date, path_prefix: str, teams: tuple[str, ...]) -> Listed:
+def _listed(
+    row: Row, today: date, path_prefix: str, teams: tuple[str, ...], back_on: date | None
+) -> Listed:
     fields = row.fields
+    snoozed_until = ""
+    if back_on and fields.live:
+        snoozed_until = back_on.isoformat()
     idle = today - date.fromtimestamp(row.touched)
     return Listed(
         id=row.id,
@@ -120,6 +171,7 @@ def _listed(row: Row, today: date, path_prefix: str, teams: tuple[str, ...]) -> 
         shared_with=teams,
         tags=row.tags,
         untriaged=row.untriaged,
+        snoozed_until=snoozed_until,
     )
 
 

@@ -59,6 +59,11 @@ def snooze(ctx: Context, refs: Sequence[Ref], until: str) -> Result[list[Snoozed
     return Result(changes, warnings)
 
 
+def snooze_one(ctx: Context, ref: Ref, until: str) -> Result[Snoozed]:
+    result = snooze(ctx, [ref], until)
+    return Result(result.data[0], result.warnings)
+
+
 def undo_snooze(ctx: Context, changes: Sequence[Snoozed]) -> None:
     """A snooze that has been changed again since stays as it is."""
     with snoozes.lock(ctx.store):

@@ -42,9 +42,9 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     """Aligned columns. On a terminal, lines are cut at its edge."""
     from rich.cells import cell_len, set_cell_size  # slow to import, and `--json` needs none
 
-    texts = [_cell_texts(row) for row in (header, *rows)]
+    texts = [cell_texts(row) for row in (header, *rows)]
     widths = [max(map(cell_len, column)) for column in zip(*texts, strict=True)]
-    room = _terminal_width()
+    room = terminal_width()
     lines = []
     for row in texts:
         padded = map(set_cell_size, row, widths)
@@ -55,11 +55,11 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return "\n".join(lines)
 
 
-def _cell_texts(row: Sequence[object]) -> list[str]:
+def cell_texts(row: Sequence[object]) -> list[str]:
     return [one_line(printable(str(cell))) for cell in row]
 
 
-def _terminal_width() -> int:
+def terminal_width() -> int:
     """0 if it is unknown, or the output goes to no terminal."""
     if not sys.stdout.isatty():
         return 0

@@ -29,5 +29,4 @@ def snooze(ctx: Context, dossier: Ref, until: tuple[str, ...]) -> Result[Snoozed
 
     UNTIL is a date such as mon, +2w or 2027-01-12, or off to bring it back now.
     """
-    result = snoozing.snooze(ctx, [dossier], " ".join(until))
-    return Result(result.data[0], result.warnings)
+    return snoozing.snooze_one(ctx, dossier, " ".join(until))

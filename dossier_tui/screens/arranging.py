@@ -52,7 +52,10 @@ def with_arrow(columns: Sequence[Column], sort: Sort) -> tuple[Column, ...]:
     marked = []
     for column in columns:
         if sort != Sort() and SORTS_BY_TITLE.get(column.title) == sort.column:
-            column = column._replace(title=f"{column.title} {_ARROWS[sort.reverse]}")
+            title = f"{column.title} {_ARROWS[sort.reverse]}"
+            column = column._replace(
+                title=title, width=column.width and max(column.width, len(title))
+            )
         marked.append(column)
     return tuple(marked)
 

@@ -1,9 +1,7 @@
 """The topics of one lead, or of everyone, in priority order."""
 
-from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from functools import cache, partial
-from typing import NamedTuple, TypeAlias
 
 from rich.text import Text
 from textual import events, getters, on
@@ -11,6 +9,8 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.widgets import Input
 
+from dossier_core.model.arranging import View, sections
+from dossier_core.model.dates import short_date
 from dossier_core.model.fields import Fields
 from dossier_core.model.filtering import RowFilter
 from dossier_core.model.leads import Scope
@@ -21,7 +21,21 @@ from dossier_tui import wording
 from dossier_tui.doings import Doing
 from dossier_tui.keys import BRIEF_KEY, hint_key, key
 from dossier_tui.palette import Palette
+from dossier_tui.screens import arranging
+from dossier_tui.screens.arranging import Arrangement
 from dossier_tui.screens.brief import BriefScreen
+from dossier_tui.screens.dashboard_lines import (
+    FINISHED,
+    SNOOZED,
+    FilterHint,
+    Heading,
+    Line,
+    SectionName,
+    first_topic,
+    identity,
+    lines_of,
+    tally,
+)
 from dossier_tui.screens.dialogs import LineDialog
 from dossier_tui.screens.filing import create_dialog
 from dossier_tui.screens.history import HistoryScreen
@@ -36,14 +50,6 @@ from dossier_tui.widgets.bars import Bar
 from dossier_tui.widgets.fields import LineField
 from dossier_tui.widgets.table import Table
 from dossier_tui.wording import plain
-
-
-class Divider(NamedTuple):
-    finished: int
-    folder: str = ""
-
-
-Line: TypeAlias = Row | Unreadable | Divider
 
 
 @cache
@@ -66,6 +72,8 @@ class DashboardScreen(TopicPage):
         key("f", "leads", "leads", "Return to the leads"),
         key("L", "rename_lead", "rename lead", "Rename this lead in every topic"),
         key("full_stop", "fold", "finished", "Show or hide resolved and archived topics"),
+        key("O", "sort", "sort", "Sort by a column"),
+        key("G", "group", "group", "Group by lead, status or tag"),
     ]
     typed = getters.query_one(Input)
     preview = getters.query_one(Preview)
@@ -73,18 +81,20 @@ class DashboardScreen(TopicPage):
     def __init__(self, scope: Scope) -> None:
         super().__init__()
         self.scope = scope
-        self.table = Table[Line]((), self._cells, lambda line: line.folder)
+        self.table = Table[Line]((), self._cells, identity)
         self._filter = RowFilter(())
-        self._folded = False
+        self._folded_in_list = {SNOOZED}
+        self._folded_in_filter: set[SectionName] = set()
         self._any_waiting = False
         self._needs: Needs | None = None
         self._short_leads: Mapping[str, str] = {}
-        self.table.is_heading = lambda line: not isinstance(line, (Row, Unreadable))
+        self.table.is_heading = lambda line: isinstance(line, Heading)
 
     def content(self) -> ComposeResult:
         yield LineField(
             placeholder="Filter by name, status, lead, next action or question", compact=True
         )
+        yield FilterHint()
         with Horizontal():
             yield self.table
             yield Preview(self)
@@ -111,7 +121,7 @@ class DashboardScreen(TopicPage):
     def _take_board(self) -> None:
         board = self.shell.board
         rows = self.scope.select(board.rows)
-        self._filter = RowFilter(rows)
+        self._filter = RowFilter(self._view.sort.applied(rows), board.known)
         self._any_waiting = waiting_for_person(board) > 0
         self._measure(rows)
         self._show_rows()
@@ -121,7 +131,8 @@ class DashboardScreen(TopicPage):
         if rows:
             marks = self._marks(rows[0]).cell_len
         today = self.shell.board.today
-        self._needs = measure(rows, today, marks=marks, with_leads=self.scope.lead is None)
+        with_leads = self.scope.lead is None
+        self._needs = measure(rows, today, marks=marks, with_leads=with_leads)
         self._fit_columns()
 
     @on(events.Resize)
@@ -130,43 +141,46 @@ class DashboardScreen(TopicPage):
             return
         size = self.app.size
         widths = dashboard_widths(self._needs, size, with_preview=size.width >= WIDE)
-        self.table.columns = widths.columns
+        self.table.columns = arranging.with_arrow(widths.columns, self._view.sort)
         self._short_leads = widths.short_leads
         self.preview.place(widths.preview)
 
-    def _show_rows(self, cursor: int | None = None) -> None:
-        rows = self._filter.matching(self.typed.value)
+    def _show_rows(self, *, from_top: bool = False) -> None:
+        board = self.shell.board
         filtering = bool(self.typed.value.strip())
-        # `Row.order` puts live rows first, and filtering keeps the order.
-        first_finished = bisect_left(rows, True, key=lambda row: not row.fields.live)
-        live = rows[:first_finished]
-        finished = rows[first_finished:]
-
-        lines: list[Line] = list(live)
-        if not filtering:
-            # A file that cannot be read has no known lead, so it is shown to everyone.
-            lines += self.shell.board.unreadable
-        if finished:
-            lines.append(Divider(finished=len(finished)))
-        if filtering or not self._folded:
-            lines += finished
-        if cursor == 0 and finished and not live:
-            cursor = 1  # past the divider
-
+        rows, fault = self._filter.filtered(self.typed.value, typing=True)
+        found = sections(rows, self._view, board.snoozed)
         if filtering:
+            lines = lines_of(found, unreadable=(), folded=self._folded)
             empty = "Nothing matches. Esc clears the filter."
             summary = f"{len(rows):,} of {count(len(self._filter.rows), 'topic')}"
         else:
+            # A file that cannot be read has no known lead, so it is shown to everyone.
+            lines = lines_of(found, unreadable=board.unreadable, folded=self._folded)
             empty = f"No topics here yet. Press {hint_key('create', 'c')} to create one."
-            summary = f"{len(live):,} live"
+            summary = tally(rows, found)
+        cursor = None
+        if from_top or not self.table.rows:
+            cursor = first_topic(lines)
         self.table.show(lines, empty, cursor)
+        self.query_one(FilterHint).explain(fault, self.palette)
         self.set_title(self.scope.title, right=plain(summary, self.palette.muted))
+
+    @property
+    def _view(self) -> View:
+        return self.shell.kept(Arrangement).view(self.shell)
+
+    @property
+    def _folded(self) -> set[SectionName]:
+        """What a filter finds is shown, whatever was folded before."""
+        if self.typed.value.strip():
+            return self._folded_in_filter
+        return self._folded_in_list
 
     def _cells(self, line: Line) -> list[Text] | Text:
         palette = self.palette
-        if isinstance(line, Divider):
-            arrow = "▸" if self._folded else "▾"
-            return plain(f"{arrow} Resolved and archived ({line.finished})", palette.muted)
+        if isinstance(line, Heading):
+            return line.text(palette)
         if isinstance(line, Unreadable):
             return plain(
                 f"✗ {line.folder} cannot be read; enter says why, h can restore it", palette.bad
@@ -222,6 +236,8 @@ class DashboardScreen(TopicPage):
         plan = board.plans.get(row.folder)
         if plan:
             parts.insert(0, plan.summary)
+        if row.id in board.snoozed and row.fields.live:
+            parts.insert(0, f"Back {short_date(board.snoozed[row.id], board.today)}")
         return " · ".join(part for part in parts if part)
 
     @on(Table.Highlighted)
@@ -252,8 +268,8 @@ class DashboardScreen(TopicPage):
     @on(Table.Chosen)
     async def action_choose(self) -> None:
         line = self.table.current
-        if isinstance(line, Divider):
-            self.action_fold()
+        if isinstance(line, Heading):
+            self._fold(line.name)
         elif line:
             await self.open(RecallScreen(line.folder))
 
@@ -265,8 +281,34 @@ class DashboardScreen(TopicPage):
             await super().action_history()
 
     def action_fold(self) -> None:
-        self._folded = not self._folded
+        self._fold(FINISHED)
+
+    def _fold(self, name: SectionName) -> None:
+        self._folded.symmetric_difference_update({name})
         self._show_rows()
+
+    async def action_sort(self) -> None:
+        await self.open(arranging.sort_dialog(self.shell, self._view.sort, self._sort_by))
+
+    @on(Table.HeaderClicked)
+    async def _header_clicked(self, event: Table.HeaderClicked) -> None:
+        column = arranging.sort_of_column(event.title)
+        if column:
+            await self._sort_by(column)
+
+    async def _sort_by(self, column: str) -> None:
+        self._arrange(self._view._replace(sort=self._view.sort.after_choosing(column)))
+
+    async def action_group(self) -> None:
+        async def group_by(group: str) -> None:
+            self._arrange(self._view._replace(group=group))
+
+        await self.open(arranging.group_dialog(self._view.group, group_by))
+
+    def _arrange(self, view: View) -> None:
+        self.shell.kept(Arrangement).choose(self.shell, view)
+        self._take_board()
+        self.table.move_to(first_topic(self.table.rows))
 
     def action_filter(self) -> None:
         self._filter.prepare()
@@ -276,10 +318,8 @@ class DashboardScreen(TopicPage):
     @on(Input.Changed)
     def _filtered(self) -> None:
         with self.in_one_frame(self.table):
-            if self.typed.value:
-                self._show_rows(cursor=0)
-            else:
-                self._show_rows()
+            self._folded_in_filter.clear()
+            self._show_rows(from_top=bool(self.typed.value))
 
     @on(Input.Submitted)
     def _leave_filter(self) -> None:

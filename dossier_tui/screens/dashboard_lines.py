@@ -6,8 +6,11 @@ from typing import NamedTuple, TypeAlias
 from rich.text import Text
 
 from dossier_core.model.arranging import Section
+from dossier_core.model.errors import DossierError
+from dossier_core.model.filter_terms import TERMS
 from dossier_core.model.listing import Row, Unreadable
 from dossier_tui.palette import Palette
+from dossier_tui.widgets.bars import Bar
 from dossier_tui.wording import plain
 
 
@@ -65,3 +68,23 @@ def first_topic(lines: Sequence[Line], start: int = 0) -> int:
     """The first line from `start` on that is no heading, or else `start`."""
     places = range(start, len(lines))
     return next((index for index in places if not isinstance(lines[index], Heading)), start)
+
+
+def tally(rows: Sequence[Row], sections: Sequence[Section]) -> str:
+    """Counted from `rows`, since a topic may be in several groups."""
+    sizes = {section.kind: len(section.rows) for section in sections}
+    text = f"{len(rows) - sizes.get('finished', 0):,} live"
+    if "snoozed" in sizes:
+        text += f", {sizes['snoozed']:,} snoozed"
+    return text
+
+
+class FilterHint(Bar):
+    """Under the filter: what it understands, or what is wrong with a term."""
+
+    def explain(self, fault: DossierError | None, palette: Palette) -> None:
+        text = plain(f"Also {TERMS}", palette.muted)
+        if fault:
+            text = plain(fault.message, palette.warn)
+        if text != self.left:
+            self.show(text)

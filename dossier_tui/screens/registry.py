@@ -124,6 +124,13 @@ TOPIC_KEYS = (
         "Share with a team, or stop",
         does=Lazy("share", "begin_share"),
     ),
+    TopicKey(
+        "z",
+        "snooze",
+        "snooze",
+        "Snooze the topic until a date, or bring it back",
+        does=Lazy("snooze", "begin_snooze"),
+    ),
     TopicKey("P", "plan", "plan", "Show the step plan", opens=Lazy("plan", "PlanScreen")),
     TopicKey("C", "chain", "chain", "Show the agent chain", opens=Lazy("chain", "ChainScreen")),
     TopicKey(

@@ -18,7 +18,7 @@ from dossier_tui.widgets.columns import Column as Column
 from dossier_tui.widgets.columns import fit as fit
 from dossier_tui.widgets.columns import shape_of
 from dossier_tui.widgets.drawn import DrawnView
-from dossier_tui.widgets.rows import MARGINS, Look, draw, draw_counts, ruled
+from dossier_tui.widgets.rows import GAP, MARGINS, Look, draw, draw_counts, ruled
 from dossier_tui.widgets.spreading import BLANK, Line, Shape, one_line, spread
 
 T = TypeVar("T")
@@ -81,6 +81,11 @@ class Table(DrawnView, Generic[T], can_focus=True):
 
     class Clicked(Event):
         """A click moved the cursor."""
+
+    class HeaderClicked(Event):
+        def __init__(self, table: "Table[Any]", title: str) -> None:
+            super().__init__(table)
+            self.title = title
 
     def __init__(
         self,
@@ -162,10 +167,11 @@ class Table(DrawnView, Generic[T], can_focus=True):
         wanted = None
         if self.current is not None:
             wanted = self._identity(self.current)
-        for index, row in enumerate(rows):
-            if self._identity(row) == wanted:
-                return index
-        return self.cursor
+        if self.cursor < len(rows) and self._identity(rows[self.cursor]) == wanted:
+            return self.cursor
+        # A row may be there twice, as under two tags.
+        places = [index for index, row in enumerate(rows) if self._identity(row) == wanted]
+        return min(places, key=lambda index: abs(index - self.cursor), default=self.cursor)
 
     def _refresh_what_differs(self) -> None:
         self._begin_repaint()
@@ -212,7 +218,10 @@ class Table(DrawnView, Generic[T], can_focus=True):
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
-        if not offset or offset.y < self._header_lines or self._on_scrollbar(event):
+        if not offset or self._on_scrollbar(event):
+            return
+        if offset.y < self._header_lines:
+            self.post_message(self.HeaderClicked(self, self._title_at(offset.x)))
             return
         index = self._row_at(offset.y)
         if index is None:
@@ -227,6 +236,16 @@ class Table(DrawnView, Generic[T], can_focus=True):
         """The index of the row that was drawn on a line of the view."""
         self._begin_repaint()
         return self._line(y).row
+
+    def _title_at(self, x: int) -> str:
+        edge = 0
+        widths = shape_of(tuple(self.columns), self.size.width - MARGINS).widths
+        for column, width in zip(self.columns, widths, strict=True):
+            if width:
+                edge += width + GAP
+            if width and x < edge:
+                return column.title
+        return ""
 
     def _on_scrollbar(self, event: events.MouseEvent) -> bool:
         offset = event.get_content_offset(self)

@@ -5,13 +5,15 @@ from pydantic import Field
 from dossier_core.mcp import pages
 from dossier_core.mcp.bound import Bound
 from dossier_core.mcp.tool import Arguments, Id, SessionArguments, tool
+from dossier_core.model.arranging import SORTS
 from dossier_core.model.artifact import SUFFIXES, TYPES, NewArtifact
 from dossier_core.model.errors import invalid
 from dossier_core.model.fields import STATUSES
+from dossier_core.model.filter_terms import TERMS
 from dossier_core.model.result import Result
 from dossier_core.model.sections import SectionEdit
 from dossier_core.model.tags import TagChange
-from dossier_core.service import listing, promoting, reading, saving
+from dossier_core.service import listing, promoting, reading, saving, snoozing
 from dossier_core.service.commit import Saved
 from dossier_core.service.context import Context
 
@@ -21,6 +23,8 @@ class ListArguments(Arguments):
         default="", description=f"{', '.join(STATUSES)} or all. Default: the first three"
     )
     lead: str = Field(default="", description="A lead's name, or unassigned")
+    filter: str = Field(default="", description=f"Words and terms, all of which must hold: {TERMS}")
+    sort: str = Field(default="", description=f"{', '.join(SORTS)}; -due reverses")
     limit: int = 50
     offset: int = 0
 
@@ -31,7 +35,9 @@ def dossier_list(ctx: Context, args: ListArguments) -> Result[list[listing.Liste
     questions."""
 
     def fetch(limit: int) -> Result[list[listing.Listed]]:
-        return listing.list_dossiers(ctx, args.status, args.lead, limit, args.offset)
+        return listing.list_dossiers(
+            ctx, args.status, args.lead, limit, args.offset, query=args.filter, sort=args.sort
+        )
 
     return pages.limited(fetch, args.limit, args.reply_characters())
 
@@ -156,6 +162,17 @@ def dossier_update(ctx: Context, args: UpdateArguments) -> Result[Saved]:
     tags = TagChange(add=args.add_tags, remove=args.remove_tags)
     request = saving.SaveRequest(base_revision=args.base_revision, fields=args.given(), tags=tags)
     return saving.save(ctx, args.id, request)
+
+
+class SnoozeArguments(Arguments):
+    id: Id
+    until: str = Field(description="YYYY-MM-DD, tomorrow, friday, +2w; off brings it back now")
+
+
+@tool(idempotent=True)
+def dossier_snooze(ctx: Context, args: SnoozeArguments) -> Result[snoozing.Snoozed]:
+    """Keep a dossier out of the user's lists until a date, when they ask. It does not change."""
+    return snoozing.snooze_one(ctx, args.id, args.until)
 
 
 class MaterialArguments(Arguments):
