@@ -19,6 +19,7 @@ _NAME_BEFORE_ACTION = 36  # a name gets more than this only once the next action
 _NARROWEST_NAME = 16
 _WIDEST_LEAD = 22
 _NARROWEST_ACTION = 24
+_ACTION_BESIDE_PREVIEW = 34
 _PREVIEW_SHARE = 0.34
 _WIDEST_PREVIEW = 90
 _LINES_AROUND_ROWS = 4  # the title, the header, the status and the keys
@@ -50,7 +51,7 @@ def measure(rows: Sequence[Row], today: date, *, marks: int, with_leads: bool) -
     leads = set()
     if with_leads:
         leads = {row.fields.lead for row in rows} - {""}
-    # Dates of one year are all as wide, and the earliest may bear the mark of being overdue.
+    # Dates of one year are all as wide, but for the mark of being overdue.
     dated = {row.fields.due_date[:4]: row.fields for row in rows if row.fields.due_date}
     dates = [wording.due(fields, today, DARK).plain.rstrip("!") for fields in dated.values()]
     return Needs(
@@ -121,6 +122,6 @@ def dashboard_widths(needs: Needs, screen: Size, *, with_preview: bool) -> Width
     preview = min(_WIDEST_PREVIEW, round(screen.width * _PREVIEW_SHARE))
     beside = _within(needs, screen.width - preview, scrolls=is_long)
     action = fit(beside.columns, screen.width - preview - MARGINS)[-1]
-    if is_long and action < _NARROWEST_ACTION and screen.height >= _LOWEST_FOR_PREVIEW_BELOW:
+    if is_long and action < _ACTION_BESIDE_PREVIEW and screen.height >= _LOWEST_FOR_PREVIEW_BELOW:
         return _within(needs, screen.width, scrolls=True)
     return beside._replace(preview=preview)
