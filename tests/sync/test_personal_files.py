@@ -3,9 +3,9 @@ import shutil
 import pytest
 
 from dossier_core.model import sections
-from dossier_core.service import context_files, meeting, renaming_leads
+from dossier_core.service import context_files, meeting, renaming_leads, snoozing
 from dossier_core.service.people import capturing, page_edits, persons
-from dossier_core.store import git, meetings, notes, people
+from dossier_core.store import git, meetings, notes, people, snoozes
 from tests.support import body_of, create, hand_edit
 from tests.sync.machines import remote_paths, remote_tip, settle
 
@@ -177,3 +177,16 @@ def test_ones_own_ignore_rules_are_joined_and_dossiers_block_stays(pair):
         assert git.own_rules(machine.home) == b"*.bak\n!config.yaml\n"
         assert git.ignores_what_is_local(machine.home)
         assert (machine.home / ".gitignore").read_text().endswith("# Dossier: end\n")
+
+
+def test_snoozes_made_apart_reach_both_machines(pair):
+    laptop, desktop = pair
+    create(laptop.ctx, "Audit", body="## Findings\n- Audit.\n")
+    create(laptop.ctx, "Deck", body="## Findings\n- Deck.\n")
+    snoozing.snooze(laptop.ctx, ["audit"], "2099-01-01")
+    settle(laptop, desktop)
+    snoozing.snooze(desktop.ctx, ["audit"], "off")
+    [deck] = snoozing.snooze(laptop.ctx, ["deck"], "2099-01-01").data
+    assert not settle(laptop, desktop)
+    for machine in pair:
+        assert snoozes.current(machine.ctx.store) == {deck.id: deck.until}
