@@ -36,7 +36,7 @@ def _listing_text(rows: list[listing.Listed]) -> str:
         Column(slug, least=room // 3),
         Column(priority),
         Column(status),
-        Column(lead, least=8, drop=1),
+        Column(lead, least=max(8, room // 8), drop=1),
         Column(due),
         Column(name, least=24, drop=3),  # the slug says much the same
         Column(next_action, least=14, drop=2),

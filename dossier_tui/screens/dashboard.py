@@ -131,7 +131,7 @@ class DashboardScreen(TopicPage):
         if rows:
             marks = self._marks(rows[0]).cell_len
         today = self.shell.board.today
-        with_leads = self.scope.lead is None
+        with_leads = self.scope.lead is None and self._view.group != "lead"
         self._needs = measure(rows, today, marks=marks, with_leads=with_leads)
         self._fit_columns()
 

@@ -37,8 +37,12 @@ class SnoozeDialog(LineDialog):
         super().__init__(f"Snooze · {subject}", "", self._snooze, placeholder)
         self._folders = folders
         self._shell = shell  # the dialog may be gone by the time of an undo
-        snoozed = {row.folder for row in board.rows if row.id in board.snoozed}
-        self._usual = "off" if snoozed.issuperset(folders) else _USUAL
+        ends = {row.folder: board.snoozed[row.id] for row in board.rows if row.id in board.snoozed}
+        self._usual = _USUAL
+        self._waking = "Back in your lists now"
+        if ends.keys() >= set(folders):
+            self._usual = "off"
+            self._waking += f", instead of on {in_full(min(ends[folder] for folder in folders))}"
 
     def content(self) -> ComposeResult:
         yield from super().content()
@@ -54,7 +58,7 @@ class SnoozeDialog(LineDialog):
         except DossierError:
             return "Not a day to come yet"
         if day is None:
-            return "Back in your lists now"
+            return self._waking
         return f"Back in your lists on {in_full(day)}"
 
     async def _snooze(self, typed: str) -> None:
