@@ -5,7 +5,8 @@ every hook and command passes through this file on its way in.
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING
+
+TYPE_CHECKING = False  # as in `typing`, which a hook has no time to import
 
 __version__ = "0.1.0"
 

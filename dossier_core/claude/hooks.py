@@ -2,17 +2,16 @@
 
 import json
 import os
-import select
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from dossier_core.claude import unbound
 from dossier_core.claude.lengths import units as units
+from dossier_core.claude.unbound import read_payload as read_payload
 from dossier_core.model.errors import DossierError, explained
 from dossier_core.model.text import clip, count, printable
 from dossier_core.service.context import Context
-from dossier_core.store import files
 from dossier_core.store.root import Store
 from dossier_core.store.sessions import SessionFile
 
@@ -22,41 +21,10 @@ EVENTS = {
     "pre-compaction": "PreCompact",
     "stop": "Stop",
 }
-_STDIN_PATIENCE = 1.0  # seconds
-_READ_BYTES = 1 << 20
-_LINE_UNITS = 399  # and a line end
-_NAME_CHARACTERS = 48
-_HOW_TO_PICK_UP = (
-    "To pick one up, find it (dossier_list, dossier_search) and call dossier_session; "
-    "dossier_promote adds one."
-)
 _BEFORE_COMPACTION = (
     "In the summary, keep word for word any decision, finding or next step "
     "not yet saved with dossier_save."
 )
-
-
-def read_payload(descriptor: int) -> dict[str, Any]:
-    """The JSON object on a stream that may never close."""
-    received = b""
-    deadline = time.monotonic() + _STDIN_PATIENCE
-    while _is_readable_before(deadline, descriptor):
-        piece = os.read(descriptor, _READ_BYTES)
-        if not piece:
-            break
-        received += piece
-        payload = files.parse_record(received)
-        if payload is not None:
-            return payload
-    return {}
-
-
-def _is_readable_before(deadline: float, descriptor: int) -> bool:
-    seconds_left = deadline - time.monotonic()
-    if seconds_left <= 0:
-        return False
-    readable, _, _ = select.select([descriptor], [], [], seconds_left)
-    return bool(readable)
 
 
 def run(
@@ -76,12 +44,12 @@ def run(
     message = printable(f"Dossier's {name} hook failed: {cause}")
     complain(message)
     if name == "session-start":
-        return clip(message, _LINE_UNITS)
+        return clip(message, unbound.LINE_UNITS)
     return ""
 
 
 def _run(name: str, payload: dict[str, Any], store: Store) -> str:
-    session_id = str(payload.get("session_id") or os.environ.get("DOSSIER_SESSION", ""))
+    session_id = unbound.session_id_in(payload)
     # The payload's folder follows each `cd`, and the project's is where the session was started.
     folder = os.environ.get("CLAUDE_PROJECT_DIR") or payload.get("cwd")
     ctx = Context(
@@ -92,7 +60,7 @@ def _run(name: str, payload: dict[str, Any], store: Store) -> str:
     )
     if folder:
         ctx = ctx._replace(cwd=Path(str(folder)))
-    is_new_fork = name == "session-start" and payload.get("source") == "fork"
+    is_new_fork = unbound.is_new_fork(name, payload)
     if not _is_bound(ctx, is_new_fork=is_new_fork):
         # A fork has its parent's conversation, which holds this line or a dossier's state.
         if name == "session-start" and not is_new_fork and store.home.is_dir():
@@ -129,27 +97,9 @@ def _is_bound(ctx: Context, *, is_new_fork: bool) -> bool:
 
 
 def _library_line(store: Store) -> str:
-    """What an unbound session is told: how many topics there are, and the names that fit."""
-    from dossier_core.store.glance import glance
+    from dossier_core.store.glance import tallied
 
-    library = glance(store.home, store.catalog)
-    if not library.total and not library.unreadable:
-        return ""
-    head = f"Dossier: {count(library.live, 'open topic')}"
-    if library.unreadable:
-        head += f", {library.unreadable} unreadable"
-
-    line = f"{head}. {_HOW_TO_PICK_UP}"
-    names = []
-    for name in library.top_names:
-        names.append(clip(printable(name), _NAME_CHARACTERS))
-        listed = "; ".join(names)
-        if len(names) < library.live:
-            listed += "; …"
-        longer_line = f"{head} ({listed}). {_HOW_TO_PICK_UP}"
-        if units(longer_line) <= _LINE_UNITS:
-            line = longer_line
-    return line
+    return unbound.library_line(tallied(store.home, store.catalog))
 
 
 def _session_start(ctx: Context) -> str:

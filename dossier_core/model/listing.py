@@ -50,17 +50,17 @@ class Row(NamedTuple):
         fields = self.fields
         return (not fields.live, self.rank, fields.due_date or "~", self.touched, self.folder)
 
+    def stored_order(self) -> tuple[bool, int, str, float, str]:
+        """As `order`, but a new topic goes by its stored priority."""
+        fields = self.fields
+        return (not fields.live, fields.priority, fields.due_date or "~", self.touched, self.folder)
+
 
 def by_stored_priority(rows: Sequence[Row]) -> Sequence[Row]:
     """Ordered rows as programs get them: a reader of the first few must not miss what is urgent."""
     if not rows or not rows[0].untriaged:
         return rows
-    return sorted(rows, key=_stored_order)
-
-
-def _stored_order(row: Row) -> tuple[bool, int, str, float, str]:
-    fields = row.fields
-    return (not fields.live, fields.priority, fields.due_date or "~", row.touched, row.folder)
+    return sorted(rows, key=Row.stored_order)
 
 
 class Unreadable(NamedTuple):

@@ -22,6 +22,8 @@ from dossier_core.service.mentions import Link, Mention, Mentions
 from dossier_core.service.token_counts import size_warnings, token_count, token_target
 from dossier_core.store.document import Document
 from dossier_core.store.folder import Folder
+from dossier_core.store.glance import may_have_links
+from dossier_core.store.rows import links_in
 from dossier_core.store.triage import is_untriaged
 
 if TYPE_CHECKING:
@@ -112,9 +114,7 @@ def recall(ctx: Context, ref: Ref, section: str = "", page: int | None = None) -
     conflicts = folder.conflicts.ids()
     plan = _plan_of(folder)
     shared_with = teams.teams_of(ctx, version.id)
-    mentions = Mentions(ctx, folder, version)
-    links = mentions.outgoing(artifacts)
-    mentioned_in = mentions.incoming()
+    links, mentioned_in = _links_and_mentions(ctx, folder, version, artifacts)
 
     warnings: list[str] = [Notice("stored_value", f"{note}.") for note in version.notes]
     warnings += unreadable_artifacts
@@ -225,6 +225,15 @@ def _plan_of(folder: Folder) -> "Status | None":
     from dossier_core.service.planning import status_of
 
     return status_of(folder)
+
+
+def _links_and_mentions(
+    ctx: Context, folder: Folder, version: Document, artifacts: Sequence[Artifact]
+) -> tuple[list[Link], list[Mention]]:
+    if not links_in(version) and not may_have_links(ctx.store.home, ctx.store.catalog):
+        return [], []
+    mentions = Mentions(ctx, folder, version)
+    return mentions.outgoing(artifacts), mentions.incoming()
 
 
 def _header(ctx: Context, folder: Folder, version: Document) -> Header:

@@ -1,15 +1,20 @@
 """Disposable files in the user's cache folder. One that is missing or damaged reads as empty."""
 
+from __future__ import annotations
+
 import marshal
 import os
 import sys
 import zlib
 from contextlib import suppress
-from pathlib import Path
-from typing import Any
 
 from dossier_core import __version__
-from dossier_core.store import files
+
+# The session-start hook loads a file here, and has no time for these imports.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathlib import Path
+    from typing import Any
 
 _STAMP = f"{__version__} {sys.hexversion}".encode()
 _CHECKSUM_BYTES = 4
@@ -31,17 +36,21 @@ def _checksum(payload: bytes) -> bytes:
     return zlib.crc32(payload, zlib.crc32(_STAMP)).to_bytes(_CHECKSUM_BYTES)
 
 
-def load(path: Path) -> Any:
-    with suppress(OSError):
-        content = path.read_bytes()
-        checksum = content[:_CHECKSUM_BYTES]
-        payload = content[_CHECKSUM_BYTES:]
+def load(path: Path | str) -> Any:
+    with suppress(OSError), open(path, "rb") as file:
+        checksum = file.read(_CHECKSUM_BYTES)
+        payload = file.read()
         if payload and checksum == _checksum(payload):
             return marshal.loads(payload)
     return None
 
 
-def save(path: Path, value: Any) -> None:
+def save(path: Path | str, value: Any) -> None:
+    from pathlib import Path
+
+    from dossier_core.store import files
+
+    path = Path(path)
     payload = marshal.dumps(value)
     with suppress(OSError):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -9,7 +9,7 @@ from typing import NamedTuple, cast
 
 from dossier_core.model.listing import Change, Row, Unreadable
 from dossier_core.model.references import FolderName
-from dossier_core.store import files
+from dossier_core.store import files, tally
 from dossier_core.store.journal import Journal
 from dossier_core.store.names import RESERVED as RESERVED
 from dossier_core.store.names import FolderNames, composed
@@ -105,10 +105,14 @@ class Catalog:
         return Snapshot(cast("list[Row]", rows), cast("list[Unreadable]", unreadable))
 
     def signed_snapshot(self) -> tuple[Snapshot, list[files.Signature | None]]:
+        snapshot, signatures = self.signed_folders()
+        return snapshot, list(signatures.values())
+
+    def signed_folders(self) -> tuple[Snapshot, dict[FolderName, files.Signature | None]]:
         """With the signature of each `dossier.md` that it was read from."""
         with self._lock:
             snapshot = self.snapshot()
-            return snapshot, [known.file_signature for known in self._known.values()]
+            return snapshot, {name: known.file_signature for name, known in self._known.items()}
 
     def folders(self) -> list[FolderName]:
         with self._lock:
@@ -160,13 +164,29 @@ class Catalog:
         """Tell this process and the others that a folder was written to."""
         self.all_written([folder])
 
+    def _amend_tally(self, folder: FolderName) -> None:
+        """So that a session which starts now need not load the catalog."""
+        if not tally.is_kept(str(self._home)):
+            return
+        signatures = self._signatures(folder, known=None)
+        if not signatures:
+            return
+        known = self._known.get(folder)
+        if not known or known.signatures != signatures:
+            known = _Known(signatures, read_row(self._home, folder))
+        if isinstance(known.state, Row):
+            tally.note_written(str(self._home), known.state, tally.stamp_of(known.file_signature))
+
     def all_written(self, folders: Iterable[FolderName]) -> None:
-        for folder in folders:
+        names = list(folders)
+        for folder in names:
             with suppress(OSError):
                 os.utime(self._home / folder)
             self._journal.record(folder)
         if self.watched:
             self.catch_up()
+        for folder in names:
+            self._amend_tally(folder)
 
     def candidates(self) -> list[FolderName]:
         """Every folder that may hold a dossier."""
@@ -292,6 +312,8 @@ class Catalog:
                     rows.append(known.state)
                     signatures.append(known.signatures)
             save_rows(self._cache_folder(), rows, signatures)
+            if any(row.links for row in rows):
+                tally.note_links(str(self._home))
 
     def close(self) -> None:
         with self._lock:

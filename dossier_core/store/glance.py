@@ -1,18 +1,12 @@
-"""The store in a few words, for the session-start hook, which has no time to load the catalog.
+"""The store in a few words: from its tally while that holds, and otherwise from the catalog."""
 
-It is remembered together with a sum over every `dossier.md`'s signature, so it is as current as
-a sweep.
-"""
-
-import os
-from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from dossier_core.store import cache, files
-from dossier_core.store.catalog import Catalog
-
-_NAMES = 6
+from dossier_core.model.listing import by_stored_priority
+from dossier_core.store import tally
+from dossier_core.store.catalog import SMALL_STORE, Catalog
+from dossier_core.store.tally import Tally
 
 
 class Glance(NamedTuple):
@@ -22,49 +16,45 @@ class Glance(NamedTuple):
     top_names: list[str]
 
 
-def _key(signatures: Iterable[files.Signature | None], folders: int) -> int:
-    """`folders` tells when one that had lost its `dossier.md` is removed."""
-    # The hash of a tuple of numbers is the same in every process.
-    return folders + sum(hash(signature) for signature in signatures if signature)
-
-
-def _memo(home: Path) -> Path:
-    return home / ".run" / "glance"
+def glance(home: Path, catalog: Catalog) -> Glance:
+    return _glance_at(tallied(home, catalog))
 
 
 def remember(home: Path, catalog: Catalog) -> Glance:
-    snapshot, signatures = catalog.signed_snapshot()
-    live = [row.fields.name for row in snapshot.rows if row.fields.live]
-    found = Glance(
-        total=len(snapshot.rows),
-        live=len(live),
-        unreadable=len(snapshot.unreadable),
-        top_names=live[:_NAMES],
+    return _glance_at(_tally_anew(home, catalog))
+
+
+def tallied(home: Path, catalog: Catalog) -> Tally:
+    return tally.current(str(home)) or _tally_anew(home, catalog)
+
+
+def may_have_links(home: Path, catalog: Catalog) -> bool:
+    """False spares a large store without wikilinks a sweep for each topic that is shown.
+
+    Its very first link, if typed by hand, counts once anything has looked at every topic.
+    """
+    if catalog.watched:
+        return True  # asking the catalog costs nothing
+    counted = tally.as_last_seen(str(home)) or _tally_anew(home, catalog)
+    return counted.has_links or len(counted.stamps) <= SMALL_STORE
+
+
+def _tally_anew(home: Path, catalog: Catalog) -> Tally:
+    snapshot, signatures = catalog.signed_folders()
+    counted = Tally()
+    counted.count_in(by_stored_priority(snapshot.rows))
+    counted.unreadable = {unreadable.folder for unreadable in snapshot.unreadable}
+    # A folder that has gone since the snapshot must make the tally void, as must one that came.
+    for folder in {*catalog.candidates(), *signatures}:
+        counted.stamps[folder] = tally.stamp_of(signatures.get(folder))
+    tally.keep(str(home), counted)
+    return counted
+
+
+def _glance_at(counted: Tally) -> Glance:
+    return Glance(
+        total=len(counted.live) + len(counted.closed),
+        live=len(counted.live),
+        unreadable=len(counted.unreadable),
+        top_names=counted.top_names,
     )
-    memo = _memo(home)
-    if memo.parent.is_dir():
-        key = _key(signatures, folders=len(catalog.candidates()))
-        cache.save(memo, (key, tuple(found)))
-    return found
-
-
-def glance(home: Path, catalog: Catalog) -> Glance:
-    remembered = cache.load(_memo(home))
-    if remembered:
-        key, values = remembered
-        if key == _current_key(home, catalog):
-            return Glance._make(values)
-    return remember(home, catalog)
-
-
-def _current_key(home: Path, catalog: Catalog) -> int | None:
-    """None if something cannot be read, which the catalog will explain."""
-    descriptor = os.open(home, os.O_RDONLY)
-    try:
-        names = catalog.candidates()
-        signatures = (files.signature(f"{name}/dossier.md", descriptor) for name in names)
-        return _key(signatures, folders=len(names))
-    except OSError:
-        return None
-    finally:
-        os.close(descriptor)

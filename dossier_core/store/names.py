@@ -11,9 +11,9 @@ from typing import NamedTuple, cast
 
 from dossier_core.model.references import FolderName
 from dossier_core.store import files
+from dossier_core.store.home import RESERVED as RESERVED
+from dossier_core.store.home import candidates
 
-# These are in the store's top folder, and so are never slugs.
-RESERVED = frozenset({"context", "sessions", "archive"})
 _SIGNS_OF_A_DOSSIER = ("dossier.md", "audit.log", "audit")
 
 
@@ -60,13 +60,7 @@ class FolderNames:
     def read(self) -> list[FolderName]:
         """Every folder that may hold a dossier."""
         signatures = self._signatures()
-        try:
-            entries = os.listdir(self._home)
-        except FileNotFoundError:
-            entries = []
-        at_top = [name for name in entries if name[0] != "." and name not in RESERVED]
-        archived = [f"archive/{name}" for name in files.names_in(self._home / "archive")]
-        names = cast("list[FolderName]", at_top + archived)
+        names = cast("list[FolderName]", candidates(str(self._home)))
         self._last = _Listing(signatures=signatures, names=frozenset(names))
         return names
 

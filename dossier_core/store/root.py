@@ -17,6 +17,7 @@ from dossier_core.model.listing import Row
 from dossier_core.model.references import FolderName, Ref, Slug, slug_of
 from dossier_core.model.text import fold, one_line
 from dossier_core.store import cache, files, layout
+from dossier_core.store import home as homes
 from dossier_core.store.catalog import Catalog, Snapshot
 from dossier_core.store.names import composed
 
@@ -33,7 +34,7 @@ _ID_PREFIX = "dos_"
 
 
 def default_home() -> Path:
-    return Path(os.environ.get("DOSSIER_HOME") or "~/.dossier")
+    return Path(homes.default())
 
 
 def _system_clock() -> datetime:

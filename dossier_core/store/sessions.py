@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from dossier_core.model.errors import invalid
 from dossier_core.model.text import is_token
 from dossier_core.store import files
+from dossier_core.store.home import session_path
 from dossier_core.store.locks import locked
 
 if TYPE_CHECKING:
@@ -52,7 +53,7 @@ def checked_id(session_id: str) -> str:
 
 class SessionFile:
     def __init__(self, home: Path, session_id: str) -> None:
-        self._path = home / "sessions" / f"{checked_id(session_id)}.json"
+        self._path = Path(session_path(str(home), checked_id(session_id)))
 
     def read(self) -> Session:
         """A value of the wrong type reads as its default."""

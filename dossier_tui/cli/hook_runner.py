@@ -6,17 +6,28 @@ import sys
 def run_hook(name: str, home: str | None) -> None:
     # Imported here, since every command loads this module.
     from contextlib import suppress
+
+    with suppress(OSError):  # a closed stream is not worth failing the client for
+        output = _output_of(name, home)
+        if output:
+            sys.stdout.buffer.write(f"{output}\n".encode(errors="replace"))
+        sys.stdout.flush()
+
+
+def _output_of(name: str, home: str | None) -> str:
+    from dossier_core.claude import unbound
+
+    payload = unbound.read_payload(0)  # standard input
+    output = unbound.answer(name, payload, home)
+    if output is not None:
+        return output
+
     from pathlib import Path
 
     from dossier_core.claude import hooks
 
     store_path = Path(home) if home else None
-    with suppress(OSError):  # a closed stream is not worth failing the client for
-        payload = hooks.read_payload(0)  # standard input
-        output = hooks.run(name, payload, home=store_path, complain=_complain)
-        if output:
-            sys.stdout.buffer.write(f"{output}\n".encode(errors="replace"))
-        sys.stdout.flush()
+    return hooks.run(name, payload, home=store_path, complain=_complain)
 
 
 def _complain(text: str) -> None:

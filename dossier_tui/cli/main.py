@@ -16,6 +16,13 @@ def main() -> None:
     # Imports and the catalog make many objects and no garbage.
     # Collecting as often as by default costs a third more.
     gc.set_threshold(100_000, 20, 100)
+    try:
+        _run()
+    finally:
+        gc.freeze()  # spares the interpreter a last collection of everything on its way out
+
+
+def _run() -> None:
     # Claude Code waits for its hooks, so the forms that `init` registers skip importing click.
     match sys.argv[1:]:
         case ["hook", name] if name in _HOOKS:
@@ -44,5 +51,3 @@ def _run_command() -> None:
         if os.environ.get("DOSSIER_DEBUG"):
             raise
         sys.exit(f"dossier failed unexpectedly: {error!r}. Set DOSSIER_DEBUG=1 for the details.")
-    finally:
-        gc.freeze()  # spares the interpreter a last collection of everything on its way out

@@ -105,6 +105,6 @@ def test_an_unbound_stop_loads_no_settings_use_case_or_command_line(parent, cli)
         check=True,
     )
     loaded = set(done.stdout.split())
-    assert "dossier_core.store.sessions" in loaded
-    heavy = {"click", "yaml", "hashlib", "dossier_core.store.config", "dossier_core.claude.forks"}
+    assert "dossier_core.claude.unbound" in loaded
+    heavy = {"click", "yaml", "hashlib", "typing", "dossier_core.store.root"}
     assert not loaded & heavy

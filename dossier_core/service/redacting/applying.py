@@ -16,7 +16,7 @@ from dossier_core.search.index import holding_index
 from dossier_core.service.redacting.formats import decoded, encoded
 from dossier_core.service.redacting.surveying import PENDING, Change, Survey
 from dossier_core.service.redacting.walking import entries
-from dossier_core.store import files, layout, logs, renamed
+from dossier_core.store import files, layout, logs, renamed, tally
 from dossier_core.store.locks import locked
 from dossier_core.store.root import Store
 
@@ -107,7 +107,7 @@ def _holding_if_topic(store: Store, name: str) -> Iterator[None]:
 def clear_caches(store: Store, survey: Survey) -> None:
     """All of them: an index keeps what was deleted from it, in forms that no search would find."""
     (store.home / layout.RUN / "changes").unlink(missing_ok=True)  # every process then sweeps
-    (store.home / layout.RUN / "glance").unlink(missing_ok=True)
+    tally.discard(str(store.home))
     store.catalog.sweep()
     if not store.cache.is_dir():
         return
