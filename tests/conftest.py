@@ -6,6 +6,7 @@ import time
 import pytest
 from hypothesis import HealthCheck, settings
 
+from dossier_core.model.date_format import MONTH_FIRST, use_format
 from tests.meaning import model, model_folder  # noqa: F401 (fixtures)
 from tests.support import DATA, Cli, opened
 
@@ -34,6 +35,7 @@ def scratch_environment(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path / "user"))
     monkeypatch.setenv("TZ", "UTC")
     time.tzset()
+    use_format(MONTH_FIRST)
 
 
 @pytest.fixture(autouse=True)

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from dossier_core.chains.events import reviews_among
 from dossier_core.chains.outputs import Fact
 from dossier_core.chains.run import STOPPED, Run
+from dossier_core.model.date_format import moment_text
 from dossier_core.model.text import one_line
 
 
 def summary_of(run: Run, facts: Sequence[Fact]) -> str:
     graph = run.graph
-    lines = [f"The run of {run.started.astimezone():%m/%d %H:%M} {_standing(run)}"]
+    lines = [f"The run of {moment_text(run.started)} {_standing(run)}"]
     done = [node.label for node in graph.nodes if node.id in run.done and node != graph.initialiser]
     if done:
         lines.append(f"Done: {', '.join(done)}")

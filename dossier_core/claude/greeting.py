@@ -55,7 +55,7 @@ def _asks(asks: Sequence[Reported], *, room: int) -> list[str]:
     for ask in asks:
         shortened = ask.copy()
         shortened["text"] = clip(ask["text"], _ASK_CHARACTERS)
-        line = f"Open ask {in_one_line(shortened)}"
+        line = f"Open ask {in_one_line(shortened, spell=str)}"
         room -= units(line) + 1
         if room < 0:
             return [*lines, _more_asks(len(asks) - len(lines))]

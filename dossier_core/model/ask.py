@@ -1,6 +1,9 @@
 """An ask: what is needed, from whom, by when. Every list loads this, so it has no parser."""
 
+from collections.abc import Callable
 from typing import NamedTuple, TypedDict
+
+from dossier_core.model.date_format import stored_day_text
 
 UNRAISED = "unraised"
 RAISED = "raised"
@@ -90,10 +93,10 @@ class AskRow(NamedTuple):
         }
 
 
-def in_one_line(row: Reported) -> str:
+def in_one_line(row: Reported, spell: Callable[[str], str] = stored_day_text) -> str:
     facts = [f"from {row['from']} to {row['to']}", row["state"]]
     if row["state"] == PROMISED and row["promised"]:
-        facts[-1] = f"promised for {row['promised']}"
+        facts[-1] = f"promised for {spell(row['promised'])}"
     if row["due"]:
-        facts.append(f"due {row['due']}")
+        facts.append(f"due {spell(row['due'])}")
     return f"{row['id']}: {row['text']} ({', '.join(facts)})"

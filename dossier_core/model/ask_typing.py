@@ -6,7 +6,7 @@ from datetime import date
 from typing import NamedTuple
 
 from dossier_core.model import leads
-from dossier_core.model.dates import parse_date
+from dossier_core.model.dates import in_full, typed_date
 from dossier_core.model.errors import DossierError
 from dossier_core.model.text import fold, name_key
 
@@ -36,7 +36,7 @@ class Understood(NamedTuple):
             sentence = f"{self.giver} owes {self.taker}: {self.text}"
         if self.due:
             day = date.fromisoformat(self.due)
-            sentence += f", by {day:%a} {day.day} {day:%b %Y}"
+            sentence += f", by {in_full(day)}"
         if self.is_new_person:
             sentence += " (someone new)"
         return sentence
@@ -77,7 +77,7 @@ class _Reader:
                 if not self._ends_a_clause(end):
                     continue
                 try:
-                    day = parse_date(phrase, today)
+                    day = typed_date(phrase, today)
                 except DossierError as error:
                     if phrase[:1].isdigit() and not phrase.strip("0123456789/.-").strip():
                         self._doubt_date(phrase, error)

@@ -16,6 +16,13 @@ from dossier_core.model.brief_opening import (
     ask_row,
 )
 from dossier_core.model.citations import Citation
+from dossier_core.model.date_format import (
+    day_text,
+    stored_day_text,
+    weekday_text,
+    with_days_respelled,
+    with_stamps_respelled,
+)
 from dossier_core.model.fields import UNTRIAGED_LABEL, Fields
 from dossier_core.model.statements import MOST_STATEMENTS
 from dossier_core.model.statements import Statement as Statement
@@ -26,6 +33,7 @@ from dossier_core.model.wikilinks import as_words
 ItemKind = Literal["topic", "ask", "agenda"]
 
 _WEEK = 7
+_DUE = "Due"
 _FEW = 3  # statements, or questions, of a new topic
 _TELLING = ("Now", "Decided", "Note")
 _HEADINGS = {
@@ -92,10 +100,10 @@ def _with_next_action(text: str, next_action: str) -> str:
 
 def _due_reason(due: date, today: date) -> str:
     if due < today:
-        return f"overdue by {count((today - due).days, 'day')} (due {due:%m/%d})"
+        return f"overdue by {count((today - due).days, 'day')} (due {day_text(due, today)})"
     if due == today:
         return "due today"
-    return f"due this week, {due:%a %m/%d}"
+    return f"due this week, {weekday_text(due, today)}"
 
 
 def field_moves(before: Fields, after: Fields, *, was_untriaged: bool = False) -> list[str]:
@@ -103,7 +111,7 @@ def field_moves(before: Fields, after: Fields, *, was_untriaged: bool = False) -
         "Name": (before.name, after.name),
         "Status": (before.status, after.status),
         "Priority": (before.priority_label, after.priority_label),
-        "Due": (before.due_date, after.due_date),
+        _DUE: (before.due_date, after.due_date),
     }
     if was_untriaged and before.priority != after.priority:
         compared["Priority"] = (UNTRIAGED_LABEL, after.priority_label)
@@ -167,7 +175,7 @@ def to_markdown(
     for entry in agenda:
         place([agenda_row(entry)], kind="agenda", item_id=entry.text, part=AGENDA, slug="")
     begin("Private notes", private_notes)
-    rows.extend(f"- {note}" for note in private_notes)
+    rows.extend(f"- {with_stamps_respelled(note)}" for note in private_notes)
     for group, heading in _HEADINGS.items():
         begin(heading, groups[group])
         for position, topic in enumerate(groups[group]):
@@ -200,21 +208,27 @@ def _summary(topic: TopicBrief) -> str:
     if topic.untriaged:
         parts.append(UNTRIAGED_LABEL)
     if topic.fields.due_date:
-        parts.append(f"due {topic.fields.due_date}")
+        parts.append(f"due {stored_day_text(topic.fields.due_date)}")
     if topic.progress:
         parts.append(escaped(topic.progress))
     return " · ".join(parts)
+
+
+def _move_text(move: str) -> str:
+    if move.startswith(f"{_DUE}: "):
+        return with_days_respelled(move)
+    return as_words(move)
 
 
 def _news(topic: TopicBrief) -> Iterator[str]:
     if topic.changed_by:
         yield f"- **Changed by:** {escaped(', '.join(topic.changed_by))}"
     for move in topic.moves:
-        yield f"- {escaped(as_words(move))}"
+        yield f"- {escaped(_move_text(move))}"
     for statement in topic.statements:
-        yield f"- **{escaped(statement.label)}:** {statement.text}"
+        yield f"- **{escaped(statement.label)}:** {with_stamps_respelled(statement.text)}"
     for note in topic.private_notes:
-        yield f"- **Private note:** {note}"
+        yield f"- **Private note:** {with_stamps_respelled(note)}"
     if topic.is_new and len(topic.new_sources) > 1:
         yield f"- **New sources:** {len(topic.new_sources)}"
         return

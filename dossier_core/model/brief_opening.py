@@ -3,6 +3,7 @@
 from datetime import date
 from typing import NamedTuple
 
+from dossier_core.model.date_format import weekday_text
 from dossier_core.model.text import escaped, name_key
 
 AGENDA = "agenda"
@@ -71,10 +72,7 @@ def dates_of(ask: BriefAsk, today: date) -> list[str]:
 def _day(written: str, today: date) -> str:
     if not written:
         return ""
-    day = date.fromisoformat(written)
-    if abs((day - today).days) > 180:
-        return written
-    return f"{day:%a %m/%d}"
+    return weekday_text(date.fromisoformat(written), today)
 
 
 def ask_row(ask: BriefAsk) -> str:

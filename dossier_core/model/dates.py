@@ -5,6 +5,14 @@ from collections.abc import Sequence
 from datetime import UTC, date, datetime, timedelta
 from typing import NamedTuple
 
+from dossier_core.model.date_format import (
+    CENTURY,
+    DAY_FIRST,
+    ISO,
+    day_text,
+    format_in_use,
+    with_year,
+)
 from dossier_core.model.errors import invalid
 from dossier_core.model.text import count
 
@@ -36,6 +44,7 @@ _FORMS = {
 }
 _YEAR_FIRST = r"(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})(?:[t ]\d\d?:\d\d.*)?"
 _YEAR_LAST = r"(\d{1,2})[-/.](\d{1,2})[-/.](\d{4})"
+_WITH_SLASHES = r"(\d{1,2})/(\d{1,2})(?:/(\d\d))?"
 _DAY_AND_MONTH_AS_NUMBERS = r"\d{1,2}[/.-]\d{1,2}([/.-]\d{2,4})?"
 _OFFSET = (
     r"(?P<before>in |[+-]|)(?P<number>\d+ ?|[a-z]+ )"
@@ -88,6 +97,37 @@ def parse_date(text: str, today: date | None = None, *, past: bool = False) -> d
     if re.fullmatch(_DAY_AND_MONTH_AS_NUMBERS, typed):
         raise invalid(f'"{text}" is ambiguous: day or month first? Use {forms}.')
     raise invalid(f'"{text}" is not a date. Use {forms}.')
+
+
+def typed_date(text: str, today: date, *, past: bool = False) -> date:
+    """As `parse_date`, for what the user types: "03/04" is read as the screen would show it.
+
+    Never for a file or a colleague's words, whose writer may have another format.
+    """
+    typed = text.strip()
+    numbers = re.fullmatch(_WITH_SLASHES, typed) or re.fullmatch(_YEAR_LAST, typed)
+    if not numbers or format_in_use() == ISO:
+        return parse_date(text, today, past=past)
+    first, second, year = numbers.groups()
+    wanted = _in_order(int(first), int(second))
+    try:
+        if not year:
+            return _nearest_day_of_year(wanted, today, _BACK if past else _AHEAD)
+        if len(year) == 2:
+            return wanted.in_year(CENTURY + int(year))
+        return wanted.in_year(int(year))
+    except ValueError:
+        raise invalid(f'"{text}" is not a day in the calendar.') from None
+
+
+def _in_order(first: int, second: int) -> _DayOfYear:
+    """That of the format in use, unless only the other gives a month."""
+    month, day = first, second
+    if format_in_use() == DAY_FIRST:
+        month, day = second, first
+    if month > len(_MONTHS):
+        month, day = day, month
+    return _DayOfYear(month=month, day=day)
 
 
 def _absolute(typed: str) -> date | None:
@@ -266,14 +306,12 @@ def _number_of(word: str, names: Sequence[str]) -> int | None:
 
 
 def short_date(day: date, today: date) -> str:
-    if day.year == today.year:
-        return f"{day:%m/%d}"
-    return f"{day:%m/%d/%y}"
+    return day_text(day, today)
 
 
 def in_full(day: date) -> str:
     """How a typed date is shown back: the weekday is what gives a misreading away."""
-    return f"{day:%a %Y-%m-%d}"
+    return f"{day:%a} {with_year(day)}"
 
 
 def ago(day: date, today: date) -> str:

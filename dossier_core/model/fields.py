@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Any, NamedTuple, TypeAlias
 
-from dossier_core.model.dates import parse_date
+from dossier_core.model.dates import typed_date
 from dossier_core.model.errors import invalid
 from dossier_core.model.text import one_line
 
@@ -138,7 +138,7 @@ def _checked(key: str, value: object, today: date) -> Value:
         case "importance" | "urgency":
             return choice(key, _SHORT_LEVELS.get(text.lower(), text), LEVELS)
         case "due_date" if text:
-            return parse_date(text, today).isoformat()
+            return typed_date(text, today).isoformat()
     return text
 
 

@@ -6,6 +6,7 @@ from datetime import date
 from typing import NamedTuple
 
 from dossier_core.model.brief_opening import BriefAsk, dates_of
+from dossier_core.model.dates import in_full
 from dossier_core.model.text import escaped, name_key
 from dossier_core.model.wikilinks import unlinked
 
@@ -60,7 +61,7 @@ def to_markdown(
             rows += ["", f"## {heading}", "", *(f"- {entry}" for entry in entries)]
     if not rows:
         return ""
-    title = f"# Recap: {escaped(me)} and {escaped(person)}, {day:%a %Y-%m-%d}"
+    title = f"# Recap: {escaped(me)} and {escaped(person)}, {in_full(day)}"
     return unlinked("\n".join([title, *rows, ""]))
 
 

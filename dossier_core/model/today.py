@@ -5,6 +5,7 @@ from datetime import date, datetime
 from enum import StrEnum
 from typing import NamedTuple
 
+from dossier_core.model.date_format import weekday_text
 from dossier_core.model.dates import short_date
 from dossier_core.model.fields import Fields
 from dossier_core.model.text import count, one_line
@@ -88,7 +89,7 @@ def when(word: str, iso_day: str, today: date) -> str:
     if not days_left:
         return f"{word} today"
     if days_left < _WEEK:
-        return f"{word} {day:%a %m/%d}"
+        return f"{word} {weekday_text(day, today)}"
     return f"{word} {short_date(day, today)}"
 
 

@@ -9,7 +9,8 @@ from dossier_core.model.ask import AskRow
 from dossier_core.model.brief import Item, TopicBrief
 from dossier_core.model.brief_opening import AgendaItem, BriefAsk
 from dossier_core.model.brief_order import kept_in_place
-from dossier_core.model.dates import ago, local_day, parse_date, parse_stamp
+from dossier_core.model.date_format import weekday_text
+from dossier_core.model.dates import ago, local_day, parse_stamp, typed_date
 from dossier_core.model.errors import DossierError, explained, invalid
 from dossier_core.model.leads import Scope, lead_key
 from dossier_core.model.listing import Row
@@ -245,11 +246,11 @@ def _last_meeting(ctx: Context, scope: Scope) -> Meeting | None:
 def _period(ctx: Context, meeting: Meeting | None, typed: str) -> _Period:
     if typed:
         start = _typed_start(ctx, typed)
-        return _Period(start, f"Since {local_day(start):%a %Y-%m-%d}.")
+        return _Period(start, f"Since {weekday_text(local_day(start))}.")
     if meeting:
         day = local_day(meeting.ts)
         how_long = ago(day, ctx.store.today())
-        return _Period(meeting.ts, f"Since you last met, {day:%a %Y-%m-%d} ({how_long}).")
+        return _Period(meeting.ts, f"Since you last met, {weekday_text(day)} ({how_long}).")
     start = ctx.store.now() - timedelta(days=_DAYS_WITHOUT_MEETING)
     return _Period(start, f"The last {_DAYS_WITHOUT_MEETING} days; no meeting is on record.")
 
@@ -260,7 +261,7 @@ def _typed_start(ctx: Context, typed: str) -> datetime:
     if ":" in typed:
         start = parse_stamp(typed)
     if not start:
-        day = parse_date(typed, ctx.store.today(), past=True)
+        day = typed_date(typed, ctx.store.today(), past=True)
         start = datetime.combine(day, time.min).astimezone()
     if start > ctx.store.now():
         raise invalid(f'"{typed}" is in the future.')

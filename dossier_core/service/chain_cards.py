@@ -15,6 +15,7 @@ from dossier_core.chains.knowledge import passed_maps
 from dossier_core.chains.run import Run
 from dossier_core.chains.storage import Chains
 from dossier_core.chains.summary import summary_of
+from dossier_core.model.date_format import moment_text
 from dossier_core.model.errors import DossierError, explained, invalid
 from dossier_core.model.ids import slugify
 from dossier_core.model.references import Ref
@@ -124,7 +125,7 @@ def _last_run(ctx: Context, proposal: Proposal) -> Run:
 
 
 def _started(run: Run) -> str:
-    return f"{run.started.astimezone():%m/%d %H:%M}"
+    return moment_text(run.started)
 
 
 def _outline(graph: Graph) -> list[str]:

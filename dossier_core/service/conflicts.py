@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple, cast
 
+from dossier_core.model.date_format import moment_text
 from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.fields import Updates, checked, choice
 from dossier_core.model.ids import revision_of
@@ -199,10 +200,6 @@ def compare(ctx: Context, ref: Ref, conflict_id: str) -> Result[Comparison]:
     )
 
 
-def _when(moment: datetime) -> str:
-    return f"{moment.astimezone():%m/%d %H:%M}"
-
-
 def _current_label(ctx: Context, folder: Folder, conflict: Conflict, settlement: Settlement) -> str:
     """It names the writer only while the text in dispute is still theirs."""
     if not (conflict.current_author and conflict.current_ts):
@@ -212,11 +209,11 @@ def _current_label(ctx: Context, folder: Folder, conflict: Conflict, settlement:
         written = {each.current for each in _settlement(ctx, folder, opened_on, conflict).disputes}
         if any(dispute.current not in written for dispute in settlement.disputes):
             return "Current, edited since the conflict opened"
-    return f"Current, by {conflict.current_author}, {_when(conflict.current_ts)}"
+    return f"Current, by {conflict.current_author}, {moment_text(conflict.current_ts)}"
 
 
 def _proposal_label(conflict: Conflict, *, me: str) -> str:
-    when = _when(conflict.ts)
+    when = moment_text(conflict.ts)
     if conflict.author not in ("", me):
         return f"Proposed by {conflict.author}, {when}"
     if conflict.actor:

@@ -2,6 +2,7 @@
 
 import shlex
 
+from dossier_core.model.date_format import use_format
 from dossier_core.model.errors import DossierError, explained
 from dossier_core.model.notices import Notice
 from dossier_core.model.result import Result
@@ -17,6 +18,7 @@ def open_store(store: Store, actor: str) -> Result[Context]:
     context = Context(store, actor)
     with explained():
         store.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        use_format(store.config.date_format, today=store.today)
         if store.config.schema_version == config.SCHEMA_VERSION:
             return Result(context)
     from dossier_core.service.migrating import migrate  # slow to import, and needed once

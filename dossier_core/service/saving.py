@@ -82,7 +82,7 @@ def save(ctx: Context, ref: Ref, request: SaveRequest) -> Result[Saved]:
     else:
         with suppress(OSError, DossierError):  # bookkeeping: the save itself is committed
             attempt.note_for_reader(done)
-    result = done.result._replace(next_actions=_date_as_understood(request, updates))
+    result = done.result._replace(next_actions=_date_as_understood(ctx, request, updates))
     return result.warn(
         *about_lead,
         *screen.warnings("this save"),
@@ -90,12 +90,15 @@ def save(ctx: Context, ref: Ref, request: SaveRequest) -> Result[Saved]:
     )
 
 
-def _date_as_understood(request: SaveRequest, updates: Updates) -> list[str]:
-    """Shows a due date back if it was typed in words."""
+def _date_as_understood(ctx: Context, request: SaveRequest, updates: Updates) -> list[str]:
+    """Shows a due date back if it was typed in words. An agent does not know the user's format."""
     due = str(updates.get("due_date", ""))
     if request.reverts or due in ("", request.fields.get("due_date")):
         return []
-    return [f"It is due on {in_full(date.fromisoformat(due))}."]
+    day = date.fromisoformat(due)
+    if ctx.actor == "agent":
+        return [f"It is due on {day:%a} {due}."]
+    return [f"It is due on {in_full(day)}."]
 
 
 def _stored_texts(

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from dossier_core.model.ask import Reported
+from dossier_core.model.date_format import day_text
 from dossier_core.model.dates import stamp
 from dossier_core.model.errors import DossierError
 from dossier_core.model.notices import Notice
@@ -164,7 +165,7 @@ def _capture_gaps(ctx: Context, ref: Ref) -> list[Notice]:
     gaps = []
     for entry in reversed(ctx.store.locate(ref).audit.entries()):
         if entry.event == "transcript_capture_unavailable":
-            day = f"{entry.ts:%Y-%m-%d}"
+            day = day_text(entry.ts.astimezone().date())
             message = f"A session's transcript was not archived on {day}: {entry.message}"
             gaps.append(Notice("transcript_gap", message))
         elif entry.session_id and entry.actor and entry.before_revision != entry.after_revision:

@@ -10,6 +10,7 @@ from dossier_core.model import brief as rules
 from dossier_core.model.artifact import Artifact
 from dossier_core.model.asks import asks_in
 from dossier_core.model.brief import Statement, TopicBrief
+from dossier_core.model.date_format import day_text
 from dossier_core.model.dates import local_day
 from dossier_core.model.fields import DEFAULT_PRIORITY
 from dossier_core.model.leads import Scope, lead_key
@@ -227,7 +228,7 @@ def _substantial(statements: Sequence[Statement]) -> list[Statement]:
 
 def _as_new(topic: TopicBrief, history: History, baseline: Baseline) -> TopicBrief:
     return topic._replace(
-        moves=[f"New topic, opened {local_day(history.current.created_at):%m/%d}"],
+        moves=[f"New topic, opened {day_text(local_day(history.current.created_at))}"],
         statements=_introduction(topic, history, baseline),
         is_new=True,
     )

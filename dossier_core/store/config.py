@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from dossier_core.model import limits
+from dossier_core.model.date_format import FORMATS, MONTH_FIRST
 from dossier_core.model.errors import DossierError, invalid
 from dossier_core.store import cache, files
 
@@ -36,6 +37,7 @@ class Config(NamedTuple):
     language: str = "english"  # of the words in Latin script, for search
     sort: str = "priority"  # of the dashboard
     group: str = "none"
+    date_format: str = MONTH_FIRST
 
 
 class _Setting(NamedTuple):
@@ -101,6 +103,14 @@ def _patterns(setting: _Setting) -> tuple[str, ...]:
     return tuple(patterns)
 
 
+def _date_format(setting: _Setting) -> str:
+    for name in FORMATS:
+        if setting.text.upper() in (name, f"{name}/YY", f"{name}/YYYY"):
+            return name
+    raise setting.must_be(f"one of {', '.join(FORMATS)}")
+
+
+_OWN_READERS: Mapping[str, Callable[[_Setting], object]] = {"date_format": _date_format}
 _READERS: Mapping[type, Callable[[_Setting], object]] = {
     str: _text,
     int: _whole_number,
@@ -132,7 +142,7 @@ def read(path: Path) -> Config:
         text = text_of(value)
         if text:
             place = f"{path}, line {yaml.line_of(name)}"
-            reader = _READERS[type(default)]
+            reader = _OWN_READERS.get(name) or _READERS[type(default)]
             settings[name] = reader(_Setting(name=name, value=value, text=text, place=place))
     config = Config(**settings)
     if config.schema_version > SCHEMA_VERSION:

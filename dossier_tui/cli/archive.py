@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from dossier_core.model.artifact import Artifact
+from dossier_core.model.date_format import day_text
 from dossier_core.model.errors import invalid
 from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
@@ -72,7 +73,7 @@ def _sources_text(found: list[Artifact] | sources.Excerpt | sources.Original) ->
         return "No sources. `dossier link` adds one."
     rows = []
     for source in found:
-        day = f"{source.captured_at.astimezone():%F}"
+        day = day_text(source.captured_at.astimezone().date())
         rows.append((source.id, source.type, day, source.title, source.origin))
     return table(("ID", "TYPE", "DATE", "TITLE", "ORIGIN"), rows)
 

@@ -12,6 +12,7 @@ from dossier_core.model.ask import (
     Reported,
     in_one_line,
 )
+from dossier_core.model.date_format import stored_day_text
 from dossier_core.model.errors import invalid
 from dossier_core.model.result import Result
 from dossier_core.service.context import Context
@@ -45,8 +46,8 @@ def _table(rows: list[Reported]) -> str:
             row["state"],
             row["from"],
             row["to"],
-            row["due"],
-            row["promised"],
+            stored_day_text(row["due"]),
+            stored_day_text(row["promised"]),
             row["topic"],
             row["text"],
         )

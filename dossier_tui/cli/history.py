@@ -2,6 +2,7 @@
 
 import click
 
+from dossier_core.model.date_format import change_text
 from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.service import history as use_cases
@@ -17,7 +18,7 @@ def _timeline_text(events: list[use_cases.Event]) -> str:
     rows = []
     for event in events:
         short_revision = event.revision[:12]
-        changes = "; ".join(event.changes)
+        changes = "; ".join(map(change_text, event.changes))
         rows.append((short_revision, local_time(event.ts), event.who, changes))
     return table(("REVISION", "WHEN", "WHO", "WHAT"), rows)
 

@@ -2,6 +2,7 @@
 
 import click
 
+from dossier_core.model.date_format import stored_day_text
 from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.service.context import Context
@@ -63,7 +64,9 @@ def inbox() -> None:
 def _inbox_text(offers: list[Offer]) -> str:
     if not offers:
         return "The inbox is empty. `dossier note TEXT` puts something in it."
-    rows = [(offer.id, offer.day, offer.likeliest, _marked(offer)) for offer in offers]
+    rows = [
+        (offer.id, stored_day_text(offer.day), offer.likeliest, _marked(offer)) for offer in offers
+    ]
     return table(("ITEM", "DAY", "LIKELIEST TOPIC", "NOTE"), rows)
 
 
@@ -117,7 +120,9 @@ def restore(ctx: Context, item: str) -> Result[InboxItem]:
 def _private_text(found: list[PrivateNote]) -> str:
     if not found:
         return "No private notes to list."
-    rows = [(each.id, each.day, each.topic or each.person, each.text) for each in found]
+    rows = [
+        (each.id, stored_day_text(each.day), each.topic or each.person, each.text) for each in found
+    ]
     return table(("ITEM", "DAY", "ABOUT", "NOTE"), rows)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import click
 
+from dossier_core.model.date_format import day_text
 from dossier_core.model.dates import local_day
 from dossier_core.model.result import Result
 from dossier_core.service.context import Context
@@ -39,7 +40,7 @@ def _people_table(people: Sequence[Person]) -> str:
 def _cells(one: Person) -> tuple[object, ...]:
     last_met = ""
     if one.last_met:
-        last_met = str(local_day(one.last_met))
+        last_met = day_text(local_day(one.last_met))
     aliases = ", ".join(one.aliases)
     return one.name, one.topics or "", len(one.agenda) or "", last_met, one.timezone, aliases
 

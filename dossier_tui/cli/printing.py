@@ -9,6 +9,7 @@ from datetime import datetime
 
 import click
 
+from dossier_core.model.date_format import moment_text
 from dossier_core.model.result import Json
 from dossier_core.model.text import one_line, printable
 
@@ -22,7 +23,7 @@ def say(text: str, *, err: bool = False) -> None:
 
 
 def local_time(moment: datetime) -> str:
-    return f"{moment.astimezone():%F %R}"
+    return moment_text(moment)
 
 
 def print_json(value: Json) -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from dossier_core.model.arranging import SORTS
+from dossier_core.model.date_format import stored_day_text
 from dossier_core.model.fields import PRIORITY_NAMES, STATUSES, UNTRIAGED_LABEL
 from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
@@ -57,7 +58,8 @@ def _cells(row: listing.Listed) -> tuple[str | None, ...]:
     priority = f"{row.priority_score} {PRIORITY_NAMES[row.priority_score]}"
     if row.untriaged:
         priority = UNTRIAGED_LABEL
-    return label, priority, row.status, row.lead, row.due_date, row.name, row.next_action
+    due = stored_day_text(row.due_date)
+    return label, priority, row.status, row.lead, due, row.name, row.next_action
 
 
 @click.command()

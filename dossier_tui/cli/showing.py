@@ -2,6 +2,7 @@
 
 import click
 
+from dossier_core.model.date_format import stored_day_text
 from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.service import reading
@@ -18,7 +19,7 @@ def _state_text(state: reading.Recall) -> str:
         ("Status", header.status),
         ("Priority", header.priority_label),
         ("Lead", header.lead),
-        ("Due", header.due_date),
+        ("Due", stored_day_text(header.due_date)),
         ("Tags", ", ".join(header.tags)),
         ("Next", header.next_action),
     ]

@@ -2,7 +2,7 @@
 
 import click
 
-from dossier_core.model.dates import in_full
+from dossier_core.model.date_format import weekday_text
 from dossier_core.model.result import Result
 from dossier_core.model.today import Kind, Matter, Today, joined
 from dossier_core.service.context import Context
@@ -22,7 +22,7 @@ def _line(matter: Matter) -> str:
 
 
 def _day(found: Today) -> str:
-    rows = [f"Today, {in_full(found.day)}"]
+    rows = [f"Today, {weekday_text(found.day)}"]
     for title, _label, matters in found.sections:
         rows += ["", title, *map(_line, matters[:_MOST_LISTED])]
         if len(matters) > _MOST_LISTED:

@@ -12,7 +12,7 @@ from textual.app import ComposeResult
 from textual.widgets import Input, Static
 
 from dossier_core.model.ask import CLOSED, DONE, DROPPED, OPEN, PROMISED, RAISED, UNRAISED, AskRow
-from dossier_core.model.dates import in_full, parse_date
+from dossier_core.model.dates import in_full, typed_date
 from dossier_core.model.errors import DossierError
 from dossier_core.model.references import FolderName
 from dossier_core.model.result import Result
@@ -116,7 +116,7 @@ async def _record_answer(shell: Shell, ask: ShownAsk, typed: str) -> None:
     if not typed.strip():
         await _set_state(shell, ask, RAISED, what="Marked as raised again")
         return
-    day = parse_date(typed, shell.board.today)
+    day = typed_date(typed, shell.board.today)
     what = f"Promised for {in_full(day)}"
     await _set_state(shell, ask, PROMISED, what=what, promised=day.isoformat())
 
@@ -125,7 +125,7 @@ def _reading_of(typed: str, today: date) -> str:
     if not typed.strip():
         return "With no date: raised again today, and any earlier promise lapses."
     try:
-        return f"Promised for {in_full(parse_date(typed, today))}"
+        return f"Promised for {in_full(typed_date(typed, today))}"
     except DossierError:
         return "Not a date yet"
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from dossier_core.chains.knowledge import PassedFiles, Review
+from dossier_core.model.date_format import day_text
 from dossier_core.model.references import FolderName
 from dossier_core.model.result import Result
 from dossier_core.model.text import escaped, one_line
@@ -15,7 +16,7 @@ from dossier_tui.shell import Shell
 
 
 def _review_row(review: Review) -> str:
-    row = f"{review.at.astimezone():%m/%d} {review.chain}: {review.decision}"
+    row = f"{day_text(review.at.astimezone().date())} {review.chain}: {review.decision}"
     if review.note:
         return f"{row}. {one_line(review.note)}"
     return row

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dossier_core.chains.graph import Node
 from dossier_core.chains.outputs import Fact
 from dossier_core.claude.copilot import Turn
+from dossier_core.model.date_format import moment_text
 from dossier_core.model.text import count, escaped
 from dossier_core.service.chain_cards import Card
 from dossier_core.service.chain_editing import Chain
@@ -34,7 +35,7 @@ def _state(run: RunLine) -> str:
 
 
 def _started(run: RunLine) -> str:
-    return f"{run.started.astimezone():%m/%d %H:%M}"
+    return moment_text(run.started)
 
 
 def standing(report: Report | None, *, working: bool) -> str:

@@ -1,9 +1,12 @@
 """The note that hands a topic to a colleague, and the way in for their reply."""
 
+from datetime import date
+
 from rich.text import Text
 from textual import getters
 from textual.app import ComposeResult
 
+from dossier_core.model.date_format import with_year
 from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.references import FolderName
 from dossier_core.model.text import escaped
@@ -67,7 +70,8 @@ class DelegationScreen(DetailPage):
 
         async def picked(chosen: Reply | None) -> LineDialog | None:
             if not chosen:
-                return LineDialog("Promised for", reply.promised, promised_for, "friday, 12 Jan…")
+                day = reply.promised and with_year(date.fromisoformat(reply.promised))
+                return LineDialog("Promised for", day, promised_for, "friday, 12 Jan…")
             await self._record(chosen)
             return None
 

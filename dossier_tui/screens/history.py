@@ -5,6 +5,7 @@ from textual import getters, on
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical
 
+from dossier_core.model.date_format import change_text, day_width, moment_text
 from dossier_core.model.references import FolderName
 from dossier_core.service.history import Event
 from dossier_tui.keys import UNDO_KEY, key
@@ -14,11 +15,6 @@ from dossier_tui.widgets.lines import DiffView
 from dossier_tui.widgets.table import Column, Table
 from dossier_tui.wording import plain
 
-_COLUMNS = (
-    Column("When", width=16),
-    Column("Who", width=9),
-    Column("What", width=20, stretch=1, wraps=True),
-)
 _FIRST_PAGE = 50
 _MOST_EVENTS = 300
 
@@ -43,7 +39,10 @@ class HistoryScreen(DetailPage):
     def __init__(self, folder: FolderName, name: str) -> None:
         super().__init__(folder, name)
         self._pinned: Event | None = None
-        self.table = Table[Event](_COLUMNS, self._cells, lambda event: (event.ts, event.revision))
+        when = Column("When", width=day_width() + len(" 00:00"))
+        what = Column("What", width=20, stretch=1, wraps=True)
+        columns = (when, Column("Who", width=9), what)
+        self.table = Table[Event](columns, self._cells, lambda event: (event.ts, event.revision))
 
     def content(self) -> ComposeResult:
         with Container(id="split"):
@@ -56,9 +55,9 @@ class HistoryScreen(DetailPage):
         if event == self._pinned:
             pin.append("◆ ", self.palette.warn)
         return [
-            plain(f"{event.ts.astimezone():%F %R}", self.palette.muted),
+            plain(moment_text(event.ts), self.palette.muted),
             plain(event.who),
-            pin + plain("; ".join(event.changes)),
+            pin + plain("; ".join(map(change_text, event.changes))),
         ]
 
     async def load(self) -> None:
@@ -80,7 +79,7 @@ class HistoryScreen(DetailPage):
     async def _show_diff(self, event: Event) -> None:
         if self._pinned:
             start = self._pinned.revision
-            title = f"From ◆ {self._pinned.ts.astimezone():%F %R} to this"
+            title = f"From ◆ {moment_text(self._pinned.ts)} to this"
         else:
             start = event.previous_revision
             title = "This change"

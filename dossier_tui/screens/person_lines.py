@@ -10,7 +10,8 @@ from rich.text import Text
 
 from dossier_core.model import people
 from dossier_core.model.ask import AskRow
-from dossier_core.model.dates import in_full, local_day, short_date
+from dossier_core.model.date_format import weekday_text
+from dossier_core.model.dates import local_day, short_date
 from dossier_core.model.leads import lead_key
 from dossier_core.model.today import when
 from dossier_core.model.wikilinks import unlinked
@@ -124,7 +125,7 @@ class PersonLines:
 
     def _meeting(self, meeting: PastMeeting) -> tuple[str, list[Line]]:
         lines = [self._minute(minute) for minute in (*meeting.noted, *meeting.closed)]
-        heading = f"Met on {in_full(local_day(meeting.ts))}"
+        heading = f"Met on {weekday_text(local_day(meeting.ts), self._today)}"
         return heading, lines or [self._remark("Nothing was noted.")]
 
     def _minute(self, markdown: str) -> Line:

@@ -9,7 +9,8 @@ from textual.binding import Binding
 from textual.containers import Grid, Horizontal
 from textual.widgets import Input, Label, Static
 
-from dossier_core.model.dates import parse_date
+from dossier_core.model.date_format import with_year
+from dossier_core.model.dates import in_full, typed_date
 from dossier_core.model.errors import DossierError
 from dossier_core.model.fields import PRIORITY_NAMES, QUADRANTS, Fields
 from dossier_tui.screens.dialogs import Dialog
@@ -70,12 +71,13 @@ class PriorityDialog(Dialog[Mapping[str, object]]):
         super().__init__(f"Priority · {fields.name}", submit)
         self._fields = fields
         self._today = today
+        self._due_at_first = with_year(fields.due) if fields.due else ""
 
     def content(self) -> ComposeResult:
         yield Matrix(self._fields.priority)
         with Horizontal(id="due"):
             yield Label("due", classes="axis side")
-            yield self.drafted(LineField(self._fields.due_date, "fri, +2w, 12 Jan", compact=True))
+            yield self.drafted(LineField(self._due_at_first, "fri, +2w, 12 Jan", compact=True))
             yield Label(id="reading")
 
     @on(Input.Changed)
@@ -86,12 +88,15 @@ class PriorityDialog(Dialog[Mapping[str, object]]):
         if not self.due.value.strip():
             return "none"
         try:
-            due = parse_date(self.due.value, self._today)
+            due = typed_date(self.due.value, self._today)
         except DossierError:
             return "…"
-        return f"{due:%a %d %b %Y}"
+        return in_full(due)
 
     @on(Input.Submitted)
     def action_save(self) -> None:
         importance, urgency = QUADRANTS[self.query_one(Matrix).priority]
-        self.finish({"importance": importance, "urgency": urgency, "due_date": self.due.value})
+        due = self.due.value
+        if due == self._due_at_first:  # as it is stored, so that it does not count as a change
+            due = self._fields.due_date
+        self.finish({"importance": importance, "urgency": urgency, "due_date": due})

@@ -4,7 +4,7 @@ from textual import on
 from textual.app import ComposeResult
 from textual.widgets import Input, Static
 
-from dossier_core.model.dates import in_full, local_day, parse_date, parse_stamp
+from dossier_core.model.dates import in_full, local_day, parse_stamp, typed_date
 from dossier_core.model.errors import DossierError
 from dossier_tui.screens.dialogs import LineDialog
 from dossier_tui.wording import plain
@@ -26,6 +26,6 @@ class SinceDialog(LineDialog):
         if moment and ":" in typed:
             return f"Since {in_full(local_day(moment))}, {moment.astimezone():%H:%M}"
         try:
-            return f"Since {in_full(parse_date(typed, self.shell.board.today, past=True))}"
+            return f"Since {in_full(typed_date(typed, self.shell.board.today, past=True))}"
         except DossierError:
             return "Not a date yet"

@@ -7,6 +7,7 @@ from textual.app import ComposeResult
 from textual.widgets import Static
 
 from dossier_core.model.citations import Citation
+from dossier_core.model.date_format import day_text
 from dossier_core.model.errors import DossierError
 from dossier_core.model.listing import Change
 from dossier_core.service.sources import Excerpt
@@ -101,7 +102,7 @@ class SourceScreen(Page):
         self.set_title(excerpt.title, right=plain(span, palette.muted))
         facts = [
             excerpt.type.replace("_", " "),
-            f"{excerpt.captured_at.astimezone():%F}",
+            day_text(excerpt.captured_at.astimezone().date()),
             *excerpt.provenance.values(),
         ]
         parts = [plain(fact, palette.muted) for fact in facts]

@@ -9,6 +9,7 @@ from textual.app import ComposeResult
 
 from dossier_core.model.artifact import Artifact
 from dossier_core.model.citations import Citation
+from dossier_core.model.date_format import day_text
 from dossier_core.model.references import FolderName
 from dossier_core.model.text import count
 from dossier_tui.keys import hint_key, key
@@ -60,7 +61,7 @@ class SourcesScreen(DetailPage):
             plain(source.title),
             plain(source.type.replace("_", " "), muted),
             plain(source.origin or "unknown", muted),
-            plain(f"{source.captured_at.astimezone():%F}", muted),
+            plain(day_text(source.captured_at.astimezone().date()), muted),
         ]
 
     async def load(self) -> None:

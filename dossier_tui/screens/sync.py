@@ -7,6 +7,7 @@ from textual.binding import Binding
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
+from dossier_core.model.date_format import moment_text
 from dossier_core.service.syncing import notices
 from dossier_core.service.syncing.status import RemoteStatus, status
 from dossier_tui import sync_wording
@@ -72,7 +73,7 @@ class SyncScreen(Page):
     def _lately(self, kept: list[notices.KeptNotice]) -> Text:
         lines = [plain("Lately", f"bold {self.palette.accent}")]
         for notice in reversed(kept):
-            when = plain(f"{notice.at.astimezone():%a %H:%M}", self.palette.muted)
+            when = plain(moment_text(notice.at), self.palette.muted)
             lines.append(Text.assemble(when, "  ", self._remark(notice.text)))
         return Text("\n").join(lines)
 

@@ -9,7 +9,7 @@ from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from dossier_core.model.dates import in_full
+from dossier_core.model.date_format import weekday_text
 from dossier_core.model.references import FolderName
 from dossier_core.model.today import Kind, Matter, Today
 from dossier_core.service.people.capturing import inbox
@@ -113,7 +113,7 @@ class TodayScreen(Page):
         if self.shell.hide_private:
             day = day.without_private()
             warnings = ()  # one may name a private topic
-        self.set_title("Today", right=plain(in_full(day.day), self.palette.muted))
+        self.set_title("Today", right=plain(weekday_text(day.day), self.palette.muted))
         advice = (
             f"\nNothing needs you today. {hint_key('digest', 'w')} shows the week's digest, "
             f"and {hint_key('ask', 'A')} adds an ask."

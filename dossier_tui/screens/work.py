@@ -10,6 +10,7 @@ from textual.containers import VerticalScroll
 from textual.widgets import Static
 
 from dossier_core.claude.launching import Launch, prepare
+from dossier_core.model.date_format import change_text
 from dossier_core.model.errors import DossierError
 from dossier_core.model.listing import Change
 from dossier_core.model.text import printable
@@ -148,7 +149,7 @@ class ChangesScreen(DetailPage):
         changes = self._changes
         self.set_title("What changed")
         lines = [
-            f"{event.ts.astimezone():%R} {event.who}: {'; '.join(event.changes)}"
+            f"{event.ts.astimezone():%R} {event.who}: {'; '.join(map(change_text, event.changes))}"
             for event in changes.events
         ]
         if changes.other_topics:

@@ -12,6 +12,7 @@ from rich.style import Style
 from rich.text import Text
 
 from dossier_core.model import citations, wikilinks
+from dossier_core.model.date_format import with_stamps_respelled
 from dossier_core.model.sections import fenced
 from dossier_core.model.text import lines, printable
 from dossier_core.model.wikilinks import Wikilink
@@ -273,7 +274,7 @@ class BlockRenderer:
         text = Text()
         for child in node.children:
             if child.type == "text":
-                text.append_text(self._cited(child.content))
+                text.append_text(self._cited(with_stamps_respelled(child.content)))
             elif child.type == "wikilink":
                 text.append_text(self._link(child.meta["link"]))
             elif child.type == "code_inline":

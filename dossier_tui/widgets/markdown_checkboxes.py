@@ -7,6 +7,7 @@ from typing import NamedTuple
 from dossier_core.model.ask import PROMISED, RAISED, UNRAISED, Ask
 from dossier_core.model.ask_line import KEYS, checkbox
 from dossier_core.model.asks import asks_in, checkboxes
+from dossier_core.model.date_format import weekday_text
 from dossier_core.model.text import lines
 
 OPEN = "☐"
@@ -86,4 +87,4 @@ def _dates(ask: Ask) -> list[str]:
 
 
 def _day(written: str) -> str:
-    return f"{date.fromisoformat(written):%a %m/%d}"
+    return weekday_text(date.fromisoformat(written))

@@ -91,4 +91,4 @@ def test_output_is_utf8_in_any_locale(cli, go_home):
 def test_a_due_date_in_words_is_shown_back(cli):
     cli("promote", "Pricing")
     done = cli("priority", "pricing", "--due", "12 Jan 2027")
-    assert "It is due on Tue 2027-01-12." in done.stdout + done.stderr
+    assert "It is due on Tue 01/12/27." in done.stdout + done.stderr

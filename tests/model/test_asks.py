@@ -193,7 +193,7 @@ def test_one_typed_line_is_understood(typed, person, meant):
         ("deck from priya", "Priya Nair or Priya Rao"),
         ("deck", "Say who"),
         ("from maya", "Say what"),
-        ("deck from maya by 1/2", "day or month first"),
+        ("deck from maya by 31/2", "not a day in the calendar"),
     ],
 )
 def test_a_line_that_is_not_enough_says_why(typed, said):

@@ -77,13 +77,13 @@ def test_a_brief_is_the_net_of_a_known_sequence_of_changes(ctx, home, clock):
     save(ctx, "handed-on", fields={"lead": "Ada"})
     clock.days_ago(0)
     assert brief(ctx, "WEN OKAFOR").data.markdown == (
-        "# 1:1 with Wen Okafor\n\nSince you last met, Fri 2026-12-18 (7 days ago).\n\n"
+        "# 1:1 with Wen Okafor\n\nSince you last met, Fri 12/18 (7 days ago).\n\n"
         "## To discuss\n\n"
         "- **Pricing**: blocked: Ask; overdue by 2 days (due 12/23)\n"
         "- **Quiet \\*one\\***: gone quiet: untouched for 40 days\n\n"
         "## What changed\n\n"
-        "### Pricing (blocked · due 2026-12-23)\n"
-        "- Status: active → blocked\n- Due: 2027-02-01 → 2026-12-23\n"
+        "### Pricing (blocked · due 12/23)\n"
+        "- Status: active → blocked\n- Due: 02/01/27 → 12/23\n"
         "- Next action set\n- No longer asked: Old?\n"
         f"- **Decided:** Go. [src:{source}#L1]\n- **Found:** By hand.\n"
         f"- **New source:** Call [src:{source}]\n"

@@ -165,7 +165,7 @@ def test_a_reply_needs_words_and_a_colleague(ctx):
 
 def test_the_command_shows_what_it_understood_and_can_be_told_better(ctx, cli):
     trial = cli("delegate", "pricing", "--reply", "--dry-run", stdin="Accepted.")
-    assert "promised for Sat 2099-01-10" in trial.stderr and not state(ctx).artifacts
+    assert "promised for Sat 01/10/99" in trial.stderr and not state(ctx).artifacts
     cli("delegate", "pricing", "--reply", "--promised", "2099-02-01", stdin="Ja, gern.")
     assert promises(ctx) == [("Wen Li", "promised", "2099-02-01")]
     cli("delegate", "pricing", "--dry-run", code=1)
@@ -178,7 +178,7 @@ async def test_the_app_saves_a_reply_only_after_showing_it_understood(ctx, home)
         await ui.sees("Not read as an acceptance")
         await ui.press("down", "enter")
         await ui.type("jan 8", "enter")
-        await ui.sees("promised for Fri 2027-01-08")
+        await ui.sees("promised for Fri 01/08/27")
         assert not state(ctx).artifacts
         await ui.press("enter")
         await ui.sees("Archived the reply")

@@ -73,7 +73,7 @@ def test_three_weekly_meetings_raise_promise_chase_and_close_asks(ctx, clock):
     cover(ctx, "maya", "Career plan")
     before_marking = recap(ctx, "maya").data.markdown
     assert before_marking == (
-        "# Recap: Sam Okafor and Maya Chen, Mon 2026-11-09\n\n"
+        "# Recap: Sam Okafor and Maya Chen, Mon 11/09/26\n\n"
         "## Decided\n\n- Three tiers · Pricing\n\n"
         "## Who does what\n\n"
         "- **Maya Chen:** Churn model · due Fri 11/20 · promised for Wed 11/18 · Pricing\n"
@@ -87,7 +87,7 @@ def test_three_weekly_meetings_raise_promise_chase_and_close_asks(ctx, clock):
     set_state(ctx, budget.id, "done")
     clock.on(days=5)
     assert brief(ctx, "maya").data.markdown == (
-        "# 1:1 with Maya Chen\n\nSince you last met, Mon 2026-11-09 (7 days ago).\n\n"
+        "# 1:1 with Maya Chen\n\nSince you last met, Mon 11/09 (7 days ago).\n\n"
         "## To chase\n\n- [ ] Panel names · raised Mon 11/09 · Hiring\n\n"
         "## On its way\n\n- [ ] Churn model · due Fri 11/20 · promised for Wed 11/18 · Pricing\n\n"
         "## Delivered\n\n- [x] Budget sign-off · done Wed 11/11\n\n"

@@ -112,7 +112,7 @@ def test_the_digest_has_the_periods_news_by_priority_without_citations(ctx, cloc
 
     assert [line for line in digest(ctx).data.markdown.splitlines() if line] == [
         "# Update",
-        "Mon 2026-12-28 to Mon 2027-01-04.",
+        "Mon 12/28/26 to Mon 01/04/27.",
         "## Finished",
         "- **Hiring**: resolved",
         "## Decided",

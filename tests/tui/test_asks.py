@@ -24,9 +24,9 @@ async def test_checkboxes_are_drawn_and_an_asks_details_are_put_in_words(ctx, ho
         "- \\[ \\] Escaped\n\n```\n- [ ] Code\n```\n",
     )
     async with running(home, size=(99, 30), topic="pricing") as ui:
-        await ui.sees("☐ Churn model  Maya Chen → Sam Okafor · due Fri 01/08 · not raised yet")
+        await ui.sees("☐ Churn model  Maya Chen → Sam Okafor · due Fri 01/08/27 · not raised yet")
         await ui.sees("☑ Sent", "☒ Let go", "  ☐ Inner", "1. ☐ Counted")
-        await ui.sees("☐ @Maya review it  due Mon 01/04", "☐ Odd (from: Maya; due: whenever)")
+        await ui.sees("☐ @Maya review it  due Mon 01/04/27", "☐ Odd (from: Maya; due: whenever)")
         await ui.sees("• [ ] Escaped", "- [ ] Code")
 
 
@@ -62,7 +62,7 @@ async def test_an_ask_is_raised_promised_and_dropped_and_each_is_undone(ctx, hom
         await ui.press("R")
         assert listed(ctx)[0].state == "raised"
         await ui.type("Rtue")
-        await ui.sees("Promised for Tue 2026-12-29")
+        await ui.sees("Promised for Tue 12/29/26")
         await ui.press("enter")
         await ui.sees("promised for Tue 12/29")
         await ui.press("minus")
@@ -75,7 +75,7 @@ async def test_an_ask_is_read_back_before_it_is_saved(ctx, home):
     topic_with(ctx, "Text.\n")
     async with running(home, topic="pricing") as ui:
         await ui.type("Achurn model by tue")
-        await ui.sees("Maya Chen owes you: churn model, by Tue 29 Dec 2026", "Kept in Pricing")
+        await ui.sees("Maya Chen owes you: churn model, by Tue 12/29/26", "Kept in Pricing")
         assert not listed(ctx)
         await ui.press("tab", "enter")
         await ui.sees("☐ churn model")

@@ -10,7 +10,7 @@ from dossier_core.model.ask import AskRow as AskRow
 from dossier_core.model.ask_groups import involves, soonest_first
 from dossier_core.model.ask_line import new_line
 from dossier_core.model.ask_typing import Understood, understand
-from dossier_core.model.dates import parse_date
+from dossier_core.model.dates import typed_date
 from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.fields import choice
 from dossier_core.model.leads import lead_key
@@ -174,7 +174,7 @@ def _checked_text(typed: str) -> str:
 def _day(typed: str, today: date) -> str:
     if not typed.strip():
         return ""
-    return parse_date(typed, today).isoformat()
+    return typed_date(typed, today).isoformat()
 
 
 def add_ask(

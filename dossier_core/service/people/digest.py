@@ -8,7 +8,7 @@ from typing import NamedTuple
 from dossier_core.model import digest as rules
 from dossier_core.model.ask import UNRAISED, AskRow
 from dossier_core.model.ask_groups import soonest_first
-from dossier_core.model.dates import parse_date
+from dossier_core.model.dates import typed_date
 from dossier_core.model.digest import Digest as Digest
 from dossier_core.model.digest import Part, Point, quoted
 from dossier_core.model.errors import DossierError, explained, invalid
@@ -82,7 +82,7 @@ def _part(points: Sequence[Point], *, of: Sequence[object]) -> Part:
 def _first_day(typed: str, today: date) -> date:
     if not typed.strip():
         return today - _WEEK
-    day = parse_date(typed, today, past=True)
+    day = typed_date(typed, today, past=True)
     if day > today:
         raise invalid(f'"{typed}" is in the future.')
     return day

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from dossier_core.model import people
 from dossier_core.model.ask import AskRow, in_one_line
+from dossier_core.model.date_format import weekday_text
 from dossier_core.model.dates import local_day
 from dossier_core.model.leads import Scope, lead_key
 from dossier_core.model.notices import Notice
@@ -125,7 +126,7 @@ def _markdown(view: PersonView) -> str:
     ]
     for meeting in view.meetings:
         minutes = [*meeting.noted, *meeting.closed] or ["Nothing was noted."]
-        parts.append(_listed(f"Met on {local_day(meeting.ts)}", minutes))
+        parts.append(_listed(f"Met on {weekday_text(local_day(meeting.ts))}", minutes))
     return unlinked("\n\n".join(part for part in parts if part) + "\n")
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from dossier_core.model.artifact import NewArtifact
 from dossier_core.model.citations import without_citations
-from dossier_core.model.dates import parse_date
+from dossier_core.model.dates import in_full, typed_date
 from dossier_core.model.delegation_reply import Reading, read_reply
 from dossier_core.model.errors import invalid
 from dossier_core.model.fields import Fields
@@ -54,7 +54,7 @@ def understand_reply(ctx: Context, ref: Ref, text: str, *, promised: str = "") -
     today = ctx.store.today()
     reading = read_reply(text, today)
     if promised:
-        reading = reading._replace(accepted=True, finish=parse_date(promised, today))
+        reading = reading._replace(accepted=True, finish=typed_date(promised, today))
     day = _promised_day(reading, fields, today)
     reply = Reply(
         slug=folder.slug,
@@ -85,8 +85,8 @@ def _in_words(reading: Reading, colleague: str, day: date | None) -> str:
     if not day:
         return f"{colleague} accepts, with no clear day to finish: a raised ask."
     if not reading.finish:
-        return f"{colleague} accepts the note's due date: an ask promised for {day:%a} {day}."
-    return f"{colleague} accepts: an ask promised for {day:%a} {day}."
+        return f"{colleague} accepts the note's due date: an ask promised for {in_full(day)}."
+    return f"{colleague} accepts: an ask promised for {in_full(day)}."
 
 
 def record_reply(ctx: Context, reply: Reply) -> Result[Reply]:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from dossier_core.model.ask import AskRow
 from dossier_core.model.ask_groups import grouped
+from dossier_core.model.date_format import stored_day_text
 from dossier_core.model.dates import ago, local_day, parse_stamp, stamp
 from dossier_core.model.listing import Row
 from dossier_core.model.notices import Notice
@@ -43,7 +44,13 @@ def today(ctx: Context, *, private: bool = False, since: datetime | None = None)
     awake = [row for row in snapshot.rows if row.id not in snoozed]
     captured = inbox(ctx)
     unfiled = [
-        Matter(Kind.INBOX, item.id, bare(item.text), detail=str(item.day), private=item.private)
+        Matter(
+            Kind.INBOX,
+            item.id,
+            bare(item.text),
+            detail=stored_day_text(item.day),
+            private=item.private,
+        )
         for item in captured.data
     ]
     found = Today(
