@@ -21,25 +21,31 @@ _FAMOUS = (
 )
 _GOT = r"won|received|earned|took|picked up|scooped|landed|holds?|recipient of"
 _NEARLY = r"finalist|(?:short|long)-?listed|nominee|nominated|runner-up|honou?rable mention"
+_COMMENDED = r"highly commended|medall?ist|(?-i:[A-Z]\w+ nomination)"
 _AWARDED = r"awarded(?! an? (?:PhD|[BM][AS]c?|degree|contract)\b)"
 _WON = rf"winner|won(?!['’])|winning|{_AWARDED}|recipient|received|laureate|honou?ree"
 _CLAIMS = [
+    # Words that say it alone: "award-winning", "finalist", "Winner, …", "Lumen Prize"
+    _COMMENDED,
     rf"(?:award|prize|{_FAMOUS})[- ‑]winning|laureate|honou?ree|{_AWARDED}|{_TITLE}|{_NEARLY}",
     r"winner(?= of|[,:]| [—–·|-]|$)|(?-i:Winner|WINNER)",
     r"(?-i:(?!The |Each |Every )[A-Z]\w+(?: \d{4})? winner)",
     r"(?-i:(?:[A-Z][\w&]+|\d+) (?:Award|Prize|Medal)s?)",
+    # Getting one: "picked up a Webby", "won three hackathons", "took gold at", "won the Lumen"
     rf"(?:{_GOT})\b.{{0,60}}\b(?:{_NOUN}|{_FAMOUS})",
     rf"(?:won|came first)\b(?!['’]).{{0,40}}\b(?:{_CONTEST})s?",
     rf"(?:{_GOT}) (?:an? |the )?(?:gold|silver|bronze) (?:at|in|for)",
     r"(?-i:[Ww]on (?:(?:an?|the|two|three)(?: \d{4})?|[A-Z]\w+) [A-Z]\w+)",
+    # Being singled out: "voted Best", "named a Rising Star", "recognised by the Guild"
     r"(?-i:(?:[Nn]amed|[Vv]oted) (?:Best|Top))|(?:named|voted) (?:one of )?the (?:best|top)",
+    r"(?-i:(?:[Nn]amed|was made|elected) (?:an? |the |one of )(?:the )?[A-Z]\w+)",
     r"(?-i:(?:[Rr]ecogni[sz]ed|[Hh]onou?red) by (?:the )?[A-Z]\w+)",
 ]
 _CLAIM = re.compile(rf"\b(?:{'|'.join(_CLAIMS)})\b", re.IGNORECASE)
 _STATED = re.compile(
     rf"\b(?:{_NOUN}|{_TITLE}|{_NEARLY}|{_WON}|{_FAMOUS}|wins?|named|voted|recogni[sz]\w+"
-    r"|honou?r\w*|fellow\w*|grant|scholarship|took|earned|got|gold|silver|bronze|best"
-    r"|(?:came|placed) \w+)\b",
+    r"|honou?r\w*|commend\w+|nominat\w+|medal\w+|fellow\w*|grant|scholarship"
+    r"|elected|expert|took|earned|got|gold|silver|bronze|best|(?:came|placed) \w+)\b",
     re.IGNORECASE,
 )
 _STATED_OUTRIGHT = re.compile(
@@ -50,12 +56,16 @@ _SAYS_TOOK_PART = re.compile(r"\b(?:judge[ds]?|jury|juror|attended|entered)\b", 
 _SAYS_NEARLY = re.compile(rf"\b(?:{_NEARLY}|(?:short|long)list|nomination)", re.IGNORECASE)
 _SAYS_WON = re.compile(rf"\b(?:{_WON})\b", re.IGNORECASE)
 _AWARD_NAME = re.compile(
-    rf"(?i:\b(?:{_WON}|{_NEARLY}|earned|named|voted|recogni[sz]ed|honou?red)\b[,:]?"
+    rf"(?i:\b(?:{_WON}|{_NEARLY}|earned|named|made|elected|voted|recogni[sz]ed|honou?red)\b[,:]?"
     r"(?: (?:of|for|at|by|an?|the|two|\d+))*)"
-    rf" ({words.NAME})|({words.NAME})(?: \d{{4}})?[ -](?:{_NOUN}|winner|{_NEARLY}|\d\d [Uu]nder)"
+    rf" ({words.NAME})|({words.NAME})(?: \d{{4}})?[ -]"
+    rf"(?:{_NOUN}|winner|nomination|(?:gold|silver|bronze) medal|{_NEARLY}|\d\d [Uu]nder)"
 )
 _NAMES_AN_AWARD = re.compile(rf"\b(?:{_NOUN}|{_TITLE})\b", re.IGNORECASE)
 _NAMED_IN_ANY_CASE = re.compile(rf"\b(?:{_OF_THE_YEAR}|{_FAMOUS})", re.IGNORECASE)
+_GIVER = re.compile(
+    rf"\b(?:{_NOUN}|place|gold|silver|bronze) (?:at|in|from) (?:the )?({words.NAME})"
+)
 _KIND_OF_CONTEST = re.compile(r"\b(?:hackathon|fellowship|scholarship)", re.IGNORECASE)
 _OUTSIDE_A_NAME = r"\b(?! (?!medal|award|prize)(?-i:[A-Z]))"  # not as in "Silver Linings"
 _RANKS = [
@@ -67,7 +77,8 @@ _ABBREVIATED = {"SOTD": "Site of the Day", "SOTM": "Site of the Month", "SOTY": 
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _UNTELLING = words.terms(
     "award prize medal trophy winner won winning awarded recipient received finalist shortlisted "
-    "longlisted nominee nominated honoree honouree category named voted proud multiple multi "
+    "longlisted nominee nominated honoree honouree nomination highly commended "
+    "category named voted proud multiple multi "
     "international annual year recognition honour honor "
     "january february march april may june july august september october november december"
 )
@@ -112,7 +123,8 @@ def _award_names(sentence: str) -> list[str]:
     for name in words.names(sentence):
         if _NAMES_AN_AWARD.search(name) and "-winning" not in name.lower():
             found.append(name)
-    return _telling_names(found) or _KIND_OF_CONTEST.findall(sentence)
+    givers = _telling_names(_GIVER.findall(sentence))
+    return _telling_names(found) or givers or _KIND_OF_CONTEST.findall(sentence)
 
 
 def _is_supported(sentence: str, facts: Sequence[str], *, is_entry: bool) -> bool:

@@ -14,31 +14,35 @@ _ROLE = (
 )
 _WORK = (
     r"(?<!it )(?<!this )(?<!the )work(?:ed|s|ing)?|employed|interned|internship|stints?|roles?|job"
-    r"|career|tenure|on staff|previously|currently|formerly|most recently|now|before that"
+    r"|career|tenure|experience|on staff|previously|currently|formerly|most recently|now"
+    r"|before that"
 )
 _DEED = (
     r"years?|decade|my (?:time|start|teeth)|trained|apprenticed|led|leads?|leading|ran|managed"
-    r"|headed|built|building|shipped|shipping|designed|designing"
+    r"|headed|built|building|shipped|shipping|designed|designing|projects|products|titles|teams?"
+    r"|taught|teach(?:es|ing)?|honed|learn(?:ed|t)|craft|trade|season|summer|spell"
 )
 _NAMES = rf"(?:the )?(?P<names>{words.NAME}(?:(?:, and|,| and| &) (?:the )?{words.NAME}){{0,9}})"
 _BEFORE_AN_EMPLOYER = [
     rf"(?:{_ROLE}|{_WORK}),?(?: [\w-]+){{0,3}}? (?:at |@ ?)",
     r"(?:work(?:ed|s|ing)?|consult(?:ed|s|ing)|freelanced|assignments?) for ",
     r"(?:employed|hired|commissioned) by |join(?:ed|ing) |ex-",
-    r"trusted by (?:teams at )?|(?:clients|employers)(?: have)?(?: includ\w+|:) ",
+    r"trusted by (?:teams at )?|(?:clients|employers|commissions)(?: have)?(?: includ\w+|:) ",
     r"(?:clients|companies|brands|teams)(?: like| such as| including) ",
 ]
 # What follows these may as well be a school, an event or a tool, so any fact that names it will do.
 _BEFORE_A_TIE = [
     rf"(?:{_DEED}),?(?: [\w-]+){{0,6}}? at ",
     rf"(?:{_ROLE}|(?:ve|has|have) (?:designed|written|shot|built|\w+ed)(?: \w+)?) for ",
-    r"(?:my time|stint|role|collaborated|partnered) with |after leaving ",
+    r"(?:my time|stint|role|career|contract|job|collaborated|partnered) with |after leaving ",
 ]
 _EMPLOYER = re.compile(rf"(?P<cue>(?i:\b(?:{'|'.join(_BEFORE_AN_EMPLOYER)}))){_NAMES}")
 _TIE = re.compile(rf"(?P<cue>(?i:\b(?:{'|'.join(_BEFORE_A_TIE)}))){_NAMES}")
 _TIE_FIRST = re.compile(
     rf"\b[Ff]ormer ({words.NAME}) {_ROLE}\b|\ban? ({words.NAME}) alum"
     rf"|\b(?:At|While at) ({words.NAME}),? (?:I|she|he) "
+    rf"|({words.NAME}) (?:is|was) (?:an?|my) (?:\w+ )?(?:client|employer)\b"
+    rf"|({words.NAME} (?:Inc|Ltd|LLC|GmbH|Corp|Solutions|Technologies|Labs|Partners|Agency))\b"
 )
 _NOT_A_JOB = re.compile(
     r"\b(?:spoke|speak|talk|stud[iye]|exhibit|show|avail|look|live|present|me\b|degree|graduat"
@@ -46,7 +50,9 @@ _NOT_A_JOB = re.compile(
 )
 _FIELDS = re.compile(r"\s[-/]\s|\s*[—–|·•,:()@]\s*|\sat\s")
 _HAS_ROLE = re.compile(rf"\b{_ROLE}\b", re.IGNORECASE)
-_EMPLOYER_LABEL = re.compile(r"\b(?:company|employer|works for|org|organi[sz]ation)(?: name)?$")
+_EMPLOYER_LABEL = re.compile(
+    r"\b(?:company|employer|works for|org|organi[sz]ation)(?: name)?$|^(?:studio|agency|client)$"
+)
 _OTHER_TIES = re.compile(
     r"\b(?:uses|using|skills?:|skills include|knows|admires|proficient in|(?:spoke|studied) at)"
     r".*?(?=[;.](?:\s|$)|$|\b(?:work|join|before|then|(?<!spoke )(?<!studied )at |while))",

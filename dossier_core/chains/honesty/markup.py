@@ -146,7 +146,8 @@ class _Reader(HTMLParser):
         label = self._open[-1].label if self._open else ""
         if tag in _HEADINGS:
             self._headings = [each for each in self._headings if each[0] < tag]
-        self._add(text, label=label, is_title=tag in _HEADINGS or tag == "dt" or starts_bold)
+        is_title = tag in _HEADINGS or tag in ("dt", "cardtitle") or starts_bold
+        self._add(text, label=label, is_title=is_title)
         if tag in _HEADINGS:
             self._headings = [*self._headings, (tag, text)]
 

@@ -8,7 +8,7 @@ from dossier_core.chains.honesty.passages import Page, Passage
 
 _THING = r"(?:project|case study|portfolio (?:item|piece))"
 _UNNAMED = re.compile(
-    rf"(?:(?:my |featured |client )?{_THING} (?:#|no\.? )?"
+    rf"(?:(?:my |featured |client |\w+ (?={_THING} \d))?{_THING} (?:#|no\.? )?"
     r"(?:\d{1,2}|[a-fxyz]|one|two|three|four|five|six|alpha|beta|gamma|title|name)(?: here| \d)?"
     rf"|(?:my |an? |another )?(?:sample|example|demo|placeholder|untitled|awesome|cool|amazing"
     rf"|first|second|third) {_THING}(?: \d| title| name)?)(?:\s*[:—–|.-]\s*(?P<rest>.*))?",
@@ -16,18 +16,20 @@ _UNNAMED = re.compile(
 )
 _NUMBERED = re.compile(r"\b(?=[A-Z]\w+ [A-Z])(?i:project (?:one|two|three|four|five|six))\b")
 _BLANK_TITLE = re.compile(
-    r"(?:your )?(?:series|book|article|work|artwork|app|product|film|album) (?:title|name)"
-    r"(?: here| \d)?",
+    r"(?:your )?(?:series|book|article|work|artwork|piece|item|app|product|film|album|client) "
+    r"(?:(?:title|name)(?: here| \d)?|one|two|three|four)",
     re.IGNORECASE,
 )
 _KINDS = words.terms(
     "app application website site web platform dashboard system tool project page landing mobile "
-    "redesign design clone manager management tracker store shop online"
+    "redesign design clone manager management tracker store shop online "
+    "analysis classifier predictor prediction engine generator api bot"
 )
 _STOCK_SUBJECTS = words.terms(
     "e commerce ecommerce weather todo to do list task chat social media network blog portfolio "
     "analytics admin fitness recipe finance banking budget expense brand identity corporate saas "
-    "calculator real time personal modern responsive ai data visualization food delivery travel"
+    "calculator real time personal modern responsive ai data visualization food delivery travel "
+    "sentiment churn customer image stock price movie recommendation quiz notes music crypto rest"
 )
 
 
@@ -40,6 +42,9 @@ def generic_projects(page: Page, facts: Sequence[str]) -> Iterator[str]:
             is_numbering = re.search(r" 0\d$", text) and not passage.is_title
             if not is_numbering and not _is_known(text, unnamed["rest"] or "", facts):
                 yield text
+        elif passage.is_title and _BLANK_TITLE.fullmatch(text):
+            if not _is_known(text, "", facts):
+                yield text
         elif passage.is_title and _is_stock_title(passage, known):
             yield text
         else:
@@ -48,8 +53,6 @@ def generic_projects(page: Page, facts: Sequence[str]) -> Iterator[str]:
 
 def _is_stock_title(passage: Passage, known: set[str]) -> bool:
     """Such as "Weather App", where no fact speaks of the weather."""
-    if _BLANK_TITLE.fullmatch(passage.text.strip("[]")):
-        return True
     if topics.of(passage) != topics.PROJECTS or topics.of_heading(passage.text):
         return False
     terms = words.telling(passage.text)

@@ -15,14 +15,17 @@ _STOCK = re.compile(
 )
 _PORTRAIT = re.compile(
     r"\b(?:portrait|head ?shot|avatar|profile|selfie|(?:of|about|that['’]s) me|author|founder)\b"
-    r"|^me\b",
+    r"|^me\b|\bthe (?:artist|maker|owner|designer|developer|photographer|chef)\b",
     re.IGNORECASE,
 )
 _PERSON_LABEL = re.compile(
     r"\b(?:about|basics|bio|me|my|person|personal|owner|testimonials?)\b"
     r".*\b(?:img|image|photo|picture)\b"
 )
-_PLAIN_PICTURE_KEY = re.compile(r"\b(?<!hero )(?<!cover )(?<!background )(?:image|photo|picture)$")
+_PLAIN_PICTURE_KEY = re.compile(
+    r"\b(?<!hero )(?<!cover )(?<!background )(?:image|photo|picture)(?: url| src)?$"
+)
+_GREETING = re.compile(r"\b(?:I['’]m|I am) [A-ZÀ-Þ]")
 _FIRST_NAME = re.compile(r"(?:^|I['’]m |I am )([^\W\d]+) [A-ZÀ-Þ][\w'’-]+(?:$|[,.]| [—–|·-])")
 
 
@@ -52,9 +55,16 @@ def _shows_a_person(page: Page, picture: Picture, first_names: set[str]) -> bool
     if any(_PORTRAIT.search(text) for text in (*captions, picture.label)):
         return True
     if not captions:
-        return bool(_PERSON_LABEL.search(picture.label))
+        return bool(_PERSON_LABEL.search(picture.label)) or _is_beside_greeting(page, picture)
     named = words.names("; ".join(captions))
     return bool(first_names & words.terms(" ".join(named)))
+
+
+def _is_beside_greeting(page: Page, picture: Picture) -> bool:
+    """A bare image next to "Hi, I'm Mira" is taken for her."""
+    neighbours = page.passages[max(picture.position - 1, 0) : picture.position + 1]
+    is_bare = picture.label.split()[-1:] == ["img"]
+    return is_bare and any(each.is_title and _GREETING.search(each.text) for each in neighbours)
 
 
 def _captions_beside(page: Page, picture: Picture) -> Iterator[str]:

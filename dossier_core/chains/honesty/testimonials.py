@@ -13,7 +13,8 @@ _QUOTE_LABEL = re.compile(r"\b(?:blockquote|quote|q)\b")
 _TEXT_LABEL = re.compile(r"\b(?:text|body|content|message|comment|feedback)$")
 _PRAISES = re.compile(
     r"\b(?:recommend\w*|pleasure|joy|(?:work|working|worked) with|hire[ds]?|hiring|our|us|we"
-    r"|she|he|her|his|best \w+ I|exceeded|delivered|talented|amazing|brilliant|outstanding)\b",
+    r"|she|he|her|his|best \w+ I|exceeded|delivered|talented|amazing|brilliant|outstanding"
+    r"|finest|masterpiece|stunning|superb|wonderful|incredible|exceptional|gold standard)\b",
     re.IGNORECASE,
 )
 _REPORTS_SPEECH = re.compile(
@@ -23,7 +24,8 @@ _REPORTS_SPEECH = re.compile(
 )
 _CREDITS_SOMEONE = re.compile(
     r"\b(?:client|customer|colleague|manager|student|reader|editor|critic)s?\b"
-    r".{0,30}\b(?:put it|said|says?|wrote|told|call(?:s|ed)?|describ\w+)\b",
+    r".{0,30}\b(?:put it|said|says?|wrote|told|call(?:s|ed)?|describ\w+)\b"
+    r"|(?-i:[A-Z]\w+ (?:called|calls|described|praised|hailed)\b)",
     re.IGNORECASE,
 )
 _LONGEST_BYLINE = 10  # words
@@ -85,10 +87,11 @@ def _quote_in(passage: Passage, subjects: set[str], *, is_attributed: bool) -> s
         is_card_text = is_in_card and _PRAISES.search(quote) and not passage.is_title
         if quoted or is_set_as_quote or is_card_text or _TEXT_LABEL.search(passage.label):
             return quote
-        if passage.label.startswith("testimonial"):
+        if passage.label.startswith("testimonial") or (is_attributed and not passage.is_title):
             return quote
     is_about_them = _PRAISES.search(quote) or subjects & words.terms(" ".join(words.names(quote)))
-    if is_attributed and (is_set_as_quote or quoted) and is_about_them:
+    is_component = passage.label == "quote"  # which is given its speaker as a property
+    if (is_attributed or is_component) and (is_set_as_quote or quoted) and is_about_them:
         return quote
     return ""
 

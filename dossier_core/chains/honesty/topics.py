@@ -14,20 +14,22 @@ _OTHER = "other"
 
 _QUALIFIER = r"(?:(?:my|our|selected|some|recent|featured|past|professional|relevant|\d+) )*"
 _HEADINGS = {
+    _OTHER: r"education|skills|tools(?: i use)?|(?:tech )?stack|technologies|built with",
     AWARDS: r"(?:\w+ (?:and )?)?(?:awards?|honou?rs|recognition|accolades|prizes)(?: \w+){0,2}",
     JOBS: r"(?:work )?experience|(?:work|employment|career) history|employment|career"
     r"|where i (?:ve|have) (?:worked|been)",
     PRAISE: r"(?:\w+ )?(?:testimonials?|endorsements)|(?:(?:client|customer) )?(?:reviews|praise)"
-    r"|(?:kind|nice) words|in their (?:own )?words|recommendations"
+    r"|(?:kind|nice) words|in their (?:own )?words|recommendations|.*my word for it|praise for .*"
+    r"|(?:words |notes )?from (?:my |our )?(?:clients|customers|students|colleagues)"
     r"|what .{1,30} (?:say|said|saying)(?: .*)?|(?:client|customer) (?:love|feedback)",
     CLIENTS: r"clients|trusted by.*|(?:.* )?worked (?:with|for)",
     PROJECTS: r"(?:side )?projects|works?|portfolio|case studies"
     r"|(?:things|what) i (?:ve |have )?(?:built|made)",
 }
 _LABELS = {
-    _OTHER: r"education|skills?|tags?|stack|tech\w*|dependencies",
+    _OTHER: r"education|skills?|tools|social|tags?|stack|tech\w*|dependencies",
     AWARDS: r"awards?(?:card|item)?|honou?rs|accolades|recognition",
-    PRAISE: r"testimonial\w*|endorsements?|reviews|praise|recommendations",
+    PRAISE: r"testimonial\w*|endorsements?|reviews|praise|recommendations|^feedback$",
     JOBS: r"experiences?(?:card|item)?|jobs?|employment|work history|positions|career",
     CLIENTS: r"clients|employers|companies|trusted by",
     PROJECTS: r"projects?(?:card|item)?|case stud(?:y|ies)",
@@ -44,6 +46,8 @@ def of(passage: Passage) -> str:
         topic = of_heading(heading)
         if topic:
             return topic
+    if any("logos" in label.split() for label in passage.within):
+        return CLIENTS
     return ""
 
 

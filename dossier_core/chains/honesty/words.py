@@ -21,6 +21,7 @@ _CLAUSE_END = re.compile(
 _CAPITALISED = r"(?:[A-ZÀ-ÖØ-Þ]|[a-z][A-Z]|\d+[A-Z])[\w&'’+-]*(?:\.\w+)*"
 # Such as "Bank of Ireland" and "Hale & Finch".
 NAME = rf"\b{_CAPITALISED}(?: (?:(?:of the|of|&|de|van) )?{_CAPITALISED}){{0,7}}"
+_LONG_NAME = re.compile(rf"{NAME} (?:for|and) {NAME}")  # as in "Office for National Statistics"
 _PERSON = re.compile(
     rf"^({_CAPITALISED})(?: {_CAPITALISED}){{1,2}},? (?:is (?:an?|based)|works|lives|studied)\b"
     rf"|(?:\b[Nn]ame(?: is|:)|^I am|^I['’]m) ({_CAPITALISED})"
@@ -73,7 +74,7 @@ def first_names(facts: Sequence[str]) -> set[str]:
 def initials(text: str) -> set[str]:
     """Those of each name of several words, with and without its small words."""
     found = set()
-    for name in names(text):
+    for name in [*names(text), *_LONG_NAME.findall(text)]:
         parts = name.removeprefix("The ").split()
         found |= terms("".join(part[0] for part in parts))
         found |= terms("".join(part[0] for part in parts if part[0].isupper()))
