@@ -5,7 +5,7 @@ from itertools import chain
 
 from textual import events, getters, on
 from textual.app import ComposeResult
-from textual.containers import Horizontal
+from textual.containers import Horizontal, Vertical
 
 from dossier_core.model.brief import Item, TopicBrief
 from dossier_core.model.brief_opening import AgendaItem, BriefAsk
@@ -33,6 +33,7 @@ from dossier_tui.screens.source import SourceScreen
 from dossier_tui.screens.topic import Topic
 from dossier_tui.screens.topic_page import TopicPage
 from dossier_tui.widgets.markdown import MarkdownView
+from dossier_tui.widgets.out_of_view import OutOfView
 from dossier_tui.widgets.warnings import Warnings
 from dossier_tui.wording import plain
 
@@ -79,7 +80,10 @@ class BriefScreen(TopicPage):
     def content(self) -> ComposeResult:
         yield Warnings()
         with Horizontal():
-            yield MarkdownView(id="brief")
+            with Vertical():
+                view = MarkdownView(id="brief")
+                yield view
+                yield OutOfView(view)
             yield Preview(self)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -189,6 +193,7 @@ class BriefScreen(TopicPage):
         self.set_title(self.scope.title, "Brief", right=plain(summary, self.palette.muted))
         cited = [artifact_id for artifact_id, _ in brief.sources if artifact_id in brief.markdown]
         self.view.show(brief.markdown, sorted(cited, key=brief.markdown.index), dead_links=())
+        self.query_one(OutOfView).count([item.first_line for item in brief.items])
         self.action_step(0)
         if self._back_to_top:
             self.view.reveal_top()

@@ -89,6 +89,7 @@ class DashboardScreen(TopicPage):
         self._needs: Needs | None = None
         self._short_leads: Mapping[str, str] = {}
         self.table.is_heading = lambda line: isinstance(line, Heading)
+        self.table.is_minor = lambda line: isinstance(line, Row) and not line.fields.live
 
     def content(self) -> ComposeResult:
         yield LineField(

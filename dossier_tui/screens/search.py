@@ -20,7 +20,6 @@ from dossier_tui.screens.source import SourceScreen, show_excerpt
 from dossier_tui.widgets.fields import LineField
 from dossier_tui.widgets.lines import LinesView
 from dossier_tui.widgets.markdown import MarkdownView
-from dossier_tui.widgets.rows import MARGINS
 from dossier_tui.widgets.table import Column, Table
 from dossier_tui.widgets.warnings import Warnings
 from dossier_tui.wording import plain
@@ -133,9 +132,7 @@ class SearchScreen(Page):
 
     def _cells(self, hit: Hit | None) -> list[Text] | Text:
         if hit is None:
-            heading = plain(f"── {WEAK_HEADING} ", self.palette.muted)
-            heading.pad_right(self.table.size.width - MARGINS - len(heading), "─")
-            return heading
+            return plain(WEAK_HEADING, self.palette.muted)
         kind = "source" if hit.artifact_id else "state"
         snippet = _snippet(hit, match_style=f"bold {self.palette.warn}")
         if hit.by_meaning:

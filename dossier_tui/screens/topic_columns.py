@@ -22,7 +22,7 @@ _NARROWEST_ACTION = 24
 _ACTION_BESIDE_PREVIEW = 34
 _PREVIEW_SHARE = 0.34
 _WIDEST_PREVIEW = 90
-_LINES_AROUND_ROWS = 4  # the title, the header, the status and the keys
+_LINES_AROUND_ROWS = 9  # the bars, the header, a few headings and a glimpse of what is finished
 _LOWEST_FOR_PREVIEW_BELOW = 30
 
 
@@ -33,7 +33,7 @@ class Needs(NamedTuple):
     name: int
     leads: Collection[str]
     due: int
-    rows: int
+    rows: int  # those that are live
 
 
 class Widths(NamedTuple):
@@ -59,7 +59,7 @@ def measure(rows: Sequence[Row], today: date, *, marks: int, with_leads: bool) -
         name=max([widest, *private]),
         leads=leads,
         due=max(map(cell_len, dates), default=len("Due")) + 1,
-        rows=len(rows),
+        rows=sum(row.fields.live for row in rows),
     )
 
 

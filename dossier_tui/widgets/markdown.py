@@ -214,6 +214,19 @@ class MarkdownView(DrawnView, can_focus=True):
         return self._blocks[self._top().block].line
 
     @property
+    def lines_in_view(self) -> range:
+        """The source lines of the blocks that can be seen, whole or in part."""
+        bottom = self.scroll_offset.y + self._room
+        following = self._block_at(bottom)
+        if following < len(self._blocks):
+            first_text_line = self._tops[following] + self._blocks[following].gap_lines
+            if first_text_line < bottom:
+                following += 1
+        if following < len(self._blocks):
+            return range(self.top_line, self._blocks[following].line)
+        return range(self.top_line, self.body.count("\n") + 1)
+
+    @property
     def _stop(self) -> Stop | None:
         if self._focus is None:
             return None

@@ -116,17 +116,19 @@ def ruled(heading: Text, room: int, palette: Palette) -> Text:
     return Text.assemble(heading, " ", ("─" * length, palette.line))
 
 
-@lru_cache(maxsize=64)
-def draw_counts(above: int, below: int, look: Look, thumb: bool) -> Strip:
-    """The last line of a list that scrolls."""
+def counts_text(above: int, below: int, palette: Palette) -> Text:
     parts = []
     if above:
         parts.append(f"↑ {above:,} above")
     if below:
         parts.append(f"↓ {below:,} below")
+    return Text.assemble((" · ".join(parts), palette.muted))
+
+
+@lru_cache(maxsize=64)
+def draw_counts(above: int, below: int, look: Look, thumb: bool) -> Strip:
+    """The last line of a list that scrolls."""
     room = look.width - MARGINS
-    counts = Text()
-    if parts:
-        counts = Text.assemble(" ", (" · ".join(parts), look.palette.muted))
-    text = Text.assemble(("─" * (room - counts.cell_len), look.palette.line), counts)
+    text = counts_text(above, below, look.palette)
+    text.pad_left(max(0, room - text.cell_len))
     return draw((Cell(text=text.plain, spans=tuple(text.spans), room=room),), look, False, thumb)

@@ -18,32 +18,23 @@ from dossier_tui.widgets.columns import Column as Column
 from dossier_tui.widgets.columns import fit as fit
 from dossier_tui.widgets.columns import shape_of
 from dossier_tui.widgets.drawn import DrawnView
+from dossier_tui.widgets.placement import Placement
 from dossier_tui.widgets.rows import GAP, MARGINS, Look, draw, draw_counts, ruled
 from dossier_tui.widgets.spreading import BLANK, Line, Shape, one_line, spread
 
 T = TypeVar("T")
 
-_FEWEST_LINES_FOR_COUNTS = 3
-
-
-def _thumb_lines(*, height: int, total: int, top: int) -> range:
-    """The lines of the view that the scrollbar's thumb covers."""
-    if total <= height:
-        return range(0)
-    length = max(1, height * height // total)
-    start = round((height - length) * top / (total - height))
-    return range(start, start + length)
+_LINES_FOR_MINOR_ROWS = 2  # enough to show that there are more
 
 
 class _Repaint(NamedTuple):
     """What the lines of one repaint share. Each part is slow to ask Textual for."""
 
     look: Look
-    top: int  # the first row in view
+    top: int  # the first line in view
     header_lines: int
-    counts_line: int | None  # the line that says how many rows are out of view
     shape: Shape
-    spread: Sequence[Line]  # every line of a list that has lines to spare
+    placement: Placement
     thumb: range
 
 
@@ -52,7 +43,7 @@ class Table(DrawnView, Generic[T], can_focus=True):
 
     The cursor follows a row's `identity`. The table draws its own scrollbar, which as a widget
     would add a third to the time of every repaint. A list that scrolls gives its last line to
-    the number of rows above and below; one that does not, gives spare lines to columns that wrap.
+    the number of rows above and below. A short one gives spare lines to the columns that wrap.
     """
 
     BINDINGS = [
@@ -100,6 +91,9 @@ class Table(DrawnView, Generic[T], can_focus=True):
         self.cursor = 0
         self.shows_cursor = True
         self.is_heading: Callable[[T], bool] | None = None  # such rows are not counted
+        # From the first such row on, rows take one line and leave the room to those before.
+        self.is_minor: Callable[[T], bool] | None = None
+        self._placed: Placement | None = None
         self._headings: list[int] | None = None
         self._cells = cells
         self._identity = identity
@@ -115,19 +109,38 @@ class Table(DrawnView, Generic[T], can_focus=True):
 
     @property
     def _page_lines(self) -> int:
-        return max(1, self._rows_in_view - 1)
+        return max(1, self._placement.in_view - 1)
 
     @property
-    def _has_counts(self) -> bool:
-        return _FEWEST_LINES_FOR_COUNTS <= self.size.height < self.virtual_size.height
+    def _shape(self) -> Shape:
+        return shape_of(tuple(self.columns), self.size.width - MARGINS)
 
     @property
-    def _rows_in_view(self) -> int:
-        return self.size.height - self._header_lines - self._has_counts
+    def _placement(self) -> Placement:
+        if self._placed is None:
+            self._placed = self._place(self._shape, self.size.height - self._header_lines)
+        return self._placed
+
+    def _place(self, shape: Shape, height: int) -> Placement:
+        if not shape.wrapping or height <= 0:
+            return Placement(rows=len(self.rows), height=height)
+        major = self.rows[:height]
+        if self.is_minor:
+            minor = compress(count(), map(self.is_minor, major))
+            major = major[: next(minor, height)]
+        room = height - min(len(self.rows) - len(major), _LINES_FOR_MINOR_ROWS)
+        if len(major) >= room:
+            return Placement(rows=len(self.rows), height=height)
+        lines = spread([self._texts(row, shape) for row in major], shape, room)
+        return Placement(rows=len(self.rows), height=height, spread=lines, spread_rows=len(major))
 
     @property
     def max_scroll_y(self) -> int:
-        return super().max_scroll_y + self._has_counts
+        return self._placement.last_top
+
+    @property
+    def allow_vertical_scroll(self) -> bool:
+        return self.max_scroll_y > 0
 
     @property
     def current(self) -> T | None:
@@ -137,11 +150,7 @@ class Table(DrawnView, Generic[T], can_focus=True):
 
     def shows_current_whole(self) -> bool:
         """Whether the row under the cursor has spread out so that none of its texts is cut."""
-        if not self.size or len(self.rows) >= self._rows_in_view:
-            return False
-        self._begin_repaint()
-        assert self._repaint
-        return any(line.whole for line in self._repaint.spread if line.row == self.cursor)
+        return any(line.whole for line in self._placement.spread if line.row == self.cursor)
 
     def show(self, rows: Sequence[T], empty: str = "", cursor: int | None = None) -> None:
         """`empty` is the advice that stands in place of no rows."""
@@ -149,7 +158,7 @@ class Table(DrawnView, Generic[T], can_focus=True):
             cursor = self._cursor_among(rows)
         moved = cursor != self.cursor or len(rows) < len(self.rows)
         self.rows = rows
-        self._headings = None
+        self._headings = self._placed = None
         self._empty = empty
         self.cursor = max(0, min(cursor, len(rows) - 1))
         size = Size(0, len(rows) + self._header_lines)
@@ -158,7 +167,7 @@ class Table(DrawnView, Generic[T], can_focus=True):
         else:
             self.virtual_size = size
             self.refresh()
-        if moved:
+        if moved or self.scroll_offset.y > self.max_scroll_y:
             self.call_after_refresh(self._follow_cursor)
         self.post_message(self.Highlighted(self))
 
@@ -189,14 +198,13 @@ class Table(DrawnView, Generic[T], can_focus=True):
         self._follow_cursor()
 
     def _refresh_row(self, index: int) -> None:
-        if self._repaint and self._repaint.spread:
+        if self._placement.spread:
             self.refresh()
         else:
             self.refresh_line(index + self._header_lines)
 
     def _follow_cursor(self) -> None:
-        top_with_cursor_last = self.cursor + 1 - self._rows_in_view
-        top = min(max(self.scroll_offset.y, top_with_cursor_last), self.cursor)
+        top = self._placement.top_showing(self.cursor, top=self.scroll_offset.y)
         self.scroll_to(y=top, animate=False, immediate=True)
 
     def steer(self, event: events.Key) -> None:
@@ -239,8 +247,7 @@ class Table(DrawnView, Generic[T], can_focus=True):
 
     def _title_at(self, x: int) -> str:
         edge = 0
-        widths = shape_of(tuple(self.columns), self.size.width - MARGINS).widths
-        for column, width in zip(self.columns, widths, strict=True):
+        for column, width in zip(self.columns, self._shape.widths, strict=True):
             if width:
                 edge += width + GAP
             if width and x < edge:
@@ -268,6 +275,7 @@ class Table(DrawnView, Generic[T], can_focus=True):
             self.release_mouse()
 
     def on_resize(self) -> None:
+        self._placed = None
         self._follow_cursor()
         self.post_message(self.Resized(self))
 
@@ -281,28 +289,21 @@ class Table(DrawnView, Generic[T], can_focus=True):
         width, height = self.size
         top = self.scroll_offset.y
         shape = shape_of(tuple(self.columns), width - MARGINS)
-        counts_line = None
-        if self._has_counts:
-            counts_line = height - 1
-        lines = []
-        if shape.wrapping and len(self.rows) < self._rows_in_view:
-            texts = [self._texts(row, shape) for row in self.rows]
-            lines = spread(texts, shape, self._rows_in_view)
+        header_lines = self._header_lines
+        self._placed = self._place(shape, height - header_lines)
         look = Look(
             width=width,
             style=self.rich_style,
             palette=palette_of(self.app.theme),
             resting=self._is_resting,
         )
-        total = self.virtual_size.height + self._has_counts
         self._repaint = _Repaint(
             look=look,
             top=top,
-            header_lines=self._header_lines,
-            counts_line=counts_line,
+            header_lines=header_lines,
             shape=shape,
-            spread=lines,
-            thumb=_thumb_lines(height=height, total=total, top=top),
+            placement=self._placed,
+            thumb=self._placed.thumb(top, track=height),
         )
 
     def render_lines(self, crop: Region) -> list[Strip]:
@@ -318,9 +319,10 @@ class Table(DrawnView, Generic[T], can_focus=True):
         repaint = self._repaint
         assert repaint
         on_thumb = y in repaint.thumb
-        if y == repaint.counts_line:
-            end = repaint.top + y - repaint.header_lines
-            above = self._count(0, repaint.top)
+        placement = repaint.placement
+        if placement.has_counts and y == repaint.header_lines + placement.in_view:
+            above = self._count(0, placement.rows_before(repaint.top))
+            end = placement.rows_before(repaint.top + placement.in_view)
             below = self._count(end, len(self.rows))
             return draw_counts(above, below, repaint.look, on_thumb)
         line = self._line(y)
@@ -346,18 +348,19 @@ class Table(DrawnView, Generic[T], can_focus=True):
                 for column in self.columns
             ]
             return Line(row=None, cells=one_line(titles, repaint.shape))
-        place = y - repaint.header_lines
-        if repaint.spread:
-            if place < len(repaint.spread):
-                return repaint.spread[place]
+        placement = repaint.placement
+        if y - repaint.header_lines >= placement.in_view:
             return BLANK
-        index = place + repaint.top
-        if index < len(self.rows) and y != repaint.counts_line:
+        place = y - repaint.header_lines + repaint.top
+        if place < len(placement.spread):
+            return placement.spread[place]
+        if place < placement.total:
+            index = placement.rows_before(place)
             texts = self._texts(self.rows[index], repaint.shape)
             return Line(row=index, cells=one_line(texts, repaint.shape))
         advice = self._empty.split("\n")
-        if not self.rows and index < len(advice):
-            text = Text.assemble((advice[index], muted))
+        if not self.rows and place < len(advice):
+            text = Text.assemble((advice[place], muted))
             return Line(row=None, cells=one_line(text, repaint.shape))
         return BLANK
 

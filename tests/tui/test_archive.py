@@ -42,8 +42,8 @@ async def test_the_cursor_steps_over_the_line_above_weak_hits(ctx, home):
     async with running(home) as ui:
         await ui.press("ctrl+f")
         await ui.type("migration plan")
-        await ui.sees("2 hits", "── Weaker")
-        assert ui.text.index("Move") < ui.text.index("── Weaker") < ui.text.index("Hiring")
+        await ui.sees("2 hits", "Weaker")
+        assert ui.text.index("Move") < ui.text.index("Weaker") < ui.text.index("Hiring")
         await ui.press("down")
         await ui.sees("▌Hiring")
         await ui.press("up")

@@ -136,3 +136,29 @@ def test_spreading_keeps_every_row_and_letter_within_the_height(pairs, room, spa
         if own[0].whole:
             assert letters == everything
             assert all(cell_len(cell.text) <= cell.room for cell in cells)
+
+
+async def test_finished_topics_leave_the_room_to_live_ones(ctx, home):
+    fill(ctx, 3)
+    for number in range(20):
+        create(ctx, f"{NAME} z{number:02}", status="archived")
+    async with running(home) as ui:
+        await ui.press("enter")
+        assert ui.text.count("Ring supplier") == 3 and sum(counts(ui)) == 23
+        await ui.press("end")
+        assert counts(ui)[0] > 3 and sum(counts(ui)) == 23
+        await ui.click("z10")
+        assert ui.app.screen.topic.fields.name == f"{NAME} z10"
+        await ui.press("home")
+        assert counts(ui)[0] == 0 and "Ring supplier 00" in ui.text
+
+
+async def test_a_long_brief_counts_the_items_out_of_view(ctx, home):
+    fill(ctx, 12)
+    async with running(home) as ui:
+        await ui.type("jonas", "ctrl+o")
+        await ui.sees(" below")
+        below = int(re.search(r"↓ (\d+) below", ui.text)[1])
+        assert " above" not in ui.text and ui.text.count(NAME) + below == 12
+        await ui.press("end")
+        await ui.until(lambda: " above" in ui.text and " below" not in ui.text)
