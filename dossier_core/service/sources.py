@@ -165,7 +165,7 @@ def original_of(ctx: Context, ref: Ref, artifact: str) -> Result[Original]:
     if path:
         return Result(Original(id=stored.artifact.id, path=path))
     if stored.original_name:
-        cause = "It was redacted or removed, or is too large to sync."
+        cause = "It was redacted or removed, is too large to sync, or a teammate held it back."
     else:
         cause = "Only a document has one, unless it held a secret that was masked."
     raise DossierError("not_found", f'"{stored.artifact.title}" has no original here. {cause}')

@@ -15,7 +15,7 @@ from dossier_core.sync import file_merges, presence
 from dossier_core.sync.file_merges import Merged, Sides
 from dossier_core.sync.parcel import Blob, Outgoing, Parcel
 
-LARGEST_SENT = 100 << 20  # the usual hosts refuse a push with a larger file
+LARGEST_SENT = 100_000_000  # bytes; the usual hosts refuse a push with a larger file
 REMOVED = f"{layout.LOCAL}/removed"
 _LOGS = (".jsonl", ".log")
 _LONGEST_STEM = 200  # bytes, which leaves room for a mark and a suffix

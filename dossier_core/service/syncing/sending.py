@@ -104,10 +104,16 @@ def _topic(visit: Visit, holdings: Holdings, topic_id: str, folder: Folder) -> _
     if after != signature:  # as when that put a hand edit on the record
         signature = after
         writes = _lacking(visit, folder, theirs)
-    _note_held_back(visit, paths.topic(topic_id), topic_files.held_back(folder))
+    _note_held_back(visit, paths.topic(topic_id), _too_large(visit, folder))
     if writes or theirs:
         writes |= _name(visit, topic_id, folder)
     return _Ours(writes=writes, signature=signature)
+
+
+def _too_large(visit: Visit, folder: Folder) -> list[Notice]:
+    if visit.remote.is_team:
+        return sharing.too_large_for_team(folder)
+    return topic_files.held_back(folder)
 
 
 def _note_held_back(visit: Visit, prefix: str, notices: list[Notice]) -> None:

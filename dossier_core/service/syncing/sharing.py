@@ -1,10 +1,10 @@
 """Sharing a topic with a team, and what a round needs to know of that."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 from dossier_core.model.errors import DossierError, invalid
+from dossier_core.model.notices import Notice
 from dossier_core.model.references import Ref, Slug
 from dossier_core.model.result import Result
 from dossier_core.model.text import count
@@ -21,7 +21,7 @@ from dossier_core.store import files, shares
 from dossier_core.store.document import Document
 from dossier_core.store.folder import Folder
 from dossier_core.store.shares import Share
-from dossier_core.sync import remotes
+from dossier_core.sync import mirror, remotes
 from dossier_core.sync.parcel import Outgoing, Parcel
 from dossier_core.sync.remotes import Remote
 
@@ -32,12 +32,15 @@ class Source(NamedTuple):
     size_bytes: int
     held_because: str = ""
     original_bytes: int = 0  # of the document that goes with it, which may hold more than the text
+    original_held_because: str = ""
 
     @property
     def remark(self) -> str:
         if self.held_because:
             return self.held_because
         size = count(self.size_bytes, "byte")
+        if self.original_held_because:
+            return f"{size} of text; its original stays with you: {self.original_held_because}"
         if self.original_bytes:
             return f"{size}, with its whole original of {count(self.original_bytes, 'byte')}"
         return size
@@ -95,16 +98,8 @@ def preview(
     if transcripts is None:
         transcripts = bool(standing and standing.transcripts)
     ids = team_sources.cited_ids([current.content.decode()])
-    cited = [
-        Source(
-            id=stored.artifact.id,
-            title=stored.artifact.title,
-            size_bytes=stored.artifact.size_bytes,
-            held_because=held_because,
-            original_bytes=0 if held_because else _size_of(team_sources.original_for(stored)),
-        )
-        for stored, held_because in team_sources.cited(folder, ids, transcripts=transcripts)
-    ]
+    found = team_sources.cited(folder, ids, transcripts=transcripts)
+    cited = [_as_shown(ctx, each) for each in found]
     sharing = Sharing(
         id=current.id,
         slug=folder.slug,
@@ -121,10 +116,21 @@ def preview(
     return Result(sharing)
 
 
-def _size_of(original: Path | None) -> int:
-    if not original:
-        return 0
-    return original.stat().st_size
+def _as_shown(ctx: Context, cited: team_sources.Cited) -> Source:
+    artifact = cited.stored.artifact
+    source = Source(
+        id=artifact.id,
+        title=artifact.title,
+        size_bytes=artifact.size_bytes,
+        held_because=cited.held_because,
+    )
+    original = cited.stored.original()
+    if source.held_because or not original:
+        return source
+    cause = team_sources.why_original_stays(original, ctx.store.config.secret_patterns)
+    if cause:
+        return source._replace(original_held_because=cause)
+    return source._replace(original_bytes=original.stat().st_size)
 
 
 def _require_shareable(ctx: Context, folder: Folder, current: Document) -> None:
@@ -254,11 +260,21 @@ def for_team(ctx: Context, folder: Folder, team: str, theirs: Parcel) -> Outgoin
             teams.end(ctx, current.id)
             return {}
         name_both_sides(ctx, folder, their_body=_body_of(folder, theirs))
+        everything = our_version(ctx, folder, theirs)
+        patterns = ctx.store.config.secret_patterns
         try:
-            return team_parcel(folder, standing, theirs, our_version(ctx, folder, theirs))
+            return team_parcel(folder, standing, theirs, everything, secret_patterns=patterns)
         except WasPrivate:
             teams.end(ctx, current.id)
             return {}
+
+
+def too_large_for_team(folder: Folder) -> list[Notice]:
+    """Only of what is cited, since nothing else would have gone."""
+    ids = team_sources.cited_ids([folder.read().content.decode()])
+    cited = team_sources.cited(folder, ids, transcripts=True)
+    paths = [str(each.stored.artifact.path.relative_to(folder.path)) for each in cited]
+    return mirror.too_large_among(folder.path, paths)
 
 
 def _body_of(folder: Folder, theirs: Parcel) -> str:

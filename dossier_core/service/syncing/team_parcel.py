@@ -1,7 +1,7 @@
 """What a team is sent of a shared topic. A file or a key that is not picked here stays."""
 
 import json
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from dossier_core.model.dates import stamp
@@ -10,7 +10,7 @@ from dossier_core.model.ids import revision_of
 from dossier_core.service.syncing import team_sources
 from dossier_core.store import eventlog, files, frontmatter, originals
 from dossier_core.store.archive import HELD_BACK
-from dossier_core.store.artifact_file import MANAGED
+from dossier_core.store.artifact_file import MANAGED, Stored
 from dossier_core.store.audit_entry import SYNC_MERGE
 from dossier_core.store.conflicts import MERGE
 from dossier_core.store.document import Document
@@ -25,7 +25,14 @@ class WasPrivate(Exception):
     """The topic has been private since it was shared."""
 
 
-def team_parcel(folder: Folder, share: Share, theirs: Parcel, everything: Outgoing) -> Outgoing:
+def team_parcel(
+    folder: Folder,
+    share: Share,
+    theirs: Parcel,
+    everything: Outgoing,
+    *,
+    secret_patterns: Sequence[str],
+) -> Outgoing:
     """`everything` is what one's own remote would get. The caller holds the topic's lock."""
     current = folder.read()
     entries = folder.audit.entries()
@@ -56,7 +63,7 @@ def team_parcel(folder: Folder, share: Share, theirs: Parcel, everything: Outgoi
     texts += [version.content.decode() for version in versions.values()]
     ids = team_sources.cited_ids(texts)
     sources = team_sources.cited(folder, ids, transcripts=share.transcripts)
-    outgoing |= _sources(sources, theirs)
+    outgoing |= _sources(sources, theirs, secret_patterns)
 
     told_so = {held for record in their_records for held in _held_back_by(record)}
     held = {source.stored.artifact.id for source in sources if source.held_because}
@@ -143,20 +150,30 @@ def _is_about_what_is_shared(conflict: str, path: Path, hidden: Collection[str])
     return text_of(values.get("kind")) != MERGE and base not in hidden
 
 
-def _sources(sources: list[team_sources.Cited], theirs: Parcel) -> Outgoing:
+def _sources(
+    sources: list[team_sources.Cited], theirs: Parcel, secret_patterns: Sequence[str]
+) -> Outgoing:
     outgoing: Outgoing = {}
     for stored, held_because in sources:
         file = stored.artifact.path
         path = f"artifacts/{file.name}"
         if held_because:
             continue
-        original = team_sources.original_for(stored)
-        if original and f"{originals.FOLDER}/{original.name}" not in theirs:
-            outgoing[f"{originals.FOLDER}/{original.name}"] = original
+        outgoing |= _original(stored, theirs, secret_patterns)
         if path in theirs and (MANAGED.fullmatch(file.name) or theirs[path].holds(file)):
             continue
         outgoing[path] = team_sources.as_sent(stored)
     return outgoing
+
+
+def _original(stored: Stored, theirs: Parcel, secret_patterns: Sequence[str]) -> Outgoing:
+    original = stored.original()
+    if not original:
+        return {}
+    path = f"{originals.FOLDER}/{original.name}"
+    if path in theirs or team_sources.why_original_stays(original, secret_patterns):
+        return {}
+    return {path: original}
 
 
 def _record(

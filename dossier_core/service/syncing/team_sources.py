@@ -1,19 +1,20 @@
 """Which of a topic's sources a team gets, and in what form."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from dossier_core.model import citations
+from dossier_core.model import citations, secrets
 from dossier_core.model.errors import DossierError
-from dossier_core.store import frontmatter
+from dossier_core.store import frontmatter, originals
 from dossier_core.store.artifact_file import MANAGED, Stored
 from dossier_core.store.folder import Folder
+from dossier_core.sync.mirror import LARGEST_SENT
 
-LARGEST = 100_000_000  # bytes; hosts refuse a larger file
 TRANSCRIPT = "a transcript"
 TOO_LARGE = "over 100 MB"
+HOLDS_A_SECRET = "may hold a secret"
 _OF_THIS_MACHINE = re.compile(
     r"(?:^|\s)(?:[/~]\S|file:|[a-z]:\\)|^(?:claude code )?session |^chain ", re.IGNORECASE
 )
@@ -45,17 +46,19 @@ def cited(folder: Folder, ids: Iterable[str], *, transcripts: bool) -> list[Cite
 def _why_held(stored: Stored, *, transcripts: bool) -> str:
     if stored.artifact.type.casefold() == "transcript" and not transcripts:
         return TRANSCRIPT
-    if stored.offset + stored.artifact.size_bytes > LARGEST:
+    if stored.offset + stored.artifact.size_bytes > LARGEST_SENT:
         return TOO_LARGE
     return ""
 
 
-def original_for(stored: Stored) -> Path | None:
-    """The original that goes with a source that goes."""
-    original = stored.original()
-    if original and original.stat().st_size <= LARGEST:
-        return original
-    return None
+def why_original_stays(original: Path, secret_patterns: Sequence[str]) -> str:
+    """Empty if it goes with its source. Nobody who reads the text sees what else it holds."""
+    if original.stat().st_size > LARGEST_SENT:
+        return TOO_LARGE
+    texts = originals.texts_in(original.read_bytes())
+    if any(secrets.find_secrets(text, secret_patterns) for text in texts):
+        return HOLDS_A_SECRET
+    return ""
 
 
 def as_sent(stored: Stored) -> bytes | Path:
