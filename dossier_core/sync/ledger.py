@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from dossier_core.model.references import FolderName
 from dossier_core.store import files, layout
+from dossier_core.sync import paths
 
 _FOLDER = f"{layout.LOCAL}/sync"
 UNSENT = ""  # in place of a signature: the remote may lack something
@@ -24,7 +25,7 @@ class Ledger:
     pushing: str = ""  # a commit of ours that may have reached the remote
     topics: dict[str, Topic] = field(default_factory=dict)
     personal: str = UNSENT  # the signature of the personal files
-    # By its folder on the remote, what could not be taken in, and the last commit at which it was.
+    # By its folder on the remote, what was last taken in at another commit, and that commit.
     behind: dict[str, str] = field(default_factory=dict)
     searched: str = ""  # the last commit that was free of redacted texts
     sought: list[str] = field(default_factory=list)  # the fingerprints of those texts, by salt
@@ -72,6 +73,18 @@ def load(home: Path, name: str) -> Ledger:
 
 def save(home: Path, name: str, ledger: Ledger) -> None:
     _write(_ledger_path(home, name), json.dumps(vars(ledger), ensure_ascii=False))
+
+
+def note_personal_taken(home: Path, name: str, *, commit: str) -> None:
+    """Ahead of the rest of the round, in case that dies.
+
+    A page has no history. Merged again from the older base, a line that came and was then edited
+    here would come back beside its edit.
+    """
+    stored = load(home, name)
+    stored.behind[paths.PERSONAL] = commit
+    stored.personal = UNSENT
+    save(home, name, stored)
 
 
 def last_outcome(home: Path, name: str) -> Outcome:

@@ -5,8 +5,10 @@ import pytest
 from dossier_core.model import sections
 from dossier_core.service import context_files, meeting, renaming_leads, snoozing
 from dossier_core.service.people import capturing, page_edits, persons
+from dossier_core.service.syncing import holdings
 from dossier_core.store import git, meetings, notes, people, snoozes
 from tests.support import body_of, create, hand_edit
+from tests.sync.machines import git as run_git
 from tests.sync.machines import remote_paths, remote_tip, settle
 
 PAGE = "_personal/people/priya-sample.md"
@@ -190,3 +192,34 @@ def test_snoozes_made_apart_reach_both_machines(pair):
     assert not settle(laptop, desktop)
     for machine in pair:
         assert snoozes.current(machine.ctx.store) == {deck.id: deck.until}
+
+
+def die_after_taking_pages(machine):
+    def die(*_):
+        raise KeyboardInterrupt
+
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(holdings, "survey", die)
+        machine.sync()
+
+
+def test_a_line_that_came_in_a_round_that_died_can_be_edited(with_page):
+    laptop, desktop = with_page
+    add_line(laptop, "- Away in May")
+    laptop.sync()
+    die_after_taking_pages(desktop)
+    persons.edit_page(desktop.ctx, "Priya Sample", lambda body: body.replace("May", "June"))
+    settle(desktop, laptop)
+    assert "Away in June" in page(laptop).body
+    assert "Away in May" not in page(laptop).body
+
+
+def test_a_line_that_came_in_a_round_that_died_outlives_a_remote_set_back(with_page, url):
+    laptop, desktop = with_page
+    earlier = remote_tip(url)
+    add_line(laptop, "- Away in May")
+    laptop.sync()
+    die_after_taking_pages(desktop)
+    run_git(url, "update-ref", "refs/heads/dossier", earlier)
+    desktop.sync()
+    assert "Away in May" in page(desktop).body

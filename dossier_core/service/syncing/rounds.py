@@ -153,7 +153,8 @@ def _find_our_place(visit: Visit, *, is_empty: bool) -> None:
     if known.pushing and _is_in_history(visit, known.pushing):
         known.commit = known.pushing
     known.pushing = ""
-    if not known.commit or (not is_empty and _is_in_history(visit, known.commit)):
+    bases = {known.commit, *known.behind.values()} - {""}
+    if all(not is_empty and _is_in_history(visit, base) for base in bases):
         return
     # Nothing that it lacks now is taken to have been removed.
     topics = {key: Topic(topic.folder, UNSENT) for key, topic in known.topics.items()}

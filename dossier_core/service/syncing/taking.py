@@ -10,7 +10,7 @@ from dossier_core.service.syncing.versions import take_version
 from dossier_core.service.syncing.visit import Visit
 from dossier_core.sync import folder_names, paths, signatures
 from dossier_core.sync.failures import SyncFailure
-from dossier_core.sync.ledger import UNSENT, Topic
+from dossier_core.sync.ledger import UNSENT, Topic, note_personal_taken
 from dossier_core.sync.parcel import Parcel
 
 
@@ -41,6 +41,8 @@ def _take_personal(visit: Visit, *, has_moved: bool) -> None:
         visit.notices += [*notices, *personal.take_personal(visit.ctx, theirs, base)]
     if has_moved and personal.signature(visit.ctx.store.home) != before:
         visit.received.add(paths.PERSONAL)
+        if paths.PERSONAL not in visit.troubles:
+            note_personal_taken(visit.ctx.store.home, visit.remote.name, commit=visit.tip)
 
 
 def _take_topics(visit: Visit, holdings: Holdings, moved: set[str]) -> None:
