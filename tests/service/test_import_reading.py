@@ -190,3 +190,44 @@ def test_the_command_ends_with_a_summary_and_a_dry_run_writes_nothing(cli, home,
     assert said == "Made 5 topics: n0, n1, n2 and 2 more\nSkipped 1 file (excluded): n5.md\n"
     rows = json.loads(cli("import", str(vault), "--json").stdout)["data"]
     assert [row["outcome"] for row in rows] == [*["already there"] * 5, "imported"]
+
+
+NOTION_ID = "0123456789abcdef" * 2
+NOTION_PAGE = """# Launch plan
+
+Created: March 4, 2026 10:12 AM
+Needs sign-off (legal)?: Yes
+Assign: Sam Sample, Maya Sample
+🚦 Status: Done
+Priority:
+Due: January 10, 2027 → January 12, 2027 3:00 PM (GMT+1)
+Tags: Marketing, Q1 launch
+
+We ship.
+"""
+
+
+def test_a_notion_page_gives_its_properties_and_its_folders_without_ids():
+    found = read(NOTION_PAGE, f"Launch plan {NOTION_ID}.md", [f"Projects {NOTION_ID}"])
+    fields = found.state.fields
+    assert (fields.lead, fields.status, fields.due_date) == ("Sam Sample", "resolved", "2027-01-12")
+    assert found.properties["tags"].value == ["Marketing", "Q1 launch", "Projects"]
+    assert found.state.body == NOTION_PAGE
+    assert not found.warnings
+
+
+def test_only_a_line_of_tags_gives_tags():
+    text = "#team/web #งานด่วน\nStatus:: Done\n\nAsk in #launch.\n#412\n```\n#endif\n```\n#later\n"
+    found = read(text)
+    assert found.properties["tags"].value == ["team/web", "งานด่วน", "later"]
+    assert found.state.fields.status == "resolved"
+
+
+def test_a_status_in_the_text_that_is_not_understood_is_named():
+    (warning,) = read("# Lease\n\nStatus: Erledigt\n").warnings
+    assert '"Erledigt" is not a known status' in warning
+    assert not read("---\nstatus: done\n---\nStatus: all signed\n").warnings
+
+
+def test_a_list_under_an_opening_sentence_sets_no_field():
+    assert read("The other team's project:\n- Status: Done\n").state.fields.status == "active"

@@ -1,8 +1,7 @@
 """A note's text as a topic: its name, fields, other properties and body."""
 
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 from pathlib import PurePath
 from typing import NamedTuple
@@ -26,7 +25,10 @@ _RESERVED = {
     *("merged_into", "token_target", "priority", "imported_as"),
 }
 # As Notion, Logseq and Dataview write them, and people: `Status: Done`, `- **Owner**:: Ann`.
-_INLINE = re.compile(r"(?:[-*] )?\**(?P<key>\w[\w -]{0,30}?)\**::?\**[ \t]+(?P<value>\S.*)")
+_INLINE = re.compile(r"(?:[-*] )?(?P<key>[^\s:#>`|][^:]{0,40})::?\**(?:[ \t]+(?P<value>\S.*))?")
+_TAG = r"#(?!\d+\b)[^\s#!-,.:-@\[-^`{-~]+"  # no ASCII punctuation but `-`, `/` and `_`
+_ONLY_TAGS = re.compile(rf"{_TAG}(?:,? +{_TAG})*")
+_FENCED = re.compile(r"^ *(```|~~~).*?(?:^ *\1|\Z)", re.S | re.M)
 _INLINE_FIELDS = ("status", "lead", "due_date", "priority")
 _CHECKBOX = re.compile(r"\[(?P<mark>.)\] +")
 
@@ -41,12 +43,14 @@ def read(text: str, file_name: str, folders: Sequence[str], today: date) -> Note
     header = properties.split(text)
     rest = dict(header.properties)
     values, about_values = _take_fields(rest, today)
-    values = _inline_fields(header.body, today) | values
+    inline, about_inline = _inline_fields(header.body, today, known=values)
+    values = inline | values
     body = _take_sections(header.body, values)
     stem = one_line(PurePath(file_name).stem)
     name = values.get("name") or _opening_title(body) or stem or file_name
     fields = Fields(name="").updated({**values, "name": name})
-    tags = [*_take_list(rest, spellings.TAGS), *folders]
+    tags = [*_take_list(rest, spellings.TAGS), *_inline_tags(body)]
+    tags += spellings.folder_tags(folders)
     aliases = _take_list(rest, spellings.ALIASES)
     kept = {each.key: each for each in map(_out_of_the_way, rest.values())}
     for key, items in (("tags", tags), ("aliases", aliases)):
@@ -56,7 +60,8 @@ def read(text: str, file_name: str, folders: Sequence[str], today: date) -> Note
         kept[PRIORITY_CHOSEN] = made(PRIORITY_CHOSEN, Verbatim("true"))
     if stem != name:
         kept["imported_as"] = made("imported_as", stem)
-    return Note(State(fields=fields, body=body), kept, [*header.warnings, *about_values])
+    warnings = [*header.warnings, *about_values, *about_inline]
+    return Note(State(fields=fields, body=body), kept, warnings)
 
 
 def _each_once(items: Sequence[str]) -> list[Node]:
@@ -139,23 +144,50 @@ def _opening_title(body: str) -> str:
 
 def _opening_pairs(body: str) -> Iterator[tuple[str, str]]:
     for row in body.split("\n"):
-        if not row.strip() or row.startswith("# "):
+        if not row.strip() or row.startswith("# ") or _ONLY_TAGS.fullmatch(row.strip()):
             continue
         pair = _INLINE.fullmatch(row.strip())
         if not pair:
             return
-        yield squeezed(pair["key"]), pair["value"]
+        if pair["value"]:
+            yield squeezed(pair["key"]), pair["value"]
+        elif not _is_known_key(squeezed(pair["key"])):
+            return  # such as "Other projects:", before lines that are about those
 
 
-def _inline_fields(body: str, today: date) -> dict[str, Value]:
+def _is_known_key(key: str) -> bool:
+    return key in spellings.TAGS or any(key in spellings.KEYS[field] for field in _INLINE_FIELDS)
+
+
+def _inline_fields(
+    body: str, today: date, known: Collection[str]
+) -> tuple[dict[str, Value], list[Notice]]:
     """These lines stay in the body, so one that is not understood loses nothing."""
     values: dict[str, Value] = {}
+    misread: dict[str, Notice] = {}
     for key, value in _opening_pairs(body):
         for field in _INLINE_FIELDS:
-            if key in spellings.KEYS[field] and key not in spellings.FLAGS:
-                with suppress(DossierError):
-                    values = {**spellings.read(field, value, today), **values}
-    return values
+            if key not in spellings.KEYS[field] or key in spellings.FLAGS:
+                continue
+            try:
+                values = {**spellings.read(field, value, today), **values}
+            except DossierError as error:
+                if not properties.is_placeholder(value):
+                    misread[field] = Notice("left_out", f"{error.message} It stays in the text.")
+    settled = {*known, *values}
+    if "importance" in settled:
+        settled.add("priority")
+    return values, [notice for field, notice in misread.items() if field not in settled]
+
+
+def _inline_tags(body: str) -> Iterator[str]:
+    """Within a sentence, `#launch` is as often a channel or a colour."""
+    for key, value in _opening_pairs(body):
+        if key in spellings.TAGS:
+            yield from spellings.tags(value)
+    for row in _FENCED.sub("", body).split("\n"):
+        if _ONLY_TAGS.fullmatch(row.rstrip()):
+            yield from spellings.tags(row)
 
 
 def _take_sections(body: str, values: dict[str, Value]) -> str:

@@ -1,6 +1,7 @@
 """What other tools and people call a topic's fields, and their values."""
 
 import re
+from collections.abc import Sequence
 from datetime import date
 
 from dossier_core.model.dates import parse_date
@@ -13,7 +14,18 @@ from dossier_core.store.yamltext import Node, list_of, text_of
 KEYS = {
     "name": ("title", "name"),
     "status": ("status", "state", "stage", "done", "completed", "archived"),
-    "lead": ("lead", "owner", "owners", "assignee", "assignees", "assignedto", "assigned", "dri"),
+    "lead": (
+        "lead",
+        "owner",
+        "owners",
+        "assignee",
+        "assignees",
+        "assignedto",
+        "assigned",
+        "assign",
+        "dri",
+        "responsible",
+    ),
     "due_date": ("duedate", "due", "deadline", "dueby", "dueon", "datedue", "targetdate"),
     "importance": ("importance",),
     "urgency": ("urgency",),
@@ -49,6 +61,7 @@ _PRIORITY_OF = {word: number for number, words in _PRIORITIES.items() for word i
 _NOBODY = ("", "none", "unassigned", "nobody", "tbd", "na")
 _WIKILINK = re.compile(r"\[\[(?:[^\[\]|]*[|/])?([^\[\]]*)\]\]")
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +(?=.*\d{4})", re.I)
+_NOTION_ID = re.compile(r"(?<=\S) [0-9a-f]{32}$")
 _TIME = re.compile(r",? (?:at )?\d\d?:\d\d.*")
 
 
@@ -82,6 +95,11 @@ def tags(value: Node) -> list[str]:
     return [one_line(part).lstrip("#") for part in parts if part.strip("# ")]
 
 
+def folder_tags(folders: Sequence[str]) -> list[str]:
+    """Without the id that Notion's export puts after each name."""
+    return [_NOTION_ID.sub("", folder) for folder in folders]
+
+
 def read(field: str, value: Node, today: date) -> Updates:
     """The fields that a value sets. Raises a `DossierError` if it is not understood."""
     text = unlinked(text_of(value))
@@ -93,7 +111,8 @@ def read(field: str, value: Node, today: date) -> Updates:
         case "lead":
             return {"lead": next(iter(people(value)), "")}
         case "due_date":
-            day = _TIME.sub("", _WEEKDAY.sub("", text.lstrip("@📅 ")))
+            _, _, end_of_range = text.rpartition("→")
+            day = _TIME.sub("", _WEEKDAY.sub("", end_of_range.lstrip("@📅 ")))
             return {"due_date": parse_date(day, today).isoformat()}
         case "priority":
             importance, urgency = QUADRANTS[_priority(text)]

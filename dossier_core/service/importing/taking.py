@@ -26,6 +26,7 @@ from dossier_core.service.importing.finding import Found, Kind
 from dossier_core.service.importing.note import Note
 from dossier_core.service.importing.origins import Incoming, Origin, Snapshot
 from dossier_core.service.importing.report import Imported
+from dossier_core.service.importing.spellings import folder_tags
 from dossier_core.service.screening import Screen
 from dossier_core.store import inputs
 from dossier_core.store.yamltext import dump
@@ -224,7 +225,7 @@ class Taker:
             result = self._add_version(item, origin, artifact, line)
             return Result(Taken(result.data), result.warnings)
         name = one_line(path.name if path.is_dir() else path.stem) or path.name
-        tags = [Screen(self._ctx).text(folder) for folder in item.folders]
+        tags = [Screen(self._ctx).text(folder) for folder in folder_tags(item.folders)]
         new = NewDossier(
             name=name,
             body=f"# {name}\n\n## Sources\n{line}",
