@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, cast
 
 from dossier_core.mcp import remainders
 from dossier_core.mcp.calls import Reply
-from dossier_core.mcp.cutting import Cut, Cutter, encoded, size, unit_of
+from dossier_core.mcp.cutting import Cut, Cutter, encoded, fits, size, unit_of
 from dossier_core.model.errors import DossierError
 from dossier_core.model.notices import Notice
 from dossier_core.model.result import Result, envelope
@@ -42,7 +42,7 @@ def bounded_reply(store: Store, outcome: Result[Any] | DossierError, bound: Boun
     if failed:
         bound = Bound(characters=FAILURE)
     whole = cast(_Envelope, envelope(outcome))
-    if size(whole) <= bound.characters:
+    if fits(whole, bound.characters):
         return Reply(encoded(whole), failed)
     reply, cuts = _fitted(whole, bound)
     try:
@@ -108,7 +108,7 @@ def _within(
 
 
 def _cut(whole: _Envelope, room: int, cutter: Cutter) -> _Envelope:
-    if size(whole) <= room:
+    if fits(whole, room):
         return deepcopy(whole)
     notes = _cut_notes(whole, room // 8, cutter)
     content = {key: value for key, value in whole.items() if key not in _NOTES}

@@ -8,6 +8,7 @@ from dossier_core.model.result import Json
 
 CUT_MARK = "\n[CUT: this text is incomplete]"
 _LONGEST_FIELD_NAMES = 1000  # an object with more is a user's own map, whose entries may be dropped
+_SAMPLED = 400  # items of a list, which mostly show that it is too long
 
 
 class Cut(NamedTuple):
@@ -26,6 +27,15 @@ def encoded(value: Json) -> str:
 def size(value: Json) -> int:
     """As Claude Code measures it: the JSON, in UTF-16 units."""
     return len(encoded(value).encode("utf-16-le")) // 2
+
+
+def fits(value: Json, room: int) -> bool:
+    """`size(value) <= room`, without encoding the whole of a list that is far too long."""
+    parts = list(value.values()) if isinstance(value, dict) else [value]
+    for part in parts:
+        if isinstance(part, list) and len(part) > _SAMPLED and size(part[:_SAMPLED]) > room:
+            return False
+    return size(value) <= room
 
 
 def unit_of(whole: str | list[Json]) -> str:
@@ -67,7 +77,7 @@ class Cutter:
 
     def fit(self, value: Json, room: int, path: str) -> Json:
         """A record keeps all its fields, so it may still pass a very small room."""
-        if not value or size(value) <= room:
+        if not value or fits(value, room):
             return value
         if isinstance(value, str):
             return self._text(value, room, path)

@@ -10,7 +10,7 @@ from dossier_core.model.errors import DossierError
 from dossier_core.model.notices import code_of
 
 T = TypeVar("T")
-_PLAIN = frozenset({str, int, float, bool})
+_PLAIN = frozenset({str, int, float, bool, type(None)})
 Json: TypeAlias = "str | int | float | bool | list[Json] | dict[str, Json] | None"
 
 
