@@ -3,10 +3,11 @@
 import asyncio
 import logging
 import weakref
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import cast
 
 from textual import events, on
+from textual.actions import ActionParseResult
 from textual.binding import Binding
 from textual.dom import DOMNode
 from textual.notifications import SeverityLevel
@@ -22,7 +23,7 @@ from dossier_core.service.commit import Saved
 from dossier_core.service.facade import DossierService
 from dossier_core.service.outcomes import ConflictOpened
 from dossier_core.service.people.hiding import Hidden
-from dossier_tui import clipboard
+from dossier_tui import clipboard, filling
 from dossier_tui.curtain import Curtain
 from dossier_tui.doings import Doing, Doings, folder_of
 from dossier_tui.hosting import Hosting
@@ -150,6 +151,22 @@ class DossierApp(BaseApp, inherit_bindings=False):
         page = self.page
         return self.doings.busy or self.news.pending or (page is not None and page.pending)
 
+    @property
+    def filling(self) -> bool:
+        """Whether the lists still lack some topics."""
+        return bool(self.board.unread)
+
+    async def run_action(
+        self,
+        action: str | ActionParseResult,
+        default_namespace: DOMNode | None = None,
+        namespaces: Mapping[str, DOMNode] | None = None,
+    ) -> bool:
+        if self.filling and filling.needs_every_topic(action, default_namespace):
+            self.tell(filling.NOT_YET)
+            return True
+        return await super().run_action(action, default_namespace, namespaces)
+
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
             await self._typeahead.take(event)
@@ -163,14 +180,31 @@ class DossierApp(BaseApp, inherit_bindings=False):
 
     async def on_mount(self) -> None:
         apply_keymap(self, self.service.context.store.config.keys)
-        self.take_board(await self.service.board())
-        self.news.start()
+        self.take_board(await self.service.first_board())
+        if not self.filling:
+            self.news.start()
         await self.push_screen(LeadScreen())
         if self._first_topic:
             await self.push_screen(registry.RECALL(self._first_topic))
         self.call_after_refresh(self._start_background_work)
 
+    async def _fill(self) -> None:
+        try:
+            self._show_board(await filling.whole_board(self.service, self._show_board))
+        except Exception as error:  # no key could act on half a board
+            self.crashed(error)
+            return
+        self.news.start()
+        self._start_background_work()
+
+    def _show_board(self, board: Board) -> None:
+        self.take_board(board)
+        self._reload_page()
+
     def _start_background_work(self) -> None:
+        if self.filling:
+            self.spawn(self._fill())
+            return
         loop = asyncio.get_running_loop()
         self.service.watch(lambda message: loop.call_soon_threadsafe(self.tell, message, "warning"))
         self.syncing.start(rounds=self._syncs_by_itself)

@@ -50,6 +50,10 @@ class Status:
     def texts(self, board: Board, palette: Palette, width: int) -> tuple[Text, Text]:
         """The left side and the right."""
         alerts = []
+        if board.unread:
+            read = len(board.rows) + len(board.unreadable)
+            progress = f"reading topics: {read:,} of {read + board.unread:,}"
+            alerts.append(plain(progress, palette.accent))
         if self.hiding:
             alerts.append(plain("private hidden", palette.violet))
         waiting = waiting_for_person(board)

@@ -63,6 +63,9 @@ class _Host(Protocol):
     def catching_up(self) -> bool: ...
 
     @property
+    def filling(self) -> bool: ...
+
+    @property
     def is_running(self) -> bool: ...
 
     def call_later(self, callback: Callable[[], Awaitable[None]]) -> bool: ...
@@ -146,10 +149,11 @@ class TypeAhead:
         """Whether what it would act on is not there yet."""
         page = self._app.page
         opening = page is not None and not page.loaded
+        is_ahead_of_topics = bunched and self._app.filling and self._is_command(event)
         is_early_command = self._is_command(event) and (bunched or opening)
         needs_page = _key_of(event) == "enter" or is_early_command
         saving = getattr(self._app.screen, "saving", False)  # only a dialog has it
-        is_busy = saving or (needs_page and self._app.catching_up)
+        is_busy = saving or is_ahead_of_topics or (needs_page and self._app.catching_up)
         if not is_busy:
             self._busy_since = None
             return False
@@ -157,7 +161,7 @@ class TypeAhead:
         if self._busy_since is None:
             self._busy_since = time.monotonic()
         leaving = any(_key_of(waiting) in _LEAVING for waiting in (event, *self._held))
-        if (saving or opening) and not leaving:  # given now, it would be lost
+        if (saving or opening or is_ahead_of_topics) and not leaving:  # given now, it would be lost
             return True
         return time.monotonic() - self._busy_since < _PATIENCE
 

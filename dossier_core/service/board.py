@@ -14,8 +14,12 @@ from dossier_core.service import planning, teams
 from dossier_core.service.chain_reports import RunLine, waiting_gates
 from dossier_core.service.context import Context
 from dossier_core.store import meetings, people, snoozes
+from dossier_core.store.catalog import Snapshot
 from dossier_core.store.meetings import Meeting
 from dossier_core.store.people import Page
+
+_READ_AT_ONCE = 300  # topics, which take about a quarter of a second
+_READ_FIRST = 60  # of more than that
 
 
 class Board(NamedTuple):
@@ -32,6 +36,7 @@ class Board(NamedTuple):
     shared: frozenset[str] = frozenset()  # the ids of the topics that a team reads
     snoozed: Mapping[str, date] = {}  # by id, the day on which each comes back
     me: str = ""
+    unread: int = 0  # folders that it does not have yet, while the app starts with no cache
 
     @property
     def known(self) -> Known:
@@ -49,7 +54,26 @@ class Board(NamedTuple):
 
 
 def board(ctx: Context) -> Board:
-    snapshot = ctx.store.catalog.snapshot()
+    return _board_of(ctx, ctx.store.catalog.snapshot())
+
+
+def first(ctx: Context) -> Board:
+    """The whole board if that is quick, and otherwise a beginning."""
+    catalog = ctx.store.catalog
+    never_read = catalog.never_read()
+    if len(never_read) <= _READ_AT_ONCE:
+        return board(ctx)
+    catalog.check(never_read[:_READ_FIRST])
+    return so_far(ctx)
+
+
+def so_far(ctx: Context) -> Board:
+    """It does not wait for a `board` that is being read."""
+    snapshot, unread = ctx.store.catalog.so_far()
+    return _board_of(ctx, snapshot)._replace(unread=unread)
+
+
+def _board_of(ctx: Context, snapshot: Snapshot) -> Board:
     rows = snapshot.rows
     last_meetings = meetings.latest(ctx.store)
     pages = people.read_all(ctx.store).pages

@@ -108,6 +108,7 @@ class DossierService:
         await asyncio.to_thread(self.context.store.catalog.close)
 
     plans_of = _offered(board.plans_of)
+    first_board = _offered(board.first)
     board = _offered(board.board)
     recall = _offered(reading.recall)
     activity = _offered(activity.activity)

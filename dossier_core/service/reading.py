@@ -104,8 +104,13 @@ class _Page(NamedTuple):
     total: int = 1
 
 
-def recall(ctx: Context, ref: Ref, section: str = "", page: int | None = None) -> Result[Recall]:
-    """The state, or one section of it. With `page` it is cut to what one MCP reply can hold."""
+def recall(
+    ctx: Context, ref: Ref, section: str = "", page: int | None = None, *, with_links: bool = True
+) -> Result[Recall]:
+    """The state, or one section of it. With `page` it is cut to what one MCP reply can hold.
+
+    Its links and mentions need every topic to have been read.
+    """
     folder = ctx.store.locate(ref, by_name=True)
     version = folder.read()
     shown = _page_of(_text_of(version, section), page)
@@ -114,7 +119,10 @@ def recall(ctx: Context, ref: Ref, section: str = "", page: int | None = None) -
     conflicts = folder.conflicts.ids()
     plan = _plan_of(folder)
     shared_with = teams.teams_of(ctx, version.id)
-    links, mentioned_in = _links_and_mentions(ctx, folder, version, artifacts)
+    links: list[Link] = []
+    mentioned_in: list[Mention] = []
+    if with_links:
+        links, mentioned_in = _links_and_mentions(ctx, folder, version, artifacts)
 
     warnings: list[str] = [Notice("stored_value", f"{note}.") for note in version.notes]
     warnings += unreadable_artifacts

@@ -104,6 +104,24 @@ class Catalog:
         unreadable = [self._known[name].state for name in sorted(unreadable_folders)]
         return Snapshot(cast("list[Row]", rows), cast("list[Unreadable]", unreadable))
 
+    def never_read(self) -> list[FolderName]:
+        """The folders that the cache has no row for."""
+        with self._lock:
+            self._load()
+            return [name for name in self.candidates() if name not in self._known]
+
+    def so_far(self) -> tuple[Snapshot, int]:
+        """What has been read, and how many folders have not. Only for showing.
+
+        It takes no lock, so it answers in the middle of a sweep.
+        """
+        known = self._known.copy()
+        states = [each.state for each in known.values()]
+        rows = sorted((state for state in states if isinstance(state, Row)), key=Row.order)
+        unreadable = sorted(state for state in states if isinstance(state, Unreadable))
+        unread = sum(name not in known for name in self.candidates())
+        return Snapshot(rows, unreadable), unread
+
     def signed_snapshot(self) -> tuple[Snapshot, list[files.Signature | None]]:
         snapshot, signatures = self.signed_folders()
         return snapshot, list(signatures.values())

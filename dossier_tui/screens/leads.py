@@ -173,7 +173,8 @@ class LeadScreen(Page):
         if self.shell.hide_private and self._day:
             self._day = self._day.without_private()
             self._show_day()
-        self.call_after_refresh(self._renew_day)
+        if not board.unread:
+            self.call_after_refresh(self._renew_day)
 
     def _renew_day(self) -> None:
         self.shell.spawn(self._read_day(), owner=self, replacing="day")
@@ -206,7 +207,10 @@ class LeadScreen(Page):
     def _narrow(self, *, to_best_match: bool) -> None:
         leads, best = narrowed(self.shell.board.leads, self.typed.value)
         cursor = best if to_best_match else None
-        self.table.show(leads, _NO_SUCH_LEAD, cursor)
+        empty = _NO_SUCH_LEAD
+        if self.shell.board.unread:
+            empty = "No lead has that name among the topics read so far."
+        self.table.show(leads, empty, cursor)
 
     def has_lead_beginning(self, letter: str) -> bool:
         return any(

@@ -150,7 +150,7 @@ class RecallScreen(TopicPage):
         return all(row.folder != self.folder for row in self.shell.board.rows)
 
     async def load(self) -> None:
-        result = await self.service.recall(self.folder)
+        result = await self.service.recall(self.folder, with_links=not self.shell.board.unread)
         state = result.data
         sessions = await session_lines(self.shell, state.frontmatter.id)
         notes = await self.service.run(private_notes, topic=self.folder)
