@@ -12,7 +12,7 @@ from dossier_core.sync import ledger, remotes, urls
 from dossier_core.sync.remotes import Remote
 
 if TYPE_CHECKING:
-    from dossier_core.service.syncing.waiting import Tally
+    from dossier_core.service.syncing.waiting import Backlog
 
 
 class RemoteStatus(NamedTuple):
@@ -52,31 +52,31 @@ def status_of(ctx: Context, remote: Remote, *, waiting: int | None = None) -> Re
 
 
 def _waiting(ctx: Context, remote: Remote) -> int:
-    with closing(_tally(ctx, remote)) as tally:
-        return tally.waiting()
+    with closing(_backlog(ctx, remote)) as backlog:
+        return backlog.waiting()
 
 
-def _tally(ctx: Context, remote: Remote) -> "Tally":
-    from dossier_core.service.syncing.waiting import Tally  # a store with no remote never needs it
+def _backlog(ctx: Context, remote: Remote) -> "Backlog":
+    from dossier_core.service.syncing.waiting import Backlog  # only a connected store loads it
 
-    return Tally(ctx, remote)
+    return Backlog(ctx, remote)
 
 
 class Follower:
     """`status` for a process that keeps asking, at a cost that follows what has changed."""
 
     def __init__(self) -> None:
-        self._tallies: dict[Remote, Tally] = {}
+        self._backlogs: dict[Remote, Backlog] = {}
         self._asking = threading.Lock()
 
     def statuses(self, ctx: Context) -> list[RemoteStatus]:
         with self._asking:
             connected = remotes.all(ctx.store.home)
-            for gone in self._tallies.keys() - connected:
-                self._tallies.pop(gone).close()
-            for new in connected - self._tallies.keys():
-                self._tallies[new] = _tally(ctx, new)
+            for gone in self._backlogs.keys() - connected:
+                self._backlogs.pop(gone).close()
+            for new in connected - self._backlogs.keys():
+                self._backlogs[new] = _backlog(ctx, new)
             return [
-                status_of(ctx, remote, waiting=self._tallies[remote].waiting())
+                status_of(ctx, remote, waiting=self._backlogs[remote].waiting())
                 for remote in connected
             ]

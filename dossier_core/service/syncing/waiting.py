@@ -19,7 +19,7 @@ class _Count(NamedTuple):
     personal_sent: str  # the signature that the ledger has
 
 
-class Tally:
+class Backlog:
     """Of one remote. After its first count, it looks only where the catalog has seen a change."""
 
     def __init__(self, ctx: Context, remote: Remote) -> None:
