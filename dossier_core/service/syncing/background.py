@@ -78,7 +78,8 @@ class Background:
             claimed = claimed._replace(writes=schedule.read(store).writes)
         schedule.write(store, claimed)
         # With -P, no file in the folder that the person works in is taken for a module.
-        command = [sys.executable, "-P", "-m", f"{__package__}.errand", store.home, store.cache]
+        command = [sys.executable, "-P", "-m", f"{__package__}.errand"]
+        command += [str(store.home), str(store.cache)]
         if if_news:
             command.append(IF_NEWS)
         else:
