@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from typing import NamedTuple, TypeAlias
 
 from dossier_core.model import leads
-from dossier_core.model.dates import parse_date
+from dossier_core.model.dates import typed_date
 from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.fields import STATUSES, choice
 from dossier_core.model.listing import Row
@@ -99,7 +99,7 @@ def _last_day(word: str, today: date) -> date:
     if word in _DAYS_AHEAD:
         return today + timedelta(days=_DAYS_AHEAD[word])
     try:
-        return parse_date(word, today)
+        return typed_date(word, today)
     except DossierError:
         advice = f"due: takes {', '.join(_DUE_WORDS)} or a date"
         raise _refusal(advice, word) from None

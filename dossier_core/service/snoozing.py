@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
 
-from dossier_core.model.dates import in_full, parse_date
+from dossier_core.model.dates import in_full, typed_date
 from dossier_core.model.errors import invalid
 from dossier_core.model.notices import Notice
 from dossier_core.model.references import Ref, Slug
@@ -26,7 +26,7 @@ def day_of_return(typed: str, today: date) -> date | None:
     """None for a text that ends a snooze."""
     if typed.strip().lower() in _WAKING:
         return None
-    day = parse_date(typed, today)
+    day = typed_date(typed, today)
     if day <= today:
         raise invalid(f"A snooze ends after today, and {in_full(day)} is not.")
     return day
