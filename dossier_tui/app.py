@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 import weakref
 from collections.abc import Mapping, Sequence
 from typing import cast
@@ -10,6 +11,7 @@ from textual import events, on
 from textual.actions import ActionParseResult
 from textual.binding import Binding
 from textual.dom import DOMNode
+from textual.filter import LineFilter, Monochrome
 from textual.notifications import SeverityLevel
 from textual.worker import Worker
 
@@ -31,7 +33,7 @@ from dossier_tui.keymap import apply_keymap
 from dossier_tui.keys import HIDE_KEY, hint_key
 from dossier_tui.messages import CopilotFinished, ThemeSwitched, TopicCreated
 from dossier_tui.news import News
-from dossier_tui.palette import DARK, LIGHT, Palette, palette_of
+from dossier_tui.palette import DARK, LIGHT, TERMINAL, Palette, palette_of
 from dossier_tui.runner import Runner
 from dossier_tui.screens import registry
 from dossier_tui.screens.leads import LeadScreen
@@ -39,6 +41,7 @@ from dossier_tui.screens.page import Page
 from dossier_tui.shell import Kept, Shell
 from dossier_tui.status import Status
 from dossier_tui.syncing import Syncing
+from dossier_tui.terminal_colours import TerminalColours
 from dossier_tui.textual_private import BaseApp
 from dossier_tui.typeahead import TypeAhead
 from dossier_tui.window import Work
@@ -67,6 +70,8 @@ class DossierApp(BaseApp, inherit_bindings=False):
         topic: str = "",  # the folder of one to open at
     ) -> None:
         super().__init__()
+        self._colourless = bool(os.environ.get("NO_COLOR"))
+        self._terminal_filters = [TerminalColours(coloured=not self._colourless)]
         self._first_topic = topic
         self.service = service
         self.board = Board()
@@ -87,9 +92,21 @@ class DossierApp(BaseApp, inherit_bindings=False):
             self.status.endpoint = "MCP starting"
 
         self.animation_level = "none"
-        for palette in (DARK, LIGHT):
+        for palette in (DARK, LIGHT, TERMINAL):
             self.register_theme(palette.theme)
-        self.theme = palette_of(service.context.store.config.theme).name
+        first = palette_of(service.context.store.config.theme)
+        if self._colourless:
+            first = TERMINAL
+        self._themes = [DARK.name, LIGHT.name]
+        if first is TERMINAL:
+            self._themes.append(TERMINAL.name)
+        self.theme = first.name
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        if self.theme == TERMINAL.name:
+            return self._terminal_filters
+        # Textual takes even an empty NO_COLOR as set.
+        return [each for each in super().get_line_filters() if not isinstance(each, Monochrome)]
 
     @property
     def shell(self) -> Shell:
@@ -336,6 +353,9 @@ class DossierApp(BaseApp, inherit_bindings=False):
         self._reload_page()
 
     def switch_theme(self) -> None:
-        other = LIGHT if self.current_theme.dark else DARK
-        self.theme = other.name
+        if self._colourless:
+            self.tell("NO_COLOR is set, so there is no other theme.")
+            return
+        following = self._themes.index(self.theme) + 1
+        self.theme = self._themes[following % len(self._themes)]
         self.spawn(self.service.set_theme(self.theme))

@@ -1,4 +1,4 @@
-"""The two themes, and the colours that text takes from them."""
+"""The themes, and the colours that text takes from them."""
 
 from typing import NamedTuple
 
@@ -36,6 +36,9 @@ class Palette(NamedTuple):
             "scrollbar-background": self.background,
             "input-selection-background": f"{self.accent} 35%",
         }
+        if self == TERMINAL:
+            variables["input-selection-background"] = self.cursor
+            variables["screen-selection-background"] = self.cursor
         return Theme(
             name=self.name,
             primary=self.accent,
@@ -87,9 +90,29 @@ LIGHT = Palette(
     removed="#f6cfcb",
     added="#c6e8c9",
 )
+# These stand for the terminal's own colours: see `terminal_colours.py`.
+TERMINAL = Palette(
+    name="terminal",
+    dark=True,
+    background="#000000",
+    surface="#101010",
+    cursor="#0000a0",
+    line="#505050",
+    text="#ffffff",
+    muted="#909090",
+    accent="#4080ff",
+    good="#40e040",
+    warn="#e0e040",
+    bad="#ff4040",
+    violet="#e040e0",
+    removed="#a00000",
+    added="#00a000",
+)
 
 
 def palette_of(theme: str) -> Palette:
+    if theme.lower().endswith(TERMINAL.name):
+        return TERMINAL
     if theme.lower().endswith("light"):
         return LIGHT
     return DARK
