@@ -15,6 +15,7 @@ from dossier_core.model.text import lines
 class Disputed(NamedTuple):
     current: Sequence[Entry]
     proposed: Sequence[Entry]
+    base: Sequence[Entry] | None = None
 
 
 Piece: TypeAlias = Entry | Disputed
@@ -178,7 +179,7 @@ def _merge_stretch(
         merged = _merge_inside(was[0], mine[0], other[0])
         if merged:
             return [merged]
-    return [Disputed(mine, other)]
+    return [Disputed(mine, other, base=was)]
 
 
 def _merge_inside(was: Entry, mine: Entry, other: Entry) -> Entry | None:

@@ -14,6 +14,7 @@ class Clash(NamedTuple):
     current: str
     proposed: str
     joined: str = ""  # both, where that is more than one after the other
+    base: str | None = None  # what both sides started from, if that is known
 
     @property
     def both(self) -> str:

@@ -89,6 +89,10 @@ class _Merge:
     added_since: frozenset[str] = frozenset()
     tight_headings: frozenset[str] = frozenset()
 
+    @property
+    def _knows_base(self) -> bool:
+        return not (self.doubtful or self.unrelated)
+
     def node(self, old: Node, ours: Node, theirs: Node, path: tuple[str, ...]) -> list[Part]:
         heading = ours.heading
         if ours.level and ours.heading == old.heading:
@@ -118,6 +122,8 @@ class _Merge:
         if ours and theirs and (self.by_entry or ours.level < SECTION_LEVEL):
             return self.node(old or Node(), ours, theirs, path)
         clash = Clash(section=" › ".join(path), current=ended(mine), proposed=ended(other))
+        if self._knows_base:
+            clash = clash._replace(base=ended(_text(old)))
         if ours and not theirs:
             spared = self._only_added_since(ours)
             if spared:
@@ -169,10 +175,12 @@ class _Merge:
         if not mine and not other:
             return [ours.own_text]
         pieces: list[Piece]
-        if self._clashes_whole(ours, was, mine, other):
-            pieces = [Disputed(mine, other)]
-        else:
+        if not self._clashes_whole(ours, was, mine, other):
             pieces = entry_merge.merge_entries(was, mine, other, doubtful=self.doubtful)
+        elif self._knows_base:
+            pieces = [Disputed(mine, other, base=was)]
+        else:
+            pieces = [Disputed(mine, other)]
         pieces = [part for piece in pieces for part in self._apart_from_later_additions(piece)]
         return _written(pieces, " › ".join(path), joining.gaps_in(other, mine))
 
@@ -195,7 +203,7 @@ class _Merge:
         later = [entry for entry in piece.current if entry.key in safe]
         if keys_of(disputed) == keys_of(piece.proposed):
             return [*piece.current]
-        return [Disputed(disputed, piece.proposed), *later]
+        return [piece._replace(current=disputed), *later]
 
 
 def _text(node: Node | None) -> str:
@@ -233,6 +241,8 @@ def _written(pieces: Sequence[Piece], section: str, gaps: joining.Gaps) -> list[
             proposed=joining.text_of(piece.proposed, gaps),
             joined=joining.text_of(both, gaps),
         )
+        if piece.base is not None:
+            clash = clash._replace(base=joining.text_of(piece.base, gaps))
         parts += [joining.gap_between(may_precede, firsts, gaps), clash]
         if all(choices):
             may_precede = lasts

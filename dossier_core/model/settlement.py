@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
+from dossier_core.model.date_format import stored_day_text
 from dossier_core.model.errors import invalid
 from dossier_core.model.fields import Fields, Updates, Value, label
 from dossier_core.model.line_merge import Clash, Part, clashes
@@ -21,11 +22,23 @@ class Dispute(NamedTuple):
     current: str
     proposed: str
     both: str | None  # None where two values cannot be kept
+    base: str | None = None  # what both sides started from, if that is known
 
 
 class Choice(NamedTuple):
     side: Side | Literal["edited"]
     text: str
+
+
+def as_shown(dispute: Dispute) -> Dispute:
+    """With a due date in the user's format."""
+    if dispute.field != "due_date":
+        return dispute
+    return dispute._replace(
+        current=stored_day_text(dispute.current),
+        proposed=stored_day_text(dispute.proposed),
+        base=dispute.base and stored_day_text(dispute.base),
+    )
 
 
 def field_dispute(key: str, current: Value, proposed: Value) -> Dispute:
@@ -54,6 +67,7 @@ def _hunk_dispute(clash: Clash) -> Dispute:
         current=clash.current,
         proposed=clash.proposed,
         both=clash.both,
+        base=clash.base,
     )
 
 
@@ -69,8 +83,11 @@ def merge_fields(
             continue
         if base and base.value(key) == current.value(key):
             clean[key] = value
-        else:
-            disputes.append(field_dispute(key, current.value(key), value))
+            continue
+        dispute = field_dispute(key, current.value(key), value)
+        if base:
+            dispute = dispute._replace(base=_as_lines(base.value(key)))
+        disputes.append(dispute)
     return clean, disputes
 
 

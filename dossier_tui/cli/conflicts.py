@@ -8,7 +8,7 @@ import click
 
 from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
-from dossier_core.model.settlement import Dispute
+from dossier_core.model.settlement import Dispute, as_shown
 from dossier_core.service import conflicts as use_cases
 from dossier_core.service import merging
 from dossier_core.service.commit import Saved
@@ -24,10 +24,13 @@ def disputes_text(disputes: Sequence[Dispute]) -> str:
     if not disputes:
         return "Nothing clashes: --keep both applies the proposal, and --keep discard drops it.\n"
     blocks = []
-    for dispute in disputes:
+    for dispute in map(as_shown, disputes):
+        base = ""
+        if dispute.base is not None:
+            base = _side_text(dispute.base, margin="  was      │ ")
         current = _side_text(dispute.current, margin="  current  │ ")
         proposed = _side_text(dispute.proposed, margin="  proposed │ ")
-        blocks.append(f"{dispute.title}\n{current}{proposed}")
+        blocks.append(f"{dispute.title}\n{base}{current}{proposed}")
     return "\n".join(blocks)
 
 

@@ -7,11 +7,12 @@ from textual.containers import Container, Vertical, VerticalScroll
 from textual.widgets import Static
 
 from dossier_core.model import sections
+from dossier_core.model.date_format import stored_day_text, with_stamps_respelled
 from dossier_core.model.errors import DossierError
 from dossier_core.model.fields import label, shown
 from dossier_core.model.listing import Change
 from dossier_core.model.result import Result
-from dossier_core.model.settlement import Settlement, Side
+from dossier_core.model.settlement import Settlement, Side, as_shown
 from dossier_core.model.text import count
 from dossier_core.service.commit import Saved
 from dossier_core.service.conflicts import Comparison, ConflictDetail, Resolution
@@ -25,6 +26,10 @@ from dossier_tui.wording import plain, prose
 
 _PANES: tuple[Side, Side] = ("current", "proposed")
 _MOST_DOTS = 20
+
+
+def _readable(text: str, detail: ConflictDetail) -> str:
+    return with_stamps_respelled(wording.numbered(text.strip("\n"), detail.sources))
 
 
 class Settlements(dict[str, Settlement]):
@@ -41,6 +46,8 @@ class ConflictScreen(Page):
         key("e", "edit", "edit", "Write the result yourself", show=True),
         key("j,down", "step(1)", "next", "Go to the next dispute", show=True),
         key("k,up", "step(-1)", "previous", "Go to the previous dispute"),
+        key("ctrl+down", "scroll_dispute(3)", "scroll down", "Scroll a long dispute down"),
+        key("ctrl+up", "scroll_dispute(-3)", "scroll up", "Scroll a long dispute up"),
         key("ctrl+s,enter", "apply", "apply", "Save the result and close the conflict", show=True),
         key("u,z", "undo", "undo", "Undo the last choice", show=True),
         key("X", "discard", "discard", "Keep the dossier as it is and close the conflict"),
@@ -63,6 +70,9 @@ class ConflictScreen(Page):
 
     def content(self) -> ComposeResult:
         yield Bar(id="dispute")
+        with VerticalScroll(id="base", classes="pane", can_focus=False) as base:
+            base.border_title = "Both started from"
+            yield Static()
         with Container(id="sides"):
             for side in _PANES:
                 with VerticalScroll(id=side, classes="pane", can_focus=False):
@@ -123,10 +133,12 @@ class ConflictScreen(Page):
 
     def _show_result(self, detail: ConflictDetail) -> None:
         settlement = self.settlement
-        changes = [
-            Text.assemble((f"{label(field)}: ", self.palette.muted), plain(shown(value)))
-            for field, value in settlement.updates.items()
-        ]
+        changes = []
+        for field, value in settlement.updates.items():
+            text = shown(value)
+            if field == "due_date":
+                text = stored_day_text(text)
+            changes.append(Text.assemble((f"{label(field)}: ", self.palette.muted), plain(text)))
         fields = self.query_one("#fields", Static)
         fields.display = bool(changes)
         fields.update(wording.dotted(changes, self.palette))
@@ -143,13 +155,24 @@ class ConflictScreen(Page):
         if not self.settlement.disputes:
             bar.show(plain("Nothing clashes: the two versions merge as shown."), Text())
             return
-        dispute = self.settlement.disputes[self.index]
-        current = wording.numbered(dispute.current.strip("\n"), detail.sources)
-        proposed = wording.numbered(dispute.proposed.strip("\n"), detail.sources)
+        dispute = as_shown(self.settlement.disputes[self.index])
+        self._show_base(dispute.base, detail)
+        current = _readable(dispute.current, detail)
+        proposed = _readable(dispute.proposed, detail)
         texts = wording.word_difference(current, proposed, self.palette)
         for side, text, title in zip(_PANES, texts, detail.labels, strict=True):
             self._show_side(side, text, title)
         bar.show(self._heading(dispute.title), self._dots())
+
+    def _show_base(self, base: str | None, detail: ConflictDetail) -> None:
+        pane = self.query_one("#base")
+        pane.set_class(base is not None, "-known")
+        text = _readable(base or "", detail) or "(nothing)"
+        pane.query_one(Static).update(prose(text, self.palette.muted))
+
+    def action_scroll_dispute(self, lines: int) -> None:
+        for pane in self.query(VerticalScroll):
+            pane.scroll_relative(y=lines, animate=False)
 
     def _show_side(self, side: Side, text: Text, title: str) -> None:
         choice = self.settlement.choices.get(self.index)

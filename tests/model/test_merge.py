@@ -67,7 +67,7 @@ def test_different_sections_merge_and_new_ones_keep_their_place():
 def test_removing_a_section_that_the_other_side_changed_clashes():
     removed = BODY.replace("## Findings\n- One.\n\n", "")
     [clash] = clashes(merge_bodies(BODY, BODY.replace("One", "Two"), removed, by_line=True))
-    assert clash == Clash("Findings", "## Findings\n- Two.\n\n", "")
+    assert clash == Clash("Findings", "## Findings\n- Two.\n\n", "", base="## Findings\n- One.\n\n")
 
 
 def test_choices_can_be_undone_and_survive_a_rebase():
