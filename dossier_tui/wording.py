@@ -61,9 +61,13 @@ def topic_name(row: Row, palette: Palette, style: str = "") -> Text:
     return Text.assemble((f"{PRIVATE_MARK} ", palette.violet), name)
 
 
-def status(value: str, palette: Palette) -> Text:
+def status_colour(value: str, palette: Palette) -> str:
     colours = {"active": palette.good, "waiting": palette.warn, "blocked": palette.bad}
-    return plain(f"{STATUS_MARKS[value]} {value}", colours.get(value, palette.muted))
+    return colours.get(value, palette.muted)
+
+
+def status(value: str, palette: Palette) -> Text:
+    return plain(f"{STATUS_MARKS[value]} {value}", status_colour(value, palette))
 
 
 def priority(fields: Fields, palette: Palette, untriaged: bool = False) -> Text:

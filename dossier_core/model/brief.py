@@ -1,5 +1,6 @@
 """What to say about a lead's topics before a meeting, and its Markdown."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence, Sized
 from datetime import date
@@ -34,6 +35,10 @@ ItemKind = Literal["topic", "ask", "agenda"]
 
 _WEEK = 7
 _DUE = "Due"
+_BLOCKED = "blocked"
+_NEXT_SET = "Next action set"
+_NEXT_WAS = "Next action was: "
+_LITTLE_WORDS = frozenset(("a", "an", "the", "of", "on", "to", "for", "with", "about"))
 _FEW = 3  # statements, or questions, of a new topic
 _TELLING = ("Now", "Decided", "Note")
 _HEADINGS = {
@@ -82,7 +87,7 @@ def reasons_to_discuss(
 ) -> list[str]:
     reasons = []
     if fields.status == "blocked":
-        reasons.append(_with_next_action("blocked", one_line(fields.next_action)))
+        reasons.append(_blocked_reason(fields))
     if fields.live and fields.due and (fields.due - today).days <= _WEEK:
         reasons.append(_due_reason(fields.due, today))
     if conflicts:
@@ -90,6 +95,10 @@ def reasons_to_discuss(
     if fields.live and 0 < quiet_days <= idle_days:
         reasons.append(f"gone quiet: untouched for {count(idle_days, 'day')}")
     return reasons
+
+
+def _blocked_reason(fields: Fields) -> str:
+    return _with_next_action(_BLOCKED, one_line(fields.next_action))
 
 
 def _with_next_action(text: str, next_action: str) -> str:
@@ -122,9 +131,9 @@ def field_moves(before: Fields, after: Fields, *, was_untriaged: bool = False) -
         if old != new:
             moves.append(f"{label}: {old or 'none'} → {new or 'none'}")
     if before.next_action and before.next_action != after.next_action:
-        moves.append(f"Next action was: {before.next_action}")
+        moves.append(_NEXT_WAS + before.next_action)
     elif before.next_action != after.next_action:
-        moves.append("Next action set")
+        moves.append(_NEXT_SET)
     for question in before.open_questions:
         if question not in after.open_questions:
             moves.append(f"No longer asked: {question}")
@@ -176,31 +185,43 @@ def to_markdown(
         place([agenda_row(entry)], kind="agenda", item_id=entry.text, part=AGENDA, slug="")
     begin("Private notes", private_notes)
     rows.extend(f"- {with_stamps_respelled(note)}" for note in private_notes)
+    in_detail = {topic.slug for group in _GROUPS_IN_DETAIL for topic in groups[group]}
+    discussed = {topic.slug for topic in groups["discuss"]}
     for group, heading in _HEADINGS.items():
         begin(heading, groups[group])
         for position, topic in enumerate(groups[group]):
             if position and group in _GROUPS_IN_DETAIL:
                 rows.append("")
-            added = _rows_of(topic, group)
+            added = _rows_of(
+                topic,
+                group,
+                is_detailed=topic.slug in in_detail,
+                is_discussed=topic.slug in discussed,
+            )
             place(added, kind="topic", item_id=topic.slug, part=group, slug=topic.slug)
     if not items:
         rows.extend(["", "No open topics, and nothing was finished."])
     return "\n".join(rows) + "\n", items
 
 
-def _rows_of(topic: TopicBrief, group: str) -> list[str]:
+def _rows_of(topic: TopicBrief, group: str, *, is_detailed: bool, is_discussed: bool) -> list[str]:
+    """A topic may be in two groups, and only one of them gives its next action."""
+    blocked_by = _blocked_reason(topic.fields)
     name = escaped(topic.fields.name)
     if topic.private:
         name += f" {PRIVATE_MARK}"
     if group in _GROUPS_IN_DETAIL:
         return [f"### {name} ({_summary(topic)})", *_details(topic)]
     if group == "discuss":
-        reasons = "; ".join(topic.reasons) or "settled"
-        return [f"- **{name}**: {escaped(reasons)}"]
+        reasons = list(topic.reasons) or ["settled"]
+        if is_detailed and blocked_by in reasons:
+            reasons[reasons.index(blocked_by)] = _BLOCKED
+        return [f"- **{name}**: {escaped('; '.join(reasons))}"]
     standing = f"- **{name}** ({_summary(topic)})"
-    rows = [_with_next_action(standing, escaped(as_words(topic.fields.next_action)))]
+    if not (is_discussed and blocked_by in topic.reasons):
+        standing = _with_next_action(standing, escaped(as_words(topic.fields.next_action)))
     # It has news only if it changed while the brief was open, and so kept its place.
-    return rows + [f"  {row}" for row in _news(topic)]
+    return [standing, *(f"  {row}" for row in _news(topic))]
 
 
 def _summary(topic: TopicBrief) -> str:
@@ -220,12 +241,25 @@ def _move_text(move: str) -> str:
     return as_words(move)
 
 
+def _telling_words(text: str) -> list[str]:
+    return [word for word in re.findall(r"\w+", text.casefold()) if word not in _LITTLE_WORDS]
+
+
+def _only_repeats_next_action(statement: Statement, fields: Fields) -> bool:
+    if not fields.live or not statement.label.casefold().startswith("next"):
+        return False
+    return _telling_words(statement.text) == _telling_words(fields.next_action)
+
+
 def _news(topic: TopicBrief) -> Iterator[str]:
     if topic.changed_by:
         yield f"- **Changed by:** {escaped(', '.join(topic.changed_by))}"
     for move in topic.moves:
-        yield f"- {escaped(_move_text(move))}"
+        if move != _NEXT_SET:
+            yield f"- {escaped(_move_text(move))}"
     for statement in topic.statements:
+        if _only_repeats_next_action(statement, topic.fields):
+            continue
         yield f"- **{escaped(statement.label)}:** {with_stamps_respelled(statement.text)}"
     for note in topic.private_notes:
         yield f"- **Private note:** {with_stamps_respelled(note)}"
@@ -237,6 +271,9 @@ def _news(topic: TopicBrief) -> Iterator[str]:
 
 
 def _details(topic: TopicBrief) -> Iterator[str]:
+    replaced = [move for move in topic.moves if move.startswith(_NEXT_WAS)]
+    if topic.fields.live and topic.fields.next_action:  # it is said beside the new one
+        topic = topic._replace(moves=[move for move in topic.moves if move not in replaced])
     yield from _news(topic)
     if not topic.fields.live:
         return
@@ -247,5 +284,9 @@ def _details(topic: TopicBrief) -> Iterator[str]:
     for question in questions:
         age = "New" if question in topic.new_questions else "Open"
         yield f"- **{age} question:** {escaped(as_words(question))}"
-    if topic.fields.next_action:
-        yield f"- **Next:** {escaped(as_words(topic.fields.next_action))}"
+    if not topic.fields.next_action:
+        return
+    next_action = topic.fields.next_action
+    if replaced:
+        next_action += f" (was: {replaced[0].removeprefix(_NEXT_WAS)})"
+    yield f"- **Next:** {escaped(as_words(next_action))}"

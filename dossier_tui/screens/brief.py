@@ -32,6 +32,7 @@ from dossier_tui.screens.since import SinceDialog
 from dossier_tui.screens.source import SourceScreen
 from dossier_tui.screens.topic import Topic
 from dossier_tui.screens.topic_page import TopicPage
+from dossier_tui.widgets.brief_view import BriefView
 from dossier_tui.widgets.markdown import MarkdownView
 from dossier_tui.widgets.out_of_view import OutOfView
 from dossier_tui.widgets.warnings import Warnings
@@ -81,7 +82,7 @@ class BriefScreen(TopicPage):
         yield Warnings()
         with Horizontal():
             with Vertical():
-                view = MarkdownView(id="brief")
+                view = BriefView(id="brief")
                 yield view
                 yield OutOfView(view)
             yield Preview(self)

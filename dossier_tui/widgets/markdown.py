@@ -17,7 +17,14 @@ from dossier_core.model.citations import Citation
 from dossier_core.model.wikilinks import Wikilink
 from dossier_tui.palette import palette_of
 from dossier_tui.widgets.drawn import DrawnView
-from dossier_tui.widgets.markdown_blocks import NO_STOP, Block, BlockRenderer, Stop, split_blocks
+from dossier_tui.widgets.markdown_blocks import (
+    NO_STOP,
+    Block,
+    BlockRenderer,
+    Highlighter,
+    Stop,
+    split_blocks,
+)
 from dossier_tui.widgets.markdown_checkboxes import ANY_BOX, Checkbox, line_after_change
 
 _WIDEST = 120  # longer lines are hard to read
@@ -103,10 +110,18 @@ class MarkdownView(DrawnView, can_focus=True):
     def split(self, body: str) -> list[Block]:
         return split_blocks(body)
 
+    def highlighter(self) -> Highlighter | None:
+        return None
+
     def render_block(self, block: Block, width: int, focused: int) -> tuple[list[Text], list[Stop]]:
         palette = palette_of(self.app.theme)
         renderer = BlockRenderer(
-            self.app.console, palette, self._numbers, focused, dead_links=self._dead_links
+            self.app.console,
+            palette,
+            self._numbers,
+            focused,
+            dead_links=self._dead_links,
+            highlighter=self.highlighter(),
         )
         rows = renderer.render(block.text, width, first_line=block.line)
         return rows, renderer.stops

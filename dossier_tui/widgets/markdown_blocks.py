@@ -1,7 +1,7 @@
 """Cuts Markdown into small blocks without parsing it, and turns one block into styled lines."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 from markdown_it import MarkdownIt
@@ -43,6 +43,7 @@ _BREAKS = {"softbreak": " ", "hardbreak": "\n"}
 
 NO_STOP = -1  # the position that is focused when none is
 Stop: TypeAlias = citations.Citation | Checkbox | Wikilink  # what the cursor can be on
+Highlighter: TypeAlias = Callable[[Text], None]  # adds styles to a paragraph, before it is wrapped
 
 
 class Block(NamedTuple):
@@ -125,12 +126,14 @@ class BlockRenderer:
         numbers: Mapping[str, int],
         focused: int = NO_STOP,
         dead_links: Collection[str] | None = None,
+        highlighter: Highlighter | None = None,
     ) -> None:
         self._console = console
         self._palette = palette
         self._numbers = numbers
         self._focused = focused
         self._dead_links = dead_links
+        self._highlighter = highlighter
         self._first_line = 0
         self.stops: list[Stop] = []
 
@@ -165,6 +168,8 @@ class BlockRenderer:
         return self._wrap(self._inline(node), width)
 
     def _wrap(self, text: Text, width: int) -> list[Text]:
+        if self._highlighter:
+            self._highlighter(text)
         return list(text.wrap(self._console, width, overflow="fold", tab_size=4))
 
     def _list(self, node: SyntaxTreeNode, width: int) -> Iterator[Text]:
