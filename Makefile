@@ -5,7 +5,7 @@ LOWEST := .tools/lowest
 
 CLAUDE_CODE := @anthropic-ai/claude-code@2.1.358
 
-.PHONY: docs bench test-long test-lowest client model demo test lint snapshots released
+.PHONY: docs bench test-long test-lowest client model demo test lint snapshots released wheel
 
 $(VENV)/ready: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
@@ -60,3 +60,7 @@ snapshots: $(VENV)/ready
 # Before a release: records today's commands, tools and names in `__all__`, which a test then holds in place.
 released: $(VENV)/ready
 	$(BIN)/python -m tests.released
+
+# The wheel, in dist/. Pushing the tag v<version> builds it and attaches it to a release.
+wheel:
+	$(PYTHON) -m pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir dist .

@@ -8,7 +8,7 @@ from importlib import import_module
 
 TYPE_CHECKING = False  # as in `typing`, which a hook has no time to import
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "DossierError",
