@@ -42,9 +42,10 @@ from dossier_tui.screens.history import HistoryScreen
 from dossier_tui.screens.page import WIDE, stylesheet
 from dossier_tui.screens.preview import Preview
 from dossier_tui.screens.recall import RecallScreen
+from dossier_tui.screens.selection import SELECTION_KEYS
 from dossier_tui.screens.topic import Topic
 from dossier_tui.screens.topic_columns import Needs, dashboard_widths, measure
-from dossier_tui.screens.topic_page import TopicPage
+from dossier_tui.screens.topic_list import TopicListPage
 from dossier_tui.status import waiting_for_person
 from dossier_tui.widgets.bars import Bar
 from dossier_tui.widgets.fields import LineField
@@ -61,7 +62,7 @@ def _standing(
     return wording.priority(fields, palette, untriaged), wording.status(status, palette)
 
 
-class DashboardScreen(TopicPage):
+class DashboardScreen(TopicListPage):
     DEFAULT_CSS = stylesheet("dashboard")
     AUTO_FOCUS = "Table"
     BINDINGS = [
@@ -74,18 +75,21 @@ class DashboardScreen(TopicPage):
         key("full_stop", "fold", "finished", "Show or hide resolved and archived topics"),
         key("O", "sort", "sort", "Sort by a column"),
         key("G", "group", "group", "Group by lead, status or tag"),
+        *SELECTION_KEYS,
     ]
     typed = getters.query_one(Input)
     preview = getters.query_one(Preview)
 
     def __init__(self, scope: Scope) -> None:
-        super().__init__()
+        table = Table[Line]((), self._cells, identity)
+        super().__init__(table)
         self.scope = scope
-        self.table = Table[Line]((), self._cells, identity)
+        self.table = table
         self._filter = RowFilter(())
         self._folded_in_list = {SNOOZED}
         self._folded_in_filter: set[SectionName] = set()
         self._any_waiting = False
+        self._measured_with_selection = False
         self._needs: Needs | None = None
         self._short_leads: Mapping[str, str] = {}
         self.table.is_heading = lambda line: isinstance(line, Heading)
@@ -124,6 +128,7 @@ class DashboardScreen(TopicPage):
         rows = self.scope.select(board.rows)
         self._filter = RowFilter(self._view.sort.applied(rows), board.known)
         self._any_waiting = waiting_for_person(board) > 0
+        self._measured_with_selection = bool(self.selection)
         self._measure(rows)
         self._show_rows()
 
@@ -165,7 +170,15 @@ class DashboardScreen(TopicPage):
             cursor = first_topic(lines)
         self.table.show(lines, empty, cursor)
         self.query_one(FilterHint).explain(fault, self.palette)
-        self.set_title(self.scope.title, right=plain(summary, self.palette.muted))
+        self.selection.drop_those_not_shown()
+        right = self.selection.summary(self.palette, otherwise=plain(summary, self.palette.muted))
+        self.set_title(self.scope.title, right=right)
+
+    def show_selection(self) -> None:
+        if self._measured_with_selection == bool(self.selection):
+            self._show_rows()
+        else:
+            self._take_board()
 
     @property
     def _view(self) -> View:
@@ -208,6 +221,8 @@ class DashboardScreen(TopicPage):
         """Each kind of mark has its own cell if any row bears it, so that the names line up."""
         board = self.shell.board
         marks = Text()
+        if self.selection:
+            marks.append(self.selection.mark(row), f"bold {self.palette.accent}")
         if self._any_waiting:
             marks.append(self._waiting_mark(row), f"bold {self.palette.warn}")
         if board.changed:
@@ -332,7 +347,9 @@ class DashboardScreen(TopicPage):
             self.table.steer(event)
 
     def action_back(self) -> None:
-        if self.has_class("-filtering"):
+        if self.selection and not self.typed.has_focus:
+            self.clear_selection()
+        elif self.has_class("-filtering"):
             self.typed.clear()
             self._leave_filter()
         else:

@@ -1,6 +1,7 @@
 """Small forms over a page. One that fails to save stays open; one that is left keeps a draft."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AbstractAsyncContextManager, nullcontext
 from typing import Generic, NamedTuple, Self, TypeVar
 
 from rich.text import Text
@@ -45,6 +46,7 @@ class Dialog(ModalScreen[None], Generic[T]):
         super().__init__()
         self._title = title
         self._submit = submit
+        self.around_saving: Callable[[], AbstractAsyncContextManager[object]] = nullcontext
         self.saving = False
         self.mode = ""
         self._key: DraftKey = (title,)
@@ -172,7 +174,8 @@ class Dialog(ModalScreen[None], Generic[T]):
         drafts = self._drafts
         self.keep_draft()
         try:
-            following = await self._submit(value)
+            async with self.around_saving():
+                following = await self._submit(value)
         except ConflictOpened as conflict:  # it keeps what was typed
             self.shell.complain(conflict)
         except DossierError as error:

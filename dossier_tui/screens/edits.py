@@ -46,6 +46,8 @@ def edit_dialog(app: Shell, topic: Topic, field: str) -> Dialog[Any]:
     async def save(updates: Mapping[str, object]) -> None:
         # Only what was changed is sent, so that an agent's change to the rest is no conflict.
         changed = {key: value for key, value in updates.items() if value != fields.value(key)}
+        if topic.untriaged and "importance" in updates:  # even the default is a choice
+            changed |= {key: updates[key] for key in ("importance", "urgency")}
         if changed:
             result = await app.service.update(topic.folder, changed, topic.revision)
             app.saved(result, f"Saved {label(field)}")

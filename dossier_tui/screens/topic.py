@@ -10,3 +10,4 @@ class Topic(NamedTuple):
     folder: FolderName
     revision: str
     fields: Fields
+    untriaged: bool = False

@@ -1,15 +1,18 @@
 """A page with a topic under the cursor, and the keys that act on it wherever it is shown."""
 
+from typing import Any
+
 from textual import events
 
 from dossier_core.model.references import FolderName
 from dossier_core.model.wikilinks import unlinked
 from dossier_core.service.people.hiding import is_private
 from dossier_tui.keys import UNDO_KEY, hint_key, key
-from dossier_tui.screens import registry
+from dossier_tui.screens import registry, triage
 from dossier_tui.screens.conflict import ConflictScreen
 from dossier_tui.screens.delegation import DelegationScreen
 from dossier_tui.screens.detail import DetailPage
+from dossier_tui.screens.dialogs import Dialog
 from dossier_tui.screens.edits import NoteDialog, edit_dialog, with_own_edits
 from dossier_tui.screens.external_edit import ExternalEdit
 from dossier_tui.screens.history import HistoryScreen
@@ -26,6 +29,7 @@ class TopicPage(Page):
         key("s", "edit('status')", "status", "Set the status", show=True),
         key("p", "edit('priority')", "priority", "Set the priority and the due date", show=True),
         key("l", "edit('lead')", "lead", "Set the lead", show=True),
+        key("number_sign", "edit('tags')", "tags", "Set the tags"),
         key("n", "edit('next_action')", "next", "Set the next action", show=True),
         key("r", "edit('name')", "rename", "Rename the topic"),
         key("o", "edit('open_questions')", "questions", "Edit the open questions"),
@@ -88,11 +92,23 @@ class TopicPage(Page):
             await self.open(page(topic.folder, topic.fields.name))
 
     async def action_edit(self, field: str) -> None:
+        dialog = await self.dialog_to_edit(field)
+        if dialog:
+            await self.open(dialog)
+
+    async def dialog_to_edit(self, field: str) -> Dialog[Any] | None:
         topic = self.required_topic()
-        if topic:
+        if topic is None:
+            return None
+        rows = [row for row in self.shell.board.rows if row.folder == topic.folder]
+        if field != "tags":
+            topic = topic._replace(untriaged=any(row.untriaged for row in rows))
             topic = await with_own_edits(self.shell, topic, field)
-            dialog = edit_dialog(self.shell, topic, field)
-            await self.open(dialog.about(topic.folder, field))
+            return edit_dialog(self.shell, topic, field).about(topic.folder, field)
+        if not rows:
+            self.shell.tell(f"{topic.fields.name} is not in the list of topics yet.")
+            return None
+        return await triage.dialog_for(self.shell, rows, field)
 
     def action_copy(self) -> None:
         topic = self.required_topic()

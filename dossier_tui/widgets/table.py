@@ -25,6 +25,7 @@ from dossier_tui.widgets.spreading import BLANK, Line, Shape, one_line, spread
 T = TypeVar("T")
 
 _LINES_FOR_MINOR_ROWS = 2  # enough to show that there are more
+_PICKING_MARGIN = 2  # the columns of the cursor's mark and the selection's
 
 
 class _Repaint(NamedTuple):
@@ -78,6 +79,14 @@ class Table(DrawnView, Generic[T], can_focus=True):
             super().__init__(table)
             self.title = title
 
+    class Picked(Event):
+        """A row of a `selectable` table was clicked in its margin, or with a modifier key."""
+
+        def __init__(self, table: "Table[Any]", index: int, *, is_range: bool) -> None:
+            super().__init__(table)
+            self.index = index
+            self.is_range = is_range
+
     def __init__(
         self,
         columns: Sequence[Column],
@@ -90,6 +99,7 @@ class Table(DrawnView, Generic[T], can_focus=True):
         self.rows: Sequence[T] = ()
         self.cursor = 0
         self.shows_cursor = True
+        self.selectable = False
         self.is_heading: Callable[[T], bool] | None = None  # such rows are not counted
         # From the first such row on, rows take one line and leave the room to those before.
         self.is_minor: Callable[[T], bool] | None = None
@@ -234,7 +244,10 @@ class Table(DrawnView, Generic[T], can_focus=True):
         index = self._row_at(offset.y)
         if index is None:
             return
-        if index == self.cursor:
+        picks = event.ctrl or event.meta or event.shift or offset.x < _PICKING_MARGIN
+        if self.selectable and picks:
+            self.post_message(self.Picked(self, index, is_range=event.shift))
+        elif index == self.cursor:
             self.action_choose()
         else:
             self.move_to(index)

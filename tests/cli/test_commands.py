@@ -92,3 +92,16 @@ def test_a_due_date_in_words_is_shown_back(cli):
     cli("promote", "Pricing")
     done = cli("priority", "pricing", "--due", "12 Jan 2027")
     assert "It is due on Tue 01/12/27." in done.stdout + done.stderr
+
+
+def test_several_are_tagged_and_archived_past_one_that_is_missing(cli):
+    for name in ("Pricing", "Hiring"):
+        cli("promote", name)
+    cli("tag", "pricing", "hiring", "--add", "q1, #Billing")
+    cli("tag", "hiring", "--remove", "billing")
+    assert [row["tags"] for row in cli.json("ls")] == [["q1", "billing"], ["q1"]]
+    assert " new " in cli("ls").stdout
+    done = cli("archive", "pricing", "nowhere", "hiring", code=1)
+    assert "nowhere" in done.stderr
+    assert cli.json("ls") == []
+    assert cli.data("archive", "pricing")["slug"] == "pricing"
