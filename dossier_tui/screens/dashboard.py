@@ -348,7 +348,7 @@ class DashboardScreen(TopicListPage):
 
     def action_back(self) -> None:
         if self.selection and not self.typed.has_focus:
-            self.clear_selection()
+            self.select_none()
         elif self.has_class("-filtering"):
             self.typed.clear()
             self._leave_filter()

@@ -160,6 +160,7 @@ PEOPLE_DIALOG: Lazy[[Shell], AnyScreen] = Lazy("person_edits", "people_dialog")
 PERSON: Lazy[[str], AnyScreen] = Lazy("person", "PersonScreen")
 RECALL: Lazy[..., AnyScreen] = Lazy("recall", "RecallScreen")
 SEARCH: Lazy[[], AnyScreen] = Lazy("search", "SearchScreen")
+SNOOZE_DIALOG: Lazy[..., Any] = Lazy("snooze", "SnoozeDialog")
 SOURCES_DIALOG: Lazy[[Shell, str, str], AnyScreen] = Lazy("adding_sources", "sources_dialog")
 SYNC: Lazy[[], AnyScreen] = Lazy("sync", "SyncScreen")
 

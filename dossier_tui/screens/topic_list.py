@@ -8,7 +8,7 @@ from typing import Any
 from textual import on
 
 from dossier_core.model.references import FolderName
-from dossier_tui.screens import triage
+from dossier_tui.screens import registry, triage
 from dossier_tui.screens.dialogs import Dialog
 from dossier_tui.screens.selection import Selection, place_after_edit
 from dossier_tui.screens.topic_page import TopicPage
@@ -50,7 +50,7 @@ class TopicListPage(TopicPage):
             self.selection.switch(event.index)
         self.show_selection()
 
-    def clear_selection(self) -> None:
+    def select_none(self) -> None:
         self.selection.become(())
         self.show_selection()
 
@@ -58,14 +58,24 @@ class TopicListPage(TopicPage):
         rows = self.selection.rows
         if rows and field in triage.FIELDS_OF_SEVERAL:
             dialog = await triage.dialog_for(self.shell, rows, field)
-            return self.moving_on(dialog, {row.folder for row in rows})
+            return self._moving_on(dialog, {row.folder for row in rows})
         topic = self.topic
         of_one = await super().dialog_to_edit(field)
         if not of_one or not topic:
             return None
-        return self.moving_on(of_one, {topic.folder})
+        return self._moving_on(of_one, {topic.folder})
 
-    def moving_on(self, dialog: Dialog[Any], edited: set[FolderName]) -> Dialog[Any]:
+    async def action_on_topic(self, key_id: str) -> None:
+        folders = [row.folder for row in self.selection.rows]
+        if not folders and self.topic:
+            folders = [self.topic.folder]
+        if key_id == "snooze" and folders:
+            dialog = registry.SNOOZE_DIALOG(self.shell, folders)
+            await self.open(self._moving_on(dialog, set(folders)))
+        else:
+            await super().action_on_topic(key_id)
+
+    def _moving_on(self, dialog: Dialog[Any], edited: set[FolderName]) -> Dialog[Any]:
         """Once it has saved, the same keys act on the next topic down the list."""
         dialog.around_saving = partial(self._then_next, edited)
         return dialog
