@@ -26,9 +26,9 @@ async def test_the_main_path_from_a_lead_to_an_agents_live_save(go, home):
         )
         await ui.press("s", "w", "enter", "p", "4", "tab")
         await ui.type("tomorrow", "enter")
-        await ui.until(
-            lambda: "4 Delete" in ui.line("▌≠ Postgres")
-        )  # it moved down, and the cursor went with it
+        await ui.until(lambda: "4 Delete" in ui.line("≠ Postgres"))
+        assert "▌" in ui.line("Mobile offline sync")  # the row that came next
+        await ui.press("j")
         fields = state(go, POSTGRES).frontmatter.fields
         assert (fields.status, fields.priority, fields.due_date) == ("waiting", 4, "2026-12-26")
 

@@ -14,7 +14,7 @@ from tests.tui.driver import running
 @pytest.fixture
 def terminal(ctx, cli):
     create(ctx, "Alpha", next_action="old", importance="high", lead="Quinn")
-    create(ctx, "Beta", "The canary sang.", lead="Quinn")
+    create(ctx, "Beta", "The canary sang.", urgency="high", lead="Quinn")
     with Terminal(cli.env) as opened:
         opened.wait_for("Unassigned")
         yield opened

@@ -88,7 +88,7 @@ async def test_an_undo_waits_for_the_change_that_is_under_way(ctx, home):
 
 async def test_a_message_names_its_topic_and_goes_when_that_is_left(ctx, home):
     create(ctx, "Alpha", importance="high", lead="Ann")
-    create(ctx, "Beta", lead="Ann")
+    create(ctx, "Beta", urgency="high", lead="Ann")
     async with running(home) as ui:
         await ui.type("ann", "enter")
         await ui.type("nCall", "enter", "enter")
