@@ -32,6 +32,7 @@ def _preview_text(shown: Sharing) -> str:
         lines.append("Sources that it cites later go too, transcripts included.")
     else:
         lines.append("Sources that it cites later go too, but no transcript (see --transcripts).")
+    lines += shown.about_other_teams()
     lines.append(f"Staying with you: {', '.join(shown.stays)}.")
     return "\n".join(lines)
 

@@ -127,6 +127,7 @@ def _as_markdown(shown: Sharing) -> str:
     parts = [
         f"**{escaped(shown.team)}** {gets} the state below, every later change, and the sources "
         f"that it cites now or later, {transcripts}.",
+        *map(escaped, shown.about_other_teams()),
         f"Staying with you: {', '.join(shown.stays)}.",
         *_listed("Sources that go, whole", shown.sources),
         *_listed("Cited, but held back", shown.held_back),

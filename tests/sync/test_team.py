@@ -292,3 +292,23 @@ async def test_a_key_shows_what_will_go_then_shares_and_stops(sam):
         await ui.press("X")
         await ui.sees("no longer shared")
     assert sharing.shared_ids(sam.ctx, "growth") == set()
+
+
+def test_a_topic_shared_with_two_teams_carries_changes_between_them(sam, maya, machine, tmp_path):
+    infra = bare(tmp_path, "infra")
+    omar = machine("omar", me="Omar Sample")
+    omar.connect(infra, "infra")
+    sam.connect(infra, "infra")
+    create(sam.ctx, "Hiring", "# Hiring\n")
+    sharing.share(sam.ctx, "hiring", "growth")
+    assert not sharing.share(sam.ctx, "pricing", "growth").data.about_other_teams()
+    (sentence,) = sharing.preview(sam.ctx, "pricing", "infra").data.about_other_teams()
+    assert "shared with growth too" in sentence
+    sharing.share(sam.ctx, "pricing", "infra")
+    sam.sync()
+    maya.sync()
+    append(maya.ctx, "- From growth.")
+    for each in (maya, sam, omar):
+        each.sync()
+    assert "From growth." in body_of(omar.ctx)
+    assert list(omar.folders().values()) == ["pricing"]

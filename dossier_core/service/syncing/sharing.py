@@ -60,6 +60,14 @@ class Sharing(NamedTuple):
     transcripts: bool
     stays: Sequence[str]  # in words
     was_shared: bool
+    other_teams: Sequence[str] = ()  # that have it too
+
+    def about_other_teams(self) -> list[str]:
+        """A sentence, if there are any."""
+        if not self.other_teams:
+            return []
+        others = " and ".join(self.other_teams)
+        return [f"It is shared with {others} too, so each team sees the others' changes and names."]
 
 
 def team_names(ctx: Context) -> list[str]:
@@ -100,6 +108,7 @@ def preview(
     ids = team_sources.cited_ids([current.content.decode()])
     found = team_sources.cited(folder, ids, transcripts=transcripts)
     cited = [_as_shown(ctx, each) for each in found]
+    shared_with = teams.teams_by_topic(ctx).get(current.id, ())
     sharing = Sharing(
         id=current.id,
         slug=folder.slug,
@@ -112,6 +121,7 @@ def preview(
         transcripts=transcripts,
         stays=_what_stays(folder, cited=len(cited)),
         was_shared=bool(standing and standing.is_on),
+        other_teams=[name for name in shared_with if name != remote.name],
     )
     return Result(sharing)
 
