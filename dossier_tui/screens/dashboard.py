@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cache, partial
+from typing import NamedTuple
 
 from rich.text import Text
 from textual import events, getters, on
@@ -51,6 +52,13 @@ from dossier_tui.widgets.bars import Bar
 from dossier_tui.widgets.fields import LineField
 from dossier_tui.widgets.table import Table
 from dossier_tui.wording import plain
+
+
+class Divider(NamedTuple):
+    """A released name. The dashboard's own lines use `Heading`."""
+
+    finished: int
+    folder: str = ""
 
 
 @cache

@@ -88,6 +88,11 @@ def test_a_snoozed_topic_is_counted_and_returns_on_its_day_unchanged(filled, hom
     assert tree(home / "billing") == before
 
 
+def test_a_day_can_be_typed_as_the_screen_shows_it(filled):
+    assert str(snooze(filled, ["deck"], "03/04/99").data[0].until) == "2099-03-04"
+    assert slugs(filled, query="due:03/04/99") == "audit billing churn"
+
+
 def test_a_snooze_that_cannot_hold_changes_nothing(filled):
     with refused("invalid_input", "ends after today"):
         snooze(filled, ["deck"], "today")

@@ -8,7 +8,7 @@ from tests.tui.driver import running
 def twins(ctx):
     create(ctx, "Vendor contract", next_action="Sign", importance="high", urgency="high")
     create(ctx, "Hiring", importance="high")
-    create(ctx, "Contract renewal with the vendor", next_action="Read")
+    create(ctx, "Contract renewal with the vendor", next_action="Read", importance="low")
 
 
 def stored(home):

@@ -3,7 +3,7 @@
 from dossier_core.model.listing import Row
 from dossier_core.service.snoozing import snooze
 from tests.service.test_views import fill
-from tests.support import NOW, opened
+from tests.support import NOW, create, opened
 from tests.tui.driver import running
 
 
@@ -83,3 +83,13 @@ async def test_a_mistyped_setting_is_named_and_the_list_still_opens(home):
     async with running(home) as ui:
         await ui.press("enter")
         await ui.sees('"size" is not a valid sort order', "Audit")
+
+
+async def test_new_topics_have_a_heading_only_in_the_usual_order(home):
+    create(filled(home), "Fraud spike")
+    async with running(home) as ui:
+        await ui.press("enter")
+        await ui.sees("New (1)", "By priority (4)")
+        assert ui.app.screen.topic.folder == "fraud-spike"
+        await ui.type("Otopic", "enter")
+        assert "New (1)" not in ui.text
