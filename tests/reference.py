@@ -4,6 +4,7 @@ import asyncio
 import os
 import re
 import time
+from contextlib import asynccontextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import get_args
@@ -30,6 +31,7 @@ SHOTS = {
     "conflict": ((110, 24), ["enter", "slash", *"kafka", "enter", "x", "space", "right"]),
     "chain": ((110, 26), ["enter", "slash", *"public", "enter", "C"]),
 }
+DECISION = "Tell the nine largest accounts first"
 
 
 def table(header, rows):
@@ -162,18 +164,56 @@ def tools():
 PAGES = {"keys.md": keys, "cli.md": commands, "mcp.md": tools}
 
 
+@asynccontextmanager
+async def sample_app(home, size):
+    """The app with an agent connected, as it is in use."""
+    async with running(home, size, sample=True, serve=True) as ui:
+        await ui.sees("● MCP")
+        async with http_agent(home) as agent:
+            await agent("recall", id="usage-based-pricing")
+        yield ui
+
+
+def photograph(ui, name):
+    picture = ui.app.export_screenshot(simplify=True)
+    # Some viewers otherwise collapse the spaces that line the columns up.
+    picture = picture.replace("<svg ", '<svg xml:space="preserve" ', 1)
+    (DOCS / "images" / f"{name}.svg").write_text(picture, encoding="utf-8")
+
+
+async def one_on_one(ui):
+    """Goes through one meeting, and names each of the README's frames when it is on screen."""
+    await ui.sees("Maya Lindqvist")
+    await ui.press("down", "down", "down")
+    yield "loop-pick"
+
+    await ui.press("ctrl+o")
+    await ui.sees("You owe")
+    yield "loop-brief"
+
+    await ui.press("space", *["j"] * 8, "d", "tab")
+    await ui.type(DECISION)
+    await ui.sees("Decision · Usage-based pricing", DECISION)
+    yield "loop-decide"
+
+    await ui.press("enter", "M")
+    await ui.sees("Who does what", DECISION)
+    yield "loop-recap"
+
+
 async def screenshots(scratch):
     home = scratch / "store"
     build_demo(home, scratch / "cache", NOW)
     (DOCS / "images").mkdir(exist_ok=True)
     for name, (size, presses) in SHOTS.items():
-        async with running(home, size, sample=True, serve=True) as ui:
-            await ui.sees("● MCP")
-            async with http_agent(home) as agent:
-                await agent("recall", id="usage-based-pricing")
+        async with sample_app(home, size) as ui:
             await ui.press(*presses)
-            picture = ui.app.export_screenshot(simplify=True)
-            (DOCS / "images" / f"{name}.svg").write_text(picture, encoding="utf-8")
+            photograph(ui, name)
+
+    # Last, since the meeting changes the store.
+    async with sample_app(home, (80, 24)) as ui:
+        async for name in one_on_one(ui):
+            photograph(ui, name)
 
 
 if __name__ == "__main__":
