@@ -12,7 +12,7 @@ async def test_a_one_on_one_from_the_selector_to_marked_as_met(home, ctx, tmp_pa
         assert all(text in ui.line("Maya") for text in ("7 days ago", "3 changed"))
         await ui.type("maya", "ctrl+o")
         await ui.sees("You owe")
-        while ui.app.screen.item.kind != "topic":
+        while (ui.app.screen.item.kind, ui.app.screen.item.slug) != ("topic", SSO):
             await ui.press("j")
         await ui.sees("To discuss", "overdue by 2 days")
         await ui.type("dAsk for the waiver", "tab", "enter")
