@@ -175,11 +175,11 @@ class Agent:
 
 
 @asynccontextmanager
-async def stdio_agent(home, cwd=None, **env):
+async def stdio_agent(home, cwd=None, executable=DOSSIER, **env):
     from mcp import Client, StdioServerParameters
 
     server = StdioServerParameters(
-        command=DOSSIER, args=["mcp", "serve"], env=Cli(home).env | env, cwd=cwd
+        command=executable, args=["mcp", "serve"], env=Cli(home).env | env, cwd=cwd
     )
     async with Client(server) as client:
         yield Agent(client)

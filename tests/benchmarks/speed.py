@@ -19,17 +19,12 @@ import yaml
 
 from dossier_core.model.ids import derived_id
 from tests.benchmarks import meetings, stores, sync
-from tests.benchmarks.terminal import Terminal
+from tests.benchmarks.terminal import BACKSPACE, CLEAR_LINE, ENTER, ESCAPE, HOME, Terminal
 from tests.benchmarks.timing import awaited, report, timed
 from tests.support import DOSSIER, Cli, http_agent, stdio_agent
 
 rng = random.Random(1)
 SEARCHED_WORD = stores.WORDS[900]
-ENTER = "\r"
-ESCAPE = "\x1b"
-HOME = "\x1b[H"
-BACKSPACE = "\x7f"
-CLEAR_LINE = "\x15"
 PEAK_MEMORY_SCRIPT = """
 import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
@@ -128,11 +123,7 @@ async def app(cli, home):
 
 def create_large_topic(cli):
     """It has 400 KB, and is first in the list."""
-    parts = ["OPENED\n\n"]
-    for number in range(100):
-        entries = stores.text(rng, 4000, bullet="- ")
-        parts.append(f"## Part {number}\n{entries}\n")
-    cli("promote", "Large", "--force", "--distilled-file", "-", stdin="".join(parts))
+    cli("promote", "Large", "--force", "--distilled-file", "-", stdin=stores.large_state(rng))
     cli("priority", "large", "--importance", "h", "--urgency", "h", "--due", "2000-01-01")
 
 
@@ -240,6 +231,15 @@ def large_files(scratch):
     assert cli.data("artifact", "large")[-1]["size_bytes"] > 150_000_000
 
 
+def compare_installs(python, sizes):
+    from tests.benchmarks import against  # it needs the extra `meaning`
+
+    for size in sizes:
+        with TemporaryDirectory() as folder:
+            os.environ["HOME"] = folder
+            asyncio.run(against.measure(Path(folder), python, size))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="*", default=[50, 500, 5000])
@@ -249,7 +249,16 @@ def main():
     parser.add_argument("--vocabulary", help="cl100k_base.tiktoken, to count tokens exactly")
     parser.add_argument("--meetings", action="store_true", help="only the brief and the asks")
     parser.add_argument("--sync", action="store_true", help="only sync")
+    parser.add_argument(
+        "--against",
+        metavar="PYTHON",
+        type=Path,
+        help="take turns with the Dossier that is installed beside this interpreter",
+    )
     options = parser.parse_args()
+    if options.against:
+        compare_installs(options.against.absolute(), options.sizes)
+        return
     with TemporaryDirectory() as folder:
         os.environ["HOME"] = folder
         if options.vocabulary:

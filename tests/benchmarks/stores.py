@@ -46,6 +46,15 @@ def phrase(rng, length):
     return " ".join(rng.sample(WORDS[50:5000], length))
 
 
+def large_state(rng):
+    """Of 400 KB. It begins with OPENED."""
+    parts = ["OPENED\n\n"]
+    for number in range(100):
+        entries = text(rng, 4000, bullet="- ")
+        parts.append(f"## Part {number}\n{entries}\n")
+    return "".join(parts)
+
+
 def generate(home, size):
     rng = random.Random(size)
     now = datetime.now(UTC)

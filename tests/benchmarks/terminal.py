@@ -12,15 +12,21 @@ from pathlib import Path
 
 from tests.support import DOSSIER
 
+ENTER = "\r"
+ESCAPE = "\x1b"
+HOME = "\x1b[H"
+BACKSPACE = "\x7f"
+CLEAR_LINE = "\x15"
+
 
 class Terminal:
-    def __init__(self, env, *args, size=(120, 40), **popen):
+    def __init__(self, env, *args, size=(120, 40), executable=DOSSIER, **popen):
         self.master, slave = pty.openpty()
         columns, rows = size
         fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("HHHH", rows, columns, 0, 0))
         env = env | {"TERM": "xterm-256color", "COLORTERM": "truecolor"}
         self.process = subprocess.Popen(
-            [DOSSIER, *args], env=env, stdin=slave, stdout=slave, stderr=slave, **popen
+            [executable, *args], env=env, stdin=slave, stdout=slave, stderr=slave, **popen
         )
         os.close(slave)
 

@@ -4,13 +4,16 @@ import statistics
 import time
 
 
+def percentile_95(samples):
+    position = round(0.95 * (len(samples) - 1))
+    return sorted(samples)[position]
+
+
 def report(name, samples, unit="ms"):
-    ordered = sorted(samples)
     p95 = ""
-    if len(ordered) > 1:
-        position = round(0.95 * (len(ordered) - 1))
-        p95 = f"{ordered[position]:9.1f}"
-    print(f"  {name:<46}{statistics.median(ordered):9.1f} {unit:<3}{p95}", flush=True)
+    if len(samples) > 1:
+        p95 = f"{percentile_95(samples):9.1f}"
+    print(f"  {name:<46}{statistics.median(samples):9.1f} {unit:<3}{p95}", flush=True)
 
 
 def timed(action, *args, **options):
