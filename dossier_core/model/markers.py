@@ -4,8 +4,6 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from dossier_core.model import fences
-
 OPENING = b"<<<<<<<"
 _MARKER = re.compile(r"(<{7}|\|{7}|>{7})(?: [^\r\n]*)?[\r\n]*|(={7})[\r\n]*")
 _ROW = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
@@ -105,6 +103,8 @@ def outside_code(rows: Sequence[str], hunks: Sequence[Hunk]) -> list[Hunk]:
         positions.append(len(ours))
         ours += hunk.ours
         done = hunk.end
+    from dossier_core.model import fences
+
     blocks = fences.read([*ours, *rows[done:]]).ends.items()
     placed = zip(hunks, positions, strict=True)
     return [hunk for hunk, at in placed if not any(first < at < end for first, end in blocks)]

@@ -4,7 +4,6 @@ import re
 from datetime import date
 from typing import NamedTuple
 
-from dossier_core.model import sections
 from dossier_core.model.dates import ago, parse_date
 from dossier_core.model.errors import DossierError
 from dossier_core.model.text import one_line
@@ -32,6 +31,8 @@ class Monitor(NamedTuple):
 def find_all(body: str, today: date) -> list[Monitor]:
     if "monitors" not in body.lower():  # much quicker than finding the section
         return []
+    from dossier_core.model import sections
+
     items = sections.items(body, "Active Monitors")
     links = [_LINK.match(one_line(item)) for item in items]
     return [_monitor(link, today) for link in links if link]

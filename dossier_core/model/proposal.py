@@ -1,11 +1,13 @@
 """What a writer meant, in a form that can be applied to a later version than the one they saw."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from dossier_core.model import sections
 from dossier_core.model.fields import Fields, Updates
-from dossier_core.model.sections import SectionEdit
+
+# Imported where it is used, so that commands which only read start sooner.
+if TYPE_CHECKING:
+    from dossier_core.model.sections import SectionEdit
 
 
 class State(NamedTuple):
@@ -18,7 +20,7 @@ class State(NamedTuple):
 class Proposal(NamedTuple):
     base: State | None  # what the writer started from; None if that is not known
     body: str | None = None  # a whole new body,
-    edits: Sequence[SectionEdit] = ()  # or edits to sections
+    edits: Sequence["SectionEdit"] = ()  # or edits to sections
     fields: Updates = {}
 
     @property
@@ -27,6 +29,8 @@ class Proposal(NamedTuple):
 
     def body_on(self, body: str) -> str | None:
         """The text that the writer would have, had they started from `body`. None if it stays."""
+        from dossier_core.model import sections
+
         if self.edits:
             return sections.apply(body, self.edits)
         return self.body

@@ -3,7 +3,6 @@
 import re
 from contextlib import suppress
 
-from dossier_core.model import citations
 from dossier_core.model.errors import DossierError, explained
 from dossier_core.model.notices import Notice
 from dossier_core.service.context import Context
@@ -30,6 +29,8 @@ def merged_warnings(ctx: Context, version: Document) -> list[str]:
 def dead_citations(folder: Folder, body: str) -> list[str]:
     """Each citation that leads nowhere, with the reason."""
     dead = []
+    from dossier_core.model import citations
+
     for citation in citations.find_all(body):
         fault = folder.archive.fault_in(citation)
         if fault and citation.artifact_id not in folder.archive.held_back():
@@ -44,6 +45,8 @@ def held_back_warnings(folder: Folder, body: str) -> list[Notice]:
     held = folder.archive.held_back()
     if not held:
         return []
+    from dossier_core.model import citations
+
     cited = [str(each) for each in citations.find_all(body) if each.artifact_id in held]
     if not cited:
         return []
@@ -62,6 +65,8 @@ def _escaped_breaks(body: str) -> int:
     r"""How often `\n` stands for a line break: before Markdown, or in a body that has no other."""
     if "\\n" not in body:
         return 0
+    from dossier_core.model import citations
+
     prose = citations.outside_code(body)
     if "\n" not in body.strip():
         return prose.count("\\n")

@@ -4,14 +4,13 @@ import os
 from collections.abc import Collection, Mapping, Sequence
 from datetime import date
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from dossier_core.model import leads, people
+from dossier_core.model import leads
 from dossier_core.model.arranging import Sort
 from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.fields import LIVE, STATUSES, choice
-from dossier_core.model.filter_terms import Known, names_a_status
-from dossier_core.model.filtering import RowFilter
+from dossier_core.model.filter_terms import names_a_status
 from dossier_core.model.leads import Scope
 from dossier_core.model.listing import Row, by_stored_priority
 from dossier_core.model.notices import Notice
@@ -19,11 +18,13 @@ from dossier_core.model.references import Ref, Slug
 from dossier_core.model.result import Result
 from dossier_core.model.text import count
 from dossier_core.service.context import Context
-from dossier_core.service.known_people import aliases_among
 from dossier_core.service.teams import teams_by_topic
 from dossier_core.store import snoozes
 from dossier_core.store.catalog import Snapshot
-from dossier_core.store.people import Page, read_all
+
+# People's pages bring in YAML and the Markdown scanner, which a plain list does not need.
+if TYPE_CHECKING:
+    from dossier_core.store.people import Page
 
 _NOTES_NAMED = 10
 _KEYWORD_SCOPES = {"": Scope(), "all": Scope(), "unassigned": Scope(lead="")}
@@ -51,7 +52,7 @@ class Listed(NamedTuple):
     snoozed_until: str = ""  # ISO
 
 
-def scope_of(typed: str, rows: Sequence[Row], pages: Sequence[Page] = ()) -> Scope:
+def scope_of(typed: str, rows: Sequence[Row], pages: Sequence["Page"] = ()) -> Scope:
     """The scope that a typed lead stands for.
 
     `unassigned` and `all` are keywords unless a lead has that name. With `pages`, aliases and
@@ -63,6 +64,9 @@ def scope_of(typed: str, rows: Sequence[Row], pages: Sequence[Page] = ()) -> Sco
         return _KEYWORD_SCOPES[key]
     if not pages:
         return Scope(leads.resolve(typed, known, loosely=True))
+    from dossier_core.model import people
+    from dossier_core.service.known_people import aliases_among
+
     return Scope(people.resolve(typed, aliases_among(rows, pages)))
 
 
@@ -88,6 +92,8 @@ def list_dossiers(
     warnings = store_warnings(snapshot)
     rows: Sequence[Row] = by_stored_priority(snapshot.rows)
     if lead:
+        from dossier_core.store.people import read_all
+
         try:
             rows = scope_of(lead, rows, read_all(ctx.store).pages).select(rows)
         except DossierError as error:
@@ -125,6 +131,10 @@ def list_dossiers(
 def _matching(
     ctx: Context, query: str, rows: Sequence[Row], snoozed: Mapping[str, date]
 ) -> Sequence[Row]:
+    from dossier_core.model.filter_terms import Known
+    from dossier_core.model.filtering import RowFilter
+    from dossier_core.store.people import read_all
+
     known = Known(
         today=ctx.store.today(),
         rows=ctx.store.catalog.snapshot().rows,

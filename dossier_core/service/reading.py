@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from dossier_core.model import monitors, sections
+from dossier_core.model import monitors
 from dossier_core.model.artifact import Artifact
 from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.fields import UNTRIAGED_LABEL, Fields
@@ -18,7 +18,6 @@ from dossier_core.model.text import count
 from dossier_core.service import seen, teams
 from dossier_core.service.checks import held_back_warnings, merged_warnings
 from dossier_core.service.context import Context
-from dossier_core.service.mentions import Link, Mention, Mentions
 from dossier_core.service.token_counts import size_warnings, token_count, token_target
 from dossier_core.store.document import Document
 from dossier_core.store.folder import Folder
@@ -27,6 +26,7 @@ from dossier_core.store.rows import links_in
 from dossier_core.store.triage import is_untriaged
 
 if TYPE_CHECKING:
+    from dossier_core.service.mentions import Link, Mention
     from dossier_core.service.planning import Status
 
 _ARTIFACTS_PER_REPLY = 25
@@ -87,8 +87,8 @@ class Recall(NamedTuple):
     monitors: Sequence[Monitor] = ()
     plan: "Status | None" = None
     shared_with: tuple[str, ...] = ()  # the names of teams
-    links: Sequence[Link] = ()
-    mentioned_in: Sequence[Mention] = ()
+    links: Sequence["Link"] = ()
+    mentioned_in: Sequence["Mention"] = ()
 
     @property
     def tokens(self) -> str:
@@ -180,6 +180,8 @@ def _text_of(version: Document, heading: str) -> str:
     """The section under a heading or, given none, the whole body."""
     if not heading:
         return version.body
+    from dossier_core.model import sections
+
     section = sections.find(version.body, heading)
     if section:
         return section.text
@@ -237,9 +239,11 @@ def _plan_of(folder: Folder) -> "Status | None":
 
 def _links_and_mentions(
     ctx: Context, folder: Folder, version: Document, artifacts: Sequence[Artifact]
-) -> tuple[list[Link], list[Mention]]:
+) -> tuple[list["Link"], list["Mention"]]:
     if not links_in(version) and not may_have_links(ctx.store.home, ctx.store.catalog):
         return [], []
+    from dossier_core.service.mentions import Mentions
+
     mentions = Mentions(ctx, folder, version)
     return mentions.outgoing(artifacts), mentions.incoming()
 

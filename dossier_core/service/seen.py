@@ -7,7 +7,6 @@ just what it has read and written, and that view is the base when the reader nam
 
 from contextlib import suppress
 
-from dossier_core.model.differences import headings_only, with_shown_sections
 from dossier_core.model.errors import DossierError
 from dossier_core.model.references import Ref
 from dossier_core.model.text import count
@@ -84,6 +83,8 @@ def view_of(ctx: Context, folder: Folder, current: Document, seen: Seen) -> Docu
         return base_version(ctx.store, folder, current, revision)
     if not ctx.reader:
         return None
+    from dossier_core.model.differences import headings_only
+
     return current.revised({}, headings_only(current.body), now=None)
 
 
@@ -121,6 +122,8 @@ def _after_partial_read(
         if not ctx.reader:
             return before
         return Seen(revision=version.revision, unread=marks(version.body) - marks(shown))
+    from dossier_core.model.differences import with_shown_sections
+
     body = with_shown_sections(earlier.body, version.body, shown)
     view = version
     if body != version.body:

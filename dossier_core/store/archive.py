@@ -7,11 +7,10 @@ from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
 from itertools import chain
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, TYPE_CHECKING, NamedTuple
 
 from dossier_core.model import limits
 from dossier_core.model.artifact import SUFFIXES, TYPES, Artifact, NewArtifact
-from dossier_core.model.citations import Citation
 from dossier_core.model.dates import stamp
 from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.fields import choice
@@ -22,6 +21,10 @@ from dossier_core.store import files, frontmatter, inputs, originals
 from dossier_core.store.artifact_file import BLOCK, MANAGED, Stored, count_lines, id_of, load
 from dossier_core.store.eventlog import EventLog
 from dossier_core.store.yamltext import Verbatim
+
+# Imported where it is used, so that commands which only read start sooner.
+if TYPE_CHECKING:
+    from dossier_core.model.citations import Citation
 
 HELD_BACK = "held_back"  # in an audit event: the cited sources that its author did not share
 
@@ -93,7 +96,7 @@ class Archive:
                     marked.update(map(str, held))
         return marked - {id_of(name) for name in files.names_in(self.path)}
 
-    def fault_in(self, citation: Citation) -> str:
+    def fault_in(self, citation: "Citation") -> str:
         """Why a citation does not resolve; empty if it does."""
         try:
             stored = self.find(citation.artifact_id)

@@ -9,15 +9,18 @@ import os
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from dossier_core.model.dates import parse_stamp, stamp
 from dossier_core.model.errors import DossierError
 from dossier_core.model.fields import Fields, Updates, Value
 from dossier_core.model.notices import Notice
-from dossier_core.model.sections import SectionEdit
 from dossier_core.store import files, frontmatter, go_format
 from dossier_core.store.yamltext import Node, Verbatim, list_of, text_of
+
+# Imported where it is used, so that commands which only read start sooner.
+if TYPE_CHECKING:
+    from dossier_core.model.sections import SectionEdit
 
 EDIT = "distilled_state_concurrent_edit"
 MERGE = "merge_conflict"
@@ -40,7 +43,7 @@ class Conflict(NamedTuple):
     source_id: str = ""  # of a merge
     refused_at: str = ""  # the revision that was current when it was opened
     base_text: str = ""  # the base's whole dossier.md, where that was known
-    edits: tuple[SectionEdit, ...] = ()  # if there are any, `body` shows them applied to the base
+    edits: tuple["SectionEdit", ...] = ()  # if there are any, `body` shows them applied to the base
     author: str = ""  # the person whose proposal it is
     current_author: str = ""  # where sync opened it: who wrote the side that stands, and when
     current_ts: datetime | None = None
@@ -54,10 +57,12 @@ def open_ids(folder: str | Path) -> tuple[str, ...]:
     return tuple(name.removesuffix(".md") for name in names if name.endswith(".md"))
 
 
-def _edits(stored: object) -> tuple[SectionEdit, ...]:
+def _edits(stored: object) -> tuple["SectionEdit", ...]:
     """Empty if they are damaged: the body holds them too."""
     if not isinstance(stored, list):
         return ()
+    from dossier_core.model.sections import SectionEdit
+
     try:
         return tuple(
             SectionEdit(str(edit["heading"]), str(edit["text"]), replace=bool(edit["replace"]))

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from pathlib import Path
 
-from dossier_core.model import sections, tags
+from dossier_core.model import tags
 from dossier_core.model.dates import parse_date, parse_stamp, stamp
 from dossier_core.model.errors import DossierError
 from dossier_core.model.fields import LEVELS, QUADRANTS, STATUSES, Fields, Updates, shown
@@ -93,6 +93,8 @@ class Document:
         name = one_line(self._text("name"))
         if name:
             return name
+        from dossier_core.model import sections
+
         return self._repair("name", sections.title(self.body) or slug)
 
     def _status(self) -> str:
@@ -104,6 +106,8 @@ class Document:
 
     def _questions(self) -> tuple[str, ...]:
         if self._questions_in_body:
+            from dossier_core.model import sections
+
             return tuple(sections.items(self.body, go_format.QUESTIONS_HEADING))
         return list_of(self._values.get("open_questions"))
 
@@ -111,6 +115,8 @@ class Document:
     def _questions_in_body(self) -> bool:
         if "open_questions" in self._values:
             return False
+        from dossier_core.model import sections
+
         return sections.find(self.body, go_format.QUESTIONS_HEADING) is not None
 
     def _go_priority(self) -> int | None:
@@ -267,6 +273,8 @@ class Document:
 
 def _with_questions(body: str, questions: tuple[str, ...]) -> str:
     listed = "\n".join(f"- {one_line(question)}" for question in questions)
+    from dossier_core.model import sections
+
     edit = sections.SectionEdit(go_format.QUESTIONS_HEADING, listed, replace=True)
     return sections.apply(body, [edit])
 

@@ -85,6 +85,8 @@ class FolderNames:
         return spellings
 
     def as_listed(self, name: str) -> FolderName:
+        if name.isascii() and not os.path.lexists(self._home / name.swapcase()):
+            return FolderName(name)  # the disk tells cases apart, which spares listing the store
         return self.respelt([name]).get(name, FolderName(name))
 
     def holds_dossier(self, name: FolderName) -> bool:

@@ -83,7 +83,9 @@ def _write_topic(rng, folder, number, now):
         now=now,
         path=path,
     )
-    path.write_bytes(version.content)
+    # Otherwise a quarter of the topics would be listed first, as new.
+    content = version.content.replace(b"\nurgency:", b"\npriority_chosen: true\nurgency:", 1)
+    path.write_bytes(content)
 
 
 def _artifact(rng, artifact_id):

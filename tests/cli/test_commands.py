@@ -81,7 +81,7 @@ def test_reading_commands_import_nothing_heavy(cli):
     command = [sys.executable, "-c", LIST_THEN_PRINT_MODULES]
     modules = set(subprocess.check_output(command, env=cli.env, text=True).split())
     assert "click" in modules
-    assert not modules & {"textual", "mcp", "pydantic", "asyncio", "tantivy"}
+    assert not modules & {"textual", "mcp", "pydantic", "asyncio", "tantivy", "yaml"}
 
 
 def test_output_is_utf8_in_any_locale(cli, go_home):
