@@ -28,6 +28,7 @@ from tests.sync.machines import bare
 SEARCHED_WORD = stores.WORDS[900]
 SLOWER = 1.1
 IDLE_SECONDS = 10
+PATIENCE = 20  # seconds for the app to draw something
 PRINT_FORMAT = "from dossier_core.store.config import SCHEMA_VERSION; print(SCHEMA_VERSION)"
 
 
@@ -52,7 +53,7 @@ class Side:
 
     def press(self, keys, until):
         self.terminal.drain()
-        return self.terminal.wait_for(until, keys)
+        return self.terminal.wait_for(until, keys, patience=PATIENCE)
 
 
 def print_row(name, here, other, unit="ms"):
@@ -77,9 +78,13 @@ async def compare(name, sides, probe, times):
     order = list(sides)
     for number in range(times):
         for side in order:
-            sample = probe(side, number)
-            if inspect.isawaitable(sample):
-                sample = await sample
+            try:
+                sample = probe(side, number)
+                if inspect.isawaitable(sample):
+                    sample = await sample
+            except AssertionError as error:
+                print(f"  {name:<44}failed with {side.executable}: {str(error)[:40]}", flush=True)
+                return
             samples[side].append(sample)
         order.reverse()
     print_row(name, *samples.values())
@@ -237,7 +242,7 @@ async def key_presses(sides):
 async def save_to_the_screen(side, number):
     mark = f"mark{number:02}"
     side.terminal.drain()
-    drawn = asyncio.create_task(asyncio.to_thread(side.terminal.wait_for, mark))
+    drawn = asyncio.create_task(asyncio.to_thread(side.terminal.wait_for, mark, patience=PATIENCE))
     await asyncio.sleep(0)
     await side.agent("update", id="large", next_action=mark)
     return await drawn
