@@ -77,6 +77,7 @@ def test_terminal_escapes_are_shown_as_text(cli):
 
 
 def test_reading_commands_import_nothing_heavy(cli):
+    cli("promote", "Pricing")
     cli("ls")
     command = [sys.executable, "-c", LIST_THEN_PRINT_MODULES]
     modules = set(subprocess.check_output(command, env=cli.env, text=True).split())
