@@ -9,6 +9,7 @@ from dossier_core.model.errors import DossierError
 from dossier_core.model.fields import LEVELS, QUADRANTS, STATUSES, Fields, Updates, shown
 from dossier_core.model.ids import derived_id, revision_of
 from dossier_core.model.proposal import State
+from dossier_core.model.tags import TagChange
 from dossier_core.model.text import one_line
 from dossier_core.store import frontmatter, go_format
 from dossier_core.store.yamltext import Verbatim, YamlError, YamlText, list_of, text_of
@@ -177,7 +178,7 @@ class Document:
         is_marked = self._text(PRIORITY_CHOSEN).lower() not in _NO
         return is_marked or self._go_priority() is not None
 
-    def header_with(self, tag_change: tags.TagChange, priority_chosen: bool | None) -> YamlText:
+    def header_with(self, tag_change: TagChange, priority_chosen: bool | None) -> YamlText:
         """The frontmatter with these changes. None leaves the mark as it is."""
         changes: dict[str, object] = {}
         wanted = tag_change.applied_to(self.tags)
