@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from dossier_core.model.errors import DossierError, explained, invalid
+from dossier_core.model.errors import Code, DossierError, explained, invalid
 from dossier_core.model.fields import checked
-from dossier_core.model.notices import Notice, code_of
+from dossier_core.model.notices import prefixed
 from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.model.tags import TagChange
@@ -22,7 +22,7 @@ class Target(NamedTuple):
 
 class Failure(NamedTuple):
     dossier: Ref
-    code: str
+    code: Code
     message: str
 
 
@@ -61,7 +61,7 @@ def undo_all(ctx: Context, saves: Sequence[Saved]) -> Result[Batch]:
 def _each(steps: Mapping[Ref, Callable[[], Result[Saved]]]) -> Result[Batch]:
     saved = []
     failed = []
-    warnings: dict[str, Notice] = {}  # what is said of every topic is said once
+    warnings: dict[str, str] = {}  # what is said of every topic is said once
     for ref, step in steps.items():
         try:
             with explained():
@@ -71,5 +71,5 @@ def _each(steps: Mapping[Ref, Callable[[], Result[Saved]]]) -> Result[Batch]:
             continue
         saved.append(result.data)
         for warning in result.warnings:
-            warnings.setdefault(warning, Notice(code_of(warning), f"{ref}: {warning}"))
+            warnings.setdefault(warning, prefixed(ref, warning))
     return Result(Batch(saved=saved, failed=failed), list(warnings.values()))

@@ -97,7 +97,6 @@ class DashboardScreen(TopicListPage):
         self._folded_in_list = {SNOOZED}
         self._folded_in_filter: set[SectionName] = set()
         self._any_waiting = False
-        self._measured_with_selection = False
         self._needs: Needs | None = None
         self._short_leads: Mapping[str, str] = {}
         self.table.is_heading = lambda line: isinstance(line, Heading)
@@ -136,7 +135,6 @@ class DashboardScreen(TopicListPage):
         rows = self.scope.select(board.rows)
         self._filter = RowFilter(self._view.sort.applied(rows), board.known)
         self._any_waiting = waiting_for_person(board) > 0
-        self._measured_with_selection = bool(self.selection)
         self._measure(rows)
         self._show_rows()
 
@@ -183,10 +181,7 @@ class DashboardScreen(TopicListPage):
         self.set_title(self.scope.title, right=right)
 
     def show_selection(self) -> None:
-        if self._measured_with_selection == bool(self.selection):
-            self._show_rows()
-        else:
-            self._take_board()
+        self._show_rows()
 
     @property
     def _view(self) -> View:
@@ -213,6 +208,8 @@ class DashboardScreen(TopicListPage):
         marks = self._marks(line)
         if marks:
             name = marks + name
+        if self.selection:  # the columns leave no room for it, so that they stay where they are
+            name = self.selection.mark(line, palette) + name
         priority, status = _standing(
             fields.status, fields.importance, fields.urgency, line.untriaged, palette
         )
@@ -229,8 +226,6 @@ class DashboardScreen(TopicListPage):
         """Each kind of mark has its own cell if any row bears it, so that the names line up."""
         board = self.shell.board
         marks = Text()
-        if self.selection:
-            marks.append(self.selection.mark(row), f"bold {self.palette.accent}")
         if self._any_waiting:
             marks.append(self._waiting_mark(row), f"bold {self.palette.warn}")
         if board.changed:

@@ -101,6 +101,7 @@ class PriorityDialog(Dialog[Mapping[str, object]]):
             yield self.drafted(LineField(self._due_date, self._examples, compact=True))
             yield Label(id="reading")
 
+    @on(events.Mount)
     @on(Input.Changed)
     def _read_back(self) -> None:
         self.query_one("#reading", Label).update(self._due_as_understood())

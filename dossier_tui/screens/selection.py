@@ -58,7 +58,8 @@ class Selection:
     def switch(self, index: int) -> None:
         """A heading stands for the topics under it."""
         lines = self._table.rows[index : index + 1]
-        if lines and self._table.is_heading(lines[0]):
+        is_heading = self._table.is_heading
+        if lines and is_heading and is_heading(lines[0]):
             below = self._table.rows[index + 1 :]
             lines = list(takewhile(lambda line: isinstance(line, Row), below))
         self._switch(_folders(lines))
@@ -83,10 +84,9 @@ class Selection:
         first, last = sorted((self._anchor, table.cursor))
         self.folders = self._before_range | _folders(table.rows[first : last + 1])
 
-    def mark(self, row: Row) -> str:
-        if row.folder in self.folders:
-            return SELECTED_MARK
-        return " "
+    def mark(self, row: Row, palette: Palette) -> Text:
+        mark = SELECTED_MARK if row.folder in self.folders else " "
+        return Text.assemble((mark, f"bold {palette.accent}"), " ")
 
     def summary(self, palette: Palette, otherwise: Text) -> Text:
         if not self.folders:

@@ -9,6 +9,7 @@ from textual.app import ComposeResult
 from dossier_core.model.errors import DossierError
 from dossier_core.model.fields import STATUSES
 from dossier_core.model.listing import Row
+from dossier_core.model.references import FolderName
 from dossier_core.model.result import Result
 from dossier_core.model.tags import TagChange, typed_change
 from dossier_core.model.text import clip, count
@@ -139,7 +140,8 @@ def _take_in(app: Shell, result: Result[Batch], *, failed_to: str) -> None:
 
 def _failures(app: Shell, batch: Batch) -> str:
     """Each by name, and the first few with the reason."""
-    names = [app.board.name_of(each.dossier) or each.dossier for each in batch.failed]
+    folders = [FolderName(each.dossier) for each in batch.failed]
+    names = [app.board.name_of(folder) or folder for folder in folders]
     first_few = zip(names, batch.failed[:_MOST_NAMED], strict=False)
     lines = [f"{name}: {failure.message}" for name, failure in first_few]
     if len(names) > _MOST_NAMED:
