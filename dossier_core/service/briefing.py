@@ -230,6 +230,8 @@ def _topics(
         on_it = [_dated(note) for note in notes if note.topic == row.slug]
         untriaged = row.untriaged and uses_priorities
         by_slug[topic.slug] = topic._replace(private_notes=on_it, untriaged=untriaged)
+    # A meeting starts with what is pressing, and being new is no reason to discuss a topic.
+    fresh["discuss"].sort(key=lambda slug: by_slug[slug].fields.priority)
     ordered = kept_in_place(fresh, places, kind="topic", existing=by_slug)
     groups: dict[str, Sequence[TopicBrief]] = {}
     for name, slugs in ordered.items():
