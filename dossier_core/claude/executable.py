@@ -1,8 +1,10 @@
 """The path by which Claude Code starts Dossier, and making one that lasts."""
 
 import os
+import re
 import shlex
 import shutil
+import subprocess
 import sys
 import sysconfig
 import tempfile
@@ -10,12 +12,14 @@ import venv
 from datetime import datetime
 from pathlib import Path
 
+from dossier_core import __version__
 from dossier_core.model.notices import Notice
 from dossier_core.model.result import Result
 from dossier_core.resources import ASSETS, STYLES
 from dossier_core.store import cache, files
 
 _PACKAGES = Path(__file__).parents[2]
+_VERSION_SECONDS = 20
 
 
 def stable_path() -> Path:
@@ -56,6 +60,31 @@ def current() -> Path:
     if stable.exists() and (leads_here or leads_to_copy):
         return stable
     return running
+
+
+def earlier_version(program: Path) -> str | None:
+    """The version of another install, if it is older: it may refuse a store that this one opens."""
+    if program.resolve() == _running().resolve():
+        return None
+    try:
+        answer = subprocess.run(
+            [program, "--version"],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=_VERSION_SECONDS,
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return None
+    name, _, version = answer.stdout.strip().partition(" ")
+    if name == "dossier" and _numbers(version) < _numbers(__version__):
+        return version
+    return None
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", version)]
 
 
 def install() -> Result[Path]:

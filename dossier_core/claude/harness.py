@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dossier_core.claude import permissions, settings
+from dossier_core.claude.executable import earlier_version
 from dossier_core.claude.identity import JOIN_TOOL
 from dossier_core.claude.settings import Settings
 from dossier_core.model.errors import DossierError, invalid, not_utf8
@@ -193,9 +194,16 @@ class ClaudeCode:
 
     def _tools_capability(self) -> Capability:
         command = settings.server_command(_read_settings(self._servers))
-        if command and not shutil.which(command):
+        if not command:
+            return Capability("MCP tools", available=False)
+        program = shutil.which(command)
+        if not program:
             return Capability("MCP tools", available=False, note=f"{command} is not there")
-        return Capability("MCP tools", available=bool(command))
+        version = earlier_version(Path(program))
+        if version:
+            note = f"{command} is the earlier version {version}"
+            return Capability("MCP tools", available=False, note=note)
+        return Capability("MCP tools", available=True)
 
     def _skills(self) -> list[_Skill]:
         return [

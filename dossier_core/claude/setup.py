@@ -97,6 +97,9 @@ def _label(capability: Capability) -> str:
 def _lasting_program(ask: Ask) -> Result[Path]:
     """The program to register. If this one may vanish, a copy is offered."""
     program = executable.current()
+    version = executable.earlier_version(program)
+    if version:
+        return _renewed_copy(program, version, ask)
     if not executable.is_volatile(program):
         return Result(program)
     risk = f"{program} may not last."
@@ -104,6 +107,14 @@ def _lasting_program(ask: Ask) -> Result[Path]:
         return executable.install()
     advice = "`dossier install` makes a stable copy; then run init again."
     return Result(program, [Notice("setup", f"{risk} {advice}")])
+
+
+def _renewed_copy(program: Path, version: str, ask: Ask) -> Result[Path]:
+    """Upgrading a checkout leaves behind the copy that `install` made of it."""
+    outdated = f"{program} is a copy of the earlier version {version}."
+    if ask([outdated], "Replace it with this one?", True):
+        return executable.install()
+    return Result(program, [Notice("setup", f"{outdated} `dossier install` replaces it.")])
 
 
 def _store_options(home: Path) -> list[str]:
