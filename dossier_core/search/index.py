@@ -17,7 +17,7 @@ from dossier_core.model.listing import Change
 from dossier_core.model.references import FolderName
 from dossier_core.search import analysis, languages
 from dossier_core.search.pages import DEEP, STATE, Page, pages_of
-from dossier_core.search.segment_merge import SegmentMerge
+from dossier_core.search.segment_merge import SEGMENTS_MERGED, SegmentMerge
 from dossier_core.store import cache, files
 from dossier_core.store.locks import exclusive
 from dossier_core.store.root import Store
@@ -28,9 +28,7 @@ _VERSION = 2  # goes up when the same files would give other terms or pages
 _WRITER_HEAP = 40_000_000
 _BATCH = 2000  # folders per commit, so that an interrupted first build keeps most of its work
 PROGRESS_STEP = 20  # folders between two reports
-# tantivy merges once there are eight segments, and takes the large ones along.
-_SEGMENTS_MERGED = 8
-_SLOW_TO_MERGE = 500  # from this many folders, that takes seconds
+_SLOW_TO_MERGE = 500  # from this many folders, a merge of the segments takes seconds
 _PATIENCE = 900  # seconds, for another process's build
 
 
@@ -272,7 +270,7 @@ class SearchIndex:
 
     def _merge_will_be_slow(self, index: tantivy.Index) -> bool:
         is_large = len(self._covered) >= _SLOW_TO_MERGE
-        return is_large and index.searcher().num_segments >= _SEGMENTS_MERGED
+        return is_large and index.searcher().num_segments >= SEGMENTS_MERGED
 
     def _finish(self, index: tantivy.Index, writer: tantivy.IndexWriter) -> None:
         writer.wait_merging_threads()  # also lets go of tantivy's own lock

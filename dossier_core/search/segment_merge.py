@@ -1,13 +1,17 @@
 """A merge of the index's segments, which takes seconds, and during which saves are taken in."""
 
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import tantivy
 
+# tantivy merges once there are eight segments, and takes the large ones along.
+SEGMENTS_MERGED = 8
 _LOOK_AGAIN = 0.1  # seconds
+_SLOWEST_START = 0.5  # seconds from a commit until its merge has files, on a busy machine
 
 
 class SegmentMerge:
@@ -28,6 +32,7 @@ class SegmentMerge:
         self._writer = writer
         self._folder = folder
         self._finish = finish
+        self._committed = time.monotonic()
         self._using = threading.Lock()
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._run, name="dossier-merge")
@@ -52,6 +57,7 @@ class SegmentMerge:
             except BaseException:
                 self._closing.set()  # or the next commit would take half of this work along
                 raise
+            self._committed = time.monotonic()
 
     def _run(self) -> None:
         while not self._closing.wait(_LOOK_AGAIN):
@@ -65,7 +71,12 @@ class SegmentMerge:
         """The segment that is being made has files, and is not yet in the index."""
         with suppress(OSError, ValueError):
             self._index.reload()
+            segments = self._index.searcher().num_segments
+            if segments < SEGMENTS_MERGED:
+                return False
+            if time.monotonic() - self._committed < _SLOWEST_START:
+                return True
             self._writer.garbage_collect_files()
             on_disk = len(list(self._folder.glob("*.term")))
-            return on_disk > self._index.searcher().num_segments
+            return on_disk > segments
         return False

@@ -138,7 +138,7 @@ def test_searches_during_a_background_merge_see_every_save(ctx, home, monkeypatc
 
 def test_a_search_takes_in_saves_without_waiting_for_a_merge_to_end(ctx, home, monkeypatch):
     monkeypatch.setattr(index, "_SLOW_TO_MERGE", 1)
-    monkeypatch.setattr(index, "_SEGMENTS_MERGED", 1)
+    monkeypatch.setattr(index, "SEGMENTS_MERGED", 1)
     monkeypatch.setattr(SegmentMerge, "_is_under_way", lambda _: True)
     create(ctx)
     assert slugs(ctx, "seats") == ["pricing"]
