@@ -18,6 +18,8 @@ from dossier_tui.cli.arguments import chosen_store, home_option, home_was_named,
 from dossier_tui.cli.common import failures_reported, open_context
 from dossier_tui.cli.printing import print_json
 
+_M_ARENA_MAX = -8
+
 
 def _require_terminal() -> None:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
@@ -33,6 +35,15 @@ def _require_consent_to_a_new_store() -> None:
         raise no_store(store)
 
 
+def _share_one_heap() -> None:
+    """glibc gives threads heaps of their own, and each keeps the most that it ever held."""
+    import ctypes
+    from contextlib import suppress
+
+    with suppress(AttributeError):  # other C libraries have no such setting
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+
+
 def _run(context: Context, *, sample: bool = False, topic: str = "") -> NoReturn:
     # Textual reads these two when it is imported.
     # At its 60 frames a second, a key that takes two frames waits up to 33 ms between them.
@@ -45,6 +56,7 @@ def _run(context: Context, *, sample: bool = False, topic: str = "") -> NoReturn
     from dossier_tui.app import DossierApp
 
     log_to_file(context.store)
+    _share_one_heap()
     # A key press waits this long, several times over, for a busy background thread.
     sys.setswitchinterval(0.001)
     app = DossierApp(DossierService(context), sample=sample, topic=topic)
