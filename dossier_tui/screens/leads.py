@@ -1,5 +1,7 @@
 """The landing screen: pick whose topics to look at."""
 
+import asyncio
+import time
 from collections.abc import Sequence
 
 from rich.cells import cell_len
@@ -28,6 +30,7 @@ from dossier_tui.wording import CHANGED_MARK, CONFLICT_MARK, dotted, plain
 _WIDEST_LEAD = 32
 _MARK_CELLS = 2
 _LINES_AROUND_LEADS = 2  # the header, and a gap below
+_REST = 4  # times as long as reading the day took, while changes keep coming
 _NO_SUCH_LEAD = "No lead has that name. @ adds a person, and Esc clears what you typed."
 _FIRST_RUN = (
     ("ctrl+n", "create your first topic here"),
@@ -77,6 +80,8 @@ class LeadScreen(Page):
     ]
     typed = getters.query_one(Input)
     _day: Today | None = None
+    _day_is_stale = False
+    _reading_day = False
 
     def content(self) -> ComposeResult:
         self.table = Table[LeadSummary]((), self._cells, lambda lead: lead.scope)
@@ -177,7 +182,22 @@ class LeadScreen(Page):
             self.call_after_refresh(self._renew_day)
 
     def _renew_day(self) -> None:
-        self.shell.spawn(self._read_day(), owner=self, replacing="day")
+        self._day_is_stale = True
+        if not self._reading_day:
+            self._reading_day = True
+            self.shell.spawn(self._read_day_until_fresh(), owner=self)
+
+    async def _read_day_until_fresh(self) -> None:
+        """One at a time, with rests, or a busy agent's calls would queue behind the readings."""
+        try:
+            while self._day_is_stale:
+                self._day_is_stale = False
+                began = time.monotonic()
+                await self._read_day()
+                if self._day_is_stale:
+                    await asyncio.sleep(_REST * (time.monotonic() - began))
+        finally:
+            self._reading_day = False
 
     async def _read_day(self) -> None:
         day = await self.service.run(read_day)
