@@ -174,7 +174,7 @@ def test_the_commands(ctx, cli, file):
     states = [cli.data("ask", verb, row["id"], *rest)["state"] for verb, *rest in steps]
     assert states == ["raised", "promised", "done", "promised", "dropped"]
     assert "No asks" in cli("ask", "ls").stdout
-    assert "2027-01-09  pricing  Model" in cli("ask", "ls", "--all", "--person", "maya").stdout
+    assert "01/09/27  pricing  Model" in cli("ask", "ls", "--all", "--person", "maya").stdout
     assert "Say who" in cli("ask", "add", "Model", code=1).stderr
     assert "not_found" in cli("ask", "done", "nothing", code=1).stderr
     hand_edit(file, "status:", "private: true\nstatus:")

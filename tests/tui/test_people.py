@@ -182,6 +182,6 @@ async def test_a_day_to_count_from_is_read_back_while_it_is_typed(ctx, home, to_
     async with running(home) as ui:
         await ui.press(*to_report, "t")
         await ui.paste("3 Mar")
-        await ui.until(lambda: re.search(r"Since \w+ \d+-03-03", ui.text))
+        await ui.until(lambda: re.search(r"Since \w+ 03/03/\d+", ui.text))
         await ui.type("zz")
         await ui.sees("Not a date yet")
