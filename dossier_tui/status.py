@@ -52,8 +52,8 @@ class Status:
         alerts = []
         if board.unread:
             read = len(board.rows) + len(board.unreadable)
-            progress = f"reading topics: {read:,} of {read + board.unread:,}"
-            alerts.append(plain(progress, palette.accent))
+            percent = 100 * read // (read + board.unread)
+            alerts.append(plain(f"reading topics: {percent}%", palette.accent))
         if self.hiding:
             alerts.append(plain("private hidden", palette.violet))
         waiting = waiting_for_person(board)

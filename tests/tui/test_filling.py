@@ -39,7 +39,7 @@ def rest(ctx, monkeypatch):
 async def test_topics_can_be_read_but_not_changed_until_the_list_is_whole(home, rest):
     async with app_on(home).run_test(size=(120, 30)) as pilot:
         ui = Driver(pilot)
-        await ui.sees("reading topics: 2 of 4")
+        await ui.sees("reading topics: 50%")
         await ui.app.run_action("choose", ui.app.screen)
         await ui.sees("Apples", "Barley", "Priority")
         assert "Cherries" not in ui.text
@@ -61,7 +61,7 @@ async def test_keys_typed_ahead_wait_for_the_whole_list(home, rest, monkeypatch)
     monkeypatch.setattr("dossier_tui.typeahead._PATIENCE", 0)
     async with app_on(home).run_test() as pilot:
         ui = Driver(pilot)
-        await ui.sees("reading topics: 2 of 4")
+        await ui.sees("reading topics: 50%")
         landing = ui.app.page
         await ui.pilot.press("enter")
         await ui.pilot.pause()
