@@ -70,7 +70,7 @@ def keys():
 
     rules = (
         "Arrows and `j` `k` move. On the lead selector and in search, letters are typed. "
-        "The id is what you [remap a key](app.md#change-the-keys) by."
+        "The id is what you [remap a key](settings.md#change-the-keys) by."
     )
     parts = ["# Keys", f"{NOTE} {rules}"]
     for screen in sorted(screens_with_keys(), key=shared_first):

@@ -176,8 +176,8 @@ def test_init_withdraws_its_own_outdated_rule_and_keeps_the_persons(cli, user):
 
 def test_the_settings_in_the_manual_are_those_that_init_writes(cli, user):
     cli("init", "-y", "--offline")
-    manual = (Path(__file__).parents[2] / "docs/permissions.md").read_text()
-    by_hand = json.loads(manual.split("```json")[1].split("```")[0])
+    manual = (Path(__file__).parents[2] / "docs/claude-code.md").read_text()
+    by_hand = json.loads(manual.split("```json")[-1].split("```")[0])
     written = json.loads((user / ".claude/settings.json").read_text())
     assert set(by_hand["permissions"]["allow"]) <= set(allowed(user))
     assert set(by_hand["hooks"]) == set(written["hooks"])
