@@ -32,6 +32,7 @@ SHOTS = {
     "chain": ((110, 26), ["enter", "slash", *"public", "enter", "C"]),
 }
 DECISION = "Tell the nine largest accounts first"
+LONGEST_BRIEF = 30  # items
 
 
 def table(header, rows):
@@ -181,6 +182,16 @@ def photograph(ui, name):
     (DOCS / "images" / f"{name}.svg").write_text(picture, encoding="utf-8")
 
 
+async def move_to_topic(ui, slug):
+    """In a brief, whose order is not this file's to know."""
+    for _ in range(LONGEST_BRIEF):
+        item = ui.app.screen.item
+        if item.kind == "topic" and item.slug == slug:
+            return
+        await ui.press("j")
+    raise AssertionError(f"the brief has no topic {slug}")
+
+
 async def one_on_one(ui):
     """Goes through one meeting, and names each of the README's frames when it is on screen."""
     await ui.sees("Maya Lindqvist")
@@ -191,7 +202,9 @@ async def one_on_one(ui):
     await ui.sees("You owe")
     yield "loop-brief"
 
-    await ui.press("space", *["j"] * 8, "d", "tab")
+    await ui.press("space")
+    await move_to_topic(ui, "usage-based-pricing")
+    await ui.press("d", "tab")
     await ui.type(DECISION)
     await ui.sees("Decision · Usage-based pricing", DECISION)
     yield "loop-decide"
