@@ -170,6 +170,8 @@ def _lines(version: Document | None) -> list[str]:
         texts = [value] if isinstance(value, str) else value
         field_lines += [f"{key}: {text}" for text in texts if text]
     field_lines += [f"tag: {tag}" for tag in version.tags]
+    if version.private:
+        field_lines.append("private")
     if version.marks_priority_chosen:
         field_lines.append("priority chosen")
     body = version.body.replace("\r\n", "\n").removesuffix("\n")

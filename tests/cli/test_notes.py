@@ -35,3 +35,11 @@ def test_show_and_ls_mark_a_private_topic(ctx, cli):
     cli("private", "pricing", "off", code=1, CLAUDE_CODE_SESSION_ID="s1")
     cli("private", "pricing", "off")
     assert "rivate" not in cli("ls").stdout + cli("show", "pricing").stdout
+
+
+def test_a_diff_shows_that_a_topic_became_private_or_stopped_being_so(ctx, cli):
+    create(ctx)
+    cli("private", "pricing", "on")
+    assert "+private" in cli("diff", "pricing").stdout.splitlines()
+    cli("private", "pricing", "off")
+    assert "-private" in cli("diff", "pricing").stdout.splitlines()
