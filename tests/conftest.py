@@ -6,7 +6,7 @@ import time
 import pytest
 from hypothesis import HealthCheck, settings
 
-from dossier_core.model.date_format import MONTH_FIRST, use_format
+from dossier_core.model.date_format import NOT_CHOSEN, use_format
 from tests.meaning import model, model_folder  # noqa: F401 (fixtures)
 from tests.support import DATA, Cli, opened
 
@@ -35,7 +35,7 @@ def scratch_environment(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path / "user"))
     monkeypatch.setenv("TZ", "UTC")
     time.tzset()
-    use_format(MONTH_FIRST)
+    use_format(NOT_CHOSEN)
 
 
 @pytest.fixture(autouse=True)

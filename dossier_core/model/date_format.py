@@ -12,6 +12,7 @@ MONTH_FIRST = "MM/DD"
 DAY_FIRST = "DD/MM"
 ISO = "YYYY-MM-DD"
 FORMATS = (MONTH_FIRST, DAY_FIRST, ISO)
+NOT_CHOSEN = ""  # which is shown month first
 CENTURY = 2000  # of a year in two digits
 _ISO_DAY = r"\d{4}-\d\d-\d\d"
 _STAMP = rf"(?<=\[){_ISO_DAY}(?=\](?![(\[\]]))|(?<=Last polled: ){_ISO_DAY}"
@@ -22,7 +23,7 @@ class _InUse(NamedTuple):
     today: Callable[[], date]
 
 
-_in_use = _InUse(format=MONTH_FIRST, today=date.today)
+_in_use = _InUse(format=NOT_CHOSEN, today=date.today)
 
 
 def use_format(name: str, *, today: Callable[[], date] = date.today) -> None:

@@ -9,6 +9,7 @@ from dossier_core.model.date_format import (
     CENTURY,
     DAY_FIRST,
     ISO,
+    NOT_CHOSEN,
     day_text,
     format_in_use,
     with_year,
@@ -102,6 +103,7 @@ def parse_date(text: str, today: date | None = None, *, past: bool = False) -> d
 def typed_date(text: str, today: date, *, past: bool = False) -> date:
     """As `parse_date`, for what the user types: "03/04" is read as the screen would show it.
 
+    Until a format is chosen, a date that reads both ways must be whole, as in "03/04/27".
     Never for a file or a colleague's words, whose writer may have another format.
     """
     typed = text.strip()
@@ -110,6 +112,12 @@ def typed_date(text: str, today: date, *, past: bool = False) -> date:
         return parse_date(text, today, past=past)
     first, second, year = numbers.groups()
     wanted = _in_order(int(first), int(second))
+    is_whole_as_shown = year is not None and len(year) == 2
+    reads_both_ways = wanted.day != wanted.month and 1 <= wanted.day <= len(_MONTHS)
+    if format_in_use() == NOT_CHOSEN and reads_both_ways and not is_whole_as_shown:
+        raise invalid(
+            f'"{text}" is ambiguous: day or month first? Name the month, or set date_format.'
+        )
     try:
         if not year:
             return _nearest_day_of_year(wanted, today, _BACK if past else _AHEAD)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from dossier_core.model import limits
-from dossier_core.model.date_format import FORMATS, MONTH_FIRST
+from dossier_core.model.date_format import FORMATS, NOT_CHOSEN
 from dossier_core.model.errors import DossierError, invalid
 from dossier_core.store import cache, files
 
@@ -37,7 +37,7 @@ class Config(NamedTuple):
     language: str = "english"  # of the words in Latin script, for search
     sort: str = "priority"  # of the dashboard
     group: str = "none"
-    date_format: str = MONTH_FIRST
+    date_format: str = NOT_CHOSEN
 
 
 class _Setting(NamedTuple):

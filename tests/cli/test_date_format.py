@@ -56,6 +56,20 @@ def test_typed_numbers_follow_the_format_and_those_in_a_file_do_not():
         typed_date("03/04", TODAY)
 
 
+@pytest.mark.parametrize("typed", ["03/04", "3/4", "03/04/2027", "3.4.2027"])
+def test_day_or_month_first_is_not_guessed_until_a_format_is_chosen(ctx, typed):
+    create(ctx)
+    with refused("invalid_input", "ambiguous"):
+        save(ctx, fields={"due_date": typed})
+    use_format("MM/DD")
+    assert typed_date(typed, TODAY) == date(2027, 3, 4)
+
+
+@pytest.mark.parametrize(("typed", "day"), [("03/24", 24), ("24/03", 24), ("03/04/27", 4)])
+def test_a_date_that_is_clear_or_whole_needs_no_chosen_format(typed, day):
+    assert typed_date(typed, TODAY) == date(2027, 3, day)
+
+
 def test_only_the_dates_that_dossier_wrote_are_respelled():
     use_format("DD/MM", today=lambda: TODAY)
     own = "build 2026-12-01, [2026-12-01](url), [[2026-12-01]], [2026-13-45]"

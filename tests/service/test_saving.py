@@ -123,7 +123,7 @@ def test_any_body_comes_back_as_it_was_sent(ctx, base, body):
     [
         ({"status": "done"}, "active, waiting, blocked, resolved, archived"),
         ({"importance": "medium"}, "high, low"),
-        ({"due_date": "03.04"}, "ambiguous"),
+        ({"due_date": "03/04"}, "ambiguous"),
         ({"name": " "}, "empty"),
         ({"slug": "x"}, "not a field"),
     ],

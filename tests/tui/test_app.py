@@ -94,8 +94,8 @@ async def test_a_refused_value_keeps_the_dialog_and_what_was_typed(ctx, home):
     create(ctx)
     async with running(home) as ui:
         await ui.press("enter", "p", "tab")
-        await ui.type("02/31", "enter")
-        assert "not a day in the calendar" in ui.text and "due 02/31" in ui.text
+        await ui.type("03/04", "enter")
+        assert "ambiguous" in ui.text and "due 03/04" in ui.text
 
 
 async def test_an_edit_that_an_agent_overtook_becomes_a_conflict_that_announces_itself(ctx, home):
