@@ -1,11 +1,13 @@
 """Wires the screens to the service, the store's changes and the endpoint."""
 
+from __future__ import annotations
+
 import asyncio
 import logging
 import os
 import weakref
 from collections.abc import Mapping, Sequence
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from textual import events, on
 from textual.actions import ActionParseResult
@@ -21,7 +23,6 @@ from dossier_core.model.result import Result
 from dossier_core.model.text import printable
 from dossier_core.resources import STYLES
 from dossier_core.service.board import Board
-from dossier_core.service.commit import Saved
 from dossier_core.service.facade import DossierService
 from dossier_core.service.outcomes import ConflictOpened
 from dossier_core.service.people.hiding import Hidden
@@ -45,6 +46,9 @@ from dossier_tui.terminal_colours import TerminalColours
 from dossier_tui.textual_private import BaseApp
 from dossier_tui.typeahead import TypeAhead
 from dossier_tui.window import Work
+
+if TYPE_CHECKING:
+    from dossier_core.service.commit import Saved
 
 log = logging.getLogger(__name__)
 _REPORT_SECONDS = 20
@@ -175,7 +179,7 @@ class DossierApp(BaseApp, inherit_bindings=False):
 
     async def run_action(
         self,
-        action: "str | ActionParseResult",
+        action: str | ActionParseResult,
         default_namespace: DOMNode | None = None,
         namespaces: Mapping[str, DOMNode] | None = None,
     ) -> bool:

@@ -1,17 +1,21 @@
 """What the person has done in this window: for `u`, and as the base of their next edit."""
 
+from __future__ import annotations
+
 import asyncio
 from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from dossier_core.model.errors import DossierError
 from dossier_core.model.references import FolderName
 from dossier_core.model.text import clip
-from dossier_core.service.commit import Saved
 from dossier_tui.keys import hint_key
 from dossier_tui.news import News
 from dossier_tui.window import Window, Work
+
+if TYPE_CHECKING:
+    from dossier_core.service.commit import Saved
 
 _NAME_COLUMNS = 20  # leaves room on an 80-column status line for what was done
 _NO_TOPIC = FolderName("")

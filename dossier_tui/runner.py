@@ -1,16 +1,20 @@
 """Unattended runs started in the app. They go on when their screen is left, until one quits."""
 
+from __future__ import annotations
+
 import asyncio
 import logging
 from collections.abc import Callable
 from functools import partial
+from typing import TYPE_CHECKING
 
-from dossier_core.claude.unattended import run_steps
 from dossier_core.model.errors import DossierError
 from dossier_core.model.result import Result
-from dossier_core.service.chain_driver import Progress
 from dossier_core.service.facade import DossierService
 from dossier_tui.keys import hint_key
+
+if TYPE_CHECKING:
+    from dossier_core.service.chain_driver import Progress
 
 log = logging.getLogger(__name__)
 
@@ -48,6 +52,8 @@ class Runner:
             await self._person.stop_run(folder, run_id)
 
     def start(self, folder: str, run_id: str) -> None:
+        from dossier_core.claude.unattended import run_steps  # the app starts without it
+
         if run_id not in self.tasks:
             steps = run_steps(self._service, folder, run_id, lambda _: None)
             task = asyncio.create_task(steps)

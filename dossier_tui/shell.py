@@ -1,18 +1,22 @@
 """All that a screen may ask of the app around it. For the rest, it posts one of `messages.py`."""
 
-from typing import Protocol, TypeVar, cast
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Protocol, TypeVar, cast
 
 from textual.dom import DOMNode
 
 from dossier_core.model.errors import DossierError
 from dossier_core.model.result import Result
-from dossier_core.service.commit import Saved
 from dossier_tui.doings import Doings
 from dossier_tui.news import News
 from dossier_tui.palette import Palette
 from dossier_tui.runner import Runner
 from dossier_tui.syncing import Syncing
 from dossier_tui.window import Window
+
+if TYPE_CHECKING:
+    from dossier_core.service.commit import Saved
 
 Kept = TypeVar("Kept")
 

@@ -1,10 +1,13 @@
 """How a dossier's values look. Users' text always enters as `Text`, never as markup."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable, Sequence
 from datetime import date
 from difflib import SequenceMatcher
 from itertools import accumulate
+from typing import TYPE_CHECKING
 
 from rich.text import Span, Text
 
@@ -13,9 +16,11 @@ from dossier_core.model.dates import ago, local_day, short_date
 from dossier_core.model.fields import UNTRIAGED_LABEL, Fields
 from dossier_core.model.listing import Row
 from dossier_core.model.text import count, one_line, printable
-from dossier_core.service.reading import Recall
 from dossier_tui.keys import hint_key
 from dossier_tui.palette import Palette
+
+if TYPE_CHECKING:
+    from dossier_core.service.reading import Recall
 
 STATUS_MARKS = {"active": "●", "waiting": "◐", "blocked": "■", "resolved": "✓", "archived": "·"}
 CONFLICT_MARK = "≠"

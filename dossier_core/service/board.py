@@ -1,8 +1,10 @@
 """Everything that the app's lists show."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from datetime import date
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from dossier_core.model import leads
 from dossier_core.model.dates import local_day
@@ -10,13 +12,16 @@ from dossier_core.model.filter_terms import Known
 from dossier_core.model.leads import LeadSummary
 from dossier_core.model.listing import Row, Unreadable
 from dossier_core.model.references import FolderName
-from dossier_core.service import planning, teams
-from dossier_core.service.chain_reports import RunLine, waiting_gates
+from dossier_core.service import teams
 from dossier_core.service.context import Context
 from dossier_core.store import meetings, people, snoozes
 from dossier_core.store.catalog import Snapshot
 from dossier_core.store.meetings import Meeting
 from dossier_core.store.people import Page
+
+if TYPE_CHECKING:
+    from dossier_core.service import planning
+    from dossier_core.service.chain_reports import RunLine
 
 _READ_AT_ONCE = 300  # topics, which take about a quarter of a second
 _READ_FIRST = 60  # of more than that
@@ -108,6 +113,10 @@ def _changed_since(
 
 
 def plans_of(ctx: Context, folders: Sequence[FolderName]) -> dict[FolderName, planning.Status]:
+    if not folders:
+        return {}
+    from dossier_core.service import planning  # only a store with a plan loads the engine
+
     plans = {}
     for name in folders:
         status = planning.status_of(ctx.store.folder(name))
@@ -117,6 +126,10 @@ def plans_of(ctx: Context, folders: Sequence[FolderName]) -> dict[FolderName, pl
 
 
 def _gates_of(ctx: Context, folders: Sequence[FolderName]) -> dict[FolderName, list[RunLine]]:
+    if not folders:
+        return {}
+    from dossier_core.service.chain_reports import waiting_gates  # as with plans
+
     gates = {}
     for name in folders:
         waiting = waiting_gates(ctx.store.folder(name))

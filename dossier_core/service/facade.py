@@ -6,41 +6,12 @@ File work runs off the event loop.
 import asyncio
 from collections.abc import Callable, Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
 from dossier_core.model.errors import explained
 from dossier_core.model.listing import Change
-from dossier_core.search.index import index_of
 from dossier_core.search.meaning.background import Embedder
-from dossier_core.service import (
-    activity,
-    board,
-    briefing,
-    candidates,
-    chain_editing,
-    chain_reports,
-    chain_running,
-    chain_viewing,
-    conflicts,
-    context_files,
-    delegating,
-    drafts,
-    exporting,
-    history,
-    linking,
-    meeting,
-    merging,
-    own_edits,
-    planning,
-    preferences,
-    promoting,
-    reading,
-    renaming_leads,
-    saving,
-    searching,
-    sources,
-    token_counts,
-)
+from dossier_core.service import modules
 from dossier_core.service.context import Context
 from dossier_core.store.watcher import Watcher
 
@@ -50,7 +21,7 @@ R = TypeVar("R")
 _THREADS = ThreadPoolExecutor(64, "dossier")
 
 
-def _offered(
+def _as_method(
     use_case: Callable[Concatenate[Context, P], R],
 ) -> Callable[Concatenate["DossierService", P], Coroutine[Any, Any, R]]:
     """The use case as an async method, which supplies the service's context."""
@@ -60,6 +31,20 @@ def _offered(
 
     method.__doc__ = use_case.__doc__
     return method
+
+
+class Offered(Generic[P, R]):
+    """A method of the service, whose use case is imported when it is first asked for."""
+
+    def __init__(self, find: Callable[[], Callable[Concatenate[Context, P], R]]) -> None:
+        self._find = find
+
+    def __get__(
+        self, service: "DossierService | None", owner: type
+    ) -> Callable[P, Coroutine[Any, Any, R]]:
+        method = _as_method(self._find())
+        bound: Callable[P, Coroutine[Any, Any, R]] = method.__get__(service, owner)
+        return bound
 
 
 class DossierService:
@@ -89,6 +74,8 @@ class DossierService:
 
     def watch(self, report: Callable[[str], object] = lambda _: None) -> None:
         """Follow hand edits from now on. `report` hears of any trouble, on another thread."""
+        from dossier_core.search.index import index_of  # not before the app's first screen
+
         if not self._watcher:
             store = self.context.store
             self._watcher = Watcher(store.home, store.catalog, report, index_of(store).recheck)
@@ -96,6 +83,8 @@ class DossierService:
             self._embedder = Embedder(store)
 
     async def close(self) -> None:
+        from dossier_core.search.index import index_of
+
         index_of(self.context.store).stopping = True
         if self._embedder:
             await asyncio.to_thread(self._embedder.stop)
@@ -103,67 +92,67 @@ class DossierService:
         if self._watcher:
             await asyncio.to_thread(self._watcher.stop)
             self._watcher = None
-        await self.run(context_files.refresh_if_installed)
+        await self.run(modules.context_files.refresh_if_installed)
         await asyncio.to_thread(self.context.store.prune)
         await asyncio.to_thread(self.context.store.catalog.close)
 
-    plans_of = _offered(board.plans_of)
-    first_board = _offered(board.first)
-    board = _offered(board.board)
-    recall = _offered(reading.recall)
-    activity = _offered(activity.activity)
-    promote = _offered(promoting.promote)
-    save = _offered(saving.save)
-    update = _offered(saving.update)
-    start_draft = _offered(drafts.start_draft)
-    kept_draft = _offered(drafts.kept_draft)
-    draft_changed = _offered(drafts.draft_changed)
-    discard_draft = _offered(drafts.discard_draft)
-    save_draft = _offered(drafts.save_draft)
-    undo = _offered(saving.undo)
-    edit_base = _offered(own_edits.edit_base)
-    list_conflicts = _offered(conflicts.list_conflicts)
-    compare = _offered(conflicts.compare)
-    resolve = _offered(conflicts.resolve)
-    set_theme = _offered(preferences.set_theme)
-    search = _offered(searching.search)
-    body_line = _offered(searching.body_line)
-    list_sources = _offered(sources.list_sources)
-    original_of = _offered(sources.original_of)
-    read_around = _offered(sources.read_around)
-    link = _offered(linking.link)
-    link_candidates = _offered(candidates.link_candidates)
-    merge = _offered(merging.merge)
-    merge_candidates = _offered(candidates.merge_candidates)
-    compare_merge = _offered(conflicts.compare_merge)
-    resolve_merge = _offered(conflicts.resolve_merge)
-    brief = _offered(briefing.brief)
-    mark_met = _offered(meeting.mark_met)
-    add_note = _offered(meeting.add_note)
-    rename_lead = _offered(renaming_leads.rename_lead)
-    undo_rename = _offered(renaming_leads.undo_rename)
-    export = _offered(exporting.export)
-    timeline = _offered(history.timeline)
-    diff = _offered(history.diff)
-    restore = _offered(history.restore)
-    delegate = _offered(delegating.delegate)
-    plan_status = _offered(planning.status)
-    plan_prompt = _offered(planning.prompt)
-    new_chain = _offered(chain_editing.new)
-    unused_chain_name = _offered(chain_editing.unused_name)
-    chain_files_signature = _offered(chain_viewing.files_signature)
-    view_chain = _offered(chain_viewing.view)
-    edit_chain_once_valid = _offered(chain_editing.edit_once_valid)
-    simulate_chain = _offered(chain_editing.simulate)
-    edit_chain = _offered(chain_editing.edit)
-    put_chain_back = _offered(chain_editing.put_back)
-    chain_overview = _offered(chain_reports.overview)
-    run_report = _offered(chain_reports.report)
-    node_texts = _offered(chain_reports.node_texts)
-    gate = _offered(chain_reports.gate)
-    start_run = _offered(chain_running.start)
-    resume_run = _offered(chain_running.resume)
-    stop_run = _offered(chain_running.stop)
-    retry_run = _offered(chain_running.retry)
-    review = _offered(chain_running.review)
-    load_vocabulary = _offered(token_counts.load_vocabulary)
+    plans_of = Offered(lambda: modules.board.plans_of)
+    first_board = Offered(lambda: modules.board.first)
+    board = Offered(lambda: modules.board.board)
+    recall = Offered(lambda: modules.reading.recall)
+    activity = Offered(lambda: modules.activity.activity)
+    promote = Offered(lambda: modules.promoting.promote)
+    save = Offered(lambda: modules.saving.save)
+    update = Offered(lambda: modules.saving.update)
+    start_draft = Offered(lambda: modules.drafts.start_draft)
+    kept_draft = Offered(lambda: modules.drafts.kept_draft)
+    draft_changed = Offered(lambda: modules.drafts.draft_changed)
+    discard_draft = Offered(lambda: modules.drafts.discard_draft)
+    save_draft = Offered(lambda: modules.drafts.save_draft)
+    undo = Offered(lambda: modules.saving.undo)
+    edit_base = Offered(lambda: modules.own_edits.edit_base)
+    list_conflicts = Offered(lambda: modules.conflicts.list_conflicts)
+    compare = Offered(lambda: modules.conflicts.compare)
+    resolve = Offered(lambda: modules.conflicts.resolve)
+    set_theme = Offered(lambda: modules.preferences.set_theme)
+    search = Offered(lambda: modules.searching.search)
+    body_line = Offered(lambda: modules.searching.body_line)
+    list_sources = Offered(lambda: modules.sources.list_sources)
+    original_of = Offered(lambda: modules.sources.original_of)
+    read_around = Offered(lambda: modules.sources.read_around)
+    link = Offered(lambda: modules.linking.link)
+    link_candidates = Offered(lambda: modules.candidates.link_candidates)
+    merge = Offered(lambda: modules.merging.merge)
+    merge_candidates = Offered(lambda: modules.candidates.merge_candidates)
+    compare_merge = Offered(lambda: modules.conflicts.compare_merge)
+    resolve_merge = Offered(lambda: modules.conflicts.resolve_merge)
+    brief = Offered(lambda: modules.briefing.brief)
+    mark_met = Offered(lambda: modules.meeting.mark_met)
+    add_note = Offered(lambda: modules.meeting.add_note)
+    rename_lead = Offered(lambda: modules.renaming_leads.rename_lead)
+    undo_rename = Offered(lambda: modules.renaming_leads.undo_rename)
+    export = Offered(lambda: modules.exporting.export)
+    timeline = Offered(lambda: modules.history.timeline)
+    diff = Offered(lambda: modules.history.diff)
+    restore = Offered(lambda: modules.history.restore)
+    delegate = Offered(lambda: modules.delegating.delegate)
+    plan_status = Offered(lambda: modules.planning.status)
+    plan_prompt = Offered(lambda: modules.planning.prompt)
+    new_chain = Offered(lambda: modules.chain_editing.new)
+    unused_chain_name = Offered(lambda: modules.chain_editing.unused_name)
+    chain_files_signature = Offered(lambda: modules.chain_viewing.files_signature)
+    view_chain = Offered(lambda: modules.chain_viewing.view)
+    edit_chain_once_valid = Offered(lambda: modules.chain_editing.edit_once_valid)
+    simulate_chain = Offered(lambda: modules.chain_editing.simulate)
+    edit_chain = Offered(lambda: modules.chain_editing.edit)
+    put_chain_back = Offered(lambda: modules.chain_editing.put_back)
+    chain_overview = Offered(lambda: modules.chain_reports.overview)
+    run_report = Offered(lambda: modules.chain_reports.report)
+    node_texts = Offered(lambda: modules.chain_reports.node_texts)
+    gate = Offered(lambda: modules.chain_reports.gate)
+    start_run = Offered(lambda: modules.chain_running.start)
+    resume_run = Offered(lambda: modules.chain_running.resume)
+    stop_run = Offered(lambda: modules.chain_running.stop)
+    retry_run = Offered(lambda: modules.chain_running.retry)
+    review = Offered(lambda: modules.chain_running.review)
+    load_vocabulary = Offered(lambda: modules.token_counts.load_vocabulary)

@@ -12,6 +12,7 @@ import pkgutil
 from functools import cached_property, reduce
 from importlib import import_module
 
+from dossier_core.service.facade import Offered
 from tests.released import signatures
 
 PACKAGES = ("dossier_core", "dossier_tui")
@@ -52,7 +53,7 @@ def _is_written(member, owner):
     """Tells methods, properties and nested classes from constants and what a library put there."""
     if inspect.isclass(member):
         return member.__qualname__.startswith(f"{owner.__qualname__}.")
-    if isinstance(member, property | cached_property | classmethod | staticmethod):
+    if isinstance(member, property | cached_property | classmethod | staticmethod | Offered):
         return True
     return callable(member) and inspect.isfunction(inspect.unwrap(member))
 
