@@ -260,6 +260,16 @@ async def long_failures(ctx, agent):
     assert (await agent.error("x" * 50_000))["code"] == "not_found"
 
 
+@covers("snooze")
+async def a_long_name_in_a_snooze(ctx, agent):
+    name = " ".join(["Plums"] * 9000)
+    slug = create(ctx, name, due_date="2020-01-01").slug
+    snoozed = await agent.whole("snooze", id=slug, until="+2w")
+    assert snoozed["data"]["until"]
+    assert snoozed["warnings"][0].startswith(f"{name} is due")
+    assert (await agent.error("snooze", id=slug, until="soon " * 20_000))["code"] == "invalid_input"
+
+
 @covers("recall", "session")
 async def a_state_is_never_cut_but_its_extras_are(ctx, agent):
     monitors = "".join(f"- [Feed {n}](https://a.test/{n}): {'news ' * 20}\n" for n in range(600))

@@ -58,14 +58,17 @@ def write_plan():
     Path(".handoff/features/sample/SPEC.md").write_text("# Spec\n\nRetry each failed webhook.\n")
 
 
-def run(command, arguments="", *, case="", text="", fails=False):
-    """Keep a reply. `case` tells one command's shapes apart; `text` goes to `--from-file`."""
+def run(command, arguments="", *, case="", text="", typed="", fails=False):
+    """Keep a reply. `case` tells one command's shapes apart;
+
+    `text` goes to `--from-file`, and `typed` to standard input.
+    """
     words = [*command.split(), *shlex.split(arguments), "--json"]
     if text:
         given = Path.home() / "given.md"
         given.write_text(text)
         words += ["--from-file", str(given)]
-    done = CliRunner().invoke(root, words, catch_exceptions=False)
+    done = CliRunner().invoke(root, words, input=typed, catch_exceptions=False)
     assert done.exit_code == int(fails), (words, done.output)
     reply = json.loads(done.stdout)
     replies.append((f"dossier {command} {case}".strip(), reply))
@@ -111,6 +114,15 @@ def change_topics():
     Path("notes").mkdir()
     Path("notes/garden.md").write_text("# Garden\n\nPlant the tulips.\n")
     run("import", "notes")
+
+
+def triage():
+    run("promote", "Shed --force")
+    run("tag", "garden --add outdoors")
+    run("tag", "garden shed nothing-like-it --add spring", case="(several)", fails=True)
+    run("snooze", "garden +2w")
+    run("snooze", "garden off")
+    run("archive", "shed nothing-like-it", case="(several)", fails=True)
 
 
 def meet():
@@ -187,6 +199,33 @@ def run_chain():
     run("chain list", "sample")
 
 
+def coach_the_copilot():
+    run("chain remember", "sample 'Prefer short pages'")
+    run("chain remember", "sample 'Launch in spring' --goal")
+    run("chain known", "sample")
+    run("chain forget", "sample 'short pages'")
+    run("chain repair", "sample site --goal 'Two pages' --dry-run")
+
+
+def empty_remote(name):
+    remote = Path.home() / f"{name}.git"
+    subprocess.run(["git", "init", "--quiet", "--bare", str(remote)], check=True)
+    return shlex.quote(str(remote))
+
+
+def sync_and_redact():
+    run("sync connect", empty_remote("own"))
+    run("sync connect", f"{empty_remote('team')} --team Growth")
+    run("share", f"{PRICING} Growth --yes")
+    run("sync")
+    run("sync status")
+    run("share", f"{PRICING} --stop", case="(stop)")
+    run("sync disconnect", "Growth")
+    run("sync disconnect")
+    run("redact", "--dry-run", typed="Plant the tulips")
+    run("redact", "--yes", typed="Plant the tulips")
+
+
 def set_up(home):
     installed = Path.home() / ".local/bin/dossier"
     installed.parent.mkdir(parents=True, exist_ok=True)
@@ -205,11 +244,14 @@ def tour_commands():
     os.environ["DOSSIER_HOME"] = str(home)
     read_topics()
     change_topics()
+    triage()
     meet()
     keep_promises()
     take_notes()
     follow_plan()
     run_chain()
+    coach_the_copilot()
+    sync_and_redact()
     set_up(home)
 
 
@@ -252,6 +294,9 @@ async def call_writers(call):
     await call("save", **base, distilled_state_markdown=clashing, case="(conflict)", fails=True)
     await call("history", id="sample", action="restore", revision=first)
     await call("update", id="sample", status="blocked", open_questions=["Why?"])
+    await call("update", id="sample", add_tags=["spring"])
+    await call("snooze", id="sample", until="+2w")
+    await call("snooze", id="sample", until="off")
     await call("link", id="sample", session_content="They agreed.", title="Call")
     await call("link", session_content=BODY, case="(no dossier)", fails=True)
     await call("save", id="sample", sections=[{"heading": "Delegation", "append": CONTRACT}])
