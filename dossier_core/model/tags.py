@@ -58,6 +58,9 @@ class TagChange(NamedTuple):
         return TagChange(add=add, remove=remove)
 
 
+NO_TAG_CHANGE = TagChange()
+
+
 def _checked(texts: Sequence[str]) -> tuple[str, ...]:
     tags: list[str] = []
     for text in map(one_line, texts):

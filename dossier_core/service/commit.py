@@ -12,6 +12,7 @@ from dossier_core.model.ids import new_id
 from dossier_core.model.notices import Notice
 from dossier_core.model.references import Ref, Slug
 from dossier_core.model.result import Result
+from dossier_core.model.tags import TagChange
 from dossier_core.model.text import clip
 from dossier_core.service.context import Context
 from dossier_core.service.screening import Screen
@@ -277,6 +278,8 @@ def _describe_marks(before: Document, after: Document) -> list[str]:
     remarks = []
     if before.tags != after.tags:
         remarks.append(f'tags "{", ".join(before.tags)}"→"{", ".join(after.tags)}"')
+    if before.aliases != after.aliases:
+        remarks.append(f'aliases "{", ".join(before.aliases)}"→"{", ".join(after.aliases)}"')
     is_same_priority = before.fields.priority == after.fields.priority
     if is_same_priority and after.marks_priority_chosen and not before.marks_priority_chosen:
         remarks.append(f"priority {after.fields.priority_label} chosen")
@@ -391,6 +394,6 @@ def _rescue(ctx: Context, folder: Folder, base: Document, content: bytes) -> Not
         fields=base.fields.changes_to(edited.fields),
         actor=BY_HAND,
         base_text=base.content.decode(),
-    )
+    ).with_tags(TagChange.between(base.tags, edited.tags))
     conflict = open_conflict(ctx, folder, folder.read(), proposal)
     return Notice("hand_edit_kept", f"{landed} and is kept as conflict {conflict.id}.")

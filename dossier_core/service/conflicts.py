@@ -7,7 +7,7 @@ from typing import NamedTuple, cast
 
 from dossier_core.model.date_format import moment_text
 from dossier_core.model.errors import DossierError, invalid
-from dossier_core.model.fields import Updates, checked, choice
+from dossier_core.model.fields import Updates, checked, choice, chooses_default_priority
 from dossier_core.model.ids import revision_of
 from dossier_core.model.notices import Notice
 from dossier_core.model.proposal import Proposal
@@ -25,6 +25,7 @@ from dossier_core.store.document import Document
 from dossier_core.store.folder import Folder
 from dossier_core.store.history import History
 from dossier_core.store.readers import base_version
+from dossier_core.store.yamltext import YamlText
 
 KEEP = (*SIDES, "discard")
 
@@ -52,6 +53,8 @@ class ConflictDetail(NamedTuple):
     artifact_ids: Sequence[str]
     labels: tuple[str, str]  # of the current and the proposed side
     sources: Sequence[str]  # the ids of the artifacts that either side may cite
+    add_tags: Sequence[str] = ()  # whichever side is kept
+    remove_tags: Sequence[str] = ()
 
 
 class Comparison(NamedTuple):
@@ -153,6 +156,8 @@ def _comparison(
         artifact_ids=conflict.artifact_ids,
         labels=labels,
         sources=_artifact_ids(citing),
+        add_tags=conflict.add_tags,
+        remove_tags=conflict.remove_tags,
     )
     return Result(Comparison(detail=detail, settlement=settlement))
 
@@ -302,8 +307,10 @@ def resolve(ctx: Context, ref: Ref, conflict_id: str, resolution: Resolution) ->
     def decide(current: Document) -> Edit:
         edit = Edit()
         if not discards:
-            settlement = _settlement(ctx, folder, current, folder.conflicts.read(conflict_id))
+            proposal = folder.conflicts.read(conflict_id)
+            settlement = _settlement(ctx, folder, current, proposal)
             edit = _settled(ctx, resolution, settlement, current.revision)
+            edit = edit._replace(header=_settled_header(current, proposal, edit))
         return edit._replace(event="conflict_resolved", message=message, settles=conflict_id)
 
     with writing(ctx, folder):
@@ -316,6 +323,11 @@ def resolve(ctx: Context, ref: Ref, conflict_id: str, resolution: Resolution) ->
         with suppress(OSError, DossierError):  # bookkeeping: the settlement is committed
             seen.note_saved(ctx, folder, done.after)
     return done.result.warn(*body_warnings(ctx, folder, done.after, done.before.body))
+
+
+def _settled_header(current: Document, proposal: Conflict, edit: Edit) -> YamlText:
+    chooses = chooses_default_priority(proposal.fields, current.fields.updated(edit.updates))
+    return current.header_with(proposal.tags, chooses or current.marks_priority_chosen)
 
 
 def _how_settled(keep: str, resolution: Resolution) -> str:

@@ -170,6 +170,7 @@ def _lines(version: Document | None) -> list[str]:
         texts = [value] if isinstance(value, str) else value
         field_lines += [f"{key}: {text}" for text in texts if text]
     field_lines += [f"tag: {tag}" for tag in version.tags]
+    field_lines += [f"alias: {alias}" for alias in version.aliases]
     if version.private:
         field_lines.append("private")
     if version.marks_priority_chosen:
@@ -205,7 +206,7 @@ def _before_last_change(history: Timeline) -> str:
 
 
 def restore(ctx: Context, ref: Ref, revision: str, base_revision: str = "") -> Result[Saved]:
-    """Save an earlier version's body and fields as a new version."""
+    """Save an earlier version's body, fields, tags and aliases as a new version."""
     folder = ctx.store.locate(ref)
     with writing(ctx, folder):
         opened = _open(ctx, folder)
@@ -215,9 +216,7 @@ def restore(ctx: Context, ref: Ref, revision: str, base_revision: str = "") -> R
     base = opened.history.version(base_revision) or opened.current
     request = SaveRequest(
         base_revision=base_revision or base.revision,
-        body=wanted.body,
-        fields=base.fields.changes_to(wanted.fields),
         message=f"restored {name[:12]}",
         reverts=True,
     )
-    return save(ctx, ref, request)
+    return save(ctx, ref, request.leading(base, to=wanted))

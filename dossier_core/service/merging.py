@@ -6,12 +6,14 @@ from contextlib import contextmanager
 
 from dossier_core.chains import memory
 from dossier_core.model import combining
+from dossier_core.model.aliases import AliasChange
 from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.fields import MERGED_INTO, Updates, checked, choice
 from dossier_core.model.notices import Notice
 from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.model.settlement import Settlement, Side
+from dossier_core.model.tags import TagChange
 from dossier_core.model.text import name_key
 from dossier_core.service import chain_memory, seen
 from dossier_core.service.checks import body_warnings, merged_warnings
@@ -23,6 +25,7 @@ from dossier_core.store import files, go_format
 from dossier_core.store.conflicts import MERGE, Conflict
 from dossier_core.store.document import Document
 from dossier_core.store.folder import Folder
+from dossier_core.store.yamltext import YamlText
 
 KEEP: dict[str, Side] = {"target": "current", "source": "proposed", "both": "both"}
 # A file in the source's folder while a merge is under way. It says which revision of the target
@@ -267,6 +270,7 @@ def _take_in(
         copied_ids.extend(target.archive.copy_from(source.archive))
         return edit._replace(
             updates=updates,
+            header=_header_of_both(theirs, ours),
             event="merge_completed",
             message=f"Merged {source.slug}",
             before_commit=note_intent,
@@ -277,6 +281,14 @@ def _take_in(
     saved = done.result.data._replace(artifact_ids=copied_ids)
     result = done.result._replace(data=saved)
     return result.warn(*body_warnings(ctx, target, done.after, done.before.body))
+
+
+def _header_of_both(theirs: Document, ours: Document) -> YamlText:
+    return ours.header_with(
+        TagChange(add=theirs.tags),
+        priority_chosen=ours.marks_priority_chosen or theirs.marks_priority_chosen,
+        alias_change=AliasChange(add=theirs.aliases),
+    )
 
 
 def _archive_with_pointer(ctx: Context, source: Folder, target: Folder, *, target_id: str) -> None:

@@ -9,7 +9,7 @@ from dossier_core.model.fields import checked
 from dossier_core.model.notices import prefixed
 from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
-from dossier_core.model.tags import TagChange
+from dossier_core.model.tags import NO_TAG_CHANGE, TagChange
 from dossier_core.service import saving
 from dossier_core.service.commit import Saved
 from dossier_core.service.context import Context
@@ -39,7 +39,7 @@ def update_all(
     ctx: Context,
     targets: Sequence[Target],
     fields: Mapping[str, object],
-    tags: TagChange = saving.NO_TAG_CHANGE,
+    tags: TagChange = NO_TAG_CHANGE,
 ) -> Result[Batch]:
     """A bad value changes nothing. A topic that cannot be saved does not stop the others."""
     if not fields and tags.is_empty:

@@ -15,6 +15,7 @@ from dossier_core.model.dates import parse_stamp, stamp
 from dossier_core.model.errors import DossierError
 from dossier_core.model.fields import Fields, Updates, Value
 from dossier_core.model.notices import Notice
+from dossier_core.model.tags import TagChange
 from dossier_core.store import files, frontmatter, go_format
 from dossier_core.store.yamltext import Node, Verbatim, list_of, text_of
 
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 
 EDIT = "distilled_state_concurrent_edit"
 MERGE = "merge_conflict"
-_PROPOSED = ("kind", "base_revision", "body", "fields", "artifact_ids", "source_id")
+_PROPOSED = ("kind", "base_revision", "body", "fields", "artifact_ids", "source_id", "tags")
 _NOT_IN_HEADER = ("body", "base_text", "edits")
 _PROPOSAL = "## Rejected proposal\n"
 
@@ -47,6 +48,15 @@ class Conflict(NamedTuple):
     author: str = ""  # the person whose proposal it is
     current_author: str = ""  # where sync opened it: who wrote the side that stands, and when
     current_ts: datetime | None = None
+    add_tags: tuple[str, ...] = ()  # tags dispute nothing, and change when it is settled
+    remove_tags: tuple[str, ...] = ()
+
+    @property
+    def tags(self) -> TagChange:
+        return TagChange(add=self.add_tags, remove=self.remove_tags)
+
+    def with_tags(self, change: TagChange) -> "Conflict":
+        return self._replace(add_tags=tuple(change.add), remove_tags=tuple(change.remove))
 
     def proposes_the_same(self, other: "Conflict") -> bool:
         return all(getattr(self, key) == getattr(other, key) for key in _PROPOSED)
@@ -143,6 +153,8 @@ class ConflictFolder:
             author=text_of(values.get("author")),
             current_author=text_of(values.get("current_author")),
             current_ts=parse_stamp(text_of(values.get("current_ts"))),
+            add_tags=list_of(values.get("add_tags")),
+            remove_tags=list_of(values.get("remove_tags")),
         )
 
     def all(self) -> tuple[list[Conflict], list[Notice]]:

@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from dossier_core.model import tags
+from dossier_core.model.aliases import NO_ALIAS_CHANGE, AliasChange
 from dossier_core.model.dates import parse_date, parse_stamp, stamp
 from dossier_core.model.errors import DossierError
 from dossier_core.model.fields import LEVELS, QUADRANTS, STATUSES, Fields, Updates, shown
@@ -19,6 +20,8 @@ _FREE_TEXT = ("name", "lead", "next_action", "open_questions")
 _MERGED_INTO = "merged_into"
 _PRIVATE = "private"
 TAGS = "tags"
+_ALIASES = "aliases"
+_ALIAS = "alias"  # Obsidian's older spelling
 # Tells the default priority, chosen, from the same values on a topic that nobody has looked at.
 PRIORITY_CHOSEN = "priority_chosen"
 _NO = ("", "false", "no", "off", "0")
@@ -174,16 +177,28 @@ class Document:
         return tags.each_once(list_of(stored))
 
     @property
+    def aliases(self) -> tuple[str, ...]:
+        return (*list_of(self._values.get(_ALIASES)), *list_of(self._values.get(_ALIAS)))
+
+    @property
     def marks_priority_chosen(self) -> bool:
         is_marked = self._text(PRIORITY_CHOSEN).lower() not in _NO
         return is_marked or self._go_priority() is not None
 
-    def header_with(self, tag_change: TagChange, priority_chosen: bool | None) -> YamlText:
+    def header_with(
+        self,
+        tag_change: TagChange,
+        priority_chosen: bool | None = None,
+        alias_change: AliasChange = NO_ALIAS_CHANGE,
+    ) -> YamlText:
         """The frontmatter with these changes. None leaves the mark as it is."""
         changes: dict[str, object] = {}
         wanted = tag_change.applied_to(self.tags)
         if wanted != self.tags:
             changes[TAGS] = wanted or None
+        aliases = alias_change.applied_to(self.aliases)
+        if aliases != self.aliases:
+            changes |= {_ALIASES: aliases or None, _ALIAS: None}
         if priority_chosen not in (None, self.marks_priority_chosen):
             changes[PRIORITY_CHOSEN] = Verbatim("true") if priority_chosen else None
         if not changes:

@@ -55,7 +55,11 @@ def _detail_text(detail: ConflictDetail) -> str:
     conflict = detail.conflict
     command = f"dossier resolve {conflict.slug} {conflict.id} --keep current|proposed|both"
     sides = " | ".join(detail.labels)
-    return f"{disputes_text(detail.disputes)}\nSides: {sides}\nSettle it with: {command}"
+    lines = [disputes_text(detail.disputes), f"Sides: {sides}"]
+    tags = [*(f"+{tag}" for tag in detail.add_tags), *(f"-{tag}" for tag in detail.remove_tags)]
+    if tags:
+        lines.append(f"Tags, with either side: {', '.join(tags)}")
+    return "\n".join([*lines, f"Settle it with: {command}"])
 
 
 @click.command()

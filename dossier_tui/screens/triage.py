@@ -11,7 +11,7 @@ from dossier_core.model.fields import STATUSES
 from dossier_core.model.listing import Row
 from dossier_core.model.references import FolderName
 from dossier_core.model.result import Result
-from dossier_core.model.tags import TagChange, typed_change
+from dossier_core.model.tags import NO_TAG_CHANGE, TagChange, typed_change
 from dossier_core.model.text import clip, count
 from dossier_core.service import saving, triage
 from dossier_core.service.commit import Saved
@@ -84,7 +84,7 @@ async def _save(
     rows: Sequence[Row],
     field: str,
     updates: Mapping[str, object],
-    tags: TagChange = saving.NO_TAG_CHANGE,
+    tags: TagChange = NO_TAG_CHANGE,
 ) -> None:
     if not updates and tags.is_empty:
         return
