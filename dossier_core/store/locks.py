@@ -1,5 +1,6 @@
 """Locks between threads and processes. The system releases one when its holder dies."""
 
+import fcntl
 import os
 import threading
 import time
@@ -49,15 +50,12 @@ def exclusive(path: Path, patience: float) -> Iterator[None]:
 
 
 def _acquired(descriptor: int, patience: float) -> bool:
-    import portalocker  # slow to import, and reads take no lock
-
-    flags = portalocker.LockFlags.EXCLUSIVE | portalocker.LockFlags.NON_BLOCKING
     deadline = time.monotonic() + patience
     while True:
         try:
-            portalocker.lock(descriptor, flags)
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
             return True
-        except portalocker.AlreadyLocked:
+        except (BlockingIOError, PermissionError):  # some network file systems say the latter
             if time.monotonic() >= deadline:
                 return False
             time.sleep(_RETRY_AFTER)
