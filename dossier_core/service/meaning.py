@@ -117,6 +117,8 @@ def widened(
     """The hits by words, with those by meaning among them."""
     if not installing.is_ready():
         return Result(ranked, _mention(ctx, text, parsed, ranked, typing=typing))
+    if _is_only_identifiers(text, parsed):
+        return Result(ranked)
     encoder = _encoder()
     if not encoder:
         damaged = "The model for search by meaning is damaged. Run `dossier init --meaning`."
@@ -135,6 +137,10 @@ def widened(
     if not vectors.stale:
         return Result(found)
     return Result(found, [_backlog(ctx, done=len(vectors.fresh), total=len(snapshot.rows))])
+
+
+def _is_only_identifiers(text: str, parsed: Parsed) -> bool:
+    return len(parsed.identifiers) + len(parsed.missing_identifiers) >= len(text.split())
 
 
 def _budget(ctx: Context, *, typing: bool) -> int:

@@ -1,7 +1,10 @@
 """Commands for searching and for sources."""
 
+from __future__ import annotations
+
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -11,12 +14,14 @@ from dossier_core.model.errors import invalid
 from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
 from dossier_core.search.index import PROGRESS_STEP
-from dossier_core.service import promoting, searching, sources
-from dossier_core.service.commit import Saved
+from dossier_core.service import searching, sources
 from dossier_core.service.context import Context
 from dossier_tui.cli.arguments import FILE, dossier_argument, dossier_option, optional_dossier
 from dossier_tui.cli.common import reporting
 from dossier_tui.cli.printing import table
+
+if TYPE_CHECKING:
+    from dossier_core.service.commit import Saved
 
 _MOST_BYTES_PRINTED = 16 << 20
 _QUICK_TO_INDEX = 200  # folders, for which no progress is shown
@@ -113,4 +118,6 @@ def _linked_line(saved: Saved) -> str:
 @reporting(_linked_line)
 def link(ctx: Context, dossier: Ref, from_file: Path, title: str) -> Result[Saved]:
     """Archive a file in a dossier; given none, suggest which."""
+    from dossier_core.service import promoting  # `search` has no time to spare for it
+
     return promoting.link(ctx, dossier, promoting.Material(file=from_file, title=title))

@@ -132,6 +132,26 @@ def test_damaged_vectors_are_made_again(ctx, home, topics):
     assert found(opened(home), "people quit")[0] == ("platform-team", True)
 
 
+@pytest.mark.parametrize("kept_as", ["mapped", "without signs"])
+def test_vectors_read_the_same_however_they_are_kept(ctx, topics, monkeypatch, kept_as):
+    import numpy as np
+
+    from dossier_core.search.meaning import segments
+
+    meaning.catch_up(ctx)
+    [path] = vector_files(ctx)
+    read = segments.read(path)
+    if kept_as == "mapped":
+        monkeypatch.setattr(segments, "_MAPPED_FROM", 1)
+    else:
+        with np.load(path) as packed:
+            members = {name: packed[name] for name in packed if name != "signs"}
+        np.savez(path, **members)
+    again = segments.read(path)
+    assert len(again.topics) == 3
+    assert np.array_equal(again.vectors, read.vectors) and np.array_equal(again.signs, read.signs)
+
+
 def test_redact_removes_the_vectors_of_the_text(ctx, topics):
     [(_, before)] = meaning.nearest_topics(ctx, "engineers resigned", 1)
     redacting.redact(ctx, [redacting.checked("Two engineers resigned")])

@@ -4,7 +4,7 @@ import math
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -110,10 +110,14 @@ class Encoder:
         segments = weights.quantized("embeddings.token_type_embeddings.weight")
         self._positions = positions.rows(slice(None)) + segments.rows(slice(1))
         self._norm = _norm(weights, "embeddings")
-        matrices = weights.matrices()
-        self._layers = [
-            _Layer(weights, f"encoder.layer.{number}", matrices) for number in range(_LAYERS)
-        ]
+        self._weights = weights
+
+    @cached_property
+    def _layers(self) -> list[_Layer]:
+        """Most of the cost of loading, which a query with no English in it is spared."""
+        matrices = self._weights.matrices()
+        names = [f"encoder.layer.{number}" for number in range(_LAYERS)]
+        return [_Layer(self._weights, name, matrices) for name in names]
 
     def embed(self, texts: Sequence[str]) -> Floats:
         """A vector of length 1 for each text, so that the product of two is their similarity."""

@@ -46,18 +46,12 @@ def ask(encoder: Encoder, text: str, parsed: Parsed, *, typing: bool) -> Asked |
     words = [word for word in analysis.words(text) if word not in analysis.STOP_WORDS]
     if not any(encoder.pieces.knows(word) for word in words):
         return None
-    if _is_only_identifiers(text, parsed):
-        return None
     indexed = {concept.word for concept in parsed.concepts if not concept.guessed}
     unknown = [word for word in words if word not in indexed and not encoder.pieces.knows(word)]
     if typing and unknown and text.lower().endswith(unknown[-1]):
         text = text[: -len(unknown.pop())]  # it is half typed
     [vector] = encoder.embed([text])
     return Asked(vector=vector, words=words, unknown_share=len(unknown) / len(words))
-
-
-def _is_only_identifiers(text: str, parsed: Parsed) -> bool:
-    return len(parsed.identifiers) + len(parsed.missing_identifiers) >= len(text.split())
 
 
 class Fusion:

@@ -19,6 +19,7 @@ from dossier_core.store.root import Store
 
 SUFFIX = ".npz"
 _SHORTLIST = 6_000  # entries that are compared in full; about 3 ms
+_MOST_MAPPED = 64  # files; each holds a descriptor, and a Mac gives a process 256
 
 
 def stamp_of(row: Row) -> str:
@@ -117,6 +118,9 @@ def vectors_of(store: Store, snapshot: Snapshot) -> Vectors:
         known = before.segments if before else {}
         if before and before.snapshot is snapshot and list(known) == names:
             return before
-        loaded = {name: known.get(name) or segments.read(folder / name) for name in names}
+        loaded = {
+            name: known.get(name) or segments.read(folder / name, may_map=number < _MOST_MAPPED)
+            for number, name in enumerate(names)
+        }
         _latest[store] = Vectors(loaded, snapshot)
         return _latest[store]
