@@ -24,6 +24,8 @@ class Result(NamedTuple, Generic[T]):
 
 
 def to_json(value: object) -> Json:
+    if type(value) is tuple and not value:  # most fields of a listing that are not plain
+        return []
     if value is None or isinstance(value, (str, int, float)):
         return value
     # Plain items are tested for in place, since a call for each slows a listing of thousands.

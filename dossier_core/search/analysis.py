@@ -155,3 +155,8 @@ def forms(word: str, language: str = ENGLISH) -> tuple[str, ...]:
 def key_terms(text: str) -> list[str]:
     """The base form of each word that is no stop word."""
     return [forms(word)[0] for word in words(text) if word not in STOP_WORDS]
+
+
+def distinct_key_terms(text: str) -> frozenset[str]:
+    """Of a long text, whose words repeat."""
+    return frozenset(forms(word)[0] for word in set(words(text)) - STOP_WORDS)

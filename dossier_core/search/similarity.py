@@ -78,9 +78,10 @@ def _field_terms(fields: Fields) -> frozenset[str]:
     return frozenset(analysis.key_terms(text))
 
 
+@lru_cache(maxsize=1)  # a body is compared by its words, and then by its meaning
 def _body_terms(body: str) -> frozenset[str]:
     text = citations.PATTERN.sub("", body[:_BODY_CHARACTERS])
-    return frozenset(analysis.key_terms(text)) - _OUTLINE
+    return analysis.distinct_key_terms(text) - _OUTLINE
 
 
 def _alike(one: str, other: str) -> bool:

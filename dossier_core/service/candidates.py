@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence, Set
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 
 from dossier_core.model.errors import DossierError
 from dossier_core.model.listing import Row
@@ -72,7 +72,7 @@ def _meaning_of(ctx: Context, name: str, rows: Sequence[Row]) -> Meaning | None:
     folders = {row.folder for row in rows}
     nearest = meaning.nearest_topics(ctx, name, _NEAREST)
     among_rows = [(row, similarity) for row, similarity in nearest if row.folder in folders]
-    return Meaning(nearest=among_rows, similarity=_similarity, can_read=meaning.can_read)
+    return Meaning(nearest=among_rows, similarity=_similarity, can_read=cache(meaning.can_read))
 
 
 def _similarity(one: str, other: str) -> float:

@@ -88,6 +88,7 @@ def _encoding(path: Path, _signature: files.Signature) -> Encoding | None:
     return Encoding("cl100k_base", pat_str=_PIECES, mergeable_ranks=ranks, special_tokens={})
 
 
+@lru_cache(maxsize=1)  # a recall counts one body twice
 def estimate(text: str) -> int:
     beyond_ascii = len(text.encode()) - len(text.encode("ascii", "ignore"))
     _, units = _UNITS.subn("", text)  # quicker than finding them

@@ -28,7 +28,7 @@ def local_time(moment: datetime) -> str:
 
 def print_json(value: Json) -> None:
     indent = 2 if sys.stdout.isatty() else None
-    text = json.dumps(value, ensure_ascii=False, indent=indent)
+    text = json.dumps(value, ensure_ascii=False, indent=indent, check_circular=False)
     if not text.isascii():
         text = re.sub(_UNSAFE_IN_JSON, _json_escape, text)
     sys.stdout.buffer.write(f"{text}\n".encode())

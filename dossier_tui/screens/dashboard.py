@@ -22,9 +22,8 @@ from dossier_tui import wording
 from dossier_tui.doings import Doing
 from dossier_tui.keys import BRIEF_KEY, hint_key, key
 from dossier_tui.palette import Palette
-from dossier_tui.screens import arranging
+from dossier_tui.screens import arranging, registry
 from dossier_tui.screens.arranging import Arrangement
-from dossier_tui.screens.brief import BriefScreen
 from dossier_tui.screens.dashboard_lines import (
     FINISHED,
     SNOOZED,
@@ -365,7 +364,7 @@ class DashboardScreen(TopicListPage):
         return self.scope
 
     async def action_brief(self) -> None:
-        await self.open(BriefScreen(self._lead_in_view()))
+        await self.open(registry.BRIEF(self._lead_in_view()))
 
     async def action_rename_lead(self) -> None:
         lead = self._lead_in_view().lead

@@ -165,4 +165,4 @@ SOURCES_DIALOG: Lazy[[Shell, str, str], AnyScreen] = Lazy("adding_sources", "sou
 SYNC: Lazy[[], AnyScreen] = Lazy("sync", "SyncScreen")
 
 # What the first keys are likely to need. These are imported in the background after the start.
-PRELOADED = (DASHBOARD, RECALL)
+PRELOADED = (DASHBOARD, RECALL, BRIEF)

@@ -15,7 +15,6 @@ from dossier_core.model.result import Result
 from dossier_core.model.text import count
 from dossier_core.model.today import Kind, Matter, bare, joined, trouble, when
 from dossier_core.model.today import Today as Today
-from dossier_core.service.chain_reports import waiting_gates
 from dossier_core.service.context import Context
 from dossier_core.service.listing import store_warnings
 from dossier_core.service.people.asks import list_asks
@@ -153,6 +152,8 @@ def _waiting(ctx: Context, rows: Sequence[Row]) -> Iterator[Matter]:
         for conflict_id in row.conflicts:
             yield _about(row, Kind.CONFLICT, "settle a conflict", matter_id=conflict_id)
         if "runs" in row.holds:
+            from dossier_core.service.chain_reports import waiting_gates  # slow to import
+
             for run in waiting_gates(ctx.store.folder(row.folder)):
                 yield _about(row, Kind.REVIEW, f"review chain {run.chain}", matter_id=run.run_id)
 
