@@ -25,7 +25,7 @@ from dossier_core.model.date_format import (
     with_stamps_respelled,
 )
 from dossier_core.model.fields import UNTRIAGED_LABEL, Fields
-from dossier_core.model.statements import MOST_STATEMENTS
+from dossier_core.model.statements import MOST_STATEMENTS, UNHEADED
 from dossier_core.model.statements import Statement as Statement
 from dossier_core.model.statements import new_statements as new_statements
 from dossier_core.model.text import count, escaped, name_key, one_line
@@ -95,6 +95,11 @@ def reasons_to_discuss(
     if fields.live and 0 < quiet_days <= idle_days:
         reasons.append(f"gone quiet: untouched for {count(idle_days, 'day')}")
     return reasons
+
+
+def is_held_up(fields: Fields, today: date) -> bool:
+    is_overdue = fields.live and fields.due is not None and fields.due < today
+    return is_overdue or fields.status == "blocked"
 
 
 def _blocked_reason(fields: Fields) -> str:
@@ -251,6 +256,14 @@ def _only_repeats_next_action(statement: Statement, fields: Fields) -> bool:
     return _telling_words(statement.text) == _telling_words(fields.next_action)
 
 
+def _statement_text(statement: Statement) -> str:
+    text = with_stamps_respelled(statement.text)
+    # Without a label before it, a sign or a number could be read as a heading or a list.
+    if statement.label == UNHEADED and text[:1].isalpha():
+        return text
+    return f"**{escaped(statement.label)}:** {text}"
+
+
 def _news(topic: TopicBrief) -> Iterator[str]:
     if topic.changed_by:
         yield f"- **Changed by:** {escaped(', '.join(topic.changed_by))}"
@@ -260,7 +273,7 @@ def _news(topic: TopicBrief) -> Iterator[str]:
     for statement in topic.statements:
         if _only_repeats_next_action(statement, topic.fields):
             continue
-        yield f"- **{escaped(statement.label)}:** {with_stamps_respelled(statement.text)}"
+        yield f"- {_statement_text(statement)}"
     for note in topic.private_notes:
         yield f"- **Private note:** {with_stamps_respelled(note)}"
     if topic.is_new and len(topic.new_sources) > 1:

@@ -8,6 +8,7 @@ from dossier_core.model.asks import HEADING, Ask, asks_in
 from dossier_core.model.blocks import Kind
 from dossier_core.model.text import clip, lines, one_line
 
+UNHEADED = "Text"  # the label of what stands under no heading
 MOST_STATEMENTS = 20  # of one section
 _LABELS = {"decisions": "Decided", "findings": "Found", "current state": "Now", "notes": "Note"}
 _LASTING = ("decisions", "findings")  # these are given whole, and their removal is news
@@ -56,7 +57,7 @@ def _by_section(body: str, asks: set[str]) -> dict[str, _Said]:
     """A statement under a subheading begins with that subheading."""
     found: dict[str, _Said] = {}
     for section in sections.split(body):
-        said = found.setdefault(section.name, _Said(heading=section.heading or "Text", texts=[]))
+        said = found.setdefault(section.name, _Said(heading=section.heading or UNHEADED, texts=[]))
         for subheadings, entry in outline.parse(section.content).walk():
             written = _without(asks, entry.text)
             if entry.kind in _NOT_STATEMENTS or sections.is_blank(written):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from dossier_core.model import brief as rules
 from dossier_core.model.ask import AskRow
-from dossier_core.model.brief import Item, TopicBrief
+from dossier_core.model.brief import Item, TopicBrief, is_held_up
 from dossier_core.model.brief_opening import AgendaItem, BriefAsk
 from dossier_core.model.brief_order import kept_in_place
 from dossier_core.model.date_format import weekday_text
@@ -232,6 +232,9 @@ def _topics(
         by_slug[topic.slug] = topic._replace(private_notes=on_it, untriaged=untriaged)
     # A meeting starts with what is pressing, and being new is no reason to discuss a topic.
     fresh["discuss"].sort(key=lambda slug: by_slug[slug].fields.priority)
+    today = ctx.store.today()
+    for slugs in fresh.values():
+        slugs.sort(key=lambda slug: not is_held_up(by_slug[slug].fields, today))
     ordered = kept_in_place(fresh, places, kind="topic", existing=by_slug)
     groups: dict[str, Sequence[TopicBrief]] = {}
     for name, slugs in ordered.items():

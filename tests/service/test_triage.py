@@ -74,6 +74,20 @@ def test_a_brief_puts_new_topics_first_and_says_so_only_beside_chosen_ones(ctx):
     assert text.index("Pricing (active · new)") < text.index("Audit (active)")
 
 
+def test_a_brief_puts_what_is_blocked_or_overdue_before_new_topics(ctx):
+    create(ctx, "Fresh", lead="Ana", due_date=str(ctx.store.today() + timedelta(days=2)))
+    create(ctx, "Stuck", lead="Ana", status="blocked", **LOWEST)
+    create(ctx, "Late", lead="Ana", due_date="2020-01-01", **LOWEST)
+    items = briefing.brief(ctx, "Ana").data.items
+    for part in ("discuss", "changed"):
+        assert [item.slug for item in items if item.part == part] == ["late", "stuck", "fresh"]
+
+
+def test_a_brief_gives_no_label_to_text_under_no_heading(ctx):
+    create(ctx, body="Seats undercharge.\n", lead="Ana")
+    assert "\n- Seats undercharge.\n" in briefing.brief(ctx, "Ana").data.markdown
+
+
 def test_a_failure_is_named_and_the_rest_are_done_and_undone(ctx):
     seen = {name: create(ctx, name).revision for name in ("a", "b", "c")}
     saving.update(ctx, "b", {"lead": "Theirs"})
