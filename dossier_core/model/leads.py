@@ -1,7 +1,7 @@
 """Leads, and a list narrowed to one of them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -41,6 +41,7 @@ class LeadSummary(NamedTuple):
     live: int
     blocked: int
     conflicts: int
+    snoozed: int = 0  # these are in neither `live` nor `blocked`
 
 
 def _groups(rows: Iterable[Row]) -> dict[str, list[Row]]:
@@ -60,15 +61,17 @@ def _groups(rows: Iterable[Row]) -> dict[str, list[Row]]:
     return groups
 
 
-def summary(lead: str, rows: Sequence[Row]) -> LeadSummary:
-    statuses = [row.fields.status for row in rows]
+def summary(lead: str, rows: Sequence[Row], snoozed: Container[str] = ()) -> LeadSummary:
+    """`snoozed` has ids."""
+    statuses = [row.fields.status for row in rows if row.id not in snoozed or not row.fields.live]
     finished = statuses.count("resolved") + statuses.count("archived")
     return LeadSummary(
         scope=Scope(lead),
         rows=rows,
-        live=len(rows) - finished,
+        live=len(statuses) - finished,
         blocked=statuses.count("blocked"),
         conflicts=sum([len(row.conflicts) for row in rows]),
+        snoozed=len(rows) - len(statuses),
     )
 
 
@@ -76,19 +79,22 @@ def names(rows: Iterable[Row]) -> list[str]:
     return sorted((name for name in _groups(rows) if name), key=fold)
 
 
-def summaries(rows: Sequence[Row], people: Sequence[str] = ()) -> list[LeadSummary]:
+def summaries(
+    rows: Sequence[Row], people: Sequence[str] = (), snoozed: Container[str] = ()
+) -> list[LeadSummary]:
     """All and Unassigned, then each lead by name, among them `people` who may lead nothing."""
     groups = _groups(rows)
     spellings = {lead_key(name): name for name in groups}
     for name in people:
         groups[name] = groups.pop(spellings.get(lead_key(name), name), [])
-    each = [summary(name, groups[name]) for name in sorted({"", *groups}, key=fold)]
+    each = [summary(name, groups[name], snoozed) for name in sorted({"", *groups}, key=fold)]
     everyone = LeadSummary(
         scope=Scope(),
         rows=rows,
         live=sum(lead.live for lead in each),
         blocked=sum(lead.blocked for lead in each),
         conflicts=sum(lead.conflicts for lead in each),
+        snoozed=sum(lead.snoozed for lead in each),
     )
     return [everyone, *each]
 

@@ -82,10 +82,11 @@ def _board_of(ctx: Context, snapshot: Snapshot) -> Board:
     rows = snapshot.rows
     last_meetings = meetings.latest(ctx.store)
     pages = people.read_all(ctx.store).pages
+    snoozed = snoozes.current(ctx.store)
     return Board(
         rows=rows,
         unreadable=snapshot.unreadable,
-        leads=leads.summaries(rows, people=[page.name for page in pages]),
+        leads=leads.summaries(rows, people=[page.name for page in pages], snoozed=snoozed),
         today=ctx.store.today(),
         last_met={key: local_day(meeting.ts) for key, meeting in last_meetings.items()},
         changed=_changed_since(last_meetings, rows),
@@ -94,7 +95,7 @@ def _board_of(ctx: Context, snapshot: Snapshot) -> Board:
         pages={leads.lead_key(page.name): page for page in pages},
         has_team=teams.is_any_connected(ctx),
         shared=frozenset(teams.teams_by_topic(ctx)),
-        snoozed=snoozes.current(ctx.store),
+        snoozed=snoozed,
         me=ctx.author,
     )
 

@@ -23,11 +23,15 @@ class _Line(NamedTuple):
     more: int  # how many of its section are not shown, on the section's first line
 
 
-def read_day(ctx: Context) -> Today:
+def read_day(ctx: Context) -> Today | None:
+    """None for someone who does not use Today."""
     # Imported here, off the event loop and after the first paint, to keep the launch quick.
-    from dossier_core.service.people.today import today
+    from dossier_core.service.people.today import is_in_use, today
 
-    return today(ctx, private=True).data
+    day = today(ctx, private=True).data
+    if not is_in_use(ctx, day):
+        return None
+    return day
 
 
 def matter_text(matter: Matter, palette: Palette) -> Text:

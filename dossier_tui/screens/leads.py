@@ -125,6 +125,8 @@ class LeadScreen(Page):
             notes.append(plain(f"{CHANGED_MARK} {changed} changed", palette.accent))
         if lead.blocked:
             notes.append(plain(f"{lead.blocked} blocked", palette.muted))
+        if lead.snoozed:
+            notes.append(plain(f"{lead.snoozed} snoozed", palette.muted))
         if lead.conflicts:
             notes.append(plain(f"{CONFLICT_MARK} {lead.conflicts}", palette.warn))
         name_style = "" if lead.scope.lead else f"italic {palette.accent}"
@@ -158,6 +160,8 @@ class LeadScreen(Page):
         live = []
         if self.table.current:
             live = [row for row in self.table.current.rows if row.fields.live]
+        snoozed = self.shell.board.snoozed
+        live = [row for row in live if row.id not in snoozed]
         needs = measure(live, self.shell.board.today, marks=_MARK_CELLS, with_leads=False)
         self.topics.columns = _topic_columns(needs)
         self.topics.show(sorted(live, key=Row.order), "No live topics.", cursor=0)
@@ -201,7 +205,7 @@ class LeadScreen(Page):
 
     async def _read_day(self) -> None:
         day = await self.service.run(read_day)
-        if self.shell.hide_private:
+        if day and self.shell.hide_private:
             day = day.without_private()
         self._day = day
         self._show_day()
@@ -236,6 +240,13 @@ class LeadScreen(Page):
         return any(
             f" {letter}" in f" {lead.scope.title.lower()}" for lead in self.shell.board.leads
         )
+
+    def show_keys(self) -> None:
+        """People's pages are offered to those who have some."""
+        keys = [binding for binding in self.usable_keys() if binding.show]
+        if not self.shell.board.pages:
+            keys = [binding for binding in keys if binding.id != "person"]
+        self.offer_keys(keys)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action not in ("back", "undo")

@@ -76,6 +76,14 @@ async def test_a_snooze_from_elsewhere_shows_and_enter_alone_ends_it(home):
         await ui.sees("Deck: No longer snoozed", "0 of 5")
 
 
+async def test_the_landing_screen_only_counts_what_is_snoozed(home):
+    snooze(filled(home), ["deck"], "+3d")
+    async with running(home, (200, 60)) as ui:
+        await ui.sees("1 snoozed", "Audit")
+        assert ui.line("1 snoozed").replace("▌", "").split()[:2] == ["All", "3"]
+        assert "Deck" not in ui.text
+
+
 async def test_a_mistyped_setting_is_named_and_the_list_still_opens(home):
     filled(home)
     with (home / "config.yaml").open("a") as settings:

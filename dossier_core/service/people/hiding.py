@@ -45,10 +45,11 @@ def without(board: Board, hidden: Hidden) -> Board:
     if not hidden.folders:
         return board
     rows = [row for row in board.rows if not hidden.holds(row.folder)]
+    people = [page.name for page in board.pages.values()]
     return board._replace(
         rows=rows,
         unreadable=(),
-        leads=leads.summaries(rows, people=[page.name for page in board.pages.values()]),
+        leads=leads.summaries(rows, people=people, snoozed=board.snoozed),
         changed=board.changed - hidden.folders,
         plans={folder: plan for folder, plan in board.plans.items() if not hidden.holds(folder)},
         gates={folder: runs for folder, runs in board.gates.items() if not hidden.holds(folder)},

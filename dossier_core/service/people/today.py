@@ -80,6 +80,14 @@ def mark_looked(ctx: Context, at: datetime | None = None) -> None:
     files.write(ctx.store.place(layout.LOCAL) / _LAST_LOOK, record, sync=False)
 
 
+def is_in_use(ctx: Context, day: Today) -> bool:
+    """Whether the user has ever looked at it, or has asks or an inbox, which it gathers."""
+    matters = [*day.owed, *day.overdue, *day.inbox]
+    if any(matter.kind is not Kind.TOPIC for matter in matters):
+        return True
+    return (ctx.store.home / layout.LOCAL / _LAST_LOOK).exists()
+
+
 def _last_look(ctx: Context) -> datetime:
     now = ctx.store.now()
     record = files.read_record(ctx.store.home / layout.LOCAL / _LAST_LOOK) or {}
