@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from datetime import date
 from difflib import SequenceMatcher
-from itertools import accumulate
+from itertools import accumulate, cycle
 from typing import TYPE_CHECKING
 
 from rich.text import Span, Text
@@ -51,6 +51,12 @@ def plain(text: str, style: str = "") -> Text:
 
 def prose(text: str, style: str = "") -> Text:
     return Text.assemble((printable(text).expandtabs(4), style))
+
+
+def with_commands(message: str, palette: Palette) -> Text:
+    """What a message puts between backticks stands out in colour instead."""
+    styles = cycle(("", palette.accent))
+    return Text().join(prose(part, next(styles)) for part in message.split("`"))
 
 
 def dotted(parts: Iterable[Text], palette: Palette) -> Text:

@@ -25,7 +25,7 @@ from dossier_tui.shell import Shell
 from dossier_tui.wording import plain
 
 TICK_KEY = key("space", "tick_ask", "tick", "Tick the checkbox or ask, or open it again")
-RAISE_KEY = key("R", "raise_ask", "raised", "Mark the ask as raised, and then as promised")
+RAISE_KEY = key("plus", "raise_ask", "raised", "Mark the ask as raised, and then as promised")
 DROP_KEY = key("minus", "drop_ask", "drop", "Drop the ask, or open it again")
 ASK_KEYS = (TICK_KEY, RAISE_KEY, DROP_KEY)
 _TITLE_COLUMNS = 50

@@ -75,7 +75,7 @@ class ChainScreen(ChainPage):
         key("ctrl+s", "apply", "apply", "Apply the copilot's proposal"),
         key("left_square_bracket", "other_run(-1)", "earlier run", "Look at the previous run"),
         key("right_square_bracket", "other_run(1)", "later run", "Look at the next run"),
-        key("M", "memory", "goals", "Edit your goals and preferences, which the copilot is told"),
+        key("I", "memory", "goals", "Edit your goals and preferences, which the copilot is told"),
         key("g", "go", "go to", "Go to another of this topic's chains"),
         key("c,ctrl+n", "create", "new", "Make a chain from a template", show=True),
     ]
@@ -91,12 +91,18 @@ class ChainScreen(ChainPage):
     def usable_keys(self) -> list[Binding]:
         keys = super().usable_keys()
         if not self.side.chatting:
-            return keys
+            return [self._offered_if_due(binding) for binding in keys]
         usable = []
         for binding in filter(_works_while_typing, keys):  # letters go to the question
             in_footer = binding.show or binding.action == "apply"
             usable.append(replace(binding, show=in_footer))
         return [*usable, TYPING_HELP_KEY]
+
+    def _offered_if_due(self, binding: Binding) -> Binding:
+        report = self.report
+        if binding.action == "review" and report and report.run.state == "review":
+            return replace(binding, show=True)
+        return binding
 
     async def action_create(self) -> None:
         async def create(template: str, goal: str, workspace: str) -> None:

@@ -42,7 +42,7 @@ def pane(result: Result[Known]) -> str:
     for heading, items in groups.items():
         if items:
             rows += [f"## {heading}", *(f"- {escaped(item)}" for item in items), ""]
-    rows.append(f"Press {hint_key('memory', 'M')} to edit your goals and preferences.")
+    rows.append(f"Press {hint_key('memory', 'I')} to edit your goals and preferences.")
     return "\n".join(rows)
 
 

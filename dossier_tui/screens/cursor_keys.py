@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from dossier_tui.screens.page import Page
-from dossier_tui.widgets.bars import KeyBar
 
 
 def offer_first(page: Page, labels: Mapping[str, str]) -> None:
@@ -16,5 +15,4 @@ def offer_first(page: Page, labels: Mapping[str, str]) -> None:
         if action in usable
     ]
     usual = [binding for action, binding in usable.items() if binding.show and action not in labels]
-    pinned = [binding for action, binding in usable.items() if action in ("back", "help")]
-    page.query_one(KeyBar).offer([*first, *usual], pinned)
+    page.offer_keys([*first, *usual])

@@ -96,6 +96,7 @@ class DashboardScreen(TopicListPage):
         self._folded_in_list = {SNOOZED}
         self._folded_in_filter: set[SectionName] = set()
         self._any_waiting = False
+        self._was_selecting = False
         self._needs: Needs | None = None
         self._short_leads: Mapping[str, str] = {}
         self.table.is_heading = lambda line: isinstance(line, Heading)
@@ -178,6 +179,9 @@ class DashboardScreen(TopicListPage):
         self.selection.drop_those_not_shown()
         right = self.selection.summary(self.palette, otherwise=plain(summary, self.palette.muted))
         self.set_title(self.scope.title, right=right)
+        if bool(self.selection) != self._was_selecting:
+            self._was_selecting = bool(self.selection)
+            self.show_keys()
 
     def show_selection(self) -> None:
         self._show_rows()
@@ -332,6 +336,10 @@ class DashboardScreen(TopicListPage):
         self._filter.prepare()
         self.add_class("-filtering")
         self.set_focus(self.typed)
+
+    @on(events.DescendantFocus)
+    def _hint_while_typing(self) -> None:
+        self.set_class(self.focused is self.typed, "-typing")
 
     @on(Input.Changed)
     def _filtered(self) -> None:

@@ -86,5 +86,6 @@ class FilterHint(Bar):
         text = plain(f"Also {TERMS}", palette.muted)
         if fault:
             text = plain(fault.message, palette.warn)
+        self.set_class(fault is not None, "-fault")
         if text != self.left:
             self.show(text)

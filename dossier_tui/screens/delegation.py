@@ -19,11 +19,19 @@ from dossier_tui.widgets.markdown import MarkdownView
 from dossier_tui.widgets.warnings import Warnings
 
 
+def _keeping_code(message: str) -> str:
+    """As Markdown in which only the backticks count."""
+    parts = message.split("`")
+    parts[::2] = [escaped(words) for words in parts[::2]]
+    parts[1::2] = [f"`{code}`" for code in parts[1::2]]
+    return " ".join(parts)
+
+
 class DelegationScreen(DetailPage):
     AUTO_FOCUS = "MarkdownView"
     BINDINGS = [
         key("y", "copy", "copy", "Copy as Markdown", show=True),
-        key("r", "paste_reply", "reply", "Paste their reply to the note", show=True),
+        key("i", "paste_reply", "reply", "Paste their reply to the note", show=True),
     ]
     view = getters.query_one(MarkdownView)
 
@@ -35,18 +43,26 @@ class DelegationScreen(DetailPage):
         yield Warnings()
         yield MarkdownView()
 
+    def show_keys(self) -> None:
+        if self._note:
+            super().show_keys()
+        else:
+            self.offer_keys([])
+
     async def load(self) -> None:
         found, warnings, _ = await self.service.delegate(self.folder)
         self.set_title("Delegation")
         self.query_one(Warnings).show(warnings)
         self._note = found.note
         self.view.show(found.note)
+        self.show_keys()
 
     def load_failed(self, error: DossierError) -> None:
         self.set_title("Delegation")
         self.query_one(Warnings).show([])
         self._note = ""
-        self.view.show(escaped(error.message))
+        self.view.show(_keeping_code(error.message))
+        self.show_keys()
 
     def action_copy(self) -> None:
         if self._note:

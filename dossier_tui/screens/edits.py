@@ -100,12 +100,19 @@ def close_to(app: Shell) -> Callable[[str], list[str]]:
     return lambda typed: people.similar(typed, aliases)
 
 
+def _note_hint(mode: str) -> str:
+    """Each key is named for what it would make of the text."""
+    by_tab = "note" if mode == "decision" else "decision"
+    privacy = "not private" if mode == _PRIVATE_NOTE else "private"
+    return f"tab {by_tab} · ctrl+p {privacy} · ctrl+j new line · enter save"
+
+
 class NoteDialog(LineDialog):
     BINDINGS = [
         Binding("tab", "switch", priority=True),
         Binding("ctrl+p", "private", priority=True),
     ]
-    hint = "tab decision · ctrl+p private · ctrl+j new line · enter save"
+    hint = _note_hint("")
 
     def __init__(self, app: Shell, topic: Topic, by: str) -> None:
         async def add(text: str) -> None:
@@ -152,4 +159,6 @@ class NoteDialog(LineDialog):
     def set_mode(self, mode: str) -> None:
         super().set_mode(mode)
         title = f"{self._kind.capitalize()} · {self._topic.fields.name}"
-        self.query_one("#dialog").border_title = plain(title)
+        box = self.query_one("#dialog")
+        box.border_title = plain(title)
+        box.border_subtitle = plain(_note_hint(mode))

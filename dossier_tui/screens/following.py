@@ -50,8 +50,9 @@ def mentioned_line(found: Sequence[Mention], palette: Palette) -> Text:
     names = ", ".join(clip(each.name, _LONGEST_NAME) for each in found[:_MOST_NAMED])
     if len(found) > _MOST_NAMED:
         names += f" and {len(found) - _MOST_NAMED:,} more"
-    line = plain(f"← Mentioned in {names} · {hint_key('linked', 'w')} lists", palette.muted)
+    line = plain(f"← Mentioned in {names}", palette.muted)
     line.stylize(Style(meta={"@click": "screen.linked"}), len("← Mentioned in "))
+    line.append(f" · {hint_key('linked', '<')} lists them")
     return line
 
 

@@ -211,9 +211,13 @@ class Page(Screen[None]):
         return usable
 
     def show_keys(self) -> None:
-        keys = self.usable_keys()
-        pinned = [binding for binding in keys if binding.action in ("back", "help")]
-        self.query_one(KeyBar).offer([binding for binding in keys if binding.show], pinned)
+        self.offer_keys([binding for binding in self.usable_keys() if binding.show])
+
+    def offer_keys(self, keys: Sequence[Binding]) -> None:
+        """The footer has as many as fit, and always ends with the way back and the help."""
+        usable = {binding.action: binding for binding in self.usable_keys()}
+        pinned = [usable[action] for action in ("back", "help") if action in usable]
+        self.query_one(KeyBar).offer(keys, pinned)
 
     async def open(self, screen: Screen[Any]) -> None:
         if isinstance(screen, Page) and screen.is_hidden:

@@ -17,6 +17,7 @@ from dossier_tui.keys import BRIEF_KEY, UNDO_KEY, hint_key, key
 from dossier_tui.screens import ask_keys, person_edits, registry
 from dossier_tui.screens.ask_dialog import ask_dialog
 from dossier_tui.screens.capture import capture_dialog
+from dossier_tui.screens.cursor_keys import offer_first
 from dossier_tui.screens.page import Page
 from dossier_tui.screens.person_lines import Line, PersonLines, wrapped
 from dossier_tui.widgets.table import Column, Table
@@ -30,11 +31,11 @@ class PersonScreen(Page):
     AUTO_FOCUS = "Table"
     BINDINGS = [
         BRIEF_KEY,
-        key("d", "agenda", "agenda", "Add an agenda item or a private note", show=True),
+        key("i,d", "agenda", "agenda", "Add an agenda item or a private note", show=True),
         key("A", "ask", "ask", "Add an ask", show=True),
         key("e", "editor", "edit", "Edit their page in $VISUAL or $EDITOR", show=True),
-        key("a", "aliases", "aliases", "Set the other names that they go by", show=True),
-        key("t", "timezone", "zone", "Set their time zone", show=True),
+        key("r", "aliases", "aliases", "Set the other names that they go by", show=True),
+        key("T", "timezone", "zone", "Set their time zone", show=True),
         key("enter", "choose", "open", "Open the topic", priority=False),
         *ask_keys.ASK_KEYS,
         UNDO_KEY,
@@ -103,7 +104,23 @@ class PersonScreen(Page):
         self.set_title(view.name, right=dotted(facts, self.palette))
 
     def _show_lines(self) -> None:
-        self.table.show(wrapped(self._lines, self.app.console, self.app.size.width - 2))
+        cursor = None
+        if not self.table.rows:
+            cursor = 1  # under the first heading
+        lines = wrapped(self._lines, self.app.console, self.app.size.width - 2)
+        self.table.show(lines, cursor=cursor)
+
+    @on(Table.Highlighted)
+    def show_keys(self) -> None:
+        line = self.table.current
+        labels = {}
+        if line and line.ask:
+            labels = ask_keys.labels_for(line.ask)
+        elif line and line.note:
+            labels = {ask_keys.DROP_KEY.action: ""}
+        elif line and line.topic:
+            labels = {"choose": ""}
+        offer_first(self, labels)
 
     def on_resize(self) -> None:
         if self._lines:

@@ -56,7 +56,7 @@ class PersonLines:
     def all(self, private_notes: Sequence[PrivateNote]) -> list[Line]:
         view = self._view
         agenda = [Line(Text("  • ") + plain(item)) for item in view.agenda]
-        advice = f"Nothing yet; {hint_key('agenda', 'd')} adds an item."
+        advice = f"Nothing yet; {hint_key('agenda', 'i')} adds an item."
         sections = [
             ("Agenda", agenda or [self._remark(advice)]),
             ("They owe", [self._ask(ask, "to", ask.taker) for ask in view.asks_from]),

@@ -12,7 +12,7 @@ from dossier_tui.keys import hint_key, key
 from dossier_tui.screens.detail import DetailPage
 from dossier_tui.screens.page import stylesheet
 from dossier_tui.widgets.table import Column, Table
-from dossier_tui.wording import plain, prose
+from dossier_tui.wording import plain, with_commands
 
 _BAR_COLUMNS = 30
 
@@ -74,11 +74,22 @@ class PlanScreen(DetailPage):
             cursor = states.index("current")
         advice = f"No steps yet. Press {hint_key('copy', 'y')} to copy the prompt that writes them."
         self.table.show(status.steps, advice, cursor)
+        self._set_has_plan(True)
 
     def load_failed(self, error: DossierError) -> None:
         self.set_title("Plan")
-        self.query_one("#about", Static).update(prose(error.message))
+        self.query_one("#about", Static).update(with_commands(error.message, self.palette))
         self.table.show([])
+        self._set_has_plan(False)
+
+    def _set_has_plan(self, has_plan: bool) -> None:
+        self.set_class(not has_plan, "-empty")
+        self.show_keys()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "copy":
+            return not self.has_class("-empty")
+        return super().check_action(action, parameters)
 
     def action_copy(self) -> None:
         async def copy() -> None:

@@ -81,7 +81,12 @@ class RecallScreen(TopicPage):
             "follow",
             "Open the citation's source at its lines, or the link's topic",
         ),
-        key("w", "linked", "linked", "List the topics that mention this one, and that it links to"),
+        key(
+            "less_than_sign",
+            "linked",
+            "linked",
+            "List the topics that mention this one, and that it links to",
+        ),
         key("g", "outline", "go to", "Jump to a heading", show=True),
         key("right_square_bracket", "section(1)", "next section", "Jump to the next heading"),
         key(

@@ -11,7 +11,7 @@ from dossier_core.model.errors import DossierError
 from dossier_core.model.text import count
 from dossier_core.service import redacting
 from dossier_core.service.redacting import Place, Target
-from dossier_tui.keys import key
+from dossier_tui.keys import TYPING_HELP_KEY, key
 from dossier_tui.screens.page import Page, stylesheet
 from dossier_tui.widgets.fields import LineField
 from dossier_tui.widgets.table import Column, Table
@@ -25,15 +25,17 @@ class RedactScreen(Page):
     DEFAULT_CSS = stylesheet("redact")
     AUTO_FOCUS = "LineField"
     BINDINGS = [
-        key("y", "remove_text", "remove", "Remove it from these places for good", show=True)
+        key("ctrl+s", "remove_text", "remove", "Remove it from these places for good", show=True),
+        TYPING_HELP_KEY,
     ]
     _targets: Sequence[Target] = ()  # those whose places are in view
 
     def content(self) -> ComposeResult:
         # A paste's lines are joined, which does no harm: any white space matches a line's end.
-        self.field = LineField(placeholder="The text to remove", password=True)
+        self.field = LineField(placeholder="The text to remove", password=True, compact=True)
         self.remark = Static(plain(_INVITATION), id="remark")
         self.table = Table[Place](_COLUMNS, self._cells, lambda place: (place.path, place.what))
+        self.table.visible = False
         yield self.field
         yield self.remark
         yield self.table
@@ -58,6 +60,7 @@ class RedactScreen(Page):
         self._targets = targets
         self.remark.update(plain(remark))
         self.table.show(list(places), "")
+        self.table.visible = bool(places)
         self.show_keys()
 
     @on(Input.Changed)
@@ -91,7 +94,8 @@ class RedactScreen(Page):
         if not places:
             question = "No file holds that text. Removing it still clears the caches."
         self._show("\n".join([question, *previewed.warnings]), places, targets)
-        self.table.focus()
+        if places:
+            self.table.focus()
 
     def action_remove_text(self) -> None:
         targets = self._targets
@@ -110,4 +114,5 @@ class RedactScreen(Page):
         self.shell.report(done)
         if self.is_attached:
             self.field.clear()
+            self.field.focus()
             self._show("\n".join([f"{done}.", *result.warnings, *result.next_actions]))

@@ -39,8 +39,8 @@ async def begin_share(shell: Shell, topic: Topic) -> Screen[None]:
 class ShareScreen(DetailPage):
     AUTO_FOCUS = "MarkdownView"
     BINDINGS = [
-        key("y", "share_topic", "share", "Share it as shown", show=True),
-        key("t", "transcripts", "transcripts", "Include or hold back transcripts", show=True),
+        key("ctrl+s", "share_topic", "share", "Share it as shown", show=True),
+        key("space", "transcripts", "transcripts", "Include or hold back transcripts", show=True),
         key("X", "stop_sharing", "stop sharing", "Stop sharing it with this team", show=True),
     ]
     view = getters.query_one(MarkdownView)

@@ -18,7 +18,7 @@ from dossier_tui.shell import Shell
 from dossier_tui.widgets.lines import LinesView
 from dossier_tui.wording import dotted, plain
 
-ORIGINAL_KEY = key("o", "original", "original", "Open the document itself", show=True)
+ORIGINAL_KEY = key("ctrl+e", "original", "original", "Open the document itself", show=True)
 
 
 async def open_original(app: Shell, folder: str, artifact_id: str) -> None:

@@ -20,7 +20,7 @@ class SyncScreen(Page):
     DEFAULT_CSS = "SyncScreen > VerticalScroll { padding: 1 2; }"
     AUTO_FOCUS = "VerticalScroll"
     BINDINGS = [
-        key("s", "sync_now", "sync now", "Sync now", show=True),
+        key("ctrl+r", "sync_now", "sync now", "Sync now", show=True),
         Binding("j", "scroll(1)"),
         Binding("k", "scroll(-1)"),
     ]

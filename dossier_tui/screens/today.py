@@ -81,8 +81,8 @@ class TodayScreen(Page):
         key("enter", "choose", "open", "Open it", show=True),
         *ask_keys.ASK_KEYS,
         key("A", "ask", "ask", "Add an ask", show=True),
-        key("f", "file", "file", "File the inbox item under a topic or a person"),
-        key("w", "digest", "digest", "Show the week on one page", show=True),
+        key("m", "file", "move", "Move the inbox item to a topic or a person"),
+        key("Y", "digest", "digest", "Show the week on one page", show=True),
         key("y", "copy", "copy digest", "Copy the week's digest as Markdown"),
         UNDO_KEY,
     ]
@@ -115,7 +115,7 @@ class TodayScreen(Page):
             warnings = ()  # one may name a private topic
         self.set_title("Today", right=plain(weekday_text(day.day), self.palette.muted))
         advice = (
-            f"\nNothing needs you today. {hint_key('digest', 'w')} shows the week's digest, "
+            f"\nNothing needs you today. {hint_key('digest', 'Y')} shows the week's digest, "
             f"and {hint_key('ask', 'A')} adds an ask."
         )
         self.table.show(_rows(day), advice)
@@ -130,7 +130,7 @@ class TodayScreen(Page):
         if matter and matter.kind is Kind.ASK:
             labels = ask_keys.labels_for(matter)
         elif matter and matter.kind is Kind.INBOX:
-            labels = {"file": "file"}
+            labels = {"file": "move"}
         keys = []
         for binding in super().usable_keys():
             if binding.action in labels:

@@ -14,6 +14,16 @@ from dossier_tui.screens.selection import Selection, place_after_edit
 from dossier_tui.screens.topic_page import TopicPage
 from dossier_tui.widgets.table import Table
 
+_KEYS_FOR_SEVERAL = (
+    "edit('status')",
+    "edit('priority')",
+    "edit('lead')",
+    "edit('tags')",
+    "snooze",
+    "select",
+    "select_all",
+)
+
 
 class TopicListPage(TopicPage):
     """A page that offers it binds `SELECTION_KEYS`."""
@@ -27,6 +37,13 @@ class TopicListPage(TopicPage):
     def show_selection(self) -> None:
         """Draw the marks and the count."""
         raise NotImplementedError
+
+    def show_keys(self) -> None:
+        if not self.selection:
+            super().show_keys()
+            return
+        usable = {binding.id: binding for binding in self.usable_keys()}
+        self.offer_keys([usable[key_id] for key_id in _KEYS_FOR_SEVERAL])
 
     def action_select(self) -> None:
         self.selection.switch(self._list.cursor)

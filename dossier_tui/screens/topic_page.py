@@ -3,6 +3,7 @@
 from typing import Any
 
 from textual import events
+from textual.binding import Binding
 
 from dossier_core.model.references import FolderName
 from dossier_core.model.wikilinks import unlinked
@@ -65,6 +66,12 @@ class TopicPage(Page):
         if action == "on_topic" and parameters == ("share",):
             return self.shell.board.has_team
         return super().check_action(action, parameters)
+
+    def usable_keys(self) -> list[Binding]:
+        keys = super().usable_keys()
+        if self.shell.board.has_team:
+            return keys
+        return [binding for binding in keys if binding.id != "share"]
 
     def required_topic(self) -> Topic | None:
         """The topic under the cursor. If there is none, the person is told."""

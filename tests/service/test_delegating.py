@@ -173,7 +173,7 @@ def test_the_command_shows_what_it_understood_and_can_be_told_better(ctx, cli):
 
 async def test_the_app_saves_a_reply_only_after_showing_it_understood(ctx, home):
     async with running(home) as ui:
-        await ui.press("enter", "D", "r")
+        await ui.press("enter", "D", "i")
         await ui.paste("Probably fine.", "ctrl+s")
         await ui.sees("Not read as an acceptance")
         await ui.press("down", "enter")

@@ -195,7 +195,7 @@ async def test_sync_now_says_what_is_wrong_and_then_that_it_worked(laptop, url):
         await ui.sees("Your machines", "There is no repository")
 
         os.rename(f"{url}.away", url)
-        await ui.press("s")
+        await ui.press("ctrl+r")
         await ui.sees("Synced")
         assert "There is no repository" not in ui.text
 

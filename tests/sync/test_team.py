@@ -285,7 +285,7 @@ async def test_a_key_shows_what_will_go_then_shares_and_stops(sam):
     async with running(sam.home) as ui:
         await ui.press("enter", "S")
         await ui.sees("growth will get", "Cited, but held back")
-        await ui.press("y")
+        await ui.press("ctrl+s")
         await ui.sees("⇄ Pricing")
         await ui.press("S")
         await ui.sees("growth gets")

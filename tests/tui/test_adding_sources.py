@@ -114,7 +114,7 @@ async def test_an_original_is_opened_unless_that_might_run_it(ctx, home, tmp_pat
         (tmp_path / name).write_bytes(b"\0" + name.encode())
         save(ctx, artifacts=[material.attachment_artifact(tmp_path / name)])
     async with running(home) as ui:
-        await ui.press("enter", "enter", "enter", "v", "o", "down", "o")
+        await ui.press("enter", "enter", "enter", "v", "ctrl+e", "down", "ctrl+e")
         await ui.sees("might run it")
     (opened,) = opened_files.read_text().splitlines()
     assert Path(opened).read_bytes() == b"\0chart.png"
@@ -129,7 +129,7 @@ async def test_a_claim_cited_to_a_pdf_opens_at_its_lines(home, tmp_path, opened_
         await ui.press("enter")
         await ui.click("[2]")
         assert marked(ui) == ["Logout requests must be signed before the pilot begins."]
-        await ui.press("o")
+        await ui.press("ctrl+e")
     assert Path(opened_files.read_text().strip()).read_bytes().startswith(b"%PDF")
 
 

@@ -55,13 +55,13 @@ async def test_an_ask_is_raised_promised_and_dropped_and_each_is_undone(ctx, hom
     topic_with(ctx, f"## Asks\n{MODEL}")
     before = body_of(ctx)
     async with running(home, topic="pricing") as ui:
-        await ui.press("R")
+        await ui.press("plus")
         await ui.sees("needs an ask under the cursor")
         await ui.press("tab")
-        await ui.sees("space done  R raised  - drop")
-        await ui.press("R")
+        await ui.sees("space done  + raised  - drop")
+        await ui.press("plus")
         assert listed(ctx)[0].state == "raised"
-        await ui.type("Rtue")
+        await ui.type("+tue")
         await ui.sees("Promised for Tue 12/29/26")
         await ui.press("enter")
         await ui.sees("promised for Tue 12/29")

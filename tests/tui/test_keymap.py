@@ -71,7 +71,7 @@ def test_an_id_needs_no_quotes_or_exact_case(written):
         ({"search": None}, "no key is given"),
         ({"search": ""}, "no key is given"),
         ({"search": "ctrl+p"}, "search keeps its default, as ctrl+p is used for palette"),
-        ({"search": "R"}, "R is used for raise_ask"),
+        ({"search": "+"}, "+ is used for raise_ask"),
         ({"search": "f9"}, "f9 is used for theme"),
         ({"history": "j"}, "j is used for moving"),
         ({"history": "ctrl+q"}, "ctrl+q is used for quitting"),
@@ -127,13 +127,13 @@ async def test_the_footer_the_help_and_the_palette_show_the_remapped_key(home, a
 
 async def test_a_remapped_letter_is_still_typed_in_a_field(home, alpha):
     async with running(home) as ui:
-        apply_keymap(ui.app, {"theme": "T"})
+        apply_keymap(ui.app, {"theme": "U"})
         theme = ui.app.theme
         await ui.press("enter", "slash")
-        await ui.type("xTyT")
-        assert ui.app.focused.value == "xTyT"
+        await ui.type("xUyU")
+        assert ui.app.focused.value == "xUyU"
         assert ui.app.theme == theme
-        await ui.press("escape", "T")
+        await ui.press("escape", "U")
         assert ui.app.theme != theme
 
 

@@ -104,8 +104,8 @@ async def test_an_ask_is_added_ticked_and_reopened_on_the_page(ctx, home):
 async def test_a_person_is_added_and_given_aliases_and_a_time_zone(ctx, home):
     async with running(home) as ui:
         await ui.press("enter", "@")
-        await ui.paste("Lena Ito", "enter", "a")
-        await ui.paste("li, legal", "enter", "t")
+        await ui.paste("Lena Ito", "enter", "r")
+        await ui.paste("li, legal", "enter", "T")
         await ui.paste("Mars", "enter")
         await ui.sees("no time zone")
         await ui.press("ctrl+u")
@@ -177,7 +177,7 @@ async def test_the_at_sign_finds_a_person_from_the_landing_screen(ctx, home):
         await ui.sees("Added Ana Ruiz")
 
 
-@pytest.mark.parametrize("to_report", [["ctrl+o"], ["ctrl+y", "w"]], ids=["brief", "digest"])
+@pytest.mark.parametrize("to_report", [["ctrl+o"], ["ctrl+y", "Y"]], ids=["brief", "digest"])
 async def test_a_day_to_count_from_is_read_back_while_it_is_typed(ctx, home, to_report):
     async with running(home) as ui:
         await ui.press(*to_report, "t")

@@ -36,9 +36,9 @@ async def test_asks_and_the_agenda_are_worked_through_and_nothing_moves_until_me
     async with running(home) as ui:
         await open_brief(ui)
         opened = places(ui)
-        await ui.sees("To raise", "☐ Redlines", "space done  R raised  - drop")
-        await ui.press("R")
-        await ui.type("Rtue", "enter")
+        await ui.sees("To raise", "☐ Redlines", "space done  + raised  - drop")
+        await ui.press("plus")
+        await ui.type("+tue", "enter")
         await ui.sees("promised for Tue 12/29")
         await ui.press("enter")
         await ui.sees("Dossier › Legal")

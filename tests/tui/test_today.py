@@ -50,7 +50,7 @@ async def test_an_ask_is_ticked_and_an_inbox_item_filed_from_today(home, ctx):
         assert not list_asks(ctx).data
         await ui.press("u")
         await ui.sees("You owe")
-        await ui.press("end", "f", "enter")
+        await ui.press("end", "m", "enter")
         await ui.until(lambda: not inbox(ctx).data)
         assert "legal view" in body_of(ctx)
 
@@ -62,7 +62,7 @@ async def test_what_is_private_is_marked_hidden_by_a_key_and_never_copied(home, 
         await ui.sees("private · Pay review")
         await ui.press("ctrl+y")
         await ui.sees("Dossier › Today", "private · Pay review")
-        await ui.press("w")
+        await ui.press("Y")
         await ui.sees("At risk")
         await ui.press("y")
         assert "**Pricing**: blocked" in ui.app.clipboard
@@ -71,3 +71,16 @@ async def test_what_is_private_is_marked_hidden_by_a_key_and_never_copied(home, 
         assert "Overdue or blocked" in ui.text and "Pay" not in ui.text
         await ui.press("escape")
         assert "Held up" in ui.text and "Pay" not in ui.text
+
+
+async def test_the_landing_screen_leaves_today_out_until_it_is_used(home):
+    context = opened(home, lambda: NOW)
+    create(context, lead="Maya Chen", status="blocked")
+    context.store.catalog.close()
+    async with running(home) as ui:
+        await ui.settle()
+        assert "Held up" not in ui.text and "person" not in ui.text
+        await ui.press("ctrl+y")
+        await ui.sees("Overdue or blocked")
+        await ui.press("escape")
+        await ui.sees("Held up")

@@ -56,7 +56,7 @@ async def test_mentions_appear_at_once_open_and_are_hidden_if_private(ctx, home)
         await ui.sees("Reorg")
         await ui.press("ctrl+l")
         await ui.until(lambda: "Reorg" not in ui.text)
-        await ui.press("w")
+        await ui.press("less_than_sign")
         await ui.sees("Linked topics", "mentions it")
         assert "Reorg" not in ui.text
         await ui.press("enter")
