@@ -84,12 +84,9 @@ _SHORTEST_KEY = 16
 
 
 @cache
-def _assignments() -> list[tuple[str, re.Pattern[str]]]:
-    patterns = []
-    for kind, name in _NAMES:
-        value = rf"[ \t]{{0,4}}(?:{_QUOTED}|{_BARE})"
-        patterns.append((kind, re.compile(rf"{name}{_STAGE}(?P<name_end>){_SIGN}{value}")))
-    return patterns
+def _assignment(name: str) -> re.Pattern[str]:
+    value = rf"[ \t]{{0,4}}(?:{_QUOTED}|{_BARE})"
+    return re.compile(rf"{name}{_STAGE}(?P<name_end>){_SIGN}{value}")
 
 
 def introduced(text: str, lowered: str) -> Iterator[Secret]:
@@ -97,8 +94,10 @@ def introduced(text: str, lowered: str) -> Iterator[Secret]:
     yield from _in_logins(text, lowered)
     yield from _in_headers(text, lowered)
     yield from _hinted(text, lowered)
-    for kind, pattern in _assignments():
-        yield from _assigned(text, lowered, kind, pattern)
+    for kind, name in _NAMES:
+        plain_beginning, _, _ = name.partition("(")
+        if plain_beginning in lowered:  # otherwise it need not be compiled
+            yield from _assigned(text, lowered, kind, _assignment(name))
 
 
 def _in_logins(text: str, lowered: str) -> Iterator[Secret]:

@@ -61,19 +61,18 @@ _LONGEST_MARGIN = 24  # between two lines of a key: a break, quotes, a line numb
 
 
 @cache
-def _compiled() -> list[tuple[str, re.Pattern[str]]]:
-    patterns = []
-    for kind, start, rest in _SHAPES:
-        prefix = re.escape(start)
-        # At the start of a word, which in JSON may follow an escaped line break.
-        begins_word = rf"(?:(?<![A-Za-z0-9]{prefix})|(?<=\\[nrt]{prefix}))"
-        patterns.append((kind, re.compile(f"{prefix}{begins_word}(?P<rest>{rest})")))
-    return patterns
+def _compiled(start: str, rest: str) -> re.Pattern[str]:
+    prefix = re.escape(start)
+    # At the start of a word, which in JSON may follow an escaped line break.
+    begins_word = rf"(?:(?<![A-Za-z0-9]{prefix})|(?<=\\[nrt]{prefix}))"
+    return re.compile(f"{prefix}{begins_word}(?P<rest>{rest})")
 
 
 def known_keys(text: str) -> Iterator[Secret]:
-    for kind, pattern in _compiled():
-        for match in pattern.finditer(text):
+    for kind, start, rest in _SHAPES:
+        if start not in text:
+            continue  # compiling every pattern would take longer than the rest of a save
+        for match in _compiled(start, rest).finditer(text):
             if _RANDOM.search(match["rest"]) and not _MADE_UP.search(match["rest"]):
                 yield Secret(kind=kind, start=match.start(), end=match.end())
 

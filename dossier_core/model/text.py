@@ -53,6 +53,8 @@ def name_key(name: str) -> str:
 
 def printable(text: str) -> str:
     """Text in which control characters are visible instead of being obeyed by the terminal."""
+    if text.isprintable():
+        return text
     return _CONTROL.sub(_picture, text.replace("\r\n", "\n"))
 
 

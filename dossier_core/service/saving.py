@@ -13,7 +13,6 @@ from dossier_core.service import seen as seen_by
 from dossier_core.service.checks import body_warnings
 from dossier_core.service.commit import Edit, Saved, commit, staging
 from dossier_core.service.context import Context
-from dossier_core.service.known_people import similar_name_warnings
 from dossier_core.service.save_attempt import SaveAttempt
 from dossier_core.service.save_request import SaveRequest as SaveRequest
 from dossier_core.service.save_request import require_sense, screened, with_refs_bound
@@ -39,6 +38,8 @@ def save(ctx: Context, ref: Ref, request: SaveRequest) -> Result[Saved]:
     updates = checked(request.fields, ctx.store.today())
     about_lead = []
     if updates.get("lead") and not request.reverts:
+        from dossier_core.service.known_people import similar_name_warnings  # slow to import
+
         about_lead = similar_name_warnings(ctx, str(updates["lead"]))
     with staging(ctx, folder, current.id, request.artifacts) as pending:
         attempt = SaveAttempt(

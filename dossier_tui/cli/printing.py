@@ -48,8 +48,9 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     room = terminal_width()
     lines = []
     for row in texts:
-        padded = map(set_cell_size, row, widths)
-        line = "  ".join(padded).rstrip()
+        line = "  ".join(map(str.ljust, row, widths)).rstrip()
+        if not line.isascii():  # then a character may not be one cell wide
+            line = "  ".join(map(set_cell_size, row, widths)).rstrip()
         if room and cell_len(line) > room:
             line = set_cell_size(line, room - 1) + "…"
         lines.append(line)

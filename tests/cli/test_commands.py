@@ -106,3 +106,11 @@ def test_several_are_tagged_and_archived_past_one_that_is_missing(cli):
     assert "nowhere" in done.stderr
     assert cli.json("ls") == []
     assert cli.data("archive", "pricing")["slug"] == "pricing"
+
+
+def test_the_app_starts_without_search_the_engines_or_saving():
+    script = "import sys, dossier_tui.app; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+    for_later = {"dossier_core.chains", "dossier_core.plans", "dossier_core.service.commit"}
+    assert "textual" in loaded
+    assert not loaded & {"tantivy", "numpy", "mcp", *for_later}
