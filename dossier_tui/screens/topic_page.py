@@ -18,7 +18,6 @@ from dossier_tui.screens.edits import NoteDialog, edit_dialog, with_own_edits
 from dossier_tui.screens.external_edit import ExternalEdit
 from dossier_tui.screens.history import HistoryScreen
 from dossier_tui.screens.page import Page
-from dossier_tui.screens.review import ReviewScreen
 from dossier_tui.screens.sources import SourcesScreen
 from dossier_tui.screens.topic import Topic
 from dossier_tui.typed_paths import is_drop
@@ -140,7 +139,7 @@ class TopicPage(Page):
         if row and row.conflicts:
             await self.open(ConflictScreen(topic.folder, row.conflicts[0]))
         elif gates:
-            await self.open(ReviewScreen(topic.folder, topic.fields.name, gates[0].run_id))
+            await self.open(registry.REVIEW(topic.folder, topic.fields.name, gates[0].run_id))
         else:
             self.shell.tell(f"{topic.fields.name} has no open conflict.")
 
