@@ -1,11 +1,11 @@
 """The grammar of a filter, which is the same in the app, for `ls` and for agents."""
 
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from datetime import date, timedelta
 from typing import NamedTuple, TypeAlias
 
-from dossier_core.model import leads
+from dossier_core.model import leads, tags
 from dossier_core.model.dates import typed_date
 from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.fields import STATUSES, choice
@@ -17,6 +17,11 @@ TERMS = "overdue, blocked, snoozed, due:week, lead:NAME, status:waiting, #tag"
 _QUOTES = '"“”'
 _TOKEN = re.compile(r'(?:[^\s"“”]|["“”][^"“”]*["“”]?)+')
 _WITHOUT_QUOTES = str.maketrans("", "", _QUOTES)
+_SINGLE_QUOTED = re.compile(r"(?<![^\s:#])['‘](.+?)['’](?![^\s,])")
+_OPEN_TAG_LIST = re.compile(r"tags?:.*,")
+_TAG_LIST = re.compile(r"(?:#|tags?:)(.*)", re.DOTALL)
+_TAG_GAPS = re.compile(r"[\s_-]+")
+_CONDITIONS = ("overdue", "blocked", "snoozed")
 _KEYED = re.compile(r"([a-z]+):(.*)", re.DOTALL)
 _DAYS_AHEAD = {"today": 0, "week": 7, "month": 30}
 _DUE_WORDS = (*_DAYS_AHEAD, "none", "any")
@@ -43,13 +48,85 @@ class Token(NamedTuple):
 
 
 def tokens(typed: str, *, typing: bool = False) -> list[Token]:
+    typed = _SINGLE_QUOTED.sub(r'"\1"', typed)
     found = []
     for match in _TOKEN.finditer(typed):
         text = fold(match[0].translate(_WITHOUT_QUOTES)).strip()
         if text:
             unfinished = typing and match.end() == len(typed)
             found.append(Token(text=text, quoted=match[0][0] in _QUOTES, unfinished=unfinished))
-    return found
+    return list(_split_at_commas(_with_values(found)))
+
+
+def _with_values(found: Sequence[Token]) -> list[Token]:
+    """`lead: maya` is one term, and so is `tags: a, b`."""
+    joined: list[Token] = []
+    for token in found:
+        if joined and _awaits(joined[-1], token):
+            token = token._replace(text=joined.pop().text + token.text, quoted=False)
+        joined.append(token)
+    return joined
+
+
+def _awaits(term: Token, value: Token) -> bool:
+    if term.quoted:
+        return False
+    if _OPEN_TAG_LIST.fullmatch(term.text):
+        return not _is_term(value.text)
+    return term.text.endswith(":") and term.text[:-1] in _READERS
+
+
+def _split_at_commas(found: Sequence[Token]) -> Iterator[Token]:
+    """A comma after a term parts it from the next, as a space does. In text it is text."""
+    for token in found:
+        texts = [token.text]
+        if not token.quoted and "," in token.text:
+            texts = _terms_in(token.text)
+        yield from (token._replace(text=text, unfinished=False) for text in texts[:-1])
+        yield token._replace(text=texts[-1])
+
+
+def _terms_in(text: str) -> list[str]:
+    pieces = [piece for piece in text.split(",") if piece]
+    if pieces and all(map(_is_term, pieces)):
+        return pieces
+    tag_list = _TAG_LIST.fullmatch(text)
+    if tag_list:
+        return [f"#{tag}" for tag in tags.split(tag_list[1])] or [text]
+    return [text]
+
+
+def _is_term(text: str) -> bool:
+    key, colon, _value = text.partition(":")
+    return text in _CONDITIONS or text.startswith("#") or bool(colon and key in _READERS)
+
+
+def with_whole_tags(found: Sequence[Token], known: Known) -> list[Token]:
+    """`#side projects` is one term if there is such a tag, as a folder's name makes on import."""
+    joined: list[Token] = []
+    for token in found:
+        if joined and _TAG_LIST.match(joined[-1].text) and not (joined[-1].quoted or token.quoted):
+            longer = token._replace(text=f"{joined[-1].text} {token.text}")
+            if _begins_a_tag(longer, known):
+                joined[-1] = longer
+                continue
+        joined.append(token)
+    return joined
+
+
+def _begins_a_tag(term: Token, known: Known) -> bool:
+    start = _tag_key(_TAG_LIST.sub(r"\1", term.text))
+    ends = ("",) if term.unfinished else ("-", "/")
+    beginnings = tuple(start + end for end in ends)
+    return any(f"{_tag_key(tag)}/".startswith(beginnings) for tag in _tags_in_use(known))
+
+
+def _tag_key(tag: str) -> str:
+    return _TAG_GAPS.sub("-", fold(tag).lstrip("#"))
+
+
+def _tags_in_use(known: Known) -> set[str]:
+    return {tag for row in known.rows for tag in row.tags}
 
 
 def names_a_status(typed: str) -> bool:
@@ -87,6 +164,8 @@ def _completed(value: Token, words: Sequence[str]) -> str:
 
 def _due(value: Token, known: Known) -> Test:
     word = _completed(value, _DUE_WORDS)
+    if word == "overdue":
+        return lambda row: row.fields.overdue(known.today)
     if word == "none":
         return lambda row: not row.fields.due_date
     if word == "any":
@@ -119,7 +198,7 @@ def _status(value: Token, _known: Known) -> Test:
 
 
 def _lead(value: Token, known: Known) -> Test:
-    keys = {leads.lead_key(name) for name in _leads_meant(value.text, known)}
+    keys = {leads.lead_key(name) for name in _leads_meant(value.text.removeprefix("@"), known)}
     return lambda row: leads.lead_key(row.fields.lead) in keys
 
 
@@ -143,18 +222,17 @@ def _leads_meant(typed: str, known: Known) -> list[str]:
 
 def _tag(value: Token, known: Known) -> Test:
     """A tag stands for those under it too, as #risk does for #risk/fraud."""
-    tags = {tag for row in known.rows for tag in row.tags}
-    start = value.text.removeprefix("#")
-    names = {tag: fold(tag).removeprefix("#") for tag in tags}
+    start = _tag_key(value.text)
+    names = {tag: _tag_key(tag) for tag in _tags_in_use(known)}
     meant = {tag for tag, name in names.items() if f"{name}/".startswith(f"{start}/")}
     if value.unfinished and not meant:
         meant = {tag for tag, name in names.items() if name.startswith(start)}
     if start and meant:
         return lambda row: not meant.isdisjoint(row.tags)
-    in_use = _listed(sorted(f"#{tag.removeprefix('#')}" for tag in tags))
+    in_use = _listed(sorted(f"#{tag}" for tag in names))
     if not start:
         raise invalid(f"# takes a tag: {in_use}.")
-    raise invalid(f'No topic has the tag "{start}". Tags: {in_use}.')
+    raise invalid(f'No topic has the tag "{value.text}". Tags: {in_use}.')
 
 
 def _listed(names: Sequence[str]) -> str:
@@ -169,4 +247,5 @@ _READERS: Mapping[str, Callable[[Token, Known], Test]] = {
     "lead": _lead,
     "status": _status,
     "tag": _tag,
+    "tags": _tag,
 }

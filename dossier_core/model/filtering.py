@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from dossier_core.model.errors import DossierError
 from dossier_core.model.fields import Fields
-from dossier_core.model.filter_terms import Known, Test, Token, condition, tokens
+from dossier_core.model.filter_terms import Known, Test, Token, condition, tokens, with_whole_tags
 from dossier_core.model.listing import Row
 from dossier_core.model.text import fold
 
@@ -50,7 +50,7 @@ class RowFilter:
         words = []
         tests = []
         fault = None
-        for token in tokens(typed, typing=typing):
+        for token in with_whole_tags(tokens(typed, typing=typing), self._known):
             try:
                 test = self._condition(token)
             except DossierError as error:
