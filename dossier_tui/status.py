@@ -30,6 +30,7 @@ class Status:
         self.hiding = False
         self.sync = Summary()
         self.message = ""
+        self.under_way = ""  # how far a long change has got
         self.in_view = ""  # the folder of the topic that the person is on
         self._about: str | None = None  # a folder, if the message goes when its topic is left
 
@@ -54,6 +55,8 @@ class Status:
             read = len(board.rows) + len(board.unreadable)
             percent = 100 * read // (read + board.unread)
             alerts.append(plain(f"reading topics: {percent}%", palette.accent))
+        if self.under_way:
+            alerts.append(plain(self.under_way, palette.accent))
         if self.hiding:
             alerts.append(plain("private hidden", palette.violet))
         waiting = waiting_for_person(board)

@@ -27,6 +27,7 @@ class SaveRequest(NamedTuple):
     tags: TagChange = NO_TAG_CHANGE
     priority_chosen: bool | None = None  # by default it follows from the fields
     aliases: AliasChange = NO_ALIAS_CHANGE
+    checks_lead: bool = True  # against the known names, which takes the whole catalog
 
     @property
     def changes_marks(self) -> bool:

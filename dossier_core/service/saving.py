@@ -37,7 +37,7 @@ def save(ctx: Context, ref: Ref, request: SaveRequest) -> Result[Saved]:
         request = screened(request, screen)
     updates = checked(request.fields, ctx.store.today())
     about_lead = []
-    if updates.get("lead") and not request.reverts:
+    if updates.get("lead") and request.checks_lead and not request.reverts:
         from dossier_core.service.known_people import similar_name_warnings  # slow to import
 
         about_lead = similar_name_warnings(ctx, str(updates["lead"]))

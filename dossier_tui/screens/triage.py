@@ -1,6 +1,8 @@
 """The dialogs that change several topics at once, and the one for tags."""
 
-from collections.abc import Mapping, Sequence
+import asyncio
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -12,7 +14,7 @@ from dossier_core.model.listing import Row
 from dossier_core.model.references import FolderName
 from dossier_core.model.result import Result
 from dossier_core.model.tags import NO_TAG_CHANGE, TagChange, typed_change
-from dossier_core.model.text import clip, count
+from dossier_core.model.text import clip, count, printable
 from dossier_core.service import saving, triage
 from dossier_core.service.commit import Saved
 from dossier_core.service.triage import Batch, Target
@@ -26,6 +28,8 @@ from dossier_tui.shell import Shell
 from dossier_tui.widgets.fields import LineField
 
 FIELDS_OF_SEVERAL = ("status", "priority", "lead", "tags")
+_MOST_AWAITED = 50  # topics; for more, the dialog closes and the keys work meanwhile
+_PROGRESS_STEP = 10  # topics
 _MOST_NAMED = 5
 _LONGEST_LIST = 300  # characters
 
@@ -34,7 +38,9 @@ class TagsDialog(LineDialog):
     hint = "-tag removes one · enter save · esc cancel"
 
     def content(self) -> ComposeResult:
-        field = LineField(self._shown, self._placeholder, compact=True)
+        field = LineField(
+            printable(self._value), self._placeholder, compact=True
+        )  # with its last space
         field.select_on_focus = False  # or typing one more tag would remove the others
         yield self.drafted(field)
 
@@ -95,7 +101,41 @@ async def _save(
         app.saved(await app.service.run(saving.save, target.ref, request), f"Saved {field}")
         return
 
-    result = await app.service.run(triage.update_all, targets, updates, tags)
+    if len(rows) <= _MOST_AWAITED:
+        await _save_all(app, targets, field, updates, tags)
+    else:
+        await app.service.run(triage.check, updates, tags)
+        app.doings.begin(_save_all(app, targets, field, updates, tags))
+
+
+@contextmanager
+def _showing_progress(app: Shell, verb: str) -> Iterator[triage.Progress]:
+    loop = asyncio.get_running_loop()
+
+    def show(text: str) -> None:
+        app.status.under_way = text
+        app.show_status()
+
+    def progress(done: int, total: int) -> None:
+        if done % _PROGRESS_STEP == 0:
+            with suppress(RuntimeError):  # after a quit the rest are saved, with nobody to tell
+                loop.call_soon_threadsafe(show, f"{verb} {done:,} of {total:,}")
+
+    try:
+        yield progress
+    finally:
+        show("")
+
+
+async def _save_all(
+    app: Shell,
+    targets: Sequence[Target],
+    field: str,
+    updates: Mapping[str, object],
+    tags: TagChange,
+) -> None:
+    with _showing_progress(app, "saving") as progress:
+        result = await app.service.run(triage.update_all, targets, updates, tags, progress=progress)
     _take_in(app, result, failed_to="saved")
     batch = result.data
     if batch.changed:
@@ -110,13 +150,17 @@ async def _save(
 async def _with_own_edits(app: Shell, row: Row, field: str) -> Row:
     if field == "tags":  # which never clash, and so need no base
         return row._replace(revision="")
+    own = await app.doings.saves_of(row.folder)
+    if own and own[-1].revision == row.revision:  # spares reading each of hundreds of topics
+        return row
     shown = Topic(folder=row.folder, revision=row.revision, fields=row.fields)
     topic = await with_own_edits(app, shown, field)
     return row._replace(revision=topic.revision, fields=topic.fields)
 
 
 async def _undo(app: Shell, saves: Sequence[Saved]) -> str | None:
-    result = await app.service.run(triage.undo_all, saves)
+    with _showing_progress(app, "undoing") as progress:
+        result = await app.service.run(triage.undo_all, saves, progress=progress)
     batch = result.data
     if not batch.saved:
         raise DossierError(batch.failed[0].code, _failures(app, batch))

@@ -1,9 +1,10 @@
 """Selecting several topics, changing them at once, and working down the list."""
 
 import pytest
+from textual.events import Key
 
 from dossier_core.model.tags import TagChange
-from tests.support import create, save, state
+from tests.support import create, save, soon, state
 from tests.tui.driver import running
 
 NAMES = ("alpha", "bravo", "charlie", "delta")
@@ -90,3 +91,21 @@ async def test_a_topic_that_someone_changed_meanwhile_is_named_and_not_overwritt
         await ui.type("Mine", "enter")
         await ui.sees("1 of 4 topics could not be saved", "bravo: Someone else changed lead")
     assert values(ctx, "lead") == ["Mine", "Theirs", "Mine", "Mine"]
+
+
+async def test_the_keys_work_while_a_large_selection_is_saved_and_one_undo_takes_it_back(ctx, home):
+    for number in range(50):
+        create(ctx, f"topic {number}")
+    async with running(home) as ui:
+        await ui.press("enter", "asterisk")
+        await ui.type("sblo")
+        with ctx.store.locate(ui.app.screen_stack[-2].selection.rows[-1].folder).lock():
+            ui.app.post_message(Key("enter", "\r"))
+            await soon(lambda: "saving 50 of 54" in ui.text)
+            ui.app.post_message(Key("space", " "))
+            await soon(lambda: "1 selected" in ui.text)
+        await ui.sees("Saved status of 54 topics")
+        assert "saving" not in ui.text
+        await ui.press("u")
+        await ui.sees("Undone")
+    assert {row.fields.status for row in ctx.store.catalog.snapshot().rows} == {"active"}
