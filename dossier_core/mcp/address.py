@@ -65,7 +65,12 @@ def usual(store: Store) -> Address:
 
 
 def announce(store: Store, address: Address) -> None:
-    record = {"url": address.url, "token": address.token, "pid": address.pid}
+    record = {
+        "url": address.url,
+        "token": address.token,
+        "pid": address.pid,
+        "home": str(store.home.resolve()),
+    }
     withdraw(store)  # a stale file's mode must not carry over
     files.write(store.run() / "endpoint.json", json.dumps(record) + "\n", sync=False)
 
@@ -75,9 +80,14 @@ def withdraw(store: Store) -> None:
 
 
 def live(store: Store) -> Address | None:
-    """The open app's address. A file left by an app that died does not count."""
+    """The open app's address.
+
+    A file left by an app that died does not count, nor one that was copied with another store.
+    """
     with suppress(OSError, ValueError, OverflowError):
         match files.read_record(store.home / ".run" / "endpoint.json"):
+            case {"home": str(home)} if not store.home.samefile(home):
+                return None
             case {"url": str(url), "token": str(token), "pid": int(pid)} if pid > 0:
                 os.kill(pid, 0)  # sends nothing, and raises if there is no such process
                 port = url.removeprefix(f"http://{HOST}:").removesuffix("/mcp")

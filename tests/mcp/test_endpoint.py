@@ -1,11 +1,12 @@
 import json
+import shutil
 import stat
 from contextlib import AsyncExitStack
 
 import httpx2
 
 from dossier_core.mcp import address
-from tests.support import hosted, http_agent, soon
+from tests.support import hosted, http_agent, soon, stdio_agent
 
 PING = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
 
@@ -65,3 +66,13 @@ async def test_a_second_app_waits_and_takes_over(home):
             await soon(lambda: states[-1].serving)
             async with http_agent(home) as agent:
                 assert await agent("list") == []
+
+
+async def test_a_store_copied_while_its_app_is_open_does_not_write_to_the_original(home, tmp_path):
+    copy = tmp_path / "copy"
+    async with hosted(home):
+        shutil.copytree(home, copy)
+        async with stdio_agent(copy) as agent:
+            await agent("promote", name="Trial", distilled_state_markdown="Only a trial.")
+    assert (copy / "trial").is_dir()
+    assert not (home / "trial").exists()
