@@ -6,7 +6,7 @@ import asyncio
 import logging
 import os
 import weakref
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, cast
 
 from textual import events, on
@@ -19,6 +19,7 @@ from textual.worker import Worker
 
 from dossier_core.model.errors import DossierError
 from dossier_core.model.listing import Change
+from dossier_core.model.references import FolderName
 from dossier_core.model.result import Result
 from dossier_core.model.text import printable
 from dossier_core.resources import STYLES
@@ -82,7 +83,9 @@ class DossierApp(BaseApp, inherit_bindings=False):
         self._curtain = Curtain(self)
         self.status = Status(sample=sample)
         self.news = News(self)
-        self.doings = Doings(self, self.news, can_undo_here=self._can_undo_here)
+        self.doings = Doings(
+            self, self.news, can_undo_here=self._can_undo_here, show_undone=self._show_undone
+        )
         self.runner = Runner(service, self._run_ended)
         self.syncing = Syncing(self, self._sync_changed)
         self._syncs_by_itself = sync
@@ -161,6 +164,10 @@ class DossierApp(BaseApp, inherit_bindings=False):
             if isinstance(screen, Page):
                 return screen
         return None
+
+    async def _show_undone(self, folders: Collection[FolderName]) -> None:
+        if self.page:
+            await self.page.show_undone(folders)
 
     def _can_undo_here(self) -> bool:
         page = self.page

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -34,13 +34,22 @@ class Doing(NamedTuple):
     way_back: Callable[[], Awaitable[object]] | None = None
     why_not: str = ""
     stands: Callable[[], bool] = lambda: True  # false once something else has replaced it
+    several: Collection[FolderName] = ()  # in place of `folder`
 
 
 class Doings:
-    def __init__(self, app: Window, news: News, *, can_undo_here: Callable[[], bool]) -> None:
+    def __init__(
+        self,
+        app: Window,
+        news: News,
+        *,
+        can_undo_here: Callable[[], bool],
+        show_undone: Callable[[Collection[FolderName]], Awaitable[None]],
+    ) -> None:
         self._app = app
         self._news = news
         self._can_undo_here = can_undo_here
+        self._show_undone = show_undone
         self._done: list[Doing] = []
         self._saves: dict[FolderName, list[Saved]] = {}  # the oldest first
         self._under_way: list[asyncio.Event] = []
@@ -118,6 +127,8 @@ class Doings:
             self._refuse(doing, error.message)
             return
         self._done = [other for other in self._done if other is not doing]
+        if doing.folder or doing.several:
+            await self._show_undone(doing.several or [doing.folder])
         said = outcome if isinstance(outcome, str) else f"Undone: {doing.what}"
         self._app.report(self._named(doing._replace(what=said)), about=doing.folder)
 

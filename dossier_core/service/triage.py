@@ -14,7 +14,6 @@ from dossier_core.model.tags import NO_TAG_CHANGE, TagChange
 from dossier_core.service import saving
 from dossier_core.service.commit import Saved
 from dossier_core.service.context import Context
-from dossier_core.service.known_people import similar_name_warnings
 
 Progress = Callable[[int, int], object]  # told how many topics are done, of how many
 _Step = Callable[[], Result[Saved]]
@@ -65,7 +64,11 @@ def update_all(
 ) -> Result[Batch]:
     """A bad value changes nothing. A topic that cannot be saved does not stop the others."""
     change = check(ctx, fields, tags)
-    about_lead = similar_name_warnings(ctx, str(change.fields.get("lead", "")))
+    about_lead = []
+    if change.fields.get("lead"):
+        from dossier_core.service.known_people import similar_name_warnings  # slow to import
+
+        about_lead = similar_name_warnings(ctx, str(change.fields["lead"]))
     steps = {}
     for target in targets:
         request = change._replace(base_revision=target.base_revision)

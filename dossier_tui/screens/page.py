@@ -1,6 +1,6 @@
 """What every full screen shares: the bars, the common keys, and following the store."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -16,6 +16,7 @@ from textual.widgets import Input
 
 from dossier_core.model.errors import DossierError
 from dossier_core.model.listing import Change
+from dossier_core.model.references import FolderName
 from dossier_core.resources import STYLES
 from dossier_core.service.facade import DossierService
 from dossier_tui.keys import HIDE_KEY, UNDO_KEY, declared, key
@@ -268,6 +269,9 @@ class Page(Screen[None]):
 
     def action_sync_now(self) -> None:
         self.shell.spawn(self.shell.syncing.sync_now())
+
+    async def show_undone(self, folders: Collection[FolderName]) -> None:
+        """A list takes its cursor back to one of these topics."""
 
     def action_undo(self) -> None:
         self.shell.doings.undo()

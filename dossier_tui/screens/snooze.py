@@ -77,4 +77,5 @@ class SnoozeDialog(LineDialog):
         if len(changes) == 1:
             shell.doings.add(Doing(what, self._folders[0], way_back=way_back))
         else:
-            shell.doings.add(Doing(f"{count(len(changes), 'topic')}: {what}", way_back=way_back))
+            what = f"{count(len(changes), 'topic')}: {what}"
+            shell.doings.add(Doing(what, way_back=way_back, several=set(self._folders)))

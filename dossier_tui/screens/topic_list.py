@@ -1,12 +1,13 @@
 """A page with a table of topics, in which several can be selected and changed at once."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
 from functools import partial
 from typing import Any
 
 from textual import on
 
+from dossier_core.model.listing import Row
 from dossier_core.model.references import FolderName
 from dossier_tui.screens import registry, triage
 from dossier_tui.screens.dialogs import Dialog
@@ -91,6 +92,21 @@ class TopicListPage(TopicPage):
             await self.open(self._moving_on(dialog, set(folders)))
         else:
             await super().action_on_topic(key_id)
+
+    async def show_undone(self, folders: Collection[FolderName]) -> None:
+        await self.shell.news.read_board()
+        if not self.is_attached:
+            return
+        await self.load()
+        table = self._list
+        places = [
+            index
+            for index, line in enumerate(table.rows)
+            if isinstance(line, Row) and line.folder in folders
+        ]
+        if places and table.cursor not in places:
+            table.move_to(places[0])
+        self.keep_message()
 
     def _moving_on(self, dialog: Dialog[Any], edited: set[FolderName]) -> Dialog[Any]:
         """Once it has saved, the same keys act on the next topic down the list."""

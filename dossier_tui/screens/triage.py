@@ -19,7 +19,7 @@ from dossier_core.service import saving, triage
 from dossier_core.service.commit import Saved
 from dossier_core.service.triage import Batch, Target
 from dossier_tui import wording
-from dossier_tui.doings import Doing
+from dossier_tui.doings import Doing, folder_of
 from dossier_tui.screens.dialogs import Dialog, LineDialog, Option, PickDialog
 from dossier_tui.screens.edits import lead_dialog, with_own_edits
 from dossier_tui.screens.priority import PriorityDialog
@@ -140,7 +140,8 @@ async def _save_all(
     batch = result.data
     if batch.changed:
         what = f"Saved {field} of {count(len(batch.changed), 'topic')}"
-        app.doings.add(Doing(what, way_back=partial(_undo, app, batch.changed)))
+        way_back = partial(_undo, app, batch.changed)
+        app.doings.add(Doing(what, way_back=way_back, several=set(map(folder_of, batch.changed))))
     elif batch.failed:
         app.doings.add(Doing(f"Saving {field} failed", why_not="No topic was changed."))
     else:

@@ -109,3 +109,14 @@ async def test_the_keys_work_while_a_large_selection_is_saved_and_one_undo_takes
         await ui.press("u")
         await ui.sees("Undone")
     assert {row.fields.status for row in ctx.store.catalog.snapshot().rows} == {"active"}
+
+
+@pytest.mark.parametrize("selecting", [(), ("space", "space")])
+async def test_undo_brings_the_cursor_back_to_what_it_undid(home, selecting):
+    async with running(home) as ui:
+        await ui.press("enter", *selecting, "p", "2", "enter")
+        await ui.sees("Saved priority")
+        assert ui.app.page.topic.folder not in NAMES[: len(selecting) or 1]
+        await ui.press("u")
+        await ui.sees("Undone")
+        assert ui.app.page.topic.folder in NAMES[: len(selecting) or 1]
