@@ -1,6 +1,6 @@
 """What a list knows about each dossier without opening it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from dossier_core.model.ask import Ask
@@ -54,6 +54,15 @@ class Row(NamedTuple):
         """As `order`, but a new topic goes by its stored priority."""
         fields = self.fields
         return (not fields.live, fields.priority, fields.due_date or "~", self.touched, self.folder)
+
+
+def survivor_of(row: Row, by_id: Mapping[str, Row]) -> Row:
+    """The topic in which this one goes on after any merges, which may run in a circle."""
+    passed = set()
+    while row.merged_into and row.merged_into in by_id and row.id not in passed:
+        passed.add(row.id)
+        row = by_id[row.merged_into]
+    return row
 
 
 def by_stored_priority(rows: Sequence[Row]) -> Sequence[Row]:

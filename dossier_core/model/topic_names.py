@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TypeVar
 
-from dossier_core.model.listing import Row
+from dossier_core.model.listing import Row, survivor_of
 from dossier_core.model.references import FolderName
 from dossier_core.model.text import fold, name_key
 
@@ -62,14 +62,8 @@ class TopicNames:
         return self._slugs.get(key) or self._slugs.get(_as_slug(key), [])
 
     def _survivors(self, rows: Iterable[Row]) -> list[Row]:
-        found = {}
-        for row in rows:
-            passed = set()
-            while row.merged_into and row.merged_into in self._ids and row.id not in passed:
-                passed.add(row.id)
-                row = self._ids[row.merged_into]
-            found[row.folder] = row
-        return list(found.values())
+        survivors = [survivor_of(row, self._ids) for row in rows]
+        return list({row.folder: row for row in survivors}.values())
 
     @cached_property
     def _names(self) -> _ByName:

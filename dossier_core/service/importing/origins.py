@@ -13,7 +13,7 @@ from typing import NamedTuple
 from dossier_core.model import limits
 from dossier_core.model.artifact import Artifact
 from dossier_core.model.errors import DossierError
-from dossier_core.model.listing import Row
+from dossier_core.model.listing import Row, survivor_of
 from dossier_core.model.proposal import State
 from dossier_core.service.context import Context
 from dossier_core.service.importing import properties
@@ -106,7 +106,7 @@ def remembered(ctx: Context, rows: Sequence[Row]) -> list[Origin]:
     by_id = {row.id: row for row in rows}
     found: dict[tuple[str, str], dict[str, Snapshot]] = defaultdict(dict)
     for row in rows:
-        survivor = _survivor(row, by_id)
+        survivor = survivor_of(row, by_id)
         for snapshot in snapshots_in(ctx.store.folder(row.folder)):
             artifact = snapshot.artifact
             first = artifact.provenance.get("continues", artifact.id)
@@ -124,14 +124,6 @@ def remembered(ctx: Context, rows: Sequence[Row]) -> list[Origin]:
 
 def age(snapshot: Snapshot) -> tuple[float, str]:
     return snapshot.artifact.captured_at.timestamp(), snapshot.artifact.id
-
-
-def _survivor(row: Row, by_id: dict[str, Row]) -> Row:
-    passed = set()
-    while row.merged_into in by_id and row.id not in passed:
-        passed.add(row.id)
-        row = by_id[row.merged_into]
-    return row
 
 
 def snapshots_in(folder: Folder) -> Iterator[Snapshot]:

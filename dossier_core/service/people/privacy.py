@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from dossier_core.model.errors import invalid
 from dossier_core.model.leads import lead_key
-from dossier_core.model.listing import Row
+from dossier_core.model.listing import Row, survivor_of
 from dossier_core.model.notices import Notice
 from dossier_core.model.references import Ref
 from dossier_core.model.result import Result
@@ -130,12 +130,4 @@ def topics_of(ctx: Context, filed: Iterable[Note]) -> dict[str, Row]:
     typed = refs - found.keys()
     if typed:
         found |= {row.slug: row for row in rows if row.slug in typed}
-    return {ref: _survivor(row, by_id) for ref, row in found.items()}
-
-
-def _survivor(row: Row, by_id: dict[str, Row]) -> Row:
-    passed = {row.id}
-    while row.merged_into in by_id and row.merged_into not in passed:
-        row = by_id[row.merged_into]
-        passed.add(row.id)
-    return row
+    return {ref: survivor_of(row, by_id) for ref, row in found.items()}
