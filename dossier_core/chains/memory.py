@@ -8,7 +8,8 @@ from typing import NamedTuple
 from dossier_core.model import blocks, outline, sections
 from dossier_core.model.blocks import Kind
 from dossier_core.model.errors import DossierError, invalid
-from dossier_core.model.merge import Clash, Part, clashes, join_bodies, merge_bodies
+from dossier_core.model.line_merge import with_both_sides
+from dossier_core.model.merge import clashes, join_bodies, merge_bodies
 from dossier_core.model.outline import Entry, Node
 from dossier_core.model.text import name_key, one_line
 from dossier_core.store import files, inputs
@@ -147,17 +148,13 @@ def _take_out(entries: list[Entry], entry: Entry) -> None:
         entries[index - 1] = entries[index - 1]._replace(gap=entry.gap)
 
 
-def _with_both_sides(parts: Sequence[Part]) -> Joined:
-    text = "".join(part.both if isinstance(part, Clash) else part for part in parts)
-    return Joined(text, clashed=bool(clashes(parts)))
-
-
 def merged(base: str, current: str, proposed: str) -> Joined:
-    return _with_both_sides(merge_bodies(base, current, proposed, by_line=True))
+    parts = merge_bodies(base, current, proposed, by_line=True)
+    return Joined(with_both_sides(parts), clashed=bool(clashes(parts)))
 
 
 def joined(target: str, source: str) -> str:
     """Those of two topics. Joining again adds nothing."""
     if not target.strip():
         return source
-    return _with_both_sides(join_bodies(target, source)).text
+    return with_both_sides(join_bodies(target, source))

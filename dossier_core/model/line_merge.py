@@ -1,10 +1,12 @@
 """Text in dispute, and a three-way merge by line for text that has no entries."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from dossier_core.model.text import ended
+
+T = TypeVar("T")
 
 
 class Clash(NamedTuple):
@@ -72,3 +74,15 @@ def _differences(section: str, ours: Sequence[str], theirs: Sequence[str]) -> It
             yield mine
         else:
             yield Clash(section, current=mine, proposed="".join(theirs[their_start:their_end]))
+
+
+def with_both_sides(parts: Iterable[Part]) -> str:
+    """The merged text, with both versions wherever they clash."""
+    return "".join(part.both if isinstance(part, Clash) else part for part in parts)
+
+
+def merge_members(base: Sequence[T], current: Sequence[T], proposed: Sequence[T]) -> list[T]:
+    """Each side's additions and removals hold, and what `proposed` adds comes last."""
+    kept = [member for member in current if member in proposed or member not in base]
+    added = [member for member in proposed if member not in base and member not in current]
+    return kept + added

@@ -5,21 +5,20 @@ The remote's side comes first in every result, so that a machine which merges ag
 
 from codecs import BOM_UTF8
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from dossier_core.model import people, sections
 from dossier_core.model.errors import DossierError
-from dossier_core.model.merge import Clash, clashes, merge_bodies, merge_lines
+from dossier_core.model.line_merge import merge_members, with_both_sides
+from dossier_core.model.merge import clashes, merge_bodies, merge_lines
 from dossier_core.model.text import lines, one_line
 from dossier_core.store import files, frontmatter
 from dossier_core.store.frontmatter import Frontmatter
 from dossier_core.store.notes import State
 from dossier_core.store.people import ALIAS_KEYS
 from dossier_core.store.yamltext import YamlError, list_of, text_of
-
-T = TypeVar("T")
 
 _FATE = ("state", "topic", "person", "changed")  # what became of a note; they change together
 # The later holds: the text of a filed note is in its topic, and an open one is still in view.
@@ -35,12 +34,6 @@ class Sides(NamedTuple):
 class Merged(NamedTuple):
     content: bytes
     clashed: bool = False  # it holds both versions of something
-
-
-def _changed_side(base: T, ours: T, theirs: T) -> T:
-    if ours == base:
-        return theirs
-    return ours
 
 
 def log(sides: Sides) -> Merged:
@@ -70,13 +63,8 @@ def _lines_by_event(content: bytes) -> dict[str | bytes, bytes]:
 def rules(sides: Sides) -> Merged:
     """Lines that each stand alone, as in a `.gitignore`."""
     base, ours, theirs = (content.splitlines() for content in sides)
-    return Merged(b"".join(line + b"\n" for line in _members(base, ours, theirs)))
-
-
-def _members(base: Sequence[T], ours: Sequence[T], theirs: Sequence[T]) -> list[T]:
-    kept = [member for member in theirs if member in ours or member not in base]
-    added = [member for member in ours if member not in base and member not in theirs]
-    return kept + added
+    kept = merge_members(base, current=theirs, proposed=ours)
+    return Merged(b"".join(line + b"\n" for line in kept))
 
 
 def text(sides: Sides) -> Merged | None:
@@ -88,7 +76,7 @@ def text(sides: Sides) -> Merged | None:
     parts = list(merge_lines(base, theirs, ours))
     if clashes(parts):
         return None
-    return Merged("".join(part for part in parts if isinstance(part, str)).encode())
+    return Merged(with_both_sides(parts).encode())
 
 
 def lists(sides: Sides) -> Merged | None:
@@ -118,8 +106,8 @@ def _page(base: Frontmatter, ours: Frontmatter, theirs: Frontmatter) -> Merged:
     changes, disputed = _header(base, ours, theirs)
     for key in disputed:
         if key in ALIAS_KEYS:
-            aliases = (_aliases(side, key) for side in (base, ours, theirs))
-            changes[key] = tuple(_members(*aliases)) or None
+            was, mine, other = (_aliases(side, key) for side in (base, ours, theirs))
+            changes[key] = tuple(merge_members(was, current=other, proposed=mine)) or None
             continue
         value = one_line(", ".join(list_of(ours.yaml.values[key])))
         line = f"- Another machine had {key}: {value}"
@@ -169,8 +157,10 @@ def _fate(file: Frontmatter) -> dict[str, str]:
 def _standing_fate(
     base: Mapping[str, str], ours: Mapping[str, str], theirs: Mapping[str, str]
 ) -> Mapping[str, str]:
-    if base in (ours, theirs):
-        return _changed_side(base, ours, theirs)
+    if ours == base:
+        return theirs
+    if theirs == base:
+        return ours
     moved = [side for side in (theirs, ours) if side["state"] != base["state"]]
     return max(moved or [theirs, ours], key=_weight)
 
@@ -199,8 +189,7 @@ def _body(base: str, ours: str, theirs: str) -> tuple[str, bool]:
     clashed = bool(clashes(parts))
     if clashed and _has_their_additions(base, ours, theirs):
         return ours, clashed
-    body = "".join(part.both if isinstance(part, Clash) else part for part in parts)
-    return body, clashed
+    return with_both_sides(parts), clashed
 
 
 def _has_their_additions(base: str, ours: str, theirs: str) -> bool:

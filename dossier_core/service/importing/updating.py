@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from dossier_core.model.artifact import NewArtifact
+from dossier_core.model.line_merge import merge_members
 from dossier_core.model.notices import Notice
 from dossier_core.model.proposal import Proposal
 from dossier_core.model.reconcile import reconcile
@@ -107,8 +108,7 @@ def _value(found: Property | None) -> "Node | None":
 def _merged_set(
     key: str, *, old: Sequence[str], new: Sequence[str], held: Sequence[str]
 ) -> Property | None:
-    kept = [item for item in held if item in new or item not in old]
-    added = [item for item in new if item not in old and item not in held]
-    if not kept and not added:
+    items = merge_members(old, current=held, proposed=new)
+    if not items:
         return None
-    return made(key, [*kept, *added])
+    return made(key, list(items))

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from dossier_core.model.errors import DossierError, explained, invalid
 from dossier_core.model.ids import new_id
 from dossier_core.model.leads import lead_key
-from dossier_core.model.merge import Clash, clashes, merge_bodies
+from dossier_core.model.line_merge import with_both_sides
+from dossier_core.model.merge import clashes, merge_bodies
 from dossier_core.model.notices import Notice
 from dossier_core.model.references import Slug
 from dossier_core.model.result import Result
@@ -72,7 +73,7 @@ def _save(ctx: Context, name: str, draft: Draft) -> Result[Rewritten]:
         parts = merge_bodies(draft.original, current, proposed, by_line=True)
         before = current
         clashed = bool(clashes(parts))
-        return "".join(part.both if isinstance(part, Clash) else part for part in parts)
+        return with_both_sides(parts)
 
     page = persons.edit_page(ctx, name, merged)
     warnings = list(screen.warnings("this page"))
@@ -89,7 +90,7 @@ def undo_rewrite(ctx: Context, rewritten: Rewritten) -> None:
         parts = merge_bodies(rewritten.after, current, rewritten.before, by_line=True)
         if clashes(parts):
             raise DossierError("concurrent_edit", "Those lines have been changed since.")
-        return "".join(part for part in parts if isinstance(part, str))
+        return with_both_sides(parts)
 
     persons.edit_page(ctx, rewritten.name, reverted)
 
