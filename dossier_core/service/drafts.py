@@ -29,11 +29,19 @@ class Draft(NamedTuple):
 def start_draft(ctx: Context, ref: Ref) -> Draft:
     state = recall(ctx, ref).data
     slug = state.frontmatter.slug
+    return draft_of(
+        ctx, state.distilled_state, file_stem=slug, slug=slug, base_revision=state.revision
+    )
+
+
+def draft_of(
+    ctx: Context, text: str, *, file_stem: str, slug: Slug, base_revision: str = ""
+) -> Draft:
     suffix = new_id("draft")[-6:]
-    path = ctx.store.place(layout.DRAFTS) / f"{slug}-{suffix}.md"
-    files.write(path, state.distilled_state)
+    path = ctx.store.place(layout.DRAFTS) / f"{file_stem}-{suffix}.md"
+    files.write(path, text)
     draft = Draft(
-        path=path, slug=slug, base_revision=state.revision, original=inputs.read_text(path)
+        path=path, slug=slug, base_revision=base_revision, original=inputs.read_text(path)
     )
     record(draft)
     return draft
@@ -100,10 +108,14 @@ def save_draft(ctx: Context, draft: Draft, *, abandoned: bool = False) -> Result
         if error.code == "concurrent_edit":
             discard_draft(ctx, draft)  # the conflict holds the text
             raise
-        message = f"{error.message} Nothing was saved; your text is in {draft.path}"
-        raise DossierError(error.code, message) from None
+        raise not_saved(draft, error) from None
     discard_draft(ctx, draft)
     return result
+
+
+def not_saved(draft: Draft, cause: DossierError) -> DossierError:
+    message = f"{cause.message} Nothing was saved; your text is in {draft.path}"
+    return DossierError(cause.code, message)
 
 
 def _save_if_changed(ctx: Context, draft: Draft, *, abandoned: bool) -> Result[Saved] | None:

@@ -238,14 +238,8 @@ def _rewrite(
         folder = ctx.store.locate(home.topic)
         done = commit(ctx, folder, lambda now: Edit(body=change(now.body), message=message))
         return Result(_Rewritten(done.before.body, done.after.body), done.result.warnings)
-    attempts = []
-
-    def attempt(body: str) -> str:
-        attempts.append(body)
-        return change(body)
-
-    page = persons.edit_page(ctx, home.page, attempt)
-    return Result(_Rewritten(attempts[-1], page.body))
+    page = persons.rewrite_page(ctx, home.page, change)
+    return Result(_Rewritten(page.before, page.after))
 
 
 def _home_of(ctx: Context, ask_id: str) -> _Home:

@@ -75,15 +75,10 @@ class Agenda(NamedTuple):
     def remove(self, text: str, _day: date) -> bool:
         """Answers whether it was there."""
         item = notes.agenda_item(text)
-        was_there = False
-
-        def change(body: str) -> str:
-            nonlocal was_there
-            was_there = notes.has_item(body, item)
-            return notes.without_item(body, item)
-
-        persons.edit_page(self.ctx, self.person, change)
-        return was_there
+        page = persons.rewrite_page(
+            self.ctx, self.person, lambda body: notes.without_item(body, item)
+        )
+        return notes.has_item(page.before, item)
 
 
 Destination = TopicNotes | Agenda

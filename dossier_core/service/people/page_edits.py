@@ -1,10 +1,8 @@
 """The user's own changes to a page: its text through a draft, its aliases and its time zone."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from dossier_core.model.errors import DossierError, explained, invalid
-from dossier_core.model.ids import new_id
 from dossier_core.model.leads import lead_key
 from dossier_core.model.line_merge import with_both_sides
 from dossier_core.model.merge import clashes, merge_bodies
@@ -15,15 +13,10 @@ from dossier_core.service import drafts
 from dossier_core.service.context import Context
 from dossier_core.service.drafts import Draft
 from dossier_core.service.people import persons
+from dossier_core.service.people.persons import Rewritten as Rewritten
 from dossier_core.service.screening import Screen
-from dossier_core.store import files, inputs, layout, people
+from dossier_core.store import inputs, people
 from dossier_core.store.people import Revision
-
-
-class Rewritten(NamedTuple):
-    name: str
-    before: str
-    after: str
 
 
 def _draft_slug(name: str) -> Slug:
@@ -34,13 +27,7 @@ def _draft_slug(name: str) -> Slug:
 def start_draft(ctx: Context, name: str) -> Draft:
     """A copy of the page's text. Someone who has no page gets one."""
     page = persons.edit_page(ctx, name, lambda body: body)
-    path = ctx.store.place(layout.DRAFTS) / f"{page.path.stem}-{new_id('draft')[-6:]}.md"
-    files.write(path, page.body)
-    draft = Draft(
-        path=path, slug=_draft_slug(name), base_revision="", original=inputs.read_text(path)
-    )
-    drafts.record(draft)
-    return draft
+    return drafts.draft_of(ctx, page.body, file_stem=page.path.stem, slug=_draft_slug(name))
 
 
 def kept_draft(ctx: Context, name: str) -> Draft | None:
@@ -53,8 +40,7 @@ def save_draft(ctx: Context, name: str, draft: Draft) -> Result[Rewritten]:
         with explained():
             result = _save(ctx, name, draft)
     except DossierError as error:
-        message = f"{error.message} Nothing was saved; your text is in {draft.path}"
-        raise DossierError(error.code, message) from None
+        raise drafts.not_saved(draft, error) from None
     drafts.discard_draft(ctx, draft)
     return result
 
@@ -65,22 +51,20 @@ def _save(ctx: Context, name: str, draft: Draft) -> Result[Rewritten]:
         raise invalid("The text is empty.")
     screen = Screen(ctx)
     proposed = screen.text(typed)
-    before = ""
     clashed = False
 
     def merged(current: str) -> str:
-        nonlocal before, clashed
+        nonlocal clashed
         parts = merge_bodies(draft.original, current, proposed, by_line=True)
-        before = current
         clashed = bool(clashes(parts))
         return with_both_sides(parts)
 
-    page = persons.edit_page(ctx, name, merged)
+    rewritten = persons.rewrite_page(ctx, name, merged)
     warnings = list(screen.warnings("this page"))
     if clashed:
         message = "Someone changed the same lines meanwhile. The page now has both versions."
         warnings.append(Notice("open_conflict", message))
-    return Result(Rewritten(name=page.name, before=before, after=page.body), warnings)
+    return Result(rewritten, warnings)
 
 
 def undo_rewrite(ctx: Context, rewritten: Rewritten) -> None:

@@ -1,6 +1,6 @@
 """People: adding one and listing them all."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -37,6 +37,12 @@ class Person(NamedTuple):
     path: Path | None  # None until they have a page
 
 
+class Rewritten(NamedTuple):
+    name: str
+    before: str
+    after: str
+
+
 def add_person(
     ctx: Context, name: str, *, aliases: Sequence[str] = (), timezone: str = ""
 ) -> Result[Person]:
@@ -58,6 +64,19 @@ def add_person(
     page = stored.revise(ctx.store, name, decide)
     topics = Scope(name).select(ctx.store.catalog.snapshot().rows)
     return Result(_person(ctx, page.name, page, topics), warnings)
+
+
+def rewrite_page(ctx: Context, name: str, change: Callable[[str], str]) -> Rewritten:
+    """`edit_page`, for a caller who needs the body that was changed."""
+    before = ""
+
+    def attempt(body: str) -> str:
+        nonlocal before
+        before = body
+        return change(body)
+
+    page = edit_page(ctx, name, attempt)
+    return Rewritten(name=page.name, before=before, after=page.body)
 
 
 def _as_known(name: str, known: dict[str, tuple[str, ...]]) -> str:
