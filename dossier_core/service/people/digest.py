@@ -19,6 +19,7 @@ from dossier_core.model.result import Result
 from dossier_core.model.today import joined
 from dossier_core.service.context import Context
 from dossier_core.service.listing import store_warnings
+from dossier_core.service.people import privacy
 from dossier_core.service.people.asks import list_asks
 from dossier_core.service.people.today import dates_of
 from dossier_core.store.history import History
@@ -46,7 +47,7 @@ def digest(ctx: Context, since: str = "") -> Result[Digest]:
     rows.sort(key=lambda row: row.fields.priority)
     asks = list_asks(ctx).data
     if any(row.private for row in snapshot.rows) or any(ask.private for ask in asks):
-        warnings.append(Notice("private_left_out", "What is private was left out."))
+        warnings.append(privacy.LEFT_OUT)
 
     to_read, unread = _changed(ctx, rows, start)
     news = []

@@ -10,13 +10,12 @@ from dossier_core.model.ask import AskRow, in_one_line
 from dossier_core.model.date_format import weekday_text
 from dossier_core.model.dates import local_day
 from dossier_core.model.leads import Scope, lead_key
-from dossier_core.model.notices import Notice
 from dossier_core.model.references import Slug
 from dossier_core.model.result import Result
 from dossier_core.model.text import escaped
 from dossier_core.model.wikilinks import as_words, unlinked
 from dossier_core.service.context import Context
-from dossier_core.service.people import persons
+from dossier_core.service.people import persons, privacy
 from dossier_core.service.people.asks import list_asks
 from dossier_core.service.people.recap import PastMeeting, past_meetings
 
@@ -63,7 +62,7 @@ def show_person(ctx: Context, typed: str, *, private: bool = False) -> Result[Pe
     public = _view(ctx, name, private=False)
     if public.data == everything.data._replace(local_time=public.data.local_time):
         return public
-    return public.warn(Notice("private_left_out", "What is private was left out."))
+    return public.warn(privacy.LEFT_OUT)
 
 
 def _view(ctx: Context, name: str, *, private: bool) -> Result[PersonView]:

@@ -17,6 +17,7 @@ from dossier_core.store import notes
 from dossier_core.store.document import Document
 from dossier_core.store.notes import Note, State
 
+LEFT_OUT = Notice("private_left_out", "What is private was left out.")
 _AGENTS = ("agent", "hook")
 
 

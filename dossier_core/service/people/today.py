@@ -1,5 +1,6 @@
 """What needs the user today, from the catalog's rows and the audit logs of what has just moved."""
 
+import json
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime, time, timedelta
 from functools import lru_cache
@@ -17,6 +18,7 @@ from dossier_core.model.today import Kind, Matter, bare, joined, trouble, when
 from dossier_core.model.today import Today as Today
 from dossier_core.service.context import Context
 from dossier_core.service.listing import store_warnings
+from dossier_core.service.people import privacy
 from dossier_core.service.people.asks import list_asks
 from dossier_core.service.people.capturing import inbox
 from dossier_core.store import files, layout, snoozes
@@ -70,13 +72,13 @@ def today(ctx: Context, *, private: bool = False, since: datetime | None = None)
         return Result(found, warnings)
     public = found.without_private()
     if public != found:
-        warnings.append(Notice("private_left_out", "What is private was left out."))
+        warnings.append(privacy.LEFT_OUT)
     return Result(public, warnings)
 
 
 def mark_looked(ctx: Context, at: datetime | None = None) -> None:
     """What agents changed before `at`, by default now, is no longer news on this machine."""
-    record = f'{{"at": "{stamp(at or ctx.store.now())}"}}\n'
+    record = json.dumps({"at": stamp(at or ctx.store.now())}) + "\n"
     files.write(ctx.store.place(layout.LOCAL) / _LAST_LOOK, record, sync=False)
 
 
