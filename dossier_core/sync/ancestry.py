@@ -18,7 +18,7 @@ class Ancestry:
         """`entries` are oldest first. `name` answers what a revision is called after redactions."""
         self._name = name
         self._follows = {entry.id: entry.follows for entry in entries}
-        self._made = {entry.id: entry for entry in entries if _is_a_step(entry)}
+        self._made = {entry.id: entry for entry in entries if is_a_step(entry)}
         self._position = {event_id: place for place, event_id in enumerate(self._made)}
         self._makers: dict[str, list[str]] = defaultdict(list)
         for entry in self._made.values():
@@ -72,6 +72,6 @@ class Ancestry:
         return [entry for entry in reversed(self._made.values()) if entry.id in steps]
 
 
-def _is_a_step(entry: Entry) -> bool:
+def is_a_step(entry: Entry) -> bool:
     """A merge is one even where it comes out the same as one of its sides."""
     return entry.makes_version or len(entry.parents) > 1

@@ -29,7 +29,8 @@ class Ledger:
     behind: dict[str, str] = field(default_factory=dict)
     searched: str = ""  # the last commit that was free of redacted texts
     sought: list[str] = field(default_factory=list)  # the fingerprints of those texts, by salt
-    held_back: dict[str, list[str]] = field(default_factory=dict)  # likewise: files too large
+    # By its folder on the remote, a warning for each file that is too large to send.
+    held_back: dict[str, list[str]] = field(default_factory=dict)
 
 
 class Outcome(NamedTuple):

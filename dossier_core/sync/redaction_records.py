@@ -14,7 +14,7 @@ from dossier_core.store import files
 from dossier_core.sync import paths
 from dossier_core.sync.parcel import Blob, Parcel
 
-LARGEST_FILE = 100 * 1024 * 1024
+_LARGEST_SEARCHED = 100 * 1024 * 1024
 
 _FORMAT = 1
 _LARGEST_RECORD = 1024 * 1024
@@ -83,8 +83,8 @@ def _span(stored: object) -> Span:
 
 
 def is_searchable(blob: Blob) -> bool:
-    """What is not would not be admitted either."""
-    return blob.is_plain and blob.size <= LARGEST_FILE
+    """Dossier sends no larger file, so such a one was pushed by hand."""
+    return blob.is_plain and blob.size <= _LARGEST_SEARCHED
 
 
 def name_bytes(path: str) -> bytes:

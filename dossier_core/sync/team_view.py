@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from dossier_core.store import eventlog
 from dossier_core.store.audit_entry import Entry
+from dossier_core.sync.ancestry import is_a_step
 
 _ABOUT_CONFLICTS = "conflict_"
 
@@ -50,7 +51,7 @@ def team_view(
 
         if entry.id in since:
             goes = True
-        elif _has_parents_to_tell(entry):
+        elif is_a_step(entry):
             is_wanted = entry.id in later or entry.id == making_current
             goes = is_wanted and bool(parents)
         else:
@@ -80,11 +81,6 @@ def is_about_a_conflict(entry: Entry) -> bool:
     return entry.event.startswith(_ABOUT_CONFLICTS)
 
 
-def _has_parents_to_tell(entry: Entry) -> bool:
-    """A merge has them even if it left one side's version as it was."""
-    return entry.makes_version or len(entry.parents) > 1
-
-
 def _last_to_make(entries: Sequence[Entry], revision: str) -> str:
     for entry in reversed(entries):
         if entry.makes_version and entry.after_revision == revision:
@@ -100,7 +96,7 @@ def _told(
     entry: Entry, *, parents: tuple[str, ...], follows: tuple[str, ...], is_first: bool
 ) -> Told:
     made = entry.after_revision
-    brings_version = _has_parents_to_tell(entry) or (is_first and parents != (made,))
+    brings_version = is_a_step(entry) or (is_first and parents != (made,))
     if not brings_version:
         return Told(entry._replace(follows=follows), is_whole=True)
     before = next(iter(parents), "")

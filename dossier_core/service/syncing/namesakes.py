@@ -5,7 +5,6 @@ Without an `id:` line a topic's id follows from its folder's name, so both have 
 
 import re
 from collections.abc import Set
-from pathlib import Path
 
 from dossier_core.model.ids import derived_id
 from dossier_core.model.notices import Notice
@@ -14,10 +13,14 @@ from dossier_core.service.commit import adopt, record, writing
 from dossier_core.service.context import Context
 from dossier_core.service.syncing import holdings, sharing
 from dossier_core.service.syncing.team_parcel import last_events
-from dossier_core.service.syncing.versions import CURRENT, recorded_version, their_revisions
+from dossier_core.service.syncing.versions import (
+    CURRENT,
+    recorded_version,
+    their_document,
+    their_revisions,
+)
 from dossier_core.service.syncing.visit import Visit
 from dossier_core.store import notes, shares
-from dossier_core.store.document import Document
 from dossier_core.store.folder import Folder
 from dossier_core.store.sessions import SessionFile, sessions_of
 from dossier_core.sync import ledger, paths, remotes
@@ -70,7 +73,7 @@ def _are_one_topic(folder: Folder, theirs: Parcel) -> bool:
         ours = folder.read()
         revisions = {ours.revision, *folder.revisions()}
         logs = Logs(folder, theirs)
-    other = Document(theirs[CURRENT].read(), Path("the remote's dossier.md"), folder.slug)
+    other = their_document(folder, theirs)
     if ours.state == other.state or logs.our_ids & logs.their_ids:
         return True
     return not revisions.isdisjoint({other.revision, *their_revisions(theirs)})

@@ -15,7 +15,7 @@ from dossier_core.service.people.privacy import is_agent
 from dossier_core.service.syncing import team_sources
 from dossier_core.service.syncing.team_asks import name_both_sides
 from dossier_core.service.syncing.team_parcel import WasPrivate, last_events, team_parcel
-from dossier_core.service.syncing.versions import our_version
+from dossier_core.service.syncing.versions import CURRENT, our_version, their_document
 from dossier_core.service.teams import Stopped
 from dossier_core.store import files, shares
 from dossier_core.store.document import Document
@@ -288,6 +288,6 @@ def too_large_for_team(folder: Folder) -> list[Notice]:
 
 
 def _body_of(folder: Folder, theirs: Parcel) -> str:
-    if "dossier.md" not in theirs:
+    if CURRENT not in theirs:
         return ""
-    return Document(theirs["dossier.md"].read(), folder.file, folder.slug).body
+    return their_document(folder, theirs).body

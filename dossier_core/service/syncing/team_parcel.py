@@ -8,6 +8,7 @@ from dossier_core.model.dates import stamp
 from dossier_core.model.fields import describe
 from dossier_core.model.ids import revision_of
 from dossier_core.service.syncing import team_sources
+from dossier_core.service.syncing.versions import CURRENT, their_revisions
 from dossier_core.store import eventlog, files, frontmatter, originals
 from dossier_core.store.archive import HELD_BACK
 from dossier_core.store.artifact_file import MANAGED, Stored
@@ -77,8 +78,8 @@ def team_parcel(
     for revision, version in versions.items():
         if f"history/{revision}.md" not in theirs:
             outgoing[f"history/{revision}.md"] = version.content
-    if "dossier.md" in everything:
-        outgoing["dossier.md"] = current.content
+    if CURRENT in everything:
+        outgoing[CURRENT] = current.content
     return outgoing
 
 
@@ -109,9 +110,9 @@ def _listed(value: object) -> list[str]:
 
 
 def _revisions_in(theirs: Parcel) -> set[str]:
-    found = {Path(path).stem for path in theirs if path.startswith("history/")}
-    if "dossier.md" in theirs:
-        found.add(revision_of(theirs["dossier.md"].read()))
+    found = set(their_revisions(theirs))
+    if CURRENT in theirs:
+        found.add(revision_of(theirs[CURRENT].read()))
     return found
 
 

@@ -14,7 +14,7 @@ from dossier_core.store import files, renamed, unmerged
 from dossier_core.store.document import Document
 from dossier_core.store.folder import Folder, Overtaken
 from dossier_core.store.history import unrecorded
-from dossier_core.sync import conflict_files
+from dossier_core.sync import conflict_files, mirror
 from dossier_core.sync.audit_logs import LOG, Logs
 from dossier_core.sync.conflict_files import CONFLICT
 from dossier_core.sync.parcel import Outgoing, Parcel
@@ -86,9 +86,13 @@ def _read(folder: Folder) -> Document:
         raise DossierError("invalid_frontmatter", message) from None
 
 
+def their_document(folder: Folder, theirs: Parcel) -> Document:
+    return Document(theirs[CURRENT].read(), Path("the remote's dossier.md"), folder.slug)
+
+
 def _their_version(folder: Folder, theirs: Parcel) -> Document:
     ours = _read(folder)
-    version = Document(theirs[CURRENT].read(), Path("the remote's dossier.md"), folder.slug)
+    version = their_document(folder, theirs)
     if version.id != ours.id:
         raise DossierError("invalid_input", f"The remote's {folder.slug} is another topic.")
     redacted = renamed.revision_now(folder.home, version.revision)
@@ -117,9 +121,7 @@ def place_version(path: Path, theirs: Parcel, *, from_team: bool = False) -> Non
     for name in filter(is_version_path, theirs):
         if from_team and CONFLICT.fullmatch(name) and conflict_files.is_topic_merge(name, theirs):
             continue
-        target = path / name
-        for parent in reversed(Path(name).parents):
-            (path / parent).mkdir(mode=0o700, exist_ok=True)
+        target = mirror.make_parents(path, name, sync=False)
         target.touch(mode=0o600)
         target.write_bytes(theirs[name].read())
 
