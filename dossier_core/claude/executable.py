@@ -100,9 +100,7 @@ def install() -> Result[Path]:
             backup = stable.rename(f"{stable}.{datetime.now():%Y%m%d-%H%M%S}.bak")
             moved = f"The program that was at {stable} is now {backup}."
             warnings.append(Notice("file_kept", moved))
-        link = files.temp_path(stable.parent)
-        link.symlink_to(target)
-        os.replace(link, stable)
+        files.link(stable, to=target)
     if str(stable.parent) not in os.get_exec_path():
         warnings.append(Notice("setup", f"{stable.parent} is not on your PATH."))
     return Result(stable, warnings)

@@ -181,9 +181,7 @@ class Workspace(NamedTuple):
         feature = self.feature(name)
         if feature.archived:
             raise invalid(f"{feature.name} is archived. Rename {feature.path} to work on it again.")
-        new_link = files.temp_path(self.path)
-        new_link.symlink_to(Path("features", feature.name))
-        os.replace(new_link, self.path / "current")
+        files.link(self.path / "current", to=Path("features", feature.name))
         return feature
 
     def archive(self, name: str) -> Path:

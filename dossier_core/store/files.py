@@ -134,6 +134,13 @@ def write(path: Path, content: bytes | str, *, sync: bool = True, commits: bool 
         publish(temp, target, sync=sync, commits=commits)
 
 
+def link(path: Path, *, to: Path) -> None:
+    """Make a symlink in the place of any that is there, atomically."""
+    temp = temp_path(path.parent)
+    temp.symlink_to(to)
+    os.replace(temp, path)
+
+
 def append_record(path: Path, record: Mapping[str, object]) -> None:
     """Add a line to a JSON Lines file. A torn last line is closed first, to damage only itself."""
     line = json.dumps(record, ensure_ascii=False, separators=(",", ":")).encode() + b"\n"

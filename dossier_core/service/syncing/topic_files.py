@@ -109,9 +109,7 @@ def _link_feature(link: Path, *, name: str) -> None:
         return
     if link.exists() and not link.is_symlink():
         return
-    new_link = files.temp_path(link.parent)
-    new_link.symlink_to(Path("features", name))
-    os.replace(new_link, link)
+    files.link(link, to=Path("features", name))
 
 
 def _places(chain: bytes | None) -> set[str]:
