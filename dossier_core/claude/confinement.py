@@ -5,11 +5,11 @@ drops what the user has forbidden, and how they sign in, so both are handed back
 """
 
 import json
-import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from dossier_core.claude.harness import ClaudeCode
 from dossier_core.model.errors import invalid
 from dossier_core.store import inputs
 
@@ -34,9 +34,9 @@ _PATTERN_CHARACTER = re.compile(r"[*?\[\]]")
 
 def settings_for(folder: Path) -> str:
     """As JSON, for a client that works in this folder."""
-    user_folder = Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser().absolute()
-    user_settings = _read(user_folder / "settings.json")
-    denied = list(_refusals(user_settings, anchor=user_folder))
+    user_file = ClaudeCode().user_settings
+    user_settings = _read(user_file)
+    denied = list(_refusals(user_settings, anchor=user_file.parent))
     for name in ("settings.json", "settings.local.json"):
         denied += _refusals(_read(folder / ".claude" / name), anchor=folder.resolve())
     settings = {key: user_settings[key] for key in _CONNECTION_KEYS if key in user_settings}

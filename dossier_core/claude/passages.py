@@ -7,11 +7,11 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from dossier_core.claude import permissions
 from dossier_core.model.secrets import masked
 
 TOOL_CHARACTERS = 2000
 _PLAN_TOOL = "ExitPlanMode"
-_OWN_SERVER = "dossier"
 
 _Object = Mapping[str, Any]  # of JSON, in which any key may be absent or of another type
 
@@ -113,7 +113,7 @@ def _attached(attachment: _Object) -> list[Passage]:
             return [Whole("folder", f"{path}\n{names}")]
         case {"type": "mcp_resource", "server": str(server), "uri": str(uri)}:
             texts = [f"{server}:{uri}"]
-            if server != _OWN_SERVER:  # a topic's state is in its history already
+            if server != permissions.SERVER:  # a topic's state is in its history already
                 texts += _resource_texts(attachment.get("content"))
             return [Whole("resource", "\n".join(texts))]
     return []

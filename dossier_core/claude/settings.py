@@ -11,7 +11,6 @@ from dossier_core.claude.identity import JOIN_TOOL
 
 Settings = dict[str, Any]
 SERVER = permissions.SERVER
-ALLOW_RULE = f"mcp__{SERVER}"  # what earlier releases added
 _HOOK_NAMES = "|".join(EVENTS)
 _OUR_COMMAND = re.compile(rf"""(^|[/\s"'])dossier["']?\s(.*\s)?hook\s+({_HOOK_NAMES})\b""")
 _SECTIONS = ("mcpServers", "hooks", "permissions")  # the top-level keys that an install adds to
@@ -77,11 +76,7 @@ def our_hooks(settings: Settings) -> list[Hook]:
 
 def has_tool_hook(settings: Settings, tool: str) -> bool:
     """Whether a PreToolUse hook calls this tool of Dossier's."""
-    for group in _list_at(_object_at(settings, "hooks"), "PreToolUse"):
-        hooks = [hook for hook in _list_at(group, "hooks") if isinstance(hook, dict)]
-        if any(_is_ours(hook) and hook.get("tool") == tool for hook in hooks):
-            return True
-    return False
+    return Hook(event="PreToolUse", tool=tool) in our_hooks(settings)
 
 
 def allow_rules(settings: Settings) -> list[str]:
