@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from typing import NamedTuple
 from dossier_core.extract import Extracted, slack_files, unreadable
 from dossier_core.extract.slack_messages import Names, Record, name_of, records_in, said_in
 from dossier_core.model.notices import Notice
-from dossier_core.model.text import count, one_line
+from dossier_core.model.text import count, first_few, one_line
 
 _PEOPLE = ("users.json", "org_users.json")
 _CHANNELS = "channels.json"
@@ -129,20 +129,14 @@ class _Export:
             yield " " * (len(indent) + 4) + line
 
 
-def _listed(files: Sequence[PurePosixPath]) -> str:
-    names = ", ".join(str(file) for file in files[:_MOST_NAMED])
-    if len(files) > _MOST_NAMED:
-        return f"{names} and {len(files) - _MOST_NAMED} more"
-    return names
-
-
 def _warnings(export: _Export, name: str) -> Iterator[Notice]:
     damaged = sorted(set(export.damaged))
     if damaged:
         files = count(len(damaged), "damaged file")
-        yield Notice("left_out", f"{name} has {files}, not read in full: {_listed(damaged)}.")
+        named = first_few(damaged, _MOST_NAMED)
+        yield Notice("left_out", f"{name} has {files}, not read in full: {named}.")
     if export.unread:
-        others = _listed(sorted(export.unread))
+        others = first_few(sorted(export.unread), _MOST_NAMED)
         yield Notice("left_out", f"Only the messages in {name} were read, not {others}.")
 
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 _TOKEN = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.:@-]{0,127}")
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
@@ -80,6 +81,13 @@ def count(number: int, noun: str, plural: str = "") -> str:
     if number == 1:
         return f"1 {noun}"
     return f"{number:,} {plural or noun + 's'}"
+
+
+def first_few(names: Sequence[object], most: int) -> str:
+    named = ", ".join(map(str, names[:most]))
+    if len(names) <= most:
+        return named
+    return f"{named} and {len(names) - most} more"
 
 
 def match_rank(query: str, text: str) -> int | None:

@@ -165,8 +165,7 @@ def _kind_in_folder(path: Path) -> Kind:
     suffix = path.suffix.lower()
     if suffix in _NOTES and path.is_file():
         return Kind.NOTE
-    # JSON that lies among notes is some program's data.
-    if suffix != ".json" and extract.has_reader(path):
+    if extract.has_reader(path):
         return Kind.DOCUMENT
     return Kind.OTHER
 

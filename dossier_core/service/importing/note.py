@@ -1,7 +1,7 @@
 """A note's text as a topic: its name, fields, other properties and body."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from datetime import date
 from pathlib import PurePath
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from dossier_core.service.importing import properties, spellings
 from dossier_core.service.importing.properties import Property, made
 from dossier_core.service.importing.spellings import squeezed
 from dossier_core.store.document import PRIORITY_CHOSEN
-from dossier_core.store.yamltext import Node, Verbatim, list_of, text_of
+from dossier_core.store.yamltext import Node, Verbatim, text_of
 
 # Keys that mean something of their own in a `dossier.md`.
 _RESERVED = {
@@ -49,9 +49,9 @@ def read(text: str, file_name: str, folders: Sequence[str], today: date) -> Note
     stem = one_line(PurePath(file_name).stem)
     name = values.get("name") or _opening_title(body) or stem or file_name
     fields = Fields(name="").updated({**values, "name": name})
-    tags = [*_take_list(rest, spellings.TAGS), *_inline_tags(body)]
+    tags = [*_take_list(rest, spellings.TAGS, spellings.tags), *_inline_tags(body)]
     tags += spellings.folder_tags(folders)
-    aliases = _take_list(rest, spellings.ALIASES)
+    aliases = _take_list(rest, spellings.ALIASES, spellings.aliases)
     kept = {each.key: each for each in map(_out_of_the_way, rest.values())}
     for key, items in (("tags", tags), ("aliases", aliases)):
         if items:
@@ -111,16 +111,13 @@ def _is_only_a_name(value: Node) -> bool:
     return len(spellings.people(value)) < 2 and not has_details
 
 
-def _take_list(rest: dict[str, Property], keys: Sequence[str]) -> list[str]:
+def _take_list(
+    rest: dict[str, Property], keys: Sequence[str], items_of: Callable[[Node], Sequence[str]]
+) -> list[str]:
     items: list[str] = []
     for each in _spelled(rest, keys):
         del rest[each.key]
-        if keys is spellings.TAGS:
-            items += spellings.tags(each.value)
-        elif isinstance(each.value, str):
-            items += list_of(list(each.value.split(",")))
-        else:
-            items += list_of(each.value)
+        items += items_of(each.value)
     return items
 
 

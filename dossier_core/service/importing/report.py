@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dossier_core.model.notices import prefixed
-from dossier_core.model.text import count
+from dossier_core.model.text import count, first_few
 
 MADE = "imported"
 CHANGED = "updated"
@@ -19,19 +19,16 @@ _NAMED = 3
 _SKIPPED_NAMED = 10
 
 
+class Reason(str):
+    """Why files were skipped, in words that fit any of them. A refusal names its file instead."""
+
+
 class Imported(NamedTuple):
     path: Path
     id: str = ""
     slug: str = ""
     outcome: str = MADE
     message: str = ""
-
-
-def _first_few(names: Sequence[object], most: int = _NAMED) -> str:
-    named = ", ".join(map(str, names[:most]))
-    if len(names) <= most:
-        return named
-    return f"{named} and {len(names) - most} more"
 
 
 def summary(rows: Sequence[Imported], *, dry_run: bool = False) -> str:
@@ -50,10 +47,10 @@ def summary(rows: Sequence[Imported], *, dry_run: bool = False) -> str:
     for verb, outcome in ((made, MADE), (changed, CHANGED)):
         slugs = [row.slug or row.path.name for row in by_outcome[outcome]]
         if slugs:
-            lines.append(f"{verb} {count(len(slugs), 'topic')}: {_first_few(slugs)}")
+            lines.append(f"{verb} {count(len(slugs), 'topic')}: {first_few(slugs, _NAMED)}")
     if by_outcome[ATTACHED]:
         names = [row.path.name for row in by_outcome[ATTACHED]]
-        lines.append(f"{attached} {count(len(names), 'attachment')}: {_first_few(names)}")
+        lines.append(f"{attached} {count(len(names), 'attachment')}: {first_few(names, _NAMED)}")
     if by_outcome[UNCHANGED]:
         lines.append(f"{count(len(by_outcome[UNCHANGED]), 'file')} already there")
     lines += [f"Conflict in {row.slug}: {row.message}" for row in by_outcome[DISPUTED]]
@@ -61,11 +58,11 @@ def summary(rows: Sequence[Imported], *, dry_run: bool = False) -> str:
     for row in by_outcome[SKIPPED]:
         by_reason[row.message].append(row.path.name)
     for reason, names in by_reason.items():
-        if reason.endswith("."):  # a reader's own words, which name the file
-            lines.append(f"{skipped}: {reason}")
-        else:
-            named = _first_few(names, _NAMED if len(names) > _SKIPPED_NAMED else len(names))
+        if isinstance(reason, Reason):
+            named = first_few(names, _NAMED if len(names) > _SKIPPED_NAMED else len(names))
             lines.append(f"{skipped} {count(len(names), 'file')} ({reason}): {named}")
+        else:
+            lines.append(f"{skipped}: {reason}")
     if any(len(names) > _SKIPPED_NAMED for names in by_reason.values()):
         lines.append("`--json` lists every file.")
     if dry_run:
@@ -84,4 +81,6 @@ class Warnings:
             self._paths[warning].append(path)
 
     def grouped(self) -> list[str]:
-        return [prefixed(_first_few(paths), warning) for warning, paths in self._paths.items()]
+        return [
+            prefixed(first_few(paths, _NAMED), warning) for warning, paths in self._paths.items()
+        ]

@@ -49,7 +49,7 @@ def _import(ctx: Context, request: ImportRequest, progress: Progress) -> Result[
             with explained():
                 items.append(_read(file, request.exclude))
         except _PassedOverError as reason:
-            rows[file.path] = Imported(file.shown, outcome=report.SKIPPED, message=str(reason))
+            rows[file.path] = _skipped(file.shown, str(reason))
         except DossierError as error:
             rows[file.path] = _refused(file, error)
     topics = ctx.store.catalog.snapshot().rows
@@ -72,7 +72,7 @@ def _import(ctx: Context, request: ImportRequest, progress: Progress) -> Result[
         if path not in pairs:
             rows[path] = row
     for path in (linked & shown.keys()) - rows.keys():
-        rows[path] = Imported(shown[path], outcome=report.SKIPPED, message="its note failed")
+        rows[path] = _skipped(shown[path], "its note failed")
     in_order = [rows[path] for path in dict.fromkeys([*shown, *rows])]
     result = Result(in_order, [*warnings.grouped(), *taker.about_leads()])
     _require_no_failure(result, request)
@@ -139,6 +139,10 @@ def _read(file: Found, exclude: Sequence[str]) -> Item:
         raise _PassedOverError("empty")
     incoming = Incoming(file.path, root, origins.text_fingerprint(text), text)
     return Item(file, incoming, attachments.linked_by(file, text, exclude))
+
+
+def _skipped(path: Path, reason: str) -> Imported:
+    return Imported(path, outcome=report.SKIPPED, message=report.Reason(reason))
 
 
 def _refused(file: Found, error: DossierError) -> Imported:

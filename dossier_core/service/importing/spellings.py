@@ -95,6 +95,12 @@ def tags(value: Node) -> list[str]:
     return [one_line(part).lstrip("#") for part in parts if part.strip("# ")]
 
 
+def aliases(value: Node) -> Sequence[str]:
+    if isinstance(value, str):
+        return list_of(list(value.split(",")))
+    return list_of(value)
+
+
 def folder_tags(folders: Sequence[str]) -> list[str]:
     """Without the id that Notion's export puts after each name."""
     return [_NOTION_ID.sub("", folder) for folder in folders]
