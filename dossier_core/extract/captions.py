@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dossier_core.extract import Extracted, charsets, cues, unreadable
+from dossier_core.extract.reflow import UNSPACED
 from dossier_core.model import limits
 
 _LIMIT = limits.Limit("A file of captions", 64 << 20, "64 MB", "artifact_too_large")
@@ -14,7 +15,6 @@ _TOO_LONG = 300  # and after which it ends anyway
 _PAUSE = 5  # seconds of silence after which a line gets its own time
 _SENTENCE_END = re.compile(r"[.!?。！？][\"'”’)\]]?$")
 _ANOTHER_VOICE = ("- ", "– ", ">>")
-_UNSPACED = re.compile("[\u0e00-\u0eff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 
 
 @dataclass
@@ -43,7 +43,7 @@ class _Turn:
         return len(self.text) + len(text) < _ENOUGH
 
     def add(self, text: str, end: int) -> None:
-        if not (_UNSPACED.match(self.text[-1]) and _UNSPACED.match(text)):
+        if not (UNSPACED.match(self.text[-1]) and UNSPACED.match(text)):
             self.text += " "
         self.text += text
         self.end = end

@@ -7,7 +7,8 @@ from itertools import pairwise
 # PDFium puts one of these for a hyphen that ends a line, and joins the lines.
 _BROKEN_WORD = re.compile(r"(?<![\w-])([\w-]*)[\ufffe\x02]([\w-]*)")
 _WORD = re.compile(r"\w+(?:-\w+)*")
-_UNSPACED = re.compile("[\u0e00-\u0eff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
+# A character of a script that puts no space between words.
+UNSPACED = re.compile("[\u0e00-\u0eff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 _SENTENCE_END = re.compile(r"[.!?:。！？][\"'”’)]?$")
 _BETWEEN_SENTENCES = re.compile(r"(?<=\w{3}[.!?] )(?=[^\Wa-z\d])|(?<=[。！？])")
 _LIST_ITEM = re.compile(r"(?:[-•◦▪●–*o]|\(?\w{1,2}[.)]) ")
@@ -42,7 +43,7 @@ def _runs_on(line: str, following: str, full_width: int) -> bool:
     if following.isdigit():  # the page's number
         return False
     is_full = len(line) >= 0.8 * full_width
-    if _UNSPACED.match(line[-1]):
+    if UNSPACED.match(line[-1]):
         return is_full and line.count(" ") < 2
     if line.count(" ") < 3:
         return False
@@ -75,7 +76,7 @@ def reflow(page: str) -> list[str]:
     for line, following in pairwise(lines):
         if not _runs_on(line, following, full_width):
             paragraphs.append(following)
-        elif _UNSPACED.match(line[-1]):
+        elif UNSPACED.match(line[-1]):
             paragraphs[-1] += following
         else:
             paragraphs[-1] += f" {following}"

@@ -13,7 +13,7 @@ from dossier_core.service import drafts
 from dossier_core.service.context import Context
 from dossier_core.service.drafts import Draft
 from dossier_core.service.people import persons
-from dossier_core.service.people.persons import Rewritten as Rewritten
+from dossier_core.service.people.persons import Rewritten
 from dossier_core.service.screening import Screen
 from dossier_core.store import inputs, people
 from dossier_core.store.people import Revision
