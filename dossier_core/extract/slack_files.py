@@ -2,22 +2,19 @@
 
 import re
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple, TypeAlias
 
-from dossier_core.extract import unreadable
+from dossier_core.extract import unreadable, zips
 from dossier_core.model import limits
 
 _DAY = re.compile(r"\d{4}-\d\d-\d\d.*\.json", re.IGNORECASE)
 _MOST_JSON = 256 << 20
 _MOST_IN_A_DAY = 32 << 20  # parsed, JSON takes many times its size in memory
-_ENCRYPTED = 0x1
 _NAME_IS_UTF8 = 0x800
-_UNPACKED_PIECEMEAL = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 
 class Member(NamedTuple):
@@ -60,20 +57,11 @@ def _in_folder(folder: Path) -> Members:
 
 
 def _in_zip(archive: zipfile.ZipFile, name: str) -> Members:
-    entries = [entry for entry in archive.infolist() if entry.filename and not entry.is_dir()]
-    whole = limits.ARTIFACT._replace(subject=f"Unpacked, {name}")
-    whole.check(sum(entry.file_size for entry in entries))
-    members = {}
-    for entry in entries:
-        if entry.flag_bits & _ENCRYPTED:
-            raise unreadable.locked(name)
-        if entry.compress_type not in _UNPACKED_PIECEMEAL:
-            raise unreadable.refusal(
-                f"{name} is packed in a way that Dossier does not read. "
-                "Unpack it, and use the folder."
-            )
-        members[_name_of(entry)] = Member(entry.file_size, read=partial(_unpack, archive, entry))
-    return members
+    entries = zips.entries(archive, name, if_oddly_packed="Unpack it, and use the folder.")
+    return {
+        _name_of(entry): Member(entry.file_size, read=partial(zips.unpack, archive, entry))
+        for entry in entries
+    }
 
 
 def _name_of(entry: zipfile.ZipInfo) -> PurePosixPath:
@@ -83,14 +71,6 @@ def _name_of(entry: zipfile.ZipInfo) -> PurePosixPath:
         with suppress(UnicodeError):
             name = name.encode("cp437").decode()
     return PurePosixPath(name.replace("\\", "/"))
-
-
-def _unpack(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
-    try:
-        with archive.open(entry) as file:
-            return file.read(entry.file_size)  # with no size, one that lies is unpacked whole
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OSError) as error:
-        raise ValueError(entry.filename) from error
 
 
 def _is_clutter(name: PurePosixPath) -> bool:

@@ -8,7 +8,7 @@ from zipfile import ZipFile
 import mammoth
 from bs4 import BeautifulSoup
 
-from dossier_core.extract import Extracted, markup, unreadable
+from dossier_core.extract import Extracted, markup, unreadable, zips
 from dossier_core.model import limits
 from dossier_core.model.errors import DossierError
 from dossier_core.model.notices import Notice
@@ -42,22 +42,19 @@ def _refuse_other_formats(path: Path) -> None:
 
 
 def _check_size(package: ZipFile, name: str) -> None:
-    """By the sizes in the zip's directory, past which `zipfile` unpacks nothing."""
-    parts = package.infolist()
-    whole = limits.ARTIFACT._replace(subject=f"Unpacked, {name}")
-    whole.check(sum(part.file_size for part in parts))
+    parts = zips.entries(package, name, if_oddly_packed="Save it again as .docx or PDF.")
     # Parsed, XML takes many times its size in memory.
-    text = whole._replace(subject=f"Unpacked, the text of {name}", size=64 << 20, label="64 MB")
+    text = limits.Limit(f"Unpacked, the text of {name}", 64 << 20, "64 MB", "artifact_too_large")
     text.check(sum(part.file_size for part in parts if not _MEDIA.search(part.filename)))
 
 
 def _margins(package: ZipFile) -> list[str]:
     lines = []
-    for name in package.namelist():
-        margin = _MARGIN.fullmatch(name)
+    for part in package.infolist():
+        margin = _MARGIN.fullmatch(part.filename)
         if not margin:
             continue
-        for paragraph in ElementTree.fromstring(package.read(name)).iterfind(".//{*}p"):
+        for paragraph in ElementTree.fromstring(zips.unpack(package, part)).iterfind(".//{*}p"):
             pieces = [
                 piece.text or " " for piece in paragraph.iterfind(".//{*}r/*") if _shows(piece)
             ]

@@ -1,10 +1,13 @@
 """PDF and Word files, and kinds that have no reader."""
 
+import io
 import random
+import struct
 import subprocess
 import sys
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
-from zipfile import ZIP_DEFLATED, ZipFile
+from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZipFile
 
 import pytest
 
@@ -186,6 +189,35 @@ def test_a_word_file_that_unpacks_past_the_limit_is_refused(tmp_path):
         package.writestr("word/document.xml", bytes(65 << 20))
     with pytest.raises(DossierError, match="over the limit of 64 MB"):
         extract.read(path)
+
+
+@pytest.mark.parametrize(
+    ("part", "packing", "cause"),
+    [
+        ("word/header1.xml", ZIP_DEFLATED, "is damaged"),
+        ("word/comments.xml", ZIP_DEFLATED, "is damaged"),
+        ("word/comments.xml", ZIP_BZIP2, "packed in a way"),
+    ],
+)
+def test_a_word_file_that_understates_a_part_is_not_unpacked_whole(
+    read, tmp_path, part, packing, cause
+):
+    true_size = 16 << 20
+    whole = docx(tmp_path / "terms.docx", paragraph("Signed.")).read_bytes()
+    read(whole, "terms.docx")  # so that the reader's imports are not counted
+    packed = io.BytesIO(whole)
+    with ZipFile(packed, "a") as package:
+        package.writestr(part, bytes(true_size), compress_type=packing)
+    lying = packed.getvalue().replace(struct.pack("<I", true_size), struct.pack("<I", 100))
+    tracemalloc.start()
+    try:
+        with pytest.raises(DossierError) as refusal:
+            read(lying, "terms.docx")
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert peak < true_size / 4
+    assert cause in refusal.value.message
 
 
 def test_no_reader_is_imported_until_it_is_used():
