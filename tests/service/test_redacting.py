@@ -28,8 +28,9 @@ from dossier_core.service import (
     meeting,
     redacting,
 )
+from dossier_core.service.people import capturing, persons
 from dossier_core.service.searching import search
-from dossier_core.store import meetings, packs
+from dossier_core.store import files, locks, meetings, packs
 from dossier_core.store.artifact_file import load
 from tests.chains.test_runs import FILES, drive
 from tests.support import (
@@ -288,6 +289,28 @@ def test_saves_made_meanwhile_are_all_kept(ctx, home):
     assert all(f"- Line {number}." in body_of(ctx) for number in range(30))
     assert not [event for event in events(ctx) if event.actor == "hand edit"]
     assert [path for path in holding(ctx) if path.is_relative_to(home)] == []
+
+
+@pytest.mark.parametrize("place", [{"person": "Ann"}, {}], ids=["page", "inbox"])
+def test_no_change_slips_into_a_file_just_before_it_is_replaced(ctx, home, monkeypatch, place):
+    persons.add_person(ctx, "Ann")
+    captured = capturing.capture(ctx, f"Ask about {SECRET}", **place).data
+    writer = opened(home)
+    write = partial(capturing.take_back, writer, captured)
+    publish = files.publish
+    attempts = []
+
+    def publish_after_a_write(temp, target, **options):
+        if not attempts and b"Ask about REDACTED" in temp.read_bytes():
+            with ThreadPoolExecutor(1) as pool:
+                attempts.append(pool.submit(write))
+        publish(temp, target, **options)
+
+    monkeypatch.setattr(locks, "PATIENCE", 0)
+    monkeypatch.setattr(files, "publish", publish_after_a_write)
+    redact(ctx, SECRET)
+    with refused("store_busy"):
+        attempts[0].result()
 
 
 def test_doctor_finds_stored_secrets_and_found_removes_them(ctx, cli, home):

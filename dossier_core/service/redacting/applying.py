@@ -16,7 +16,7 @@ from dossier_core.search.index import holding_index
 from dossier_core.service.redacting.formats import decoded, encoded
 from dossier_core.service.redacting.surveying import PENDING, Change, Survey
 from dossier_core.service.redacting.walking import entries
-from dossier_core.store import files, layout, logs, renamed, tally
+from dossier_core.store import files, layout, logs, meetings, notes, people, renamed, snoozes, tally
 from dossier_core.store.locks import locked
 from dossier_core.store.root import Store
 
@@ -42,8 +42,11 @@ def carry_out(store: Store, survey: Survey, planned: Sequence[Change]) -> None:
 @contextmanager
 def _holding_the_rest(store: Store) -> Iterator[None]:
     with (
+        notes.locked(store),
+        people.lock(store),
+        snoozes.lock(store),
         locked(store.run() / "create.lock"),
-        locked(store.run() / "meetings.lock"),
+        meetings.lock(store),
         locked(store.place("sessions") / ".lock"),
     ):
         yield
