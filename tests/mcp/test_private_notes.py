@@ -46,6 +46,7 @@ def calls_that_work(revision, workspace):
         ("history", {**topic, "action": "restore", "revision": revision}),
         ("delegate", topic),
         ("ask", {"action": "list"}),
+        ("snooze", {**topic, "until": "+3d"}),
         ("note", {"text": TEXT, "private": True, "person": "maya"}),
         ("plan", {**topic, "action": "init", "name": "rollout"}),
         ("plan", {**topic, "action": "status"}),

@@ -20,7 +20,7 @@ async def test_a_citation_opens_its_lines_by_key_and_by_click(go, home):
         await ui.press("escape", "v")
         assert all(
             text in ui.line("Upgrade check")
-            for text in ("file snapshot", "upgrade check", "2026-12-25")
+            for text in ("file snapshot", "upgrade check", "12/25")
         )
 
 
