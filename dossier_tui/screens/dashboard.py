@@ -1,7 +1,6 @@
 """The topics of one lead, or of everyone, in priority order."""
 
-from collections.abc import Mapping, Sequence
-from functools import cache, partial
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from rich.text import Text
@@ -11,19 +10,14 @@ from textual.containers import Horizontal
 from textual.widgets import Input
 
 from dossier_core.model.arranging import View, sections
-from dossier_core.model.dates import short_date
-from dossier_core.model.fields import Fields
 from dossier_core.model.filtering import RowFilter
 from dossier_core.model.leads import Scope
 from dossier_core.model.listing import Row, Unreadable
 from dossier_core.model.text import count
-from dossier_core.service.renaming_leads import Renamed
-from dossier_tui import wording
-from dossier_tui.doings import Doing
 from dossier_tui.keys import BRIEF_KEY, hint_key, key
-from dossier_tui.palette import Palette
 from dossier_tui.screens import arranging, registry
 from dossier_tui.screens.arranging import Arrangement
+from dossier_tui.screens.dashboard_cells import TopicCells
 from dossier_tui.screens.dashboard_lines import (
     FINISHED,
     SNOOZED,
@@ -36,12 +30,12 @@ from dossier_tui.screens.dashboard_lines import (
     lines_of,
     tally,
 )
-from dossier_tui.screens.dialogs import LineDialog
 from dossier_tui.screens.filing import create_dialog
 from dossier_tui.screens.history import HistoryScreen
 from dossier_tui.screens.page import WIDE, stylesheet
 from dossier_tui.screens.preview import Preview
 from dossier_tui.screens.recall import RecallScreen
+from dossier_tui.screens.renaming_lead import rename_dialog
 from dossier_tui.screens.selection import SELECTION_KEYS
 from dossier_tui.screens.topic import Topic
 from dossier_tui.screens.topic_columns import Needs, dashboard_widths, measure
@@ -58,15 +52,6 @@ class Divider(NamedTuple):
 
     finished: int
     folder: str = ""
-
-
-@cache
-def _standing(
-    status: str, importance: str, urgency: str, untriaged: bool, palette: Palette
-) -> tuple[Text, Text]:
-    """Most rows share these two cells with many others."""
-    fields = Fields(name="", status=status, importance=importance, urgency=urgency)
-    return wording.priority(fields, palette, untriaged), wording.status(status, palette)
 
 
 class DashboardScreen(TopicListPage):
@@ -88,17 +73,16 @@ class DashboardScreen(TopicListPage):
     preview = getters.query_one(Preview)
 
     def __init__(self, scope: Scope) -> None:
-        table = Table[Line]((), self._cells, identity)
+        table = Table[Line]((), lambda line: self._cells.of(line), identity)
         super().__init__(table)
         self.scope = scope
         self.table = table
         self._filter = RowFilter(())
         self._folded_in_list = {SNOOZED}
         self._folded_in_filter: set[SectionName] = set()
-        self._any_waiting = False
         self._was_selecting = False
         self._needs: Needs | None = None
-        self._short_leads: Mapping[str, str] = {}
+        self._cells = TopicCells(self)
         self.table.is_heading = lambda line: isinstance(line, Heading)
         self.table.is_minor = lambda line: isinstance(line, Row) and not line.fields.live
 
@@ -134,14 +118,14 @@ class DashboardScreen(TopicListPage):
         board = self.shell.board
         rows = self.scope.select(board.rows)
         self._filter = RowFilter(self._view.sort.applied(rows), board.known)
-        self._any_waiting = waiting_for_person(board) > 0
+        self._cells.any_waiting = waiting_for_person(board) > 0
         self._measure(rows)
         self._show_rows()
 
     def _measure(self, rows: Sequence[Row]) -> None:
         marks = 0
         if rows:
-            marks = self._marks(rows[0]).cell_len
+            marks = self._cells.marks(rows[0]).cell_len
         today = self.shell.board.today
         with_leads = self.scope.lead is None and self._view.group != "lead"
         self._needs = measure(rows, today, marks=marks, with_leads=with_leads)
@@ -154,7 +138,7 @@ class DashboardScreen(TopicListPage):
         size = self.app.size
         widths = dashboard_widths(self._needs, size, with_preview=size.width >= WIDE)
         self.table.columns = arranging.with_arrow(widths.columns, self._view.sort)
-        self._short_leads = widths.short_leads
+        self._cells.short_leads = widths.short_leads
         self.preview.place(widths.preview)
 
     def _show_rows(self, *, from_top: bool = False) -> None:
@@ -197,71 +181,6 @@ class DashboardScreen(TopicListPage):
             return self._folded_in_filter
         return self._folded_in_list
 
-    def _cells(self, line: Line) -> list[Text] | Text:
-        palette = self.palette
-        if isinstance(line, Heading):
-            return line.text(palette)
-        if isinstance(line, Unreadable):
-            return plain(
-                f"✗ {line.folder} cannot be read; enter says why, h can restore it", palette.bad
-            )
-        fields = line.fields
-        tone = "" if fields.live else palette.muted
-        name = wording.topic_name(line, palette, tone)
-        marks = self._marks(line)
-        if marks:
-            name = marks + name
-        if self.selection:  # the columns leave no room for it, so that they stay where they are
-            name = self.selection.mark(line, palette) + name
-        priority, status = _standing(
-            fields.status, fields.importance, fields.urgency, line.untriaged, palette
-        )
-        return [
-            name,
-            priority,
-            status,
-            plain(self._short_leads.get(fields.lead, fields.lead), tone),
-            wording.due(fields, self.shell.board.today, palette),
-            plain(self._next_action(line), palette.muted),
-        ]
-
-    def _marks(self, row: Row) -> Text:
-        """Each kind of mark has its own cell if any row bears it, so that the names line up."""
-        board = self.shell.board
-        marks = Text()
-        if self._any_waiting:
-            marks.append(self._waiting_mark(row), f"bold {self.palette.warn}")
-        if board.changed:
-            mark = wording.CHANGED_MARK if row.folder in board.changed else " "
-            marks.append(mark, self.palette.accent)
-        if board.shared:
-            mark = wording.SHARED_MARK if row.id in board.shared else " "
-            marks.append(mark, self.palette.accent)
-        if marks:
-            marks.append(" ")
-        return marks
-
-    def _waiting_mark(self, row: Row) -> str:
-        if row.conflicts:
-            return wording.CONFLICT_MARK
-        if row.folder in self.shell.board.gates:
-            return wording.GATE_MARK
-        return " "
-
-    def _next_action(self, row: Row) -> str:
-        board = self.shell.board
-        if row.merged_into:
-            names = (other.fields.name for other in board.rows if other.id == row.merged_into)
-            survivor = next(names, row.merged_into)
-            return f"Merged into {survivor}"
-        parts = [row.fields.next_action]
-        plan = board.plans.get(row.folder)
-        if plan:
-            parts.insert(0, plan.summary)
-        if row.id in board.snoozed and row.fields.live:
-            parts.insert(0, f"Back {short_date(board.snoozed[row.id], board.today)}")
-        return " · ".join(part for part in parts if part)
-
     @on(Table.Highlighted)
     @on(Table.Resized)
     def _preview_soon(self) -> None:
@@ -273,7 +192,7 @@ class DashboardScreen(TopicListPage):
     def _whole_next_action(self, line: Line | None) -> Text:
         if not isinstance(line, Row):
             return Text()
-        action = self._next_action(line)
+        action = self._cells.next_action(line)
         if not action or self.table.shows_current_whole():
             return Text()
         return Text.assemble(("→ ", self.palette.accent), plain(action))
@@ -379,30 +298,14 @@ class DashboardScreen(TopicListPage):
         if not lead:
             self.shell.tell("There is no lead here to rename.")
             return
+        await self.open(rename_dialog(self.shell, lead, self._follow_rename))
 
-        shell = self.shell  # this screen may be gone by the time of an undo
-
-        async def follow(renamed: Renamed) -> None:
-            await shell.news.read_board()
-            if self.scope.lead:
-                self.scope = Scope(renamed.lead)
-            if self.is_attached:
-                self._take_board()
-                self.keep_message()
-
-        async def rename_back(renamed: Renamed) -> None:
-            result = await shell.service.undo_rename(lead, renamed)
-            await follow(result.data)
-
-        async def rename(name: str) -> None:
-            renamed, warnings, _ = await shell.service.rename_lead(lead, name)
-            for warning in warnings:
-                shell.tell(warning, "warning")
-            await follow(renamed)
-            what = f"Renamed {lead} in {count(len(renamed.slugs), 'topic')}"
-            shell.doings.add(Doing(what, way_back=partial(rename_back, renamed)))
-
-        await self.open(LineDialog(f"Rename {lead} in every topic", lead, rename))
+    def _follow_rename(self, lead: str) -> None:
+        if self.scope.lead:
+            self.scope = Scope(lead)
+        if self.is_attached:  # it may be gone by the time of an undo
+            self._take_board()
+            self.keep_message()
 
     def action_leads(self) -> None:
         super().action_back()

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Callable, Hashable, Sequence
 from itertools import compress, count
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, TypeVar
 
 from rich.text import Text
 from textual import events
@@ -19,24 +19,14 @@ from dossier_tui.widgets.columns import fit as fit
 from dossier_tui.widgets.columns import shape_of
 from dossier_tui.widgets.drawn import DrawnView
 from dossier_tui.widgets.placement import Placement
-from dossier_tui.widgets.rows import GAP, MARGINS, Look, draw, draw_counts, ruled
-from dossier_tui.widgets.spreading import BLANK, Line, Shape, one_line, spread
+from dossier_tui.widgets.repaint import Repaint
+from dossier_tui.widgets.rows import GAP, MARGINS, Look, ruled
+from dossier_tui.widgets.spreading import Shape, spread
 
 T = TypeVar("T")
 
 _LINES_FOR_MINOR_ROWS = 2  # enough to show that there are more
 _PICKING_MARGIN = 2  # the columns of the cursor's mark and the selection's
-
-
-class _Repaint(NamedTuple):
-    """What the lines of one repaint share. Each part is slow to ask Textual for."""
-
-    look: Look
-    top: int  # the first line in view
-    header_lines: int
-    shape: Shape
-    placement: Placement
-    thumb: range
 
 
 class Table(DrawnView, Generic[T], can_focus=True):
@@ -109,7 +99,7 @@ class Table(DrawnView, Generic[T], can_focus=True):
         self._identity = identity
         self._empty = ""
         self._painted: dict[int, Strip] = {}  # by line of the view
-        self._repaint: _Repaint | None = None
+        self._repaint: Repaint | None = None
         self._dragging = False
 
     @property
@@ -255,8 +245,7 @@ class Table(DrawnView, Generic[T], can_focus=True):
 
     def _row_at(self, y: int) -> int | None:
         """The index of the row that was drawn on a line of the view."""
-        self._begin_repaint()
-        return self._line(y).row
+        return self._begin_repaint().line(y).row
 
     def _title_at(self, x: int) -> str:
         edge = 0
@@ -298,7 +287,7 @@ class Table(DrawnView, Generic[T], can_focus=True):
         focused = self.screen.focused
         return self.can_focus and focused not in (self, None) and not isinstance(focused, Input)
 
-    def _begin_repaint(self) -> None:
+    def _begin_repaint(self) -> Repaint:
         width, height = self.size
         top = self.scroll_offset.y
         shape = shape_of(tuple(self.columns), width - MARGINS)
@@ -310,14 +299,19 @@ class Table(DrawnView, Generic[T], can_focus=True):
             palette=palette_of(self.app.theme),
             resting=self._is_resting,
         )
-        self._repaint = _Repaint(
+        self._repaint = Repaint(
             look=look,
             top=top,
             header_lines=header_lines,
             shape=shape,
             placement=self._placed,
             thumb=self._placed.thumb(top, track=height),
+            columns=self.columns,
+            advice=self._empty,
+            texts=lambda index: self._texts(self.rows[index], shape),
+            counted=self._count,
         )
+        return self._repaint
 
     def render_lines(self, crop: Region) -> list[Strip]:
         self._begin_repaint()
@@ -329,18 +323,9 @@ class Table(DrawnView, Generic[T], can_focus=True):
         return strip
 
     def _strip(self, y: int) -> Strip:
-        repaint = self._repaint
-        assert repaint
-        on_thumb = y in repaint.thumb
-        placement = repaint.placement
-        if placement.has_counts and y == repaint.header_lines + placement.in_view:
-            above = self._count(0, placement.rows_before(repaint.top))
-            end = placement.rows_before(repaint.top + placement.in_view)
-            below = self._count(end, len(self.rows))
-            return draw_counts(above, below, repaint.look, on_thumb)
-        line = self._line(y)
-        selected = self.shows_cursor and line.row == self.cursor
-        return draw(line.cells, repaint.look, selected, on_thumb)
+        assert self._repaint
+        cursor = self.cursor if self.shows_cursor else -1
+        return self._repaint.strip(y, cursor)
 
     def _count(self, start: int, end: int) -> int:
         """How many of these rows are no headings."""
@@ -350,32 +335,6 @@ class Table(DrawnView, Generic[T], can_focus=True):
                 self._headings = list(compress(count(), map(self.is_heading, self.rows)))
         headings = bisect_left(self._headings, end) - bisect_left(self._headings, start)
         return max(0, end - start - headings)
-
-    def _line(self, y: int) -> Line:
-        repaint = self._repaint
-        assert repaint
-        muted = repaint.look.palette.muted
-        if y < repaint.header_lines:
-            titles = [
-                Text.assemble(" " * column.indent, (column.title, f"bold {muted}"))
-                for column in self.columns
-            ]
-            return Line(row=None, cells=one_line(titles, repaint.shape))
-        placement = repaint.placement
-        if y - repaint.header_lines >= placement.in_view:
-            return BLANK
-        place = y - repaint.header_lines + repaint.top
-        if place < len(placement.spread):
-            return placement.spread[place]
-        if place < placement.total:
-            index = placement.rows_before(place)
-            texts = self._texts(self.rows[index], repaint.shape)
-            return Line(row=index, cells=one_line(texts, repaint.shape))
-        advice = self._empty.split("\n")
-        if not self.rows and place < len(advice):
-            text = Text.assemble((advice[place], muted))
-            return Line(row=None, cells=one_line(text, repaint.shape))
-        return BLANK
 
     def _texts(self, row: T, shape: Shape) -> Sequence[Text] | Text:
         texts = self._cells(row)
