@@ -34,7 +34,7 @@ LEGEND = (
     (GATE_MARK, "A chain waits for your review"),
     (PRIVATE_MARK, "Private"),
     (SHARED_MARK, "Shared with a team"),
-    ("12/20!", "Overdue"),
+    ("!", "Overdue, after a date"),
     ("[1]", "A citation of source 1"),
 )
 _WORDS = re.compile(r"\w+ ?|\n|. ?", re.DOTALL)

@@ -110,6 +110,12 @@ class LeadScreen(Page):
             return ""
         return lead.scope.lead or ""
 
+    @property
+    def _is_empty(self) -> bool:
+        board = self.shell.board
+        has_people = any(lead.scope.lead for lead in board.leads)
+        return not (board.rows or board.unreadable or has_people)
+
     def _cells(self, lead: LeadSummary) -> list[Text]:
         palette = self.palette
         board = self.shell.board
@@ -174,8 +180,7 @@ class LeadScreen(Page):
             summary.append(plain(f"{len(board.unreadable)} unreadable, under All", palette.bad))
         summary.append(plain(count(len(board.rows), "topic"), palette.muted))
         self.set_title("Leads", right=dotted(summary, palette))
-        has_people = any(lead.scope.lead for lead in board.leads)
-        self.set_class(not (board.rows or board.unreadable or has_people), "-empty")
+        self.set_class(self._is_empty, "-empty")
         self.query_one("#first-run", Static).update(self._welcome())
         self.table.columns = _lead_columns(board.leads)
         self._narrow(to_best_match=False)
@@ -242,11 +247,14 @@ class LeadScreen(Page):
         )
 
     def show_keys(self) -> None:
-        """People's pages are offered to those who have some."""
-        keys = [binding for binding in self.usable_keys() if binding.show]
+        """Only those that have something to open."""
+        idle = set()
         if not self.shell.board.pages:
-            keys = [binding for binding in keys if binding.id != "person"]
-        self.offer_keys(keys)
+            idle.add("person")
+        if self._is_empty:
+            idle.update(("choose", "brief", "search"))
+        usual = [binding for binding in self.usable_keys() if binding.show]
+        self.offer_keys([binding for binding in usual if binding.id not in idle])
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action not in ("back", "undo")

@@ -40,7 +40,9 @@ class ShareScreen(DetailPage):
     AUTO_FOCUS = "MarkdownView"
     BINDINGS = [
         key("ctrl+s", "share_topic", "share", "Share it as shown", show=True),
-        key("space", "transcripts", "transcripts", "Include or hold back transcripts", show=True),
+        key(
+            "full_stop", "transcripts", "transcripts", "Include or hold back transcripts", show=True
+        ),
         key("X", "stop_sharing", "stop sharing", "Stop sharing it with this team", show=True),
     ]
     view = getters.query_one(MarkdownView)

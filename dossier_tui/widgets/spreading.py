@@ -83,6 +83,7 @@ def _gaps(rows: Sequence[Sequence[Text] | Text], spare: int, *, between_rows: bo
     """The rows that get a blank line before them: all of a kind, or none of it."""
     headings = {index for index, texts in enumerate(rows) if isinstance(texts, Text)}
     every_row = {index for index in range(1, len(rows)) if index - 1 not in headings}
+    every_row -= {index for index in headings if not rows[index]}  # it is a gap itself
     if between_rows and len(every_row) <= spare:
         return every_row
     before_headings = headings & every_row

@@ -177,7 +177,7 @@ async def test_goals_are_edited_shown_in_the_ledger_and_undone(ctx, home, tmp_pa
     begin(ctx, tmp_path / "work", "portfolio")
     async with running(home) as ui:
         await ui.press("enter", "C", "tab", "tab")
-        await ui.sees("Press M to edit")
+        await ui.sees("Press I to edit")
         await ui.press("I")
         await ui.type("- No [b]animation")
         chain_memory.remember(ctx, "pricing", "goal", "Get hired")

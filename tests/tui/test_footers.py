@@ -24,6 +24,7 @@ ONE_MEANING = {
     "take away": ("X", {"remove", "discard", "answer('reject')", "stop_sharing"}),
     "run": ("ctrl+r", {"run", "sync_now"}),
     "agree": ("ctrl+s", {"apply", "approve", "remove_text", "share_topic"}),
+    "include what is left out": ("full_stop", {"fold", "transcripts"}),
     "earlier": ("left_square_bracket", {"other_run(-1)", "part(-1)", "section(-1)"}),
     "later": ("right_square_bracket", {"other_run(1)", "part(1)", "section(1)"}),
 }
@@ -43,6 +44,11 @@ def test_a_key_means_the_same_on_every_screen():
                 ids[name].add(binding.id)
     shared = {name: found for name, found in ids.items() if len(found) > 1}
     assert shared == dict(ONE_MEANING.values()) | RELEASED
+
+
+async def test_an_empty_store_offers_only_to_create_and_to_quit(home):
+    async with running(home) as ui:
+        assert footer(ui).split() == ["^n", "new", "topic", "^q", "quit", "?", "help"]
 
 
 async def test_a_selection_brings_the_keys_that_act_on_it(ctx, home):
