@@ -19,8 +19,7 @@ async def test_a_citation_opens_its_lines_by_key_and_by_click(go, home):
         assert marked(ui) == ["cluster: orders-primary", "size: 2.4 TB"]
         await ui.press("escape", "v")
         assert all(
-            text in ui.line("Upgrade check")
-            for text in ("file snapshot", "upgrade check", "12/25")
+            text in ui.line("Upgrade check") for text in ("file snapshot", "upgrade check", "12/25")
         )
 
 
