@@ -12,7 +12,7 @@ from dossier_core.model.errors import DossierError, invalid
 from dossier_core.model.fields import LIVE, STATUSES, choice
 from dossier_core.model.filter_terms import names_a_status
 from dossier_core.model.leads import Scope
-from dossier_core.model.listing import Row, by_stored_priority
+from dossier_core.model.listing import Row
 from dossier_core.model.notices import Notice
 from dossier_core.model.references import Ref, Slug
 from dossier_core.model.result import Result
@@ -90,7 +90,7 @@ def list_dossiers(
     order = Sort.read(sort)
     snapshot = ctx.store.catalog.snapshot()
     warnings = store_warnings(snapshot)
-    rows: Sequence[Row] = by_stored_priority(snapshot.rows)
+    rows = snapshot.in_stored_order
     if lead:
         from dossier_core.store.people import read_all
 
@@ -190,7 +190,7 @@ def store_warnings(snapshot: Snapshot) -> list[str]:
     warnings: list[str] = []
     for broken in snapshot.unreadable:
         warnings.append(Notice("unreadable", f"{broken.folder} cannot be read: {broken.message}"))
-    noted = [row for row in snapshot.rows if row.notes]
+    noted = snapshot.with_notes
     for row in noted[:_NOTES_NAMED]:
         notes = "; ".join(row.notes)
         warnings.append(Notice("stored_value", f"{row.slug}: {notes}."))

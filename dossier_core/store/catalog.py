@@ -4,10 +4,11 @@ import os
 import threading
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, cast
 
-from dossier_core.model.listing import Change, Row, Unreadable
+from dossier_core.model.listing import Change, Row, Unreadable, by_stored_priority
 from dossier_core.model.references import FolderName
 from dossier_core.store import files, tally
 from dossier_core.store.journal import Journal
@@ -39,6 +40,14 @@ class Snapshot:
         self.rows = rows  # in priority order
         self.unreadable = unreadable
         self.copies = _copies_by_id(rows)
+
+    @cached_property
+    def in_stored_order(self) -> Sequence[Row]:
+        return by_stored_priority(self.rows)
+
+    @cached_property
+    def with_notes(self) -> list[Row]:
+        return [row for row in self.rows if row.notes]
 
 
 def _copies_by_id(rows: list[Row]) -> dict[str, list[Row]]:

@@ -6,6 +6,7 @@ has neither. Each has its own copy of one generated store, and its own caches.
 
 import asyncio
 import inspect
+import json
 import os
 import random
 import shutil
@@ -17,8 +18,10 @@ from pathlib import Path
 
 from dossier_core.model.ids import derived_id
 from dossier_core.search.meaning import embedding, installing
+from dossier_core.store.root import Store
+from dossier_core.sync import schedule
 from tests.benchmarks import stores
-from tests.benchmarks.meaning_speed import RandomEncoder
+from tests.benchmarks.meaning_speed import ENGLISH, RandomEncoder
 from tests.benchmarks.terminal import BACKSPACE, CLEAR_LINE, ENTER, ESCAPE, HOME, Terminal
 from tests.benchmarks.timing import awaited, percentile_95, timed
 from tests.meaning import is_fetched, link_model
@@ -29,6 +32,7 @@ SEARCHED_WORD = stores.WORDS[900]
 SLOWER = 1.1
 IDLE_SECONDS = 10
 PATIENCE = 20  # seconds for the app to draw something
+LONGEST_ROUND = 120  # seconds
 PRINT_FORMAT = "from dossier_core.store.config import SCHEMA_VERSION; print(SCHEMA_VERSION)"
 
 
@@ -138,6 +142,7 @@ async def commands(sides):
         "ls": ("ls",),
         "show": ("show", "topic-7"),
         "search": ("search", SEARCHED_WORD),
+        "search in English": ("search", ENGLISH[0], SEARCHED_WORD),
     }.items():
         for side in sides:
             side.run(*args)
@@ -152,6 +157,11 @@ async def tools(sides, size):
 
     def search(side, _number):
         return awaited(side.agent("search", query=stores.phrase(side.rng, 2)))
+
+    def search_in_english(side, _number):
+        """Generated words mostly spare the model its work."""
+        query = f"{side.rng.choice(ENGLISH)} {stores.phrase(side.rng, 2)}"
+        return awaited(side.agent("search", query=query))
 
     def recall(side, _number):
         dossier_id = derived_id("dos", str(side.rng.randrange(size)))
@@ -169,7 +179,7 @@ async def tools(sides, size):
 
     async def search_after_a_save(side, number):
         await save(side, number)
-        return await search(side, number)
+        return await search_in_english(side, number)
 
     async with AsyncExitStack() as stack:
         for side in sides:
@@ -180,10 +190,29 @@ async def tools(sides, size):
         await asyncio.sleep(5)  # for the watchers, and the first round of sync
         await compare("MCP list", sides, listing, times=60)
         await compare("MCP search", sides, search, times=60)
+        await compare("MCP search in English", sides, search_in_english, times=30)
         await compare("MCP recall by id", sides, recall, times=60)
         await compare("MCP save, synced", sides, save, times=60)
         await compare("MCP search right after a save", sides, search_after_a_save, times=20)
         await compare("MCP promote with duplicate check", sides, promote, times=20)
+        await prioritise_new_topics(sides[0])
+
+
+async def prioritise_new_topics(side):
+    """They would head the dashboard, where the large state has to be."""
+    for row in json.loads(subprocess.check_output([DOSSIER, "ls", "--json"], env=side.env)):
+        if row["untriaged"]:
+            await side.agent("update", id=row["id"], importance="low", urgency="low")
+
+
+def wait_for_sync(side):
+    """The last round outlives the process that started it."""
+    deadline = time.monotonic() + LONGEST_ROUND
+    while time.monotonic() < deadline:
+        last = schedule.read(Store(side.home))
+        if last.ended >= last.began:
+            return
+        time.sleep(0.2)
 
 
 def launch(side, _number):
@@ -272,4 +301,6 @@ async def measure(folder, python, size):
     print(f"{title:<51}{'here':<20}{'other':<16}ratio", flush=True)
     await commands(sides)
     await tools(sides, size)
+    wait_for_sync(sides[0])
     await app(sides)
+    wait_for_sync(sides[0])
