@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, cast
 
 from textual import events, on
 from textual.actions import ActionParseResult
+from textual.await_complete import AwaitComplete
 from textual.binding import Binding
 from textual.dom import DOMNode
 from textual.filter import LineFilter, Monochrome
@@ -194,6 +195,11 @@ class DossierApp(BaseApp, inherit_bindings=False):
             self.tell(filling.NOT_YET)
             return True
         return await super().run_action(action, default_namespace, namespaces)
+
+    def pop_screen(self) -> AwaitComplete:
+        if isinstance(self.screen, Page):
+            self.screen.leaving()
+        return super().pop_screen()
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:

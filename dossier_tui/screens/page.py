@@ -27,6 +27,7 @@ from dossier_tui.shell import Shell, shell_of
 from dossier_tui.widgets.bars import Bar, KeyBar
 from dossier_tui.wording import plain
 
+_LOADING = "page"  # the group of the worker that loads
 _LONGEST_HOLD = 0.1  # seconds for which repaints are held
 WIDE = 140  # columns, from which a list has what is under its cursor beside it
 
@@ -125,8 +126,7 @@ class Page(Screen[None]):
             field.cursor_blink = False  # an idle app draws nothing
 
     def on_screen_resume(self) -> None:
-        if self in self.app.screen_stack:  # not so if it was left together with the one above
-            self.reload()
+        self.reload()
 
     def store_changed(self, changes: Sequence[Change]) -> None:
         if any(map(self.concerns, changes)):
@@ -135,9 +135,13 @@ class Page(Screen[None]):
     def reload(self) -> None:
         """Load again. Requests that arrive during a load cause one more, not one each."""
         self._stale = True
-        if not self._loading and self.is_attached:
+        if not self._loading and self.is_attached and self in self.app.screen_stack:
             self._loading = True
-            self.shell.spawn(self._load_until_fresh(), owner=self)
+            self.shell.spawn(self._load_until_fresh(), owner=self, replacing=_LOADING)
+
+    def leaving(self) -> None:
+        """Textual takes a page apart before it ends its work, so a load would find no widgets."""
+        self.workers.cancel_group(self, _LOADING)
 
     async def _load_until_fresh(self) -> None:
         try:
