@@ -56,6 +56,7 @@ log = logging.getLogger(__name__)
 _REPORT_SECONDS = 20
 _INFORMATION_SECONDS = 3
 _WARNING_SECONDS = 8
+_FIRST_PAINT_SECONDS = 1.0
 
 
 class DossierApp(BaseApp, inherit_bindings=False):
@@ -79,6 +80,7 @@ class DossierApp(BaseApp, inherit_bindings=False):
         self._colourless = bool(os.environ.get("NO_COLOR"))
         self._terminal_filters = [TerminalColours(coloured=not self._colourless)]
         self._first_topic = topic
+        self._was_painted = False
         self.service = service
         self.board = Board()
         self._curtain = Curtain(self)
@@ -220,7 +222,14 @@ class DossierApp(BaseApp, inherit_bindings=False):
         await self.push_screen(LeadScreen())
         if self._first_topic:
             await self.push_screen(registry.RECALL(self._first_topic))
-        self.call_after_refresh(self._start_background_work)
+        self.call_after_refresh(self._painted)
+        # A screen that is covered before its first paint keeps that call until it is back in view.
+        self.set_timer(_FIRST_PAINT_SECONDS, self._painted)
+
+    def _painted(self) -> None:
+        if not self._was_painted:
+            self._was_painted = True
+            self._start_background_work()
 
     async def _fill(self) -> None:
         try:

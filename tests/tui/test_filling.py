@@ -68,3 +68,14 @@ async def test_keys_typed_ahead_wait_for_the_whole_list(home, rest, monkeypatch)
         assert ui.app.page is landing
         rest.set()
         await ui.sees("Priority", *NAMES)
+
+
+async def test_the_list_fills_even_if_the_first_screen_is_never_painted(home, rest, monkeypatch):
+    app = app_on(home)
+    monkeypatch.setattr(app, "call_after_refresh", lambda *_: True)
+    rest.set()
+    async with app.run_test() as pilot:
+        ui = Driver(pilot)
+        await ui.until(lambda: not app.filling)
+        await ui.press("enter")
+        await ui.sees(*NAMES)
