@@ -47,6 +47,8 @@ def unit_of(whole: str | list[Json]) -> str:
 
 def items_within(items: Sequence[Json], room: int) -> int:
     """How many of the first items fit whole."""
+    if fits(list(items), room):
+        return len(items)
     used = 1  # the opening bracket; each item is followed by a comma or the closing one
     for number, item in enumerate(items):
         used += size(item) + 1

@@ -35,6 +35,7 @@ WORD = re.compile(rf"(?:[^\W_]+|[{_MARKS}]+)+")
 _ASCII_WORDS_ONLY = {code: " " for code in range(128) if not chr(code).isalnum()}
 # Where a new part of a name begins: refresh|Access|Token, HTTP|Server.
 HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_INNER_CAPITAL = re.compile("[A-Z](?<=[A-Za-z0-9].)")  # every hump has one, and it is quick to find
 _ASCII_WORD = re.compile("[A-Za-z0-9]+")
 _PREFIXED_VERSION = re.compile(r"[vV](\d+\.\d[\w.-]*)")
 _LONGEST_NAME = 64  # characters; what is longer is encoded data
@@ -86,7 +87,8 @@ def _stem_unless_english(word: str) -> str:
 def _inner_words(text: str) -> list[str]:
     """The parts of refreshAccessToken, and the number of v2.1."""
     inner = _PREFIXED_VERSION.findall(text)
-    for chunk in dict.fromkeys(text.split()):
+    lines_with_names = filter(_INNER_CAPITAL.search, text.split("\n"))
+    for chunk in dict.fromkeys(" ".join(lines_with_names).split()):
         if chunk[1:].islower() or chunk.upper() == chunk:
             continue
         for word in _ASCII_WORD.findall(chunk):

@@ -204,7 +204,8 @@ class Page(Screen[None]):
         if self.subject is not None and self._in_view:
             self.shell.status.move_to(self.subject)
         left, right = self.shell.status.texts(self.shell.board, self.palette, self.app.size.width)
-        self.status_bar.show(left, right)
+        if not self.status_bar.shows(left, right):  # most cursor keys change nothing there
+            self.status_bar.show(left, right)
 
     def usable_keys(self) -> list[Binding]:
         """The keys that can act now."""

@@ -26,6 +26,10 @@ class Bar(Widget):
         self.right = right or Text()
         self.refresh()
 
+    def shows(self, left: Text, right: Text) -> bool:
+        has_styles = (left.style, right.style) == (self.left.style, self.right.style)
+        return has_styles and (left, right) == (self.left, self.right)  # equality ignores `style`
+
     def fitted(self, room: int) -> Text:
         """The text at the left. What is more than `room` is cut afterwards."""
         return self.left.copy()
