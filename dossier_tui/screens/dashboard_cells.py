@@ -91,7 +91,9 @@ class TopicCells:
             return f"Merged into {survivor}"
         parts = [row.fields.next_action]
         plan = board.plans.get(row.folder)
-        if plan:
+        if plan and plan.outcome == "valid" and plan.current == row.fields.next_action:
+            parts = [plan.summary]  # which names the step
+        elif plan:
             parts.insert(0, plan.summary)
         if row.id in board.snoozed and row.fields.live:
             parts.insert(0, f"Back {short_date(board.snoozed[row.id], board.today)}")
