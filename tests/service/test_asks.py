@@ -170,11 +170,11 @@ def test_a_bad_ask_writes_nothing(ctx, given):
 def test_the_commands(ctx, cli, file):
     row = cli.data("ask", "add", "Model", "--from", "maya", "--topic", "pricing", "--unraised")
     assert (row["from"], row["to"], row["state"]) == ("Maya Chen", ME, "unraised")
-    steps = [["raise"], ["promise", "2027-01-09"], ["done"], ["reopen"], ["drop"]]
+    steps = [["raise"], ["promise", "2099-01-09"], ["done"], ["reopen"], ["drop"]]
     states = [cli.data("ask", verb, row["id"], *rest)["state"] for verb, *rest in steps]
     assert states == ["raised", "promised", "done", "promised", "dropped"]
     assert "No asks" in cli("ask", "ls").stdout
-    assert "01/09/27  pricing  Model" in cli("ask", "ls", "--all", "--person", "maya").stdout
+    assert "01/09/99  pricing  Model" in cli("ask", "ls", "--all", "--person", "maya").stdout
     assert "Say who" in cli("ask", "add", "Model", code=1).stderr
     assert "not_found" in cli("ask", "done", "nothing", code=1).stderr
     hand_edit(file, "status:", "private: true\nstatus:")

@@ -1,6 +1,7 @@
 """All that a user can read in a store, to compare one store with another."""
 
 from dossier_core.chains.storage import Chains
+from dossier_core.model.date_format import NOT_CHOSEN, use_format
 from dossier_core.service import conflicts, history, reading
 from dossier_core.service.board import board
 from dossier_core.service.briefing import brief
@@ -13,6 +14,7 @@ from tests.support import NOW
 def everything(home):
     """Read without opening the store, as a hook does, so that nothing is migrated."""
     ctx = Context(Store(home, lambda: NOW), "app")
+    use_format(NOT_CHOSEN, today=ctx.store.today)
     listed = list_dossiers(ctx, "all")
     leads = sorted({row.lead for row in listed.data if row.lead})
     found = {

@@ -7,7 +7,7 @@ import pytest
 from dossier_core.service.meeting import mark_met
 from dossier_core.service.people import asks, capturing, persons, privacy
 from dossier_core.store import meetings
-from tests.support import NOW, create, state
+from tests.support import create, state
 from tests.tui.driver import running
 
 MAYA = "Maya Chen"
@@ -157,7 +157,8 @@ async def test_the_next_brief_is_shown_from_its_top_once_the_meeting_is_marked(c
 async def test_dates_that_have_passed_are_said_to_have(ctx, home, key):
     ask = asks.add_ask(ctx, "Redlines", giver=MAYA, due="tomorrow").data
     asks.set_state(ctx, ask.id, "promised", promised="+2d")
-    async with running(home, clock=lambda: NOW + timedelta(weeks=1)) as ui:
+    a_week_later = ctx.store.now() + timedelta(weeks=1)
+    async with running(home, clock=lambda: a_week_later) as ui:
         await ui.type("maya", key)
         await ui.sees("Redlines · was due", "was promised")
 
