@@ -48,9 +48,22 @@ class Side:
         self.terminal = None
 
     def run(self, *args, stdin=b'{"session_id": "unbound"}'):
-        command = [self.executable, *args]
-        options = {"env": self.env, "input": stdin, "stdout": subprocess.DEVNULL, "check": True}
-        return timed(subprocess.run, command, **options)
+        return self._time([self.executable, *args], stdin)
+
+    def run_bare_python(self):
+        python = Path(self.executable).with_name("python")
+        return self._time([python, "-c", "pass"], stdin=b"")
+
+    def _time(self, command, stdin):
+        return timed(
+            subprocess.run,
+            command,
+            env=self.env,
+            input=stdin,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            check=True,
+        )
 
     def open_app(self):
         return Terminal(self.env, executable=self.executable)
@@ -135,6 +148,7 @@ async def commands(sides):
     await compare("ls --json, no cache", sides, running("ls", "--json"), times=1)
     await compare("search, building the index", sides, running("search", SEARCHED_WORD), times=1)
     turn_the_model_on(sides[0])
+    await compare("bare Python", sides, lambda side, _number: side.run_bare_python(), times=11)
     for name, args in {
         "hook stop, unbound": ("hook", "stop"),
         "hook session-start": ("hook", "session-start"),
@@ -193,7 +207,7 @@ async def tools(sides, size):
         await compare("MCP search in English", sides, search_in_english, times=30)
         await compare("MCP recall by id", sides, recall, times=60)
         await compare("MCP save, synced", sides, save, times=60)
-        await compare("MCP search right after a save", sides, search_after_a_save, times=20)
+        await compare("MCP search right after a save", sides, search_after_a_save, times=60)
         await compare("MCP promote with duplicate check", sides, promote, times=20)
         await prioritise_new_topics(sides[0])
 
@@ -277,6 +291,14 @@ async def save_to_the_screen(side, number):
     return await drawn
 
 
+async def memory_after_a_search(sides):
+    """Which loads the model, where it is on."""
+    for side in sides:
+        await side.agent("search", query=ENGLISH[0])
+    megabytes = [[side.terminal.megabytes()] for side in sides]
+    print_row("App: memory after a search", *megabytes, unit="MB")
+
+
 async def app(sides):
     await compare("App: launch to a usable screen", sides, launch, times=5)
     with ExitStack() as terminals:
@@ -291,6 +313,7 @@ async def app(sides):
             await compare(
                 "App: a save on the endpoint to the screen", sides, save_to_the_screen, 15
             )
+            await memory_after_a_search(sides)
 
 
 async def measure(folder, python, size):

@@ -18,7 +18,7 @@ from tempfile import TemporaryDirectory
 import yaml
 
 from dossier_core.model.ids import derived_id
-from tests.benchmarks import meetings, stores, sync
+from tests.benchmarks import meetings, resting, stores, sync
 from tests.benchmarks.terminal import BACKSPACE, CLEAR_LINE, ENTER, ESCAPE, HOME, Terminal
 from tests.benchmarks.timing import awaited, report, timed
 from tests.support import DOSSIER, Cli, http_agent, stdio_agent
@@ -114,7 +114,7 @@ async def app(cli, home):
     launches(cli)
     with Terminal(cli.env) as terminal:
         terminal.wait_for("MCP :")
-        await asyncio.to_thread(idling, terminal)
+        await asyncio.to_thread(resting.idling, terminal)
         key_presses(terminal)
         async with http_agent(home) as agent:
             await saves_to_the_screen(terminal, agent)
@@ -135,18 +135,6 @@ def launches(cli):
             terminal.wait_for("Unassigned")
             samples.append((time.perf_counter() - start) * 1000)
     report("App: launch to a usable screen", samples)
-
-
-def idling(terminal, seconds=10):
-    terminal.drain(2)
-    before = terminal.cpu_seconds()
-    terminal.drain(0)
-    for _ in range(seconds):
-        time.sleep(1)
-        terminal.drain(0)
-    busy = terminal.cpu_seconds() - before
-    report("App: idle, share of a core", [100 * busy / seconds], unit="%")
-    report("App: idle, memory", [terminal.megabytes()], unit="MB")
 
 
 def key_presses(terminal):
@@ -249,6 +237,7 @@ def main():
     parser.add_argument("--vocabulary", help="cl100k_base.tiktoken, to count tokens exactly")
     parser.add_argument("--meetings", action="store_true", help="only the brief and the asks")
     parser.add_argument("--sync", action="store_true", help="only sync")
+    parser.add_argument("--resting", action="store_true", help="only the cold and the idle app")
     parser.add_argument(
         "--against",
         metavar="PYTHON",
@@ -269,6 +258,9 @@ def main():
             print(title.ljust(51) + "median" + "p95".rjust(13))
             if options.sync:
                 sync.measure(Path(folder), size)
+                continue
+            if options.resting:
+                resting.measure(Path(folder), size)
                 continue
             with_asks = Path(folder, f"{size}-with-asks")
             meetings.generate(with_asks, size)
