@@ -1,0 +1,2 @@
+schema_version: 3
+me: Sam Okafor (sample)
