@@ -20,6 +20,8 @@ from dossier_core.store import cache, files
 
 _PACKAGES = Path(__file__).parents[2]
 _VERSION_SECONDS = 20
+_EDITABLE_LINKS = "*dossier*.pth"
+_BYTECODE_BEING_WRITTEN = "*.pyc.*"  # by another Python, which renames it before it can be copied
 
 
 def stable_path() -> Path:
@@ -123,12 +125,16 @@ def _copy_environment() -> Path:
 
 def _copy_packages(environment: Path) -> None:
     site = Path(sysconfig.get_path("purelib", "venv", {"base": str(environment)}))
-    editable_links = shutil.ignore_patterns("*dossier*.pth")
-    shutil.copytree(sysconfig.get_path("purelib"), site, ignore=editable_links, dirs_exist_ok=True)
+    _copy_into(site, source=Path(sysconfig.get_path("purelib")))
     for package in ("dossier_core", "dossier_tui"):
-        shutil.copytree(_PACKAGES / package, site / package, dirs_exist_ok=True)
+        _copy_into(site / package, source=_PACKAGES / package)
     for data in (ASSETS, STYLES):
-        shutil.copytree(data, site / "dossier_core" / "_data" / data.name, dirs_exist_ok=True)
+        _copy_into(site / "dossier_core" / "_data" / data.name, source=data)
+
+
+def _copy_into(target: Path, *, source: Path) -> None:
+    left_out = shutil.ignore_patterns(_EDITABLE_LINKS, _BYTECODE_BEING_WRITTEN)
+    shutil.copytree(source, target, ignore=left_out, dirs_exist_ok=True)
 
 
 def _write_launcher(path: Path, python: Path) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from dossier_core.claude import executable
 from tests.support import DOSSIER, hand_edit, tree
 
 THEIRS = {
@@ -117,6 +118,19 @@ def test_an_edited_skill_survives_init_and_uninstall(cli, user):
 
 def test_a_wrong_vocabulary_is_refused_by_its_hash(cli):
     assert "SHA-256" in cli("init", "-y", "--vocabulary", __file__, code=1).stderr
+
+
+def test_install_passes_over_bytecode_that_another_python_is_writing(tmp_path, monkeypatch):
+    """A dangling link stands for the file that is listed, and gone when its turn comes."""
+    for package in ("dossier_core", "dossier_tui"):
+        (tmp_path / package).mkdir()
+        (tmp_path / package / "module.py").touch()
+        (tmp_path / package / "module.cpython-311.pyc.1399").symlink_to("renamed")
+    monkeypatch.setattr(executable, "_PACKAGES", tmp_path)
+    monkeypatch.setattr(executable, "is_volatile", lambda _path: True)
+    runtime = executable.install().data.resolve().parents[1]
+    [copied] = runtime.glob("lib/*/site-packages/dossier_tui")
+    assert [path.name for path in copied.glob("module.*")] == ["module.py"]
 
 
 def test_install_makes_a_copy_that_runs_and_is_registered(cli, tmp_path):
