@@ -4,8 +4,10 @@ import json
 import lzma
 import os
 import pty
+import select
 import shutil
 import subprocess
+import termios
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
@@ -42,6 +44,7 @@ from tests.support import (
     body_of,
     conflict_from,
     create,
+    eventually,
     opened,
     refused,
     save,
@@ -50,6 +53,7 @@ from tests.support import (
 )
 from tests.survival.faults import BUG, DONE, run_with_fault
 
+PATIENCE = 60  # seconds
 SECRET = "Zq7" + "xWv9Kp2Lm4Rt"  # no detector knows it, so it is stored as it is
 TOKEN = "ghp_" + hashlib.sha256(b"sample").hexdigest()[:18] + "Zq7xWv9Kp2Lm4RtB8n"
 
@@ -340,6 +344,20 @@ def test_the_command_takes_no_argument_and_changes_nothing_unasked(ctx, cli, hom
     assert holding(ctx) == []
 
 
+def read_until(terminal, text):
+    shown = b""
+    while text.encode() not in shown:
+        readable, _, _ = select.select([terminal], [], [], PATIENCE)
+        assert readable, shown
+        shown += os.read(terminal, 4096)
+    return shown
+
+
+def echoes(terminal):
+    _input, _output, _control, local_modes, *_ = termios.tcgetattr(terminal)
+    return bool(local_modes & termios.ECHO)
+
+
 @pytest.mark.parametrize("answer", ["y", "n"])
 def test_at_a_terminal_the_text_is_hidden_and_it_asks(ctx, cli, answer):
     leak(ctx)
@@ -347,13 +365,18 @@ def test_at_a_terminal_the_text_is_hidden_and_it_asks(ctx, cli, answer):
     take_terminal = "import os, sys; os.login_tty(0); os.execv(sys.argv[1], sys.argv[1:])"
     python = DOSSIER.removesuffix("dossier") + "python"
     command = [python, "-c", take_terminal, DOSSIER, "redact"]
-    with subprocess.Popen(command, stdin=theirs, env=cli.env):
-        os.close(theirs)
-        shown = b""
-        for prompt, typed in (("(hidden)", SECRET), ("[y/N]", answer)):
-            while prompt.encode() not in shown:
-                shown += os.read(ours, 4096)
-            os.write(ours, f"{typed}\n".encode())
-    os.close(ours)
+    process = subprocess.Popen(command, stdin=theirs, env=cli.env)
+    os.close(theirs)
+    try:
+        shown = read_until(ours, "(hidden)")
+        # Turning the echo off comes after the prompt, and discards what was typed before it.
+        eventually(lambda: not echoes(ours))
+        os.write(ours, f"{SECRET}\n".encode())
+        shown += read_until(ours, "[y/N]")
+        os.write(ours, f"{answer}\n".encode())
+        process.wait(PATIENCE)
+    finally:
+        process.kill()
+        os.close(ours)
     assert b"pricing/dossier.md" in shown and SECRET.encode() not in shown
     assert bool(holding(ctx)) == (answer == "n")
