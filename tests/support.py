@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -128,9 +129,14 @@ class Cli:
             "LANG": "C.UTF-8",
         }
         self.cwd = None
+        self.program = DOSSIER
+
+    def run_from(self, folder):
+        """For what depends on where the program lies, which is otherwise the developer's choice."""
+        self.program = shutil.copy(DOSSIER, folder)
 
     def __call__(self, *args, code=0, stdin="", **env):
-        command = [DOSSIER, *map(str, args)]
+        command = [self.program, *map(str, args)]
         done = subprocess.run(
             command,
             env=self.env | env,

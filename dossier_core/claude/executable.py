@@ -43,11 +43,18 @@ def _lies_in(path: Path, folder: Path | str) -> bool:
     return path.resolve().is_relative_to(Path(folder).resolve())
 
 
+def _lies_in_a_checkout(path: Path) -> bool:
+    """The home folder is no checkout, whatever lies in it: tools install programs below it."""
+    home = Path.home()
+    folders = [folder for folder in path.parents if not _lies_in(home, folder)]
+    return any((folder / "pyproject.toml").exists() for folder in folders)
+
+
 def is_volatile(path: Path) -> bool:
     """Whether it lies where things get cleaned away: a temporary or cache folder, or a checkout."""
     if path == stable_path():
         return False
-    if any((folder / "pyproject.toml").exists() for folder in path.parents[:3]):
+    if _lies_in_a_checkout(path):
         return True
     scratch = (tempfile.gettempdir(), "/tmp", Path.home() / ".cache", cache.cache_root().parent)
     return any(_lies_in(path, folder) for folder in scratch)

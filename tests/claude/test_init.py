@@ -43,6 +43,7 @@ def test_init_adds_keeps_backs_up_and_uninstall_restores(cli, user, home, tmp_pa
         json.dumps({"history": "\ud83d", "mcpServers": {"x": {}}}, indent=2)
     )
     before = config(user)
+    cli.run_from(tmp_path)
 
     done = cli.json("init", "-y", "--offline")
     assert [c["name"] for c in done["data"]["capabilities"] if not c["available"]] == [
@@ -55,7 +56,7 @@ def test_init_adds_keeps_backs_up_and_uninstall_restores(cli, user, home, tmp_pa
     assert settings.is_symlink() and stat.S_IMODE(real.stat().st_mode) == 0o640
     theirs, ours = json.loads(real.read_text())["hooks"]["Stop"]
     assert shlex.split(ours["hooks"][0]["command"]) == [
-        DOSSIER,
+        cli.program,
         "hook",
         "stop",
         "--home",
@@ -120,6 +121,25 @@ def test_a_wrong_vocabulary_is_refused_by_its_hash(cli):
     assert "SHA-256" in cli("init", "-y", "--vocabulary", __file__, code=1).stderr
 
 
+@pytest.mark.parametrize(
+    ("program", "volatile"),
+    [
+        ("code/dossier/.venv/bin/dossier", True),
+        ("code/dossier/.direnv/python-3.11/bin/dossier", True),
+        ("code/dossier/.tools/ci/oldest-venv/bin/dossier", True),
+        (".local/share/uv/tools/dossier/bin/dossier", False),
+        ("venv/bin/dossier", False),
+    ],
+)
+def test_a_checkout_is_known_at_any_depth_and_the_home_folder_is_none(program, volatile):
+    """Not through `is_volatile`, to which all that a test makes is in a temporary folder."""
+    user = Path.home()
+    (user / "code/dossier").mkdir(parents=True)
+    (user / "code/dossier/pyproject.toml").touch()
+    (user / "pyproject.toml").touch()
+    assert executable._lies_in_a_checkout(user / program) == volatile
+
+
 def test_install_passes_over_bytecode_that_another_python_is_writing(tmp_path, monkeypatch):
     """A dangling link stands for the file that is listed, and gone when its turn comes."""
     for package in ("dossier_core", "dossier_tui"):
@@ -137,6 +157,7 @@ def test_install_makes_a_copy_that_runs_and_is_registered(cli, tmp_path):
     user = tmp_path / "a home"
     user.mkdir()
     cli.env["HOME"] = str(user)
+    cli.run_from(tmp_path)
     stable = cli.data("install")
     subprocess.run(
         [stable, "init", "-y", "--offline"],

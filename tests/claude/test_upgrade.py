@@ -70,7 +70,8 @@ def test_the_released_wiring_goes_on_working_and_init_brings_it_up_to_date(cli, 
     assert settings(user) == {"theme": "dark", "hooks": {"Stop": [THEIR_HOOK]}}
 
 
-def test_init_replaces_a_copy_of_an_earlier_version_once_agreed(cli, user):
+def test_init_replaces_a_copy_of_an_earlier_version_once_agreed(cli, user, tmp_path):
+    cli.run_from(tmp_path)
     stable = copy_of_version(user, "0.1.0")
     wire_as_released(user, stable)
     assert f"{stable} is the earlier version 0.1.0" in cli("doctor").stdout
@@ -85,7 +86,8 @@ def test_init_replaces_a_copy_of_an_earlier_version_once_agreed(cli, user):
     assert "Cap any rise at 25%" in session_start(cli, user)
 
 
-def test_init_keeps_a_copy_of_a_later_version(cli, user):
+def test_init_keeps_a_copy_of_a_later_version(cli, user, tmp_path):
+    cli.run_from(tmp_path)
     stable = copy_of_version(user, "10.0.0")
     cli("init", "-y", "--offline")
     assert "10.0.0" in stable.read_text()
