@@ -26,6 +26,7 @@ class Met(NamedTuple):
     lead: str
     last_met: datetime | None
     recap: str = ""  # Markdown to send, if there is anything to say
+    meeting_id: str = ""  # of the meeting that was just recorded
 
 
 def mark_met(ctx: Context, typed: str, *, undo: bool = False) -> Result[Met]:
@@ -37,10 +38,20 @@ def mark_met(ctx: Context, typed: str, *, undo: bool = False) -> Result[Met]:
         return Result(_announced(ctx, lead, topics))
     asks = list_asks(ctx, person=lead, closed=True).data
     minutes = recap.unrecorded_minutes(ctx, lead, asks)
-    _record_meeting(ctx, lead, topics, asks=asks, minutes=minutes.data)
+    meeting_id = _record_meeting(ctx, lead, topics, asks=asks, minutes=minutes.data)
     to_send = recap.recorded_recap(ctx, lead, asks)
-    met = _announced(ctx, lead, topics)._replace(recap=to_send.data.markdown)
+    met = _announced(ctx, lead, topics)._replace(recap=to_send.data.markdown, meeting_id=meeting_id)
     return Result(met, [*minutes.warnings, *to_send.warnings])
+
+
+def undo_met(ctx: Context, met: Met) -> Result[Met]:
+    """Take back that meeting and no other, though a later one has been recorded since."""
+    held = meetings.all_with(ctx.store, met.lead)
+    if all(meeting.id != met.meeting_id for meeting in held):
+        raise DossierError("not_found", f"That meeting with {met.lead} is no longer on record.")
+    meetings.append(ctx.store, "undone", met.lead, author=ctx.author, meeting=met.meeting_id)
+    topics = Scope(met.lead).select(ctx.store.catalog.snapshot().rows)
+    return Result(_announced(ctx, met.lead, topics))
 
 
 def _announced(ctx: Context, lead: str, topics: Sequence[Row]) -> Met:
@@ -60,7 +71,7 @@ def _record_meeting(
     *,
     asks: Sequence[AskRow],
     minutes: Sequence[Minute],
-) -> None:
+) -> str:
     revisions = {}
     positions = {}
     for row in topics:
@@ -70,7 +81,7 @@ def _record_meeting(
             observe(ctx, folder, current)  # so that a later hand edit can be compared with it
             revisions[row.id] = current.revision
             positions[row.id] = folder.audit.position()
-    meetings.append(
+    return meetings.append(
         ctx.store,
         "met",
         lead,

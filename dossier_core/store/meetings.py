@@ -107,8 +107,9 @@ def lock(store: Store) -> AbstractContextManager[None]:
     return locked(store.run() / "meetings.lock")
 
 
-def append(store: Store, event: str, lead: str, **details: object) -> None:
+def append(store: Store, event: str, lead: str, **details: object) -> str:
+    """Answers the event's id, by which a meeting is known."""
     record = {"ts": stamp(store.now()), "event": event, "lead": lead, **details}
     with lock(store):
         store.place(FOLDER)
-        _log(store.home).append(store.home, record)
+        return _log(store.home).append(store.home, record)

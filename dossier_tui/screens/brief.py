@@ -1,6 +1,7 @@
 """A lead's brief, with a cursor on its asks, agenda and topics: the meeting is run from it."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import chain
 
 from textual import events, getters, on
@@ -16,7 +17,7 @@ from dossier_core.model.references import FolderName
 from dossier_core.model.result import Result
 from dossier_core.service import briefing
 from dossier_core.service.briefing import Brief
-from dossier_core.service.meeting import mark_met
+from dossier_core.service.meeting import Met, mark_met, undo_met
 from dossier_tui.doings import Doing
 from dossier_tui.keys import CITATION_KEYS, key
 from dossier_tui.screens import ask_keys, following
@@ -316,8 +317,8 @@ class BriefScreen(TopicPage):
         app = self.app
         recap_screen = RecapScreen(lead)
 
-        async def unmark() -> None:
-            await service.run(mark_met, lead, undo=True)
+        async def unmark(met: Met) -> None:
+            await service.run(undo_met, met)
             self._start_over(since="")
             if app.screen is recap_screen:
                 await app.pop_screen()
@@ -327,7 +328,8 @@ class BriefScreen(TopicPage):
             self._start_over(since="")
             if met.data.recap and app.screen is self:
                 await self.open(recap_screen)
-            self.shell.doings.add(Doing(f"Marked {lead} as met", way_back=unmark))
+            way_back = partial(unmark, met.data)
+            self.shell.doings.add(Doing(f"Marked {lead} as met", way_back=way_back))
 
         self.shell.doings.begin(mark())
 

@@ -96,6 +96,29 @@ async def test_undo_on_the_recap_returns_to_the_meeting(ctx, home, tmp_path, mon
     assert "Redlines" in (tmp_path / "maya-chen-recap-2026-12-25.md").read_text()
 
 
+async def test_undo_takes_back_my_meeting_and_not_one_recorded_since(ctx, home):
+    async with running(home) as ui:
+        await open_brief(ui)
+        await ui.press("M")
+        await ui.sees("Marked Maya Chen as met")
+        later = mark_met(ctx, MAYA).data
+        await ui.press("u")
+        await ui.sees("Undone")
+    assert [held.id for held in meetings.all_with(ctx.store, MAYA)] == [later.meeting_id]
+
+
+async def test_undo_of_a_meeting_that_a_command_took_back_spares_the_one_before(ctx, home):
+    earlier = mark_met(ctx, MAYA).data
+    async with running(home) as ui:
+        await open_brief(ui)
+        await ui.press("M")
+        await ui.sees("Marked Maya Chen as met")
+        mark_met(ctx, MAYA, undo=True)
+        await ui.press("u")
+        await ui.sees("That cannot be undone")
+    assert [held.id for held in meetings.all_with(ctx.store, MAYA)] == [earlier.meeting_id]
+
+
 async def test_what_is_private_is_marked_hidden_and_never_sent(ctx, home, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     privacy.set_private(ctx, "alpha", True)
