@@ -26,6 +26,10 @@ class Chats(dict[tuple[str, str], Chat]):
     """By folder and chain."""
 
 
+class UnsentQuestions(dict[FolderName, str]):
+    """What was typed for the copilot of each topic. It is kept until the app quits."""
+
+
 class ChainSide(Vertical):
     view = getters.query_one(MarkdownView)
     question = getters.query_one(Input)
@@ -45,7 +49,8 @@ class ChainSide(Vertical):
     def compose(self) -> ComposeResult:
         yield Tabs()
         yield MarkdownView()
-        yield LineField(placeholder="Ask, then enter", compact=True)
+        unsent = shell_of(self).kept(UnsentQuestions).get(self._folder, "")
+        yield LineField(unsent, placeholder="Ask, then enter", select_on_focus=False, compact=True)
 
     @property
     def chatting(self) -> bool:
@@ -105,6 +110,10 @@ class ChainSide(Vertical):
     def _line_clicked(self, event: MarkdownView.LineClicked) -> None:
         if self.pane == "runs" and self._shown and event.line < len(self._shown.runs):
             self.post_message(self.RunPicked(self._shown.runs[-1 - event.line].run_id))
+
+    @on(Input.Changed)
+    def _typed(self, event: Input.Changed) -> None:
+        shell_of(self).kept(UnsentQuestions)[self._folder] = event.value
 
     @on(Input.Submitted)
     def _asked(self, event: Input.Submitted) -> None:

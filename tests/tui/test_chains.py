@@ -44,6 +44,17 @@ async def test_a_chain_is_made_and_edited_with_validation_in_place(ctx, home):
         assert graph(ctx) == saved
 
 
+async def test_a_question_not_yet_sent_is_there_on_coming_back(ctx, home, tmp_path):
+    create(ctx)
+    begin(ctx, tmp_path / "work", "portfolio")
+    async with running(home, (120, 40)) as ui:
+        await ui.press("enter", "C", "shift+tab")
+        await ui.type("Add a review", "escape", "escape")
+        await ui.press("C", "shift+tab")
+        await ui.type(" last")
+        await ui.sees("Add a review last")
+
+
 async def test_the_connect_key_asks_which_node_to_connect_to(ctx, home, tmp_path):
     create(ctx)
     begin(ctx, tmp_path / "work", "portfolio")
