@@ -1,6 +1,7 @@
 """Which topics are shared with which team: a personal log, so that one's own machines agree."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
@@ -41,11 +42,15 @@ def read(home: Path) -> Shares:
     return _standing(EventLog(home / layout.SHARES).signature())
 
 
+def lock(home: Path) -> AbstractContextManager[None]:
+    return locked(files.make_folder(home / layout.RUN) / "shares.lock")
+
+
 def add(home: Path, share: Share, now: datetime) -> None:
     files.make_folder(home / layout.PERSONAL)
     folder = files.make_folder(home / layout.SHARES)
     record = {key: value for key, value in share._asdict().items() if value}
-    with locked(folder):
+    with lock(home):
         EventLog(folder).append(home, record | {"ts": stamp(now)})
 
 

@@ -32,7 +32,7 @@ from dossier_core.service import (
 )
 from dossier_core.service.people import capturing, persons
 from dossier_core.service.searching import search
-from dossier_core.store import files, locks, meetings, packs
+from dossier_core.store import files, locks, meetings, packs, shares
 from dossier_core.store.artifact_file import load
 from tests.chains.test_runs import FILES, drive
 from tests.support import (
@@ -299,8 +299,20 @@ def test_saves_made_meanwhile_are_all_kept(ctx, home):
 def test_no_change_slips_into_a_file_just_before_it_is_replaced(ctx, home, monkeypatch, place):
     persons.add_person(ctx, "Ann")
     captured = capturing.capture(ctx, f"Ask about {SECRET}", **place).data
-    writer = opened(home)
-    write = partial(capturing.take_back, writer, captured)
+    write = partial(capturing.take_back, opened(home), captured)
+    assert_it_must_wait(ctx, monkeypatch, write)
+
+
+def test_no_share_slips_into_its_log_just_before_it_is_replaced(ctx, home, monkeypatch):
+    team = f"Ask about {SECRET}"
+    share = shares.Share(event=shares.SHARED, topic_id="topic", team_id="team", team=team)
+    shares.add(home, share, ctx.store.now())
+    stop = partial(shares.add, home, share.stopped(), ctx.store.now())
+    assert_it_must_wait(ctx, monkeypatch, stop)
+
+
+def assert_it_must_wait(ctx, monkeypatch, write):
+    """Tries `write` in the moment before a redaction replaces the file."""
     publish = files.publish
     attempts = []
 

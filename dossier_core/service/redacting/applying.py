@@ -16,7 +16,18 @@ from dossier_core.search.index import holding_index
 from dossier_core.service.redacting.formats import decoded, encoded
 from dossier_core.service.redacting.surveying import PENDING, Change, Survey
 from dossier_core.service.redacting.walking import entries
-from dossier_core.store import files, layout, logs, meetings, notes, people, renamed, snoozes, tally
+from dossier_core.store import (
+    files,
+    layout,
+    logs,
+    meetings,
+    notes,
+    people,
+    renamed,
+    shares,
+    snoozes,
+    tally,
+)
 from dossier_core.store.locks import locked
 from dossier_core.store.root import Store
 
@@ -45,6 +56,7 @@ def _holding_the_rest(store: Store) -> Iterator[None]:
         notes.locked(store),
         people.lock(store),
         snoozes.lock(store),
+        shares.lock(store.home),
         locked(store.run() / "create.lock"),
         meetings.lock(store),
         locked(store.place("sessions") / ".lock"),

@@ -9,7 +9,17 @@ from dossier_core.model.ids import derived_id
 from dossier_core.model.notices import Notice
 from dossier_core.service import context_files
 from dossier_core.service.context import Context
-from dossier_core.store import files, git, layout, meetings, notes, people, personal, snoozes
+from dossier_core.store import (
+    files,
+    git,
+    layout,
+    meetings,
+    notes,
+    people,
+    personal,
+    shares,
+    snoozes,
+)
 from dossier_core.sync import file_merges, mirror
 from dossier_core.sync.file_merges import Merged, Sides
 from dossier_core.sync.parcel import Outgoing, Parcel
@@ -62,6 +72,8 @@ class _Personal(mirror.Mirror):
             return meetings.lock(store)
         if path.startswith(f"{layout.SNOOZES}/"):
             return snoozes.lock(store)
+        if path.startswith(f"{layout.SHARES}/"):
+            return shares.lock(store.home)
         return nullcontext()
 
     def read(self, path: str) -> bytes | None:
