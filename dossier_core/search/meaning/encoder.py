@@ -32,7 +32,7 @@ class _Dense(NamedTuple):
     bias: Floats
 
     def __call__(self, states: Floats) -> Floats:
-        result = states @ self.matrix
+        result: Floats = states @ self.matrix
         result += self.bias
         return result
 
