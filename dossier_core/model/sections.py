@@ -200,6 +200,8 @@ def _apply(body: str, edit: SectionEdit) -> str:
         edited = spaced(edited)
     sections[at] = section._replace(text=edited)
     result = "".join(section.text for section in sections)
+    if at < len(sections) - 1:
+        _refuse_swallowing_an_indented_heading(sections[at], following=sections[at + 1])
     _refuse_side_effects(heading, meant=sections, found=split(result))
     return result
 
@@ -285,6 +287,18 @@ def _refuse_dropping_hidden_sections(
     ]
     if hidden:
         raise _unclear_fence(section.heading, [row.removeprefix("## ") for row in hidden])
+
+
+def _refuse_swallowing_an_indented_heading(edited: Section, following: Section) -> None:
+    if not following.text.startswith(" "):
+        return
+    last = blocks.scan(lines(edited.text + following.heading_lines))[-1]
+    if last.kind is Kind.ITEM:
+        raise invalid(
+            f'The heading "{following.heading}" is indented, so it would become part of the list '
+            f'that ends "{edited.heading}". Remove the spaces before it, in an editor or by saving '
+            "the whole body. Nothing was saved."
+        )
 
 
 def _refuse_side_effects(heading: str, meant: Sequence[Section], found: Sequence[Section]) -> None:

@@ -3,7 +3,7 @@ import shutil
 import subprocess
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 
 from dossier_core.model.merge import Clash, clashes, merge_bodies, merge_lines
 from dossier_core.model.settlement import Settlement, field_dispute
@@ -44,11 +44,13 @@ def test_line_merges_agree_with_git(tmp_path):
 
 
 def said(text):
-    """Two spellings of one heading or bullet say the same."""
-    return {row.strip().strip("#*+-: \t\ufeff").casefold() for row in text.split("\n")} - {""}
+    """Two spellings of one heading or bullet say the same, and a placeholder says nothing."""
+    rows = {row.strip().strip("#*+-: \t\ufeff").casefold() for row in text.split("\n")}
+    return rows - {"", "none", "none.", "n/a"}
 
 
 @given(markdown, markdown, markdown)
+@example(base="", current="# T", proposed="NONE")
 def test_keeping_both_loses_no_line_that_either_side_added(base, current, proposed):
     settlement = Settlement(merge_bodies(base, current, proposed, by_line=True), {}, [])
     settlement.pick_rest("both")

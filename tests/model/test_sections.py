@@ -1,7 +1,9 @@
-from hypothesis import given
+import pytest
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from dossier_core.model import citations, sections
+from dossier_core.model.errors import DossierError
 from dossier_core.model.sections import SectionEdit
 
 PIECES = [
@@ -32,9 +34,24 @@ def test_sections_add_up_to_the_body_and_have_distinct_keys(body):
 
 
 @given(markdown)
+@example("## A\n  ## A")
 def test_an_append_can_be_found_in_its_section(body):
-    appended = sections.apply(body, [SectionEdit("A", "- added")])
-    assert "- added" in sections.find(appended, "a").content
+    try:
+        appended = sections.apply(body, [SectionEdit("A", "- added")])
+    except DossierError as error:
+        assert "is indented" in error.message
+        assert any(section.text.startswith("  ") for section in sections.split(body)[1:])
+    else:
+        assert "- added" in sections.find(appended, "a").content
+
+
+@pytest.mark.parametrize("following", ["  ## Risks\n", "   # Risks\n", "  Risks\n  -----\n"])
+def test_a_list_that_would_swallow_an_indented_heading_is_refused_with_that_cause(following):
+    body = f"## Findings\n\n{following}Churn.\n"
+    with pytest.raises(DossierError, match='The heading "Risks" is indented'):
+        sections.apply(body, [SectionEdit("Findings", "- added")])
+    with_prose = sections.apply(body, [SectionEdit("Findings", "Added.")])
+    assert with_prose == f"## Findings\n\nAdded.\n\n{following}Churn.\n"
 
 
 @given(
