@@ -9,10 +9,11 @@ from unittest.mock import patch
 from dossier_core.service import opening
 from dossier_core.service.syncing import rounds
 from dossier_core.store.root import Store
+from dossier_core.sync import ledger, remotes
 from dossier_core.sync.clone import Clone
 from tests.survival import faults
 from tests.sync import edits
-from tests.sync.world import seeded_ids
+from tests.sync.world import on_pages, seeded_ids
 
 _PUSH = Clone.push
 
@@ -85,10 +86,13 @@ def _die(world, turn, *, moment, nth):
     machine = turn.machine
     seed = turn.random.random()
     doomed = partial(_doomed_round, machine.home, machine.now, moment, seed)
+    pages_before = on_pages(machine)
+    ledger_before = ledger.load(machine.home, remotes.PERSONAL)
     outcome = faults.run_with_fault(doomed, "death", nth)
     assert outcome in (faults.DIED, faults.DONE)
-    if outcome == faults.DIED:
-        world.interrupted.add(machine)
+    if outcome == faults.DIED and ledger.load(machine.home, remotes.PERSONAL) == ledger_before:
+        # A page has no history, so the next round takes these lines for this machine's own.
+        world.may_come_back |= on_pages(machine) - pages_before
     machine.now += timedelta(seconds=1)
 
 

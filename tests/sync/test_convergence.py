@@ -154,7 +154,7 @@ def nothing_comes_back(world):
     """What was written once and then removed is in no state, unless a conflict asks about it."""
     gone = {written for written in world.taken_out if world.times_written[written] == 1}
     for machine in world.machines:
-        back = (gone & stated(machine)) - in_question(machine)
+        back = (gone & stated(machine)) - in_question(machine) - world.may_come_back
         assert not back, back
 
 

@@ -40,10 +40,14 @@ def topics(machine):
     return {key: machine.ctx.store.folder(name) for key, name in machine.folders().items()}
 
 
+def on_pages(machine):
+    pages = machine.home.glob("_personal/people/*.md")
+    return {((PAGES, machine.ctx.author), word) for word in _words_in(pages)}
+
+
 def stated(machine):
     """Pairs of a place and a word: all that the states, sources and people's pages hold."""
-    pages = machine.home.glob("_personal/people/*.md")
-    found = {((PAGES, machine.ctx.author), word) for word in _words_in(pages)}
+    found = on_pages(machine)
     for topic_id, folder in topics(machine).items():
         paths = [folder.file, *folder.path.glob("artifacts/[!.]*")]
         found |= {(topic_id, word) for word in _words_in(paths)}
@@ -82,7 +86,7 @@ class World:
         self.times_written = Counter()
         self.removed = set()  # by someone who was looking at it
         self.taken_out = set()  # those of them that an edit removed from a state
-        self.interrupted = set()  # machines whose last round died
+        self.may_come_back = set()  # what a round wrote to a page, and died before it noted so
         self._numbers = itertools.count(1)
         for seed, machine in enumerate(self.machines):
             machine.last_saved = None
@@ -120,20 +124,13 @@ class World:
             self.times_written[written] += 1
         self.removed |= before - after
         if turn.given_up is None:
-            self._note_taken_out(machine, before - after)
+            self.taken_out |= before - after
         else:
             assert {word for _, word in before - after} <= turn.given_up
             self.removed |= {pair for pair in self.writers if pair[1] in turn.given_up}
 
-    def _note_taken_out(self, machine, removed):
-        """Pages have no history, so a round that is done again may bring a line of one back."""
-        if machine in self.interrupted:
-            removed = {(place, word) for place, word in removed if place[0] != PAGES}
-        self.taken_out |= removed
-
     def sync(self, machine):
         statuses = machine.sync().data
-        self.interrupted.discard(machine)
         assert [trouble for status in statuses for trouble in status.troubles] == []
         return statuses
 
