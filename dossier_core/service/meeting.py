@@ -32,10 +32,9 @@ class Met(NamedTuple):
 def mark_met(ctx: Context, typed: str, *, undo: bool = False) -> Result[Met]:
     """Make now the baseline of a lead's next brief or, with `undo`, go back to the one before."""
     lead = persons.resolve_person(ctx, typed)
-    topics = Scope(lead).select(ctx.store.catalog.snapshot().rows)
     if undo:
-        _undo_last_meeting(ctx, lead)
-        return Result(_announced(ctx, lead, topics))
+        return _undo_meeting(ctx, lead, _last_meeting_id(ctx, lead))
+    topics = _topics_of(ctx, lead)
     asks = list_asks(ctx, person=lead, closed=True).data
     minutes = recap.unrecorded_minutes(ctx, lead, asks)
     meeting_id = _record_meeting(ctx, lead, topics, asks=asks, minutes=minutes.data)
@@ -47,11 +46,13 @@ def mark_met(ctx: Context, typed: str, *, undo: bool = False) -> Result[Met]:
 def undo_met(ctx: Context, met: Met) -> Result[Met]:
     """Take back that meeting and no other, though a later one has been recorded since."""
     held = meetings.all_with(ctx.store, met.lead)
-    if all(meeting.id != met.meeting_id for meeting in held):
+    if met.meeting_id not in {meeting.id for meeting in held}:
         raise DossierError("not_found", f"That meeting with {met.lead} is no longer on record.")
-    meetings.append(ctx.store, "undone", met.lead, author=ctx.author, meeting=met.meeting_id)
-    topics = Scope(met.lead).select(ctx.store.catalog.snapshot().rows)
-    return Result(_announced(ctx, met.lead, topics))
+    return _undo_meeting(ctx, met.lead, met.meeting_id)
+
+
+def _topics_of(ctx: Context, lead: str) -> Sequence[Row]:
+    return Scope(lead).select(ctx.store.catalog.snapshot().rows)
 
 
 def _announced(ctx: Context, lead: str, topics: Sequence[Row]) -> Met:
@@ -95,8 +96,13 @@ def _record_meeting(
     )
 
 
-def _undo_last_meeting(ctx: Context, lead: str) -> None:
+def _last_meeting_id(ctx: Context, lead: str) -> str:
     last = meetings.latest(ctx.store).get(lead_key(lead))
     if not last:
         raise DossierError("not_found", f"No meeting with {lead} is on record.")
-    meetings.append(ctx.store, "undone", lead, author=ctx.author, meeting=last.id)
+    return last.id
+
+
+def _undo_meeting(ctx: Context, lead: str, meeting_id: str) -> Result[Met]:
+    meetings.append(ctx.store, "undone", lead, author=ctx.author, meeting=meeting_id)
+    return Result(_announced(ctx, lead, _topics_of(ctx, lead)))
