@@ -88,7 +88,8 @@ def _marks(rows: Sequence[str]) -> list[Mark]:
 def _best_closers(rows: Sequence[str], marks: Sequence[Mark]) -> dict[int, int]:
     """By position in `marks`: the closer of each one that is better read as opening a block."""
     headings = [line for line, row in enumerate(rows) if _HEADING.match(row)]
-    cost_from = [_Cost()] * (len(marks) + 1)
+    # By position: the cost of the best reading of that mark and all after it.
+    cost_from = {len(marks): _Cost()}
     nearest: dict[_Shape, int] = {}
     closers = {}
     for position in reversed(range(len(marks))):

@@ -74,10 +74,10 @@ class SectionEdit(NamedTuple):
 
 def fenced(rows: Sequence[str]) -> list[bool]:
     """Which lines belong to fenced code. A fence that was cut off is text, and hides nothing."""
-    inside = [False] * len(rows)
+    inside: set[int] = set()
     for start, end in fences.read(rows).ends.items():
-        inside[start:end] = [True] * (end - start)
-    return inside
+        inside.update(range(start, end))
+    return [line in inside for line in range(len(rows))]
 
 
 def headings(rows: Sequence[str]) -> list[Heading]:
@@ -198,10 +198,9 @@ def _apply(body: str, edit: SectionEdit) -> str:
     edited = (ended(section.heading_lines) + text).rstrip("\n") + "\n"
     if at < len(sections) - 1:
         edited = spaced(edited)
+        _refuse_swallowing_an_indented_heading(heading, edited, following=sections[at + 1])
     sections[at] = section._replace(text=edited)
     result = "".join(section.text for section in sections)
-    if at < len(sections) - 1:
-        _refuse_swallowing_an_indented_heading(sections[at], following=sections[at + 1])
     _refuse_side_effects(heading, meant=sections, found=split(result))
     return result
 
@@ -289,14 +288,14 @@ def _refuse_dropping_hidden_sections(
         raise _unclear_fence(section.heading, [row.removeprefix("## ") for row in hidden])
 
 
-def _refuse_swallowing_an_indented_heading(edited: Section, following: Section) -> None:
+def _refuse_swallowing_an_indented_heading(heading: str, edited: str, following: Section) -> None:
     if not following.text.startswith(" "):
         return
-    last = blocks.scan(lines(edited.text + following.heading_lines))[-1]
+    last = blocks.scan(lines(edited + following.heading_lines))[-1]
     if last.kind is Kind.ITEM:
         raise invalid(
             f'The heading "{following.heading}" is indented, so it would become part of the list '
-            f'that ends "{edited.heading}". Remove the spaces before it, in an editor or by saving '
+            f'that ends "{heading}". Remove the spaces before it, in an editor or by saving '
             "the whole body. Nothing was saved."
         )
 

@@ -127,7 +127,8 @@ def _wrapped(texts: Sequence[Text] | Text, shape: Shape, most: int) -> list[tupl
     filled = []
     for stack in stacks:
         blank = Cell(text="", spans=(), room=stack[0].room)
-        filled.append(stack + [blank] * (height - len(stack)))
+        padding = [blank for _ in range(len(stack), height)]
+        filled.append([*stack, *padding])
     return list(zip(*filled, strict=True)) or [()]
 
 
